@@ -1,0 +1,81 @@
+//! What the analysis reports.
+
+use std::ops::Range;
+
+/// One simple command of a line, wherever it is nested.
+#[derive(Clone, Debug)]
+pub struct Command {
+    /// Its bytes in the top-level line: the enclosing word where it is nested in a string, and
+    /// `0..0` in an argument vector.
+    pub span: Range<usize>,
+    /// Its words, for people, cut to about 200 characters.
+    pub text: String,
+    /// Each directory in which it may run. `Literal(".")` is the call's own.
+    pub dirs: Vec<Target>,
+    /// How much of what it does is known.
+    pub nature: Nature,
+    /// What it touches. Paths are already joined to each of `dirs`.
+    pub accesses: Vec<Access>,
+    /// Whether exit status 0 of the whole line implies that this ran and exited with 0.
+    pub proves_success: bool,
+}
+
+/// How much of what a command does is known.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Nature {
+    /// It does nothing but its accesses.
+    Transparent,
+    /// It may do anything that a program can.
+    Program,
+    /// It raises privileges, or runs code that arrives through a pipe.
+    Critical,
+    /// What runs cannot be seen.
+    Opaque,
+}
+
+/// One thing that a command touches.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Access {
+    /// What is done to the target.
+    pub kind: AccessKind,
+    /// The path or URL.
+    pub target: Target,
+    /// Whether the contents of all beneath it are touched too. Listing names is not recursive.
+    pub recursive: bool,
+    /// Whether the shell does it, by a redirect, rather than the program.
+    pub redirect: bool,
+    /// The bytes of the top-level line that name it.
+    pub span: Range<usize>,
+}
+
+/// What a command does to a target.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum AccessKind {
+    /// Reads or lists it.
+    Read,
+    /// Creates or changes it.
+    Write,
+    /// Removes it.
+    Delete,
+    /// Connects to it.
+    Fetch,
+    /// Hands it to a program whose use of it is not known. It may not be a path at all.
+    Mention,
+}
+
+/// A path, or for [`AccessKind::Fetch`] a URL.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Target {
+    /// Absolute, under `~`, or relative to the call's directory. `..` is left for the caller to
+    /// resolve, since a symbolic link changes its meaning.
+    Literal(String),
+    /// As `Literal`, with each segment in [`Glob`](crate::Glob) syntax or `**`.
+    Glob {
+        /// The segments, joined by `/`.
+        pattern: String,
+        /// Whether wildcards match a leading dot.
+        dots: bool,
+    },
+    /// Known only when the line runs.
+    Unknown,
+}

@@ -1,0 +1,237 @@
+//! Wildcards over one path segment or one word.
+
+/// More alternatives than a person could review are a mistake.
+const MAX_ALTERNATIVES: usize = 256;
+
+/// A pattern for one path segment or word: `*`, `?`, `[a-z]` and `[!x]`.
+///
+/// A backslash is an ordinary character, as Windows paths need; a literal star is `[*]`.
+#[derive(Clone, Debug)]
+pub struct Glob {
+    tokens: Vec<Token>,
+    literal: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+enum Token {
+    Char(char),
+    Any,
+    Star,
+    Class { negated: bool, ranges: Vec<(char, char)> },
+}
+
+impl Glob {
+    /// Reads a pattern.
+    ///
+    /// # Errors
+    /// A `[` that is never closed, a range that runs backwards, or a named class.
+    pub fn parse(text: &str) -> Result<Self, String> {
+        let mut tokens = Vec::new();
+        let mut chars = text.chars();
+        while let Some(c) = chars.next() {
+            match c {
+                '*' if tokens.last() == Some(&Token::Star) => {}
+                '*' => tokens.push(Token::Star),
+                '?' => tokens.push(Token::Any),
+                '[' => tokens.push(class(&mut chars).map_err(|why| format!("in `{text}`, {why}"))?),
+                c => tokens.push(Token::Char(c)),
+            }
+        }
+        let literal = tokens.iter().map(Token::as_char).collect();
+        Ok(Self { tokens, literal })
+    }
+
+    /// The pattern that matches only `literal`, even after [`expand_braces`].
+    pub fn escape(literal: &str) -> String {
+        let mut pattern = String::with_capacity(literal.len());
+        for c in literal.chars() {
+            match c {
+                '*' | '?' | '[' | '{' | '}' => pattern.extend(['[', c, ']']),
+                c => pattern.push(c),
+            }
+        }
+        pattern
+    }
+
+    /// The one text that this matches, if it has no wildcard.
+    pub fn as_literal(&self) -> Option<&str> {
+        self.literal.as_deref()
+    }
+
+    /// Whether this matches every name.
+    pub fn is_star(&self) -> bool {
+        self.tokens == [Token::Star]
+    }
+
+    /// Whether this matches all of `text`. Wildcards match a leading dot.
+    pub fn matches(&self, text: &str, ignore_case: bool) -> bool {
+        let (mut tokens, mut chars) = (self.tokens.iter(), text.chars());
+        // Only the latest star ever needs to give way, so there is no exponential search.
+        let mut retry = None;
+        loop {
+            match tokens.next() {
+                Some(Token::Star) if tokens.len() == 0 => return true,
+                Some(Token::Star) => retry = Some((tokens.clone(), chars.clone())),
+                Some(token) if chars.next().is_some_and(|c| token.takes(c, ignore_case)) => {}
+                None if chars.as_str().is_empty() => return true,
+                _ => {
+                    let Some((after_star, rest)) = &mut retry else { return false };
+                    if rest.next().is_none() {
+                        return false;
+                    }
+                    (tokens, chars) = (after_star.clone(), rest.clone());
+                }
+            }
+        }
+    }
+
+    /// Whether one name might match both this and a glob from a command line.
+    ///
+    /// Without `dots`, the wildcards of `shell_glob` do not match a leading dot.
+    pub fn overlaps(&self, shell_glob: &Glob, dots: bool, ignore_case: bool) -> bool {
+        let (ours, theirs) = (&self.tokens, &shell_glob.tokens);
+        let hides_dot = !dots && theirs.first() != Some(&Token::Char('.'));
+        if hides_dot && ours.first() == Some(&Token::Char('.')) {
+            return false;
+        }
+        // reached[j]: some text takes us to the current token and them to their token j.
+        let mut reached = vec![false; theirs.len() + 1];
+        reached.iter_mut().take(1).for_each(|start| *start = true);
+        for a in ours.iter().map(Some).chain([None]) {
+            let a_is_star = a == Some(&Token::Star);
+            let (mut from_left, mut from_diagonal) = (false, false);
+            for (cell, b) in reached.iter_mut().zip(theirs.iter().map(Some).chain([None])) {
+                let here = *cell || from_left;
+                let any_star = a_is_star || b == Some(&Token::Star);
+                if a.is_none() && b.is_none() {
+                    return here;
+                }
+                *cell = from_diagonal || (here && any_star);
+                from_left = here && any_star;
+                from_diagonal = here && a.zip(b).is_some_and(|(a, b)| a.shares(b, ignore_case));
+            }
+        }
+        false
+    }
+}
+
+impl Token {
+    fn as_char(&self) -> Option<char> {
+        if let Self::Char(c) = self { Some(*c) } else { None }
+    }
+
+    fn takes(&self, c: char, ignore_case: bool) -> bool {
+        match self {
+            Self::Any | Self::Star => true,
+            Self::Char(own) => {
+                *own == c || (ignore_case && own.to_lowercase().eq(c.to_lowercase()))
+            }
+            Self::Class { negated, ranges } => {
+                let holds = |c: char| ranges.iter().any(|&(low, high)| (low..=high).contains(&c));
+                let folded = ignore_case && c.to_lowercase().chain(c.to_uppercase()).any(holds);
+                (holds(c) || folded) != *negated
+            }
+        }
+    }
+
+    /// Whether some character suits both. It errs towards yes.
+    fn shares(&self, other: &Self, ignore_case: bool) -> bool {
+        match (self, other) {
+            (Self::Char(c), token) | (token, Self::Char(c)) => {
+                let mut other_cases = c.to_lowercase().chain(c.to_uppercase());
+                token.takes(*c, false)
+                    || (ignore_case && other_cases.any(|c| token.takes(c, false)))
+            }
+            (
+                Self::Class { negated: false, ranges: a },
+                Self::Class { negated: false, ranges: b },
+            ) => ignore_case || a.iter().any(|a| b.iter().any(|b| a.0 <= b.1 && b.0 <= a.1)),
+            _ => true,
+        }
+    }
+}
+
+/// Reads what follows a `[`.
+fn class(chars: &mut std::str::Chars<'_>) -> Result<Token, &'static str> {
+    const UNCLOSED: &str = "a `[` is never closed; write `[[]` for the character itself";
+    let negated = chars.as_str().starts_with(['!', '^']);
+    if negated {
+        chars.next();
+    }
+    let mut ranges = Vec::new();
+    loop {
+        let low = chars.next().ok_or(UNCLOSED)?;
+        if low == ']' && !ranges.is_empty() {
+            break;
+        }
+        if low == '[' && chars.as_str().starts_with(':') {
+            return Err("named classes are not supported; write a range such as `[a-z]`");
+        }
+        let is_range = chars.as_str().starts_with('-') && !chars.as_str().starts_with("-]");
+        let high = if is_range { chars.nth(1).ok_or(UNCLOSED)? } else { low };
+        if high < low {
+            return Err("a range runs backwards");
+        }
+        ranges.push((low, high));
+    }
+    Ok(match ranges.as_slice() {
+        [(low, high)] if low == high && !negated => Token::Char(*low),
+        _ => Token::Class { negated, ranges },
+    })
+}
+
+/// Spells out the `{a,b}` alternatives of a policy's pattern, nested ones too.
+///
+/// # Errors
+/// Braces that do not balance, or more than 256 alternatives.
+pub fn expand_braces(pattern: &str) -> Result<Vec<String>, String> {
+    let too_many = || format!("`{pattern}` has more than {MAX_ALTERNATIVES} alternatives");
+    let unbalanced = |c| {
+        format!("in `{pattern}`, a `{c}` has no partner; write `[{c}]` for the character itself")
+    };
+    // For each open brace: the texts before it, and its finished alternatives.
+    let mut open: Vec<(Vec<String>, Vec<String>)> = Vec::new();
+    let mut current = vec![String::new()];
+    let mut chars = pattern.chars();
+    let mut classes = true;
+    while let Some(c) = chars.next() {
+        match (c, open.last_mut()) {
+            ('{', _) => {
+                open.push((std::mem::replace(&mut current, vec![String::new()]), Vec::new()))
+            }
+            (',', Some((_, done))) => {
+                done.append(&mut current);
+                current.push(String::new());
+                if done.len() >= MAX_ALTERNATIVES {
+                    return Err(too_many());
+                }
+            }
+            ('}', _) => {
+                let (before, mut done) = open.pop().ok_or_else(|| unbalanced('}'))?;
+                done.append(&mut current);
+                if before.len() * done.len() > MAX_ALTERNATIVES {
+                    return Err(too_many());
+                }
+                for head in &before {
+                    current.extend(done.iter().map(|tail| format!("{head}{tail}")));
+                }
+            }
+            _ => {
+                let mut piece = String::from(c);
+                if c == '[' && classes {
+                    let mut after = chars.clone();
+                    // A malformed class is for `Glob::parse` to report.
+                    classes = class(&mut after).is_ok();
+                    while classes && chars.as_str().len() > after.as_str().len() {
+                        piece.extend(chars.next());
+                    }
+                }
+                current.iter_mut().for_each(|text| text.push_str(&piece));
+            }
+        }
+        if open.len() > MAX_ALTERNATIVES {
+            return Err(too_many());
+        }
+    }
+    if open.is_empty() { Ok(current) } else { Err(unbalanced('{')) }
+}
