@@ -1,1 +1,42 @@
-//! x
+//! Everything that a toolgate host shares with the core, as types.
+//!
+//! A host sends an [`Event`] to a session and gets an [`Answer`] or an [`Error`]. All else that it
+//! asks of the module is a [`Request`]. The JSON form of these types is the wire format, and the
+//! TypeScript types are generated from them.
+
+mod amount;
+mod answer;
+mod duration;
+mod error;
+mod event;
+pub mod json;
+mod profile;
+mod request;
+pub mod spelling;
+#[cfg(feature = "typescript")]
+pub mod typescript;
+mod verdict;
+mod view;
+
+pub use amount::Amount;
+pub use answer::*;
+pub use duration::Duration;
+pub use error::*;
+pub use event::*;
+pub use profile::*;
+pub use request::*;
+pub use verdict::*;
+pub use view::*;
+
+/// The version of the module's ABI.
+pub const ABI_VERSION: u32 = 1;
+/// The agent that an event concerns when it names none.
+pub const ROOT: &str = "root";
+/// The size of the largest event, in bytes.
+pub const MAX_EVENT_BYTES: usize = 16 << 20;
+/// The size of the largest policy file, in bytes.
+pub const MAX_POLICY_BYTES: usize = 1 << 20;
+
+fn is_false(flag: &bool) -> bool {
+    !flag
+}

@@ -1,0 +1,55 @@
+//! The events by which a person changes what a running session may do.
+
+use serde::{Deserialize, Serialize};
+use serde_with::skip_serializing_none;
+
+use super::Remember;
+use crate::{Amount, PolicySource};
+
+/// Caps on what an agent and its descendants may spend in all.
+#[skip_serializing_none]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(optional_fields))]
+#[serde(deny_unknown_fields)]
+pub struct Budget {
+    /// The cap on cost.
+    #[serde(alias = "max_total_cost")]
+    pub cost: Option<Amount>,
+    /// The cap on tokens.
+    #[serde(alias = "max_total_tokens")]
+    pub tokens: Option<u64>,
+}
+
+/// A grant to add.
+#[skip_serializing_none]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(optional_fields))]
+#[serde(deny_unknown_fields)]
+pub struct NewGrant {
+    /// A pattern, such as `run(kubectl get *)`.
+    pub rule: String,
+    /// For how long. The default is the session.
+    pub remember: Option<Remember>,
+}
+
+/// A grant to end.
+#[skip_serializing_none]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(optional_fields))]
+#[serde(deny_unknown_fields)]
+pub struct Revoke {
+    /// Its pattern, as listed.
+    pub rule: String,
+}
+
+/// A policy to run under from now on. It is given by one of the two fields.
+#[skip_serializing_none]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(optional_fields))]
+#[serde(deny_unknown_fields)]
+pub struct Replacement {
+    /// One profile's text, or a built-in's name.
+    pub text: Option<String>,
+    /// Layers and their files.
+    pub source: Option<PolicySource>,
+}

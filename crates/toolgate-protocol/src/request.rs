@@ -1,0 +1,231 @@
+//! What a host asks of the module, apart from events.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use serde_with::skip_serializing_none;
+
+use crate::json::Object;
+use crate::{
+    Approval, Decision, Diagnostic, Event, Explanation, GuardQuery, GuardResult, NamedPaths,
+    Pending, PolicySource, Profile, Receipt, Resolve, Risk, Status, TestReport,
+};
+
+/// Names a policy, session or registry inside one instance of the module. It is never 0, nor used twice.
+pub type Handle = u32;
+
+/// A request to the module. Each names the [`Reply`] that it gets, unless it fails.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+#[expect(missing_docs, reason = "each request's own line covers its fields")]
+pub enum Request {
+    /// Tells the module the cap on its memory in bytes, so that it refuses work before that: `Done`.
+    Configure { memory: u32 },
+    /// Compiles a policy: `Loaded`.
+    Load(PolicySource),
+    /// Finds a policy's errors and warnings: `Diagnostics`.
+    Check(PolicySource),
+    /// The JSON Schema of a profile: `Text`.
+    Schema {},
+    /// The text of a built-in profile or a shipped set, by name: `Texts`.
+    Shipped {},
+    /// Runs a policy's own tests: `Tests`.
+    Test { policy: Handle },
+    /// Asks a policy's guards alone: `Guard`.
+    Guard { policy: Handle, query: GuardQuery },
+    /// Tells for each tool whether every call to it is denied: `Flags`.
+    Hidden { policy: Handle, server: Option<String>, tools: Vec<String> },
+    /// Opens a session, with an empty context until a `start` event: `Handle`.
+    Open { policy: Handle },
+    /// Opens a session from a snapshot: `Handle`.
+    Restore { policy: Handle, snapshot: String },
+    /// A session's whole state: `Text`.
+    Snapshot { session: Handle },
+    /// A session's requests, grants and budgets as of `at`, or of its latest event: `Status`.
+    Status { session: Handle, at: Option<u64> },
+    /// The paths that a `call` event names, or a `resolve` with edited arguments: `Paths`.
+    Paths { session: Handle, event: Box<Event> },
+    /// How a `call` event would be decided: `Explanation`.
+    Explain { session: Handle, event: Box<Event> },
+    /// Handles an event's text and writes its line of the audit log: `Recorded`.
+    Record { session: Handle, event: String },
+    /// One step of a stored session, from its snapshot (none if it is new) to the next. `at` replaces
+    /// the event's time. A `start` resumes a session that has a snapshot: `Transaction`.
+    Transact { policy: Handle, snapshot: Option<String>, event: String, at: Option<u64> },
+    /// Asks an approval gate alone: `Decision`.
+    Gate { settings: Approval, tool: String, risk: Risk, requires_approval: bool },
+    /// The question that a terminal approver shows: `Text`.
+    Prompt(Box<Prompt>),
+    /// What a line typed in answer to that question means: `Typed`.
+    Typed { line: String, can_remember: bool },
+    /// Opens a registry that holds the built-in profiles: `Handle`.
+    OpenRegistry {},
+    /// Reads or changes a registry.
+    Registry { registry: Handle, action: RegistryAction },
+    /// Frees a handle. A policy's sessions outlive it: `Done`.
+    Close { handle: Handle },
+}
+
+/// What can be done with a registry of profiles.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+#[expect(missing_docs, reason = "each action's own line covers its fields")]
+pub enum RegistryAction {
+    /// Adds a profile, under the `name` in its text: `Profile`.
+    Create { text: String },
+    /// Replaces the profile that has the `name` in this text: `Profile`.
+    Update { text: String },
+    /// Removes a profile: `Done`.
+    Delete { name: String },
+    /// One profile: `Profile`.
+    Get { name: String },
+    /// The texts to load a profile from: `Source`.
+    Source { name: String },
+    /// Every profile, the built-ins first: `Profiles`.
+    List {},
+    /// Sets or clears the global default: `Done`.
+    SetDefault { name: Option<String> },
+    /// The profile that applies: `Profile`.
+    Effective(ProfileChoice),
+    /// Asks one profile's guards: `Guard`.
+    Guard { name: String, query: GuardQuery },
+}
+
+/// The places that may name a profile. The first that does wins, with the registry's own default
+/// coming before `environment`, and `manual` last.
+#[skip_serializing_none]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(optional_fields))]
+#[serde(deny_unknown_fields)]
+pub struct ProfileChoice {
+    /// The plan's.
+    pub plan: Option<String>,
+    /// The action's.
+    pub action: Option<String>,
+    /// The project's default.
+    pub project: Option<String>,
+    /// The value of `TOOLGATE_PROFILE`, which the host fills in.
+    pub environment: Option<String>,
+}
+
+/// A call to show to a person.
+#[skip_serializing_none]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(optional_fields))]
+#[serde(deny_unknown_fields)]
+pub struct Prompt {
+    /// The tool.
+    pub tool: String,
+    /// Its arguments.
+    #[cfg_attr(feature = "typescript", ts(type = "Record<string, unknown>"))]
+    pub args: Object,
+    /// Its risk.
+    pub risk: Risk,
+    /// A session's ask. With one, the prompt gives the reasons and offers more than yes and no.
+    pub ask: Option<Decision>,
+}
+
+/// The module's reply to a [`Request`]. On the wire it is the bare value.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(untagged)]
+#[expect(missing_docs, reason = "the requests say what each means")]
+#[expect(clippy::large_enum_variant, reason = "a reply lives only until it is written out")]
+pub enum Reply {
+    Done(Receipt),
+    Handle(Handle),
+    Text(String),
+    Texts(BTreeMap<String, String>),
+    Flags(Vec<bool>),
+    Loaded(Loaded),
+    Diagnostics(Vec<Diagnostic>),
+    Tests(Vec<TestReport>),
+    Guard(GuardResult),
+    Decision(Decision),
+    Status(Status),
+    Paths(NamedPaths),
+    Explanation(Explanation),
+    Recorded(Recorded),
+    Transaction(Transaction),
+    Typed(Typed),
+    Profile(Profile),
+    Profiles(Vec<Profile>),
+    Source(PolicySource),
+}
+
+/// A compiled policy.
+#[skip_serializing_none]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(optional_fields))]
+pub struct Loaded {
+    /// Its handle.
+    pub policy: Handle,
+    /// Its settings.
+    pub profile: Profile,
+    /// Some tool is described as naming paths, so calls need their `links` looked up.
+    pub names_paths: bool,
+}
+
+/// An answer, with its line of the audit log.
+#[skip_serializing_none]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(optional_fields))]
+pub struct Recorded {
+    /// The answer's exact text.
+    pub answer: String,
+    /// The line. There is none for text that is no event, nor for a `start` that resumes.
+    pub entry: Option<LogEntry>,
+}
+
+/// A line of the audit log.
+#[skip_serializing_none]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(optional_fields))]
+pub struct LogEntry {
+    /// Its place in its session's chain, from 1.
+    pub seq: u64,
+    /// Its hash, which is the chain's new head.
+    pub hash: String,
+    /// The JSON text, without a line break.
+    pub line: String,
+}
+
+/// The outcome of one step of a stored session.
+#[skip_serializing_none]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(optional_fields))]
+pub struct Transaction {
+    /// The answer's exact text.
+    pub answer: String,
+    /// What to store, all or nothing, before the answer is given. Absent when nothing changed.
+    pub commit: Option<Commit>,
+}
+
+/// A stored session's next state.
+#[skip_serializing_none]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(optional_fields))]
+pub struct Commit {
+    /// Its snapshot.
+    pub snapshot: String,
+    /// The line to add to its log.
+    pub entry: LogEntry,
+    /// Its labels.
+    #[cfg_attr(feature = "typescript", ts(type = "Record<string, unknown>"))]
+    pub labels: Object,
+    /// All its pending requests, so that a store can list them without opening it.
+    pub pending: Vec<Pending>,
+}
+
+/// What a person typed at a terminal approver.
+#[skip_serializing_none]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(optional_fields))]
+pub struct Typed {
+    /// The answer, lacking only `id` and `request`. Whatever is not understood refuses.
+    pub resolve: Option<Resolve>,
+    /// In place of an answer: text to show before reading another line, as when an edit is not JSON.
+    pub again: Option<String>,
+}

@@ -1,0 +1,39 @@
+//! The TypeScript declarations of the protocol.
+
+use std::any::TypeId;
+use std::collections::{BTreeMap, BTreeSet};
+
+use ts_rs::{Config, TS, TypeVisitor};
+
+use crate::{Answer, Event, Failure, Reply, Request};
+
+/// One module that exports every type of the protocol.
+pub fn declarations() -> String {
+    let config = Config::new().with_large_int("number");
+    let mut types = Collector { config, seen: BTreeSet::new(), declarations: BTreeMap::new() };
+    types.visit::<Event>();
+    types.visit::<Answer>();
+    types.visit::<Failure>();
+    types.visit::<Request>();
+    types.visit::<Reply>();
+    let header = "// Generated from the Rust types of toolgate-protocol.\n\n".to_owned();
+    types.declarations.into_values().fold(header, |module, declaration| module + &declaration)
+}
+
+struct Collector {
+    config: Config,
+    seen: BTreeSet<TypeId>,
+    declarations: BTreeMap<String, String>,
+}
+
+impl TypeVisitor for Collector {
+    fn visit<T: TS + 'static + ?Sized>(&mut self) {
+        // Only named types have a file of their own; primitives and containers are written in place.
+        if T::output_path().is_some() && self.seen.insert(TypeId::of::<T>()) {
+            let declaration =
+                format!("{}export {}\n\n", T::docs().unwrap_or_default(), T::decl(&self.config));
+            self.declarations.insert(T::ident(&self.config), declaration);
+            T::visit_dependencies(self);
+        }
+    }
+}
