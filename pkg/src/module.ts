@@ -1,0 +1,142 @@
+// The one instance of the wasm module, and the only file that calls into it.
+
+import { fault, messageOf, ToolgateError } from './errors.js';
+import * as bindings from './generated/bindings.js';
+import type { ErrorDetail, Request } from './generated/protocol.js';
+import { encode } from './json.js';
+
+/** The module refuses work before it needs more than this. */
+const MEMORY = 1 << 30;
+/** These replies are built as objects in the module. The rest are frequent, and cheaper as text. */
+const STRUCTURED = ['load', 'check', 'test', 'explain', 'registry'];
+
+let source: (() => object) | undefined;
+let instance: Instance | undefined;
+
+/** One life of the module, from its start to a trap. */
+class Instance {
+  /** What each open session is called, to say which ones a trap took. */
+  readonly sessions = new Map<number, string | undefined>();
+  /** What ended this instance. */
+  trap?: ToolgateError;
+}
+
+/** Says where the module's bytes, or the compiled module, come from. It is read at first use. */
+export function provide(module: () => object): void {
+  source = module;
+}
+
+function current(): Instance {
+  if (instance && !instance.trap) return instance;
+  if (!source) throw fault('bad_argument', 'With `toolgate/slim`, call `init(module)` first.');
+  try {
+    if (instance) bindings.__wbg_reset_state();
+    else bindings.initSync({ module: source() });
+    bindings.call(0, JSON.stringify({ configure: { memory: MEMORY } } satisfies Request));
+  } catch (error) {
+    throw fault('trap', `The toolgate module did not start: ${messageOf(error)}.`, error);
+  }
+  instance = new Instance();
+  return instance;
+}
+
+/** Gives up on an instance: after a trap, nothing in its memory can be trusted. */
+function abandon(trapped: Instance, cause: unknown): ToolgateError {
+  const lost = [...trapped.sessions.values()];
+  const named = lost.filter((id) => id !== undefined);
+  const more = named.length > 20 ? ', and more' : '';
+  const names = named.length ? ` (${named.slice(0, 20).join(', ')}${more})` : '';
+  const message =
+    `The toolgate module trapped (${messageOf(cause)}). Sessions lost: ${lost.length}${names}. ` +
+    'New sessions work, and so does restoring a snapshot.';
+  trapped.sessions.clear();
+  trapped.trap = fault('trap', message, cause);
+  return trapped.trap;
+}
+
+function call(live: Instance, target: number, text: string): string {
+  try {
+    return bindings.call(target, text);
+  } catch (error) {
+    throw abandon(live, error);
+  }
+}
+
+/** Sends any request. `Reply` is the type that the protocol names for it. */
+export function request<Reply>(body: Request): Reply {
+  const text = encode(body, 'bad_argument');
+  const live = current();
+  if (STRUCTURED.some((name) => name in body)) return structured(live, text);
+  const reply = call(live, 0, text);
+  if (reply.startsWith('{"error":')) throw new ToolgateError(JSON.parse(reply).error);
+  return JSON.parse(reply);
+}
+
+function structured<Reply>(live: Instance, text: string): Reply {
+  try {
+    return bindings.request(text);
+  } catch (error) {
+    const { detail } = error as { detail?: ErrorDetail };
+    throw detail ? new ToolgateError(detail) : abandon(live, error);
+  }
+}
+
+// Some edge runtimes have no finalisers. There a forgotten handle lasts as long as the isolate.
+const finaliser =
+  typeof FinalizationRegistry === 'undefined'
+    ? undefined
+    : new FinalizationRegistry<[Instance, number]>(([home, id]) => release(home, id));
+
+function release(home: Instance, handle: number): void {
+  if (home.trap) return;
+  home.sessions.delete(handle);
+  try {
+    call(home, 0, JSON.stringify({ close: { handle } } satisfies Request));
+  } catch {
+    // The trap is on record, and whoever next uses this instance hears of it.
+  }
+}
+
+/** Owns a policy, session or registry in the module, and frees it when closed or collected. */
+export class Handle {
+  readonly #home = current();
+  readonly #id: number;
+  readonly #kind: string;
+  #closed = false;
+
+  constructor(kind: 'policy' | 'session' | 'registry', id: number) {
+    this.#id = id;
+    this.#kind = kind;
+    if (kind === 'session') this.#home.sessions.set(id, undefined);
+    finaliser?.register(this, [this.#home, id], this);
+  }
+
+  /** The number to put in a request. A new instance reuses numbers, so a lost one is never given. */
+  get id(): number {
+    if (this.#closed) throw fault('unknown_handle', `This ${this.#kind} is closed.`);
+    const { trap } = this.#home;
+    if (trap) throw fault('trap', `This ${this.#kind} was lost. ${trap.message}`, trap.cause);
+    return this.#id;
+  }
+
+  get lost(): boolean {
+    return !this.#closed && this.#home.trap !== undefined;
+  }
+
+  /** Names a session, for the report of a trap. */
+  name(id: string | undefined): void {
+    this.#home.sessions.set(this.#id, id);
+  }
+
+  /** Sends a session the text of an event, and gives the text of its answer. */
+  send(event: string): string {
+    return call(this.#home, this.id, event);
+  }
+
+  close(): void {
+    if (this.#closed) return;
+    this.#closed = true;
+    finaliser?.unregister(this);
+    release(this.#home, this.#id);
+  }
+}

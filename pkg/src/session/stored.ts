@@ -1,0 +1,168 @@
+import type { Compiled } from '../compiled.js';
+import { failure, fault, messageOf, orThrow, ToolgateError } from '../errors.js';
+import type {
+  Answer,
+  Event,
+  Explanation,
+  Failure,
+  Grant,
+  Pending,
+  Status,
+  Transaction,
+} from '../generated/protocol.js';
+import { encode } from '../json.js';
+import { explain, namesPaths, withLinks } from '../links.js';
+import { request } from '../module.js';
+import type { Store, Stored } from '../store/store.js';
+import { randomId } from '../system.js';
+import { BaseSession } from './base.js';
+import { startOf } from './context.js';
+import type { AnswerTo, CallToExplain, HostOptions, SessionOptions } from './types.js';
+import { answerToFault, bounded, reportNotice } from './wire.js';
+
+/**
+ * A session whose state is in a store, where any process can carry it on. Each event is one atomic
+ * step, so nothing is locked between events, and there is nothing to close.
+ */
+export class StoredSession extends BaseSession {
+  /** Its name in the store. */
+  readonly id: string;
+  readonly #policy: Compiled;
+  readonly #store: Store;
+  #resumed = false;
+  #queue: Promise<unknown> = Promise.resolve();
+
+  private constructor(id: string, policy: Compiled, store: Store, host: HostOptions) {
+    super(host);
+    this.id = id;
+    this.#policy = policy;
+    this.#store = store;
+  }
+
+  /** @internal */
+  static async begin(policy: Compiled, store: Store, options: SessionOptions = {}) {
+    const { id = randomId() } = options;
+    const session = new StoredSession(id, policy, store, options);
+    const receipt = orThrow(await session.handle(startOf({ ...options, id }, policy.files)));
+    session.#resumed = receipt.resumed === true;
+    return session;
+  }
+
+  /** Whether the store knew this id. If so, the session has the context that it began with. */
+  get resumed(): boolean {
+    return this.#resumed;
+  }
+
+  /** Handles an event as it is given, but for the time of a store that keeps its own. */
+  async handle<E extends Event>(event: E): Promise<AnswerTo<E> | Failure> {
+    let text: string;
+    try {
+      text = encode(event, 'bad_event');
+    } catch (error) {
+      return failure(error);
+    }
+    return JSON.parse(await this.handleJson(text));
+  }
+
+  /** The same for JSON text. */
+  handleJson(event: string): Promise<string> {
+    return this.#step(event, () => bounded(event).toWellFormed());
+  }
+
+  /** @internal */
+  protected async submit(event: Event): Promise<Answer | Failure> {
+    if (!namesPaths(event)) return this.handle(event);
+    // Encoded now, so that what is judged is the event as it was when it was sent.
+    const text = encode(event, 'bad_event');
+    const answer = await this.#step(text, (snapshot) =>
+      JSON.stringify(this.#opened(snapshot, (session) => withLinks(session, JSON.parse(text)))),
+    );
+    return JSON.parse(answer);
+  }
+
+  /** How a call would be decided now, stage by stage. It changes nothing. */
+  async explain(call: CallToExplain): Promise<Explanation> {
+    const { snapshot } = await this.#read();
+    return this.#opened(snapshot, (session) => explain(session, call));
+  }
+
+  /** Its requests, grants, marks and budgets as of `at`, else the store's time, else its latest event. */
+  async status(at?: number): Promise<Status> {
+    const { snapshot, now } = await this.#read();
+    return this.#opened(snapshot, (session) =>
+      request({ status: { session, at: at ?? now ?? null } }),
+    );
+  }
+
+  async pending(at?: number): Promise<Pending[]> {
+    return (await this.status(at)).pending;
+  }
+
+  /** The remembered approvals. */
+  async grants(at?: number): Promise<Grant[]> {
+    return (await this.status(at)).grants;
+  }
+
+  /** Its whole state, for `policy.restore`. */
+  async snapshot(): Promise<string> {
+    return (await this.#read()).snapshot;
+  }
+
+  /** The place and hash of its log's last line, by which a removed tail is found. */
+  async head(): Promise<Stored['head']> {
+    return (await this.#read()).head;
+  }
+
+  /** The lines of its audit log. */
+  log(): Promise<string[]> {
+    return this.#inTurn(() => this.#store.log(this.id));
+  }
+
+  async #step(event: string, prepare: (snapshot?: string) => string): Promise<string> {
+    let answer = '';
+    try {
+      await this.#inTurn(() =>
+        this.#store.update(this.id, (snapshot, now) => {
+          const transact = {
+            event: prepare(snapshot),
+            policy: this.#policy.id,
+            snapshot: snapshot ?? null,
+            at: now ?? null,
+          };
+          const step = request<Transaction>({ transact });
+          answer = step.answer;
+          return step.commit;
+        }),
+      );
+    } catch (error) {
+      return answerToFault(event, error);
+    }
+    reportNotice(this.host, event, answer);
+    return answer;
+  }
+
+  async #read(): Promise<Stored> {
+    const stored = await this.#inTurn(() => this.#store.read(this.id));
+    if (!stored) throw fault('store', `The store no longer has the session \`${this.id}\`.`);
+    return stored;
+  }
+
+  #opened<T>(snapshot: string | undefined, use: (session: number) => T): T {
+    const session = this.#policy.open(snapshot);
+    try {
+      return use(session.id);
+    } finally {
+      session.close();
+    }
+  }
+
+  /** Keeps this process's events in the order that they were sent, and to one connection at a time. */
+  #inTurn<T>(work: () => Promise<T>): Promise<T> {
+    const turn = this.#queue.then(work).catch((error) => {
+      if (error instanceof ToolgateError) throw error;
+      throw fault('store', `The store failed: ${messageOf(error)}.`, error);
+    });
+    this.#queue = turn.catch(() => {});
+    return turn;
+  }
+}

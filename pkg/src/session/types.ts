@@ -1,0 +1,75 @@
+import type {
+  Call,
+  Context,
+  Decision,
+  Event,
+  Failure,
+  Notice,
+  Pending,
+  Receipt,
+  Resolve,
+} from '../generated/protocol.js';
+
+/** The answer that an event gets: a decision for `turn`, `call`, `resolve` and `spawn`. */
+export type AnswerTo<E extends Event> = E extends { event: 'turn' | 'call' | 'resolve' | 'spawn' }
+  ? Decision
+  : Receipt;
+
+/** An approver's answer, where a plain yes or no is not enough. */
+export type Resolution = Omit<Resolve, 'id' | 'request' | 'links'>;
+
+/** Decides an ask. `signal` aborts when the request expires. */
+export type Approver = (
+  request: Pending,
+  options: { signal: AbortSignal },
+) => boolean | Resolution | PromiseLike<boolean | Resolution>;
+
+/** Something that the explanation rule did, for the host's own log. */
+export interface NoticeRecord {
+  notice: Notice;
+  agent: string;
+  reason: string;
+}
+
+/** What this process brings to a session. None of it is in a snapshot or a store. */
+export interface HostOptions {
+  /** Answers the asks of `wrap` and `run`. With none, they are denied. */
+  approver?: Approver;
+  onNotice?: (record: NoticeRecord) => void;
+  /** The time in milliseconds. The default is `Date.now`. */
+  clock?: () => number;
+}
+
+export interface LogOptions {
+  /** The audit log: a file to append to, which only its owner can read, or a function to take each line. */
+  log?: string | ((line: string) => void);
+}
+
+/** A session's context, and the host's part. `home`, `platform` and `case_sensitive` default to this machine's. */
+export type SessionOptions = Context & HostOptions;
+
+type Facts = Record<string, unknown>;
+
+/** What the host knows about a call, besides its tool and arguments. */
+export interface CallOptions<Args> extends Omit<Call, 'id' | 'tool' | 'args' | 'facts' | 'claim'> {
+  agent?: string;
+  /** For `$facts.` in conditions. A function is asked again when an approver edits the arguments. */
+  facts?: Facts | ((args: Args) => Facts | PromiseLike<Facts>);
+}
+
+/** A call to run. Give it the model's `id` where there is one. */
+export interface ToolCall<Args> extends CallOptions<Args> {
+  id?: string;
+  tool: string;
+  args: Args;
+}
+
+/** A call to explain. It needs no id. */
+export type CallToExplain = Omit<Call, 'id' | 'claim'> & Pick<Event, 'agent' | 'at'>;
+
+/** How a call ended. A `receipt` may hold a `reminder` for the model. */
+export type Outcome<Output> = { decision: Decision } & (
+  | { status: 'denied' }
+  | { status: 'done'; output: Output; receipt: Receipt | Failure }
+  | { status: 'failed'; error: unknown; receipt: Receipt | Failure }
+);

@@ -1,0 +1,103 @@
+// From what a user has (text, bytes, objects, files) to the texts that the core loads.
+
+import { fault, messageOf, ToolgateError } from './errors.js';
+import type { PolicySource } from './generated/protocol.js';
+import { encode } from './json.js';
+import { namesOf, requireSystem } from './system.js';
+
+/** One profile: YAML or JSON text, a built-in's name, the bytes of a file, or a plain object. */
+export type PolicyInput = string | Uint8Array | Record<string, unknown>;
+
+/** One of several profiles. Of an `untrusted` one, only what tightens counts. */
+export type Layer = PolicyInput | { policy: PolicyInput; name?: string; untrusted?: boolean };
+
+/** The path of a policy file, or a built-in's name. */
+export type FileLayer = string | { file: string; untrusted?: boolean };
+
+export interface LoadOptions {
+  /** The files that `extends` may name. */
+  files?: Record<string, PolicyInput>;
+}
+
+/** No file of the largest policy is larger than this, whatever its encoding. */
+const MAX_FILE_BYTES = 4 << 20;
+
+export function sourceOf(input: PolicyInput | Layer[], options: LoadOptions = {}): PolicySource {
+  const files = new Map(Object.entries(options.files ?? {}));
+  const given = Array.isArray(input) ? input.map(described) : [{ policy: input }];
+  const layers = given.map(({ policy, name, untrusted }: DescribedLayer, index) => {
+    name ??= given.length > 1 ? `layer ${index + 1}` : 'policy';
+    if (files.has(name)) throw fault('bad_argument', `Two profiles are named \`${name}\`.`);
+    files.set(name, policy);
+    return { name, untrusted };
+  });
+  const texts = [...files].map(([name, profile]) => [name, textOf(profile, name)]);
+  return { layers, files: Object.fromEntries(texts) };
+}
+
+type DescribedLayer = Extract<Layer, { policy: PolicyInput }>;
+
+function described(layer: Layer): DescribedLayer {
+  // `policy` is no key of a profile, so it tells the two kinds of object apart.
+  if (typeof layer !== 'object' || layer === null || !('policy' in layer)) return { policy: layer };
+  const stray = Object.keys(layer).find((key) => !['policy', 'name', 'untrusted'].includes(key));
+  if (stray) throw fault('bad_argument', `A layer has no option \`${stray}\`.`);
+  return layer as DescribedLayer;
+}
+
+export function textOf(input: PolicyInput, name = 'policy'): string {
+  if (typeof input === 'string') return input;
+  if (ArrayBuffer.isView(input)) return decode(input, name);
+  // Indented, so that the line of a fault says which key it is in.
+  return JSON.stringify(JSON.parse(encode(input, 'bad_policy')), null, 2);
+}
+
+/** Decodes UTF-8 or UTF-16. A profile begins with ASCII, so a zero byte betrays UTF-16 with no BOM. */
+function decode(bytes: Uint8Array, name: string): string {
+  const [first, second] = bytes;
+  let encoding = 'utf-8';
+  if ((first === 0xff && second === 0xfe) || second === 0) encoding = 'utf-16le';
+  else if ((first === 0xfe && second === 0xff) || first === 0) encoding = 'utf-16be';
+  try {
+    return new TextDecoder(encoding, { fatal: true }).decode(bytes);
+  } catch (error) {
+    throw fault('bad_policy', `${name} is neither UTF-8 nor UTF-16 text. Save it as UTF-8.`, error);
+  }
+}
+
+/** Runs `use` on these layers, reading each file that it turns out to need. */
+export function withFiles<T>(
+  input: FileLayer | FileLayer[],
+  use: (source: PolicySource, paths: string[]) => T,
+): T {
+  const host = requireSystem('Loading a policy file');
+  const layers = [input].flat().map((layer) => {
+    const { file, ...rest } = typeof layer === 'string' ? { file: layer } : layer;
+    return { ...rest, name: file.replaceAll(host.path.sep, '/') };
+  });
+  const files = new Map<string, string>();
+  for (;;) {
+    try {
+      const paths = [...files.keys()].flatMap((file) => namesOf(host, file));
+      return use({ layers, files: Object.fromEntries(files) }, paths);
+    } catch (error) {
+      const file = error instanceof ToolgateError && error.code === 'missing_file' && error.file;
+      if (!file || files.has(file)) throw error;
+      files.set(file, decode(read(file), file));
+    }
+  }
+}
+
+function read(file: string): Uint8Array {
+  const { fs } = requireSystem('Loading a policy file');
+  try {
+    // A device or a pipe could be endless.
+    const status = fs.statSync(file);
+    if (!status.isFile()) throw new Error('it is not a regular file');
+    if (status.size <= MAX_FILE_BYTES) return fs.readFileSync(file);
+  } catch (cause) {
+    const message = `The policy file ${file} cannot be read: ${messageOf(cause)}.`;
+    throw new ToolgateError({ code: 'missing_file', message, file }, { cause });
+  }
+  throw fault('too_large', `The policy file ${file} is larger than 1 MiB.`);
+}

@@ -1,0 +1,149 @@
+import pg from 'pg';
+import { fault, messageOf, ToolgateError } from '../errors.js';
+import type { PendingFilter, Step, Store, Stored, StoredPending } from './store.js';
+import { checkFilter, checkIdle } from './store.js';
+
+/** The Rust host's postgres.sql, put here by the build. It holds the locking and the listing. */
+declare const POSTGRES_SCHEMA: string;
+
+/** Longer than the schema lets a lock be waited for, so that only a dead server meets it. */
+const QUERY_TIMEOUT = 30_000;
+const CONNECT_TIMEOUT = 10_000;
+
+/** The part of a `pg.Pool` that the store uses. */
+interface Pool {
+  connect(): Promise<Client>;
+}
+
+interface Client {
+  query(text: string, values?: unknown[]): Promise<{ rows: unknown[] }>;
+  on(event: 'error', listener: () => void): unknown;
+  off(event: 'error', listener: () => void): unknown;
+  release(destroy?: boolean): void;
+}
+
+/** Sessions in PostgreSQL, which Node and Rust processes can share. The database keeps the time. */
+export class PostgresStore implements Store {
+  readonly #pool: Pool;
+  readonly #owned?: pg.Pool;
+  #ready = false;
+
+  /** Takes a connection string, or a `pg.Pool` that stays the caller's. It connects when first used. */
+  constructor(database: string | Pool) {
+    if (typeof database === 'object') {
+      this.#pool = database;
+      return;
+    }
+    if (!database)
+      throw fault('bad_argument', 'PostgresStore needs a connection string or a pool.');
+    this.#owned = new pg.Pool({
+      connectionString: database,
+      connectionTimeoutMillis: CONNECT_TIMEOUT,
+      query_timeout: QUERY_TIMEOUT,
+      allowExitOnIdle: true,
+    });
+    // An idle connection that breaks is dropped. Unheard, its error would end the process.
+    this.#owned.on('error', () => {});
+    this.#pool = this.#owned;
+  }
+
+  update(id: string, step: Step): Promise<void> {
+    return this.#connected(async (client) => {
+      await client.query('BEGIN ISOLATION LEVEL READ COMMITTED');
+      const { rows } = await client.query('SELECT * FROM toolgate_lock($1)', [bytes(id)]);
+      const [{ snapshot, now }] = rows as [{ snapshot: string | null; now: string }];
+      const commit = step(snapshot ?? undefined, Number(now));
+      if (commit) {
+        const { entry, labels, pending } = commit;
+        await client.query('SELECT toolgate_commit($1, $2, $3, $4, $5, $6, $7)', [
+          bytes(id),
+          commit.snapshot,
+          JSON.stringify(labels),
+          entry.seq,
+          entry.hash,
+          entry.line,
+          pending.map((request) => JSON.stringify(request)),
+        ]);
+      }
+      await client.query('COMMIT');
+    });
+  }
+
+  async read(id: string): Promise<Stored | undefined> {
+    const [row] = await this.#rows<Record<'snapshot' | 'seq' | 'head' | 'now', string>>(
+      'SELECT snapshot, seq, head, toolgate_now() AS now FROM toolgate_sessions WHERE id = $1',
+      [bytes(id)],
+    );
+    if (!row) return undefined;
+    const head = { seq: Number(row.seq), hash: row.head };
+    return { snapshot: row.snapshot, head, now: Number(row.now) };
+  }
+
+  async log(id: string): Promise<string[]> {
+    const rows = await this.#rows<{ line: string }>(
+      'SELECT line FROM toolgate_log WHERE session = $1 ORDER BY seq',
+      [bytes(id)],
+    );
+    return rows.map(({ line }) => line);
+  }
+
+  async pending(filter: PendingFilter = {}): Promise<StoredPending[]> {
+    const { labels, request } = checkFilter(filter);
+    // No token holds a NUL, and PostgreSQL would refuse to look for one.
+    if (request?.includes('\0')) return [];
+    const rows = await this.#rows<{ session: Buffer; labels: string; body: string }>(
+      'SELECT * FROM toolgate_pending($1, $2)',
+      [JSON.stringify(labels), request ?? null],
+    );
+    return rows.map((row) => ({
+      session: row.session.toString(),
+      labels: JSON.parse(row.labels),
+      ...JSON.parse(row.body),
+    }));
+  }
+
+  async prune(idle: number): Promise<number> {
+    const [row] = await this.#rows<{ count: string }>('SELECT toolgate_prune($1) AS count', [
+      checkIdle(idle),
+    ]);
+    return Number(row?.count);
+  }
+
+  /** Ends the connections that the store made itself. */
+  async close(): Promise<void> {
+    if (this.#owned && !this.#owned.ending) await this.#owned.end();
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.close();
+  }
+
+  #rows<Row>(text: string, values: unknown[]): Promise<Row[]> {
+    return this.#connected(async (client) => (await client.query(text, values)).rows as Row[]);
+  }
+
+  async #connected<T>(work: (client: Client) => Promise<T>): Promise<T> {
+    // A connection that breaks fails its query too, which is where that is dealt with.
+    const ignore = () => {};
+    let client: Client | undefined;
+    try {
+      client = await this.#pool.connect();
+      client.on('error', ignore);
+      if (!this.#ready) await client.query(POSTGRES_SCHEMA);
+      this.#ready = true;
+      const result = await work(client);
+      client.off('error', ignore);
+      client.release();
+      return result;
+    } catch (error) {
+      // Dropping the connection rolls back, in whatever state it was left.
+      client?.release(true);
+      if (error instanceof ToolgateError) throw error;
+      throw fault('store', `PostgreSQL failed: ${messageOf(error)}.`, error);
+    }
+  }
+}
+
+function bytes(id: string): Buffer {
+  return Buffer.from(id);
+}
