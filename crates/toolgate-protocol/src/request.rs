@@ -166,6 +166,21 @@ pub struct Loaded {
     pub profile: Profile,
     /// Some tool is described as naming paths, so calls need their `links` looked up.
     pub names_paths: bool,
+    /// The first tool that is described as running bash, for trying a command line.
+    pub shell: Option<ShellTool>,
+}
+
+/// How to call a policy's shell.
+#[skip_serializing_none]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(optional_fields))]
+pub struct ShellTool {
+    /// The tool.
+    pub tool: String,
+    /// Its server.
+    pub server: Option<String>,
+    /// The dotted path of the argument that holds the command line.
+    pub argument: String,
 }
 
 /// An answer, with its line of the audit log.

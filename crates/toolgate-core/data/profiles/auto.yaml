@@ -1,0 +1,6 @@
+name: auto
+description: Everything runs but what is critical.
+approval:
+  risk_threshold: critical
+guards:
+  require_approval_for_apply: true

@@ -1,0 +1,56 @@
+//! The writes whose risk is critical.
+
+use toolgate_shell::Fit;
+
+use super::path::{Place, Segment};
+use super::world::World;
+use crate::pattern::PathPattern;
+
+thread_local! {
+    static PLACES: Vec<PathPattern> = lines().filter_map(|line| PathPattern::parse(line).ok()).collect();
+}
+
+fn lines() -> impl Iterator<Item = &'static str> {
+    include_str!("../../data/critical-paths.txt")
+        .lines()
+        .filter(|line| !line.is_empty() && !line.starts_with('#'))
+}
+
+fn meets_any(world: &World<'_>, place: &Place, at_least: Fit) -> bool {
+    PLACES.with(|places| places.iter().any(|pattern| pattern.meets(world, place) >= at_least))
+}
+
+/// Whether a write to a known place might change what gets run or who may do what.
+pub fn is_sensitive(world: &World<'_>, place: &Place) -> bool {
+    place.resolved().is_some() && meets_any(world, place, Fit::Maybe)
+}
+
+/// Whether deleting this takes a whole workspace or the home folder with it, as `rm -r *` does.
+pub fn is_wipe(world: &World<'_>, place: &Place) -> bool {
+    let mut emptied = place.clone();
+    for path in &mut emptied.names {
+        path.segments.pop_if(|last| matches!(last, Segment::Wild(glob, _) if glob.is_star()));
+    }
+    let holds = |root: &Place| {
+        let pairs =
+            emptied.names.iter().flat_map(|path| root.names.iter().map(move |root| (path, root)));
+        pairs.into_iter().any(|(path, root)| {
+            match path.relation(&root.segments, world.ignore_case) {
+                (Fit::No, _) => false,
+                (_, rest) => rest.is_none_or(<[_]>::is_empty),
+            }
+        })
+    };
+    place.recursive && world.workspaces.iter().chain([&world.home]).any(holds)
+}
+
+/// Whether an allow pattern's author plainly meant such a place: it spells one out, or has no wildcard.
+pub fn is_named_by(world: &World<'_>, pattern: &PathPattern) -> bool {
+    let is_exact = |place: &Place| place.resolved().is_some_and(|path| path.is_literal());
+    pattern.as_places(world).all(|place| is_exact(&place) || meets_any(world, &place, Fit::Yes))
+}
+
+#[test]
+fn every_line_is_a_pattern() {
+    assert_eq!(PLACES.with(Vec::len), lines().count());
+}

@@ -1,0 +1,152 @@
+//! Patterns over paths.
+
+use toolgate_shell::{Fit, expand_braces};
+
+use super::fit;
+use super::segments::{Rules, Segments};
+use crate::effects::{Path, Place, Segment, World};
+
+/// What is between the brackets of `read(...)` or `write(...)`.
+#[derive(Clone, Debug)]
+pub struct PathPattern(Vec<Alternative>);
+
+/// One expansion of the pattern's braces.
+#[derive(Clone, Debug)]
+struct Alternative {
+    anchor: Anchor,
+    /// How many `..` follow the anchor.
+    up: usize,
+    segments: Segments,
+    /// The same segments at any depth, for a pattern that tightens.
+    floating: Segments,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Anchor {
+    Root,
+    Home,
+    Workspace,
+    /// A bare name, or a leading `**`: in a workspace where it loosens, and anywhere where it tightens.
+    Loose,
+}
+
+impl PathPattern {
+    pub fn parse(text: &str) -> Result<Self, String> {
+        // A policy is the same on every platform, so both separators always count.
+        let alternatives = expand_braces(&text.replace('\\', "/"))?;
+        alternatives.iter().map(|it| Alternative::parse(it)).collect::<Result<_, _>>().map(Self)
+    }
+
+    /// Whether the resolved path is one that this names.
+    pub fn admits(&self, world: &World<'_>, place: &Place) -> bool {
+        // `dir/*` names the entries of a directory, and not all that those hold.
+        let fitting = self.0.iter().filter(|it| !(place.recursive && it.segments.ends_in_star()));
+        place.resolved().is_some_and(|path| fitting.into_iter().any(|it| it.covers(world, path, 1)))
+    }
+
+    /// Whether any name of the path is one that this names.
+    pub fn names(&self, world: &World<'_>, place: &Place) -> bool {
+        place.names.iter().any(|path| self.0.iter().any(|it| it.covers(world, path, usize::MAX)))
+    }
+
+    /// Whether any name of the path is one that this names, lies in one, or recursively holds one.
+    pub fn meets(&self, world: &World<'_>, place: &Place) -> Fit {
+        let fits = place
+            .names
+            .iter()
+            .flat_map(|path| self.0.iter().map(move |it| it.meets(world, path, place.recursive)));
+        fits.max().unwrap_or(Fit::Maybe)
+    }
+
+    /// A place for each alternative, which stands for all that it matches when it loosens.
+    pub fn as_places(&self, world: &World<'_>) -> impl Iterator<Item = Place> {
+        self.0.iter().map(|it| {
+            let root = it.roots(world, 1).next().unwrap_or_default();
+            let segments = root.iter().cloned().chain(it.segments.as_subject()).collect();
+            Place { names: vec![Path { segments, dots: true }], recursive: false }
+        })
+    }
+
+    /// Whether, when it tightens, it matches at any depth.
+    pub fn floats(&self) -> bool {
+        self.0.iter().any(|it| it.anchor == Anchor::Loose)
+    }
+}
+
+impl Alternative {
+    fn parse(text: &str) -> Result<Self, String> {
+        let has_drive =
+            text.get(1..2) == Some(":") && text.starts_with(|c: char| c.is_ascii_alphabetic());
+        let (anchor, rest) = match text.strip_prefix('~') {
+            Some(rest) if rest.is_empty() || rest.starts_with('/') => (Anchor::Home, rest),
+            _ if text.starts_with('$') => {
+                return Err("variables are not expanded in paths; `~` is the home folder".into());
+            }
+            _ if text.starts_with('/') || has_drive => (Anchor::Root, text),
+            _ if text.starts_with("**/") || !(text.contains('/') || matches!(text, "." | "..")) => {
+                (Anchor::Loose, text)
+            }
+            _ => (Anchor::Workspace, text),
+        };
+        let (mut parts, mut up) = (Vec::new(), 0);
+        for part in rest.split('/').filter(|part| !matches!(*part, "" | ".")) {
+            match (part, parts.last()) {
+                ("..", None) => up += 1,
+                ("..", Some(&"**")) => return Err("`..` cannot follow `**`".into()),
+                ("..", Some(_)) => _ = parts.pop(),
+                _ => parts.push(part),
+            }
+        }
+        let floating = Segments::parse(["**"].into_iter().chain(parts.iter().copied()))?;
+        Ok(Self { anchor, up, segments: Segments::parse(parts)?, floating })
+    }
+
+    /// The directories that the segments hang from, each by its first `names` names.
+    fn roots<'a>(&self, world: &'a World<'_>, names: usize) -> impl Iterator<Item = &'a [Segment]> {
+        let places = match self.anchor {
+            Anchor::Root => std::slice::from_ref(&world.root),
+            Anchor::Home => std::slice::from_ref(&world.home),
+            Anchor::Workspace | Anchor::Loose => &world.workspaces,
+        };
+        let up = self.up;
+        let paths = places.iter().flat_map(move |place| place.names.iter().take(names));
+        paths.filter_map(move |path| path.segments.get(..path.segments.len().saturating_sub(up)))
+    }
+
+    fn covers(&self, world: &World<'_>, path: &Path, root_names: usize) -> bool {
+        let rules = Rules { ignore_case: world.ignore_case, dots: path.dots };
+        let mut below =
+            self.roots(world, root_names).filter_map(|root| path.below(root, world.ignore_case));
+        below.any(|rest| self.segments.covers(rest, rules))
+    }
+
+    fn meets(&self, world: &World<'_>, path: &Path, recursive: bool) -> Fit {
+        let rules = Rules { ignore_case: world.ignore_case, dots: path.dots };
+        // The folders above the workspace are not the agent's doing, so their names do not count.
+        let anywhere = || {
+            self.floating.meets(
+                world.in_main_workspace(path).unwrap_or(&path.segments),
+                true,
+                false,
+                rules,
+            )
+        };
+        if self.anchor == Anchor::Loose {
+            return anywhere();
+        }
+        let under = |root| match path.relation(root, world.ignore_case) {
+            (Fit::No, _) => Fit::No,
+            (fit, Some(rest)) => fit.min(self.segments.meets(rest, false, recursive, rules)),
+            (ancestor, None) => ancestor.min(fit(recursive)),
+        };
+        let found = self.roots(world, usize::MAX).map(under).max().unwrap_or(Fit::No);
+        // With no `home` in the context, any folder outside the workspace might be it.
+        if self.anchor == Anchor::Home
+            && !world.knows_home()
+            && world.in_main_workspace(path).is_none()
+        {
+            return found.max(anywhere().min(Fit::Maybe));
+        }
+        found
+    }
+}

@@ -1,0 +1,134 @@
+//! Globs over a sequence of segments, as in a path or a URL, matched in one pass with no backtracking.
+
+use toolgate_shell::{Fit, Glob};
+
+use super::fit;
+use crate::effects::Segment;
+
+/// More than any pattern needs, and few enough that the positions in one fit a word.
+const MOST_SEGMENTS: usize = 63;
+
+#[derive(Clone, Debug)]
+pub struct Segments(Vec<Segment>);
+
+/// A set of positions in a pattern. Bit `n` means that its first `n` segments are matched.
+type Positions = u64;
+
+/// How names are compared.
+#[derive(Clone, Copy, Default)]
+pub struct Rules {
+    pub ignore_case: bool,
+    /// The wildcards of the subject, if it is a glob itself, match a leading dot.
+    pub dots: bool,
+}
+
+impl Segments {
+    pub fn parse<'a>(parts: impl IntoIterator<Item = &'a str>) -> Result<Self, String> {
+        let segment = |part| match part {
+            "**" => Ok(Segment::Deep),
+            _ => Glob::parse(part).map(|glob| Segment::Wild(glob, part.into())),
+        };
+        let segments: Vec<_> = parts
+            .into_iter()
+            .filter(|part| !part.is_empty())
+            .map(segment)
+            .collect::<Result<_, _>>()?;
+        if segments.len() > MOST_SEGMENTS {
+            return Err(format!("it has more than {MOST_SEGMENTS} segments"));
+        }
+        Ok(Self(segments))
+    }
+
+    /// The pattern as a subject, to compare it with another pattern.
+    pub fn as_subject(&self) -> impl Iterator<Item = Segment> {
+        self.0.iter().cloned().map(Segment::simplified)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn ends_in_star(&self) -> bool {
+        matches!(self.0.last(), Some(Segment::Wild(glob, _)) if glob.is_star())
+    }
+
+    /// Whether this matches the whole of everything that `subject` could stand for.
+    pub fn covers(&self, subject: &[Segment], rules: Rules) -> bool {
+        let step = |at, segment| self.step(at, |own| compare(own, segment, rules) == Fit::Yes);
+        subject.iter().fold(self.skip_deep(1), step) & self.end() != 0
+    }
+
+    /// Whether this matches `subject` or a directory that holds it. With `beneath`, what `subject` holds counts too.
+    ///
+    /// A `floating` pattern could match at any depth, so the unknown depths of a `**` in the subject
+    /// are not held against it: its last name has to meet one that the subject spells out.
+    pub fn meets(&self, subject: &[Segment], floating: bool, beneath: bool, rules: Rules) -> Fit {
+        let start = self.skip_deep(1);
+        let (mut certain, mut possible) = (start, start);
+        let mut found = Fit::No;
+        for segment in subject {
+            if certain & self.end() != 0 {
+                return Fit::Yes;
+            }
+            found = found.max(fit(possible & self.end() != 0).min(Fit::Maybe));
+            certain = self.step(certain, |own| compare(own, segment, rules) == Fit::Yes);
+            possible = match segment {
+                Segment::Deep => self.reach(possible, floating),
+                _ => self.step(possible, |own| compare(own, segment, rules) != Fit::No),
+            };
+        }
+        // Past a `**` there is no telling whether the subject holds a match, or is even a directory.
+        let before_any_deep = self.0.iter().take_while(|own| !matches!(own, Segment::Deep)).count();
+        let (sure, open) =
+            if beneath { ((1 << before_any_deep) - 1, Positions::MAX) } else { (0, 0) };
+        let is_sure = certain & (self.end() | sure) != 0;
+        found.max(fit(is_sure)).max(fit(possible & (self.end() | open) != 0).min(Fit::Maybe))
+    }
+
+    fn end(&self) -> Positions {
+        1 << self.0.len()
+    }
+
+    fn each(&self) -> impl Iterator<Item = (Positions, &Segment)> {
+        self.0.iter().enumerate().map(|(index, segment)| (1 << index, segment))
+    }
+
+    /// The positions after one more segment of the subject, which the segments that pass `takes` match.
+    fn step(&self, at: Positions, takes: impl Fn(&Segment) -> bool) -> Positions {
+        let next = |(bit, own): (Positions, &Segment)| match own {
+            Segment::Deep => bit,
+            _ if takes(own) => bit << 1,
+            _ => 0,
+        };
+        self.skip_deep(
+            self.each().filter(|(bit, _)| at & bit != 0).map(next).fold(0, |all, bit| all | bit),
+        )
+    }
+
+    /// A `**` may match nothing.
+    fn skip_deep(&self, at: Positions) -> Positions {
+        let deep = self.each().filter(|(_, own)| matches!(own, Segment::Deep));
+        deep.fold(at, |at, (bit, _)| if at & bit == 0 { at } else { at | bit << 1 })
+    }
+
+    /// The positions after any number of unknown segments.
+    fn reach(&self, at: Positions, floating: bool) -> Positions {
+        let last_name =
+            self.0.iter().rposition(|own| !matches!(own, Segment::Deep)).filter(|_| floating);
+        let passable = self.each().take(last_name.unwrap_or(self.0.len()));
+        passable.fold(at, |at, (bit, _)| if at & bit == 0 { at } else { at | bit << 1 })
+    }
+}
+
+fn compare(own: &Segment, subject: &Segment, rules: Rules) -> Fit {
+    match (own, subject) {
+        (Segment::Wild(glob, _), Segment::Name(name)) => fit(glob.matches(name, rules.ignore_case)),
+        (Segment::Wild(glob, text), Segment::Wild(_, other)) if glob.is_star() || text == other => {
+            Fit::Yes
+        }
+        (Segment::Wild(glob, _), Segment::Wild(other, _)) => {
+            fit(glob.overlaps(other, rules.dots, rules.ignore_case)).min(Fit::Maybe)
+        }
+        _ => Fit::No,
+    }
+}

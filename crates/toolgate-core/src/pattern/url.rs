@@ -1,0 +1,102 @@
+//! Patterns over URLs.
+
+use toolgate_shell::{Fit, Glob, expand_braces};
+
+use super::segments::{Rules, Segments};
+use crate::effects::Address;
+
+/// What is between the brackets of `fetch(...)`: `[scheme://]host[:port][/path]`.
+#[derive(Clone, Debug)]
+pub struct UrlPattern(Vec<Alternative>);
+
+#[derive(Clone, Debug)]
+struct Alternative {
+    scheme: Option<String>,
+    /// The host begins with `*`, which stands for one label or more.
+    subdomains: bool,
+    labels: Vec<Glob>,
+    port: Option<u16>,
+    path: Segments,
+}
+
+impl UrlPattern {
+    pub fn parse(text: &str) -> Result<Self, String> {
+        expand_braces(text)?
+            .iter()
+            .map(|it| Alternative::parse(it))
+            .collect::<Result<_, _>>()
+            .map(Self)
+    }
+
+    pub fn admits(&self, address: &Address) -> bool {
+        let path_fits = |path: &Segments| {
+            !address.path_is_ambiguous && path.covers(&address.path, Rules::default())
+        };
+        self.0.iter().any(|it| it.serves(address) && (it.path.is_empty() || path_fits(&it.path)))
+    }
+
+    pub fn meets(&self, address: &Address) -> bool {
+        // Many servers ignore case in paths.
+        let rules = Rules { ignore_case: true, dots: true };
+        let path_fits = |path: &Segments| path.meets(&address.path, false, false, rules) != Fit::No;
+        self.0
+            .iter()
+            .any(|it| it.serves(address) && (address.path_is_ambiguous || path_fits(&it.path)))
+    }
+
+    /// Whether this is `*`, which meets even a URL that cannot be known.
+    pub fn is_everything(&self) -> bool {
+        self.0.iter().any(|it| {
+            it.labels.is_empty() && it.scheme.is_none() && it.port.is_none() && it.path.is_empty()
+        })
+    }
+}
+
+impl Alternative {
+    fn parse(text: &str) -> Result<Self, String> {
+        let (scheme, rest) =
+            text.split_once("://").map_or((None, text), |(scheme, rest)| (Some(scheme), rest));
+        let (authority, path) = rest.split_once('/').unwrap_or((rest, ""));
+        if authority.contains('@') || path.contains('#') {
+            return Err("a URL pattern has only a scheme, host, port and path".into());
+        }
+        let (host, port) = match authority.rsplit_once(':').filter(|_| !authority.ends_with(']')) {
+            Some((host, "*")) => (host, None),
+            Some((host, port)) => {
+                (host, Some(port.parse().map_err(|_| format!("`{port}` is not a port"))?))
+            }
+            None => (authority, None),
+        };
+        let named = if host == "*" { None } else { Some(host.strip_prefix("*.").unwrap_or(host)) };
+        Ok(Self {
+            scheme: scheme.filter(|scheme| *scheme != "*").map(str::to_lowercase),
+            subdomains: named != Some(host),
+            labels: named.map(labels).transpose()?.unwrap_or_default(),
+            port,
+            path: Segments::parse(path.split('/'))?,
+        })
+    }
+
+    fn serves(&self, address: &Address) -> bool {
+        let mut labels = address.host.rsplit('.');
+        self.scheme.as_ref().is_none_or(|scheme| *scheme == address.scheme)
+            && self.port.is_none_or(|port| Some(port) == address.port)
+            && self
+                .labels
+                .iter()
+                .rev()
+                .all(|glob| labels.next().is_some_and(|label| glob.matches(label, true)))
+            && labels.next().is_some() == self.subdomains
+    }
+}
+
+fn labels(host: &str) -> Result<Vec<Glob>, String> {
+    let has_wildcards = host.contains(['*', '?']) || (host.contains('[') && !host.contains(':'));
+    let host = match has_wildcards {
+        true => host.trim_end_matches('.').to_owned(),
+        false => Glob::escape(
+            &Address::canonical_host(host).ok_or_else(|| format!("`{host}` is not a host"))?,
+        ),
+    };
+    host.split('.').map(Glob::parse).collect()
+}

@@ -1,0 +1,204 @@
+//! YAML or JSON text to a tree whose nodes know their place.
+//!
+//! This is the only use of the YAML library. It reports no positions, but it lends out strings as
+//! slices of the input, and a slice's address is a position. Other values take their key's.
+
+use std::cell::{Cell, RefCell};
+use std::collections::BTreeSet;
+use std::fmt;
+
+use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
+use toolgate_protocol::MAX_POLICY_BYTES;
+
+use super::files::{Fault, Span};
+use super::node::{Kind, Node};
+use crate::text::quote;
+
+/// What a file may weigh once its aliases are expanded: each node counts its text and a little more.
+const BUDGET: usize = 8 * MAX_POLICY_BYTES;
+const NODE_WEIGHT: usize = 12;
+/// The YAML scanner takes quadratic time in the depth of brackets, before it reports any.
+const MAX_BRACKETS: usize = 256;
+
+pub fn parse(file: usize, text: &str) -> Result<Node, Fault> {
+    let at = |offset| Span::new(file, offset, 0);
+    if text.len() > MAX_POLICY_BYTES {
+        return Err(Fault::new(at(0), "the file is larger than 1 MiB"));
+    }
+    if let Some(offset) = too_deep(text, false).or_else(|| too_deep(text, true)) {
+        return Err(Fault::new(at(offset), "brackets are nested too deeply"));
+    }
+    let reader = Reader { file, text, budget: Cell::new(BUDGET), fault: RefCell::new(None) };
+    let root = Seed { reader: &reader, near: at(0) };
+    // JSON is nearly YAML, but not its tabs or surrogate pairs.
+    let mut json = serde_json::Deserializer::from_str(text);
+    if let Ok(node) = root.deserialize(&mut json).and_then(|node| json.end().map(|()| node)) {
+        return Ok(node);
+    }
+    reader.budget.set(BUDGET);
+    root.deserialize(serde_yaml::Deserializer::from_str(text)).map_err(|error| {
+        reader
+            .fault
+            .take()
+            .unwrap_or_else(|| syntax(at(error.location().map_or(0, |at| at.index())), &error))
+    })
+}
+
+fn syntax(span: Span, error: &serde_yaml::Error) -> Fault {
+    let message = error.to_string();
+    let fault = Fault::new(
+        span,
+        format!("malformed YAML: {}", message.split(" at line ").next().unwrap_or_default()),
+    );
+    if ["flow", "alias", "anchor", "mapping values"].iter().any(|clue| message.contains(clue)) {
+        return fault.hint(
+            "Close each bracket, and quote text that holds any of , [ ] { } : # or begins with *.",
+        );
+    }
+    fault
+}
+
+/// Where brackets first nest too deeply. Only a parser knows which quotes count, so both readings are tried.
+fn too_deep(text: &str, heed_quotes: bool) -> Option<usize> {
+    let (mut depth, mut closer) = (0usize, None);
+    text.bytes().position(|byte| {
+        match (closer, byte) {
+            (Some(b'\n'), b'\n') | (Some(b'"'), b'"') | (Some(b'\''), b'\'') => closer = None,
+            (Some(_), _) => {}
+            (None, b'"' | b'\'') if heed_quotes => closer = Some(byte),
+            (None, b'#') if heed_quotes => closer = Some(b'\n'),
+            (None, b'[' | b'{') => depth += 1,
+            (None, b']' | b'}') => depth = depth.saturating_sub(1),
+            (None, _) => {}
+        }
+        depth > MAX_BRACKETS
+    })
+}
+
+struct Reader<'a> {
+    file: usize,
+    text: &'a str,
+    budget: Cell<usize>,
+    /// Our own complaint, which the library would otherwise reword and misplace.
+    fault: RefCell<Option<Fault>>,
+}
+
+impl Reader<'_> {
+    fn fail<E: de::Error>(&self, fault: Fault) -> E {
+        self.fault.replace(Some(fault));
+        E::custom("")
+    }
+
+    /// The plain value that follows a key on its line, or else the key.
+    fn value_after(&self, key: Span) -> Span {
+        let rest = self.text.get(key.end()..).unwrap_or_default();
+        let value = rest.trim_start_matches(['"', '\'', ':', ' ', '\t']);
+        match value
+            .bytes()
+            .take_while(|byte| byte.is_ascii_alphanumeric() || b"+-.~_".contains(byte))
+            .count()
+        {
+            0 => key,
+            length => Span::new(self.file, self.text.len() - value.len(), length),
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Seed<'a> {
+    reader: &'a Reader<'a>,
+    /// The place of a value that has none of its own.
+    near: Span,
+}
+
+impl Seed<'_> {
+    fn node<E: de::Error>(self, span: Option<Span>, kind: Kind) -> Result<Node, E> {
+        let weight = NODE_WEIGHT + if let Kind::Text(text) = &kind { text.len() } else { 0 };
+        let left = self.reader.budget.get().checked_sub(weight);
+        let too_big =
+            || self.reader.fail(Fault::new(self.near, "the file's aliases expand to too much"));
+        self.reader.budget.set(left.ok_or_else(too_big)?);
+        Ok(Node { span: span.unwrap_or(self.near), kind })
+    }
+}
+
+impl<'de> DeserializeSeed<'de> for Seed<'_> {
+    type Value = Node;
+
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Node, D::Error> {
+        deserializer.deserialize_any(self)
+    }
+}
+
+impl<'de> Visitor<'de> for Seed<'_> {
+    type Value = Node;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("plain data, with no tag and no number too large")
+    }
+
+    fn visit_unit<E: de::Error>(self) -> Result<Node, E> {
+        self.node(None, Kind::Null)
+    }
+
+    fn visit_none<E: de::Error>(self) -> Result<Node, E> {
+        self.node(None, Kind::Null)
+    }
+
+    fn visit_bool<E: de::Error>(self, value: bool) -> Result<Node, E> {
+        self.node(None, Kind::Bool(value))
+    }
+
+    fn visit_u64<E: de::Error>(self, value: u64) -> Result<Node, E> {
+        self.node(None, Kind::Number(value.into()))
+    }
+
+    fn visit_i64<E: de::Error>(self, value: i64) -> Result<Node, E> {
+        self.node(None, Kind::Number(value.into()))
+    }
+
+    fn visit_f64<E: de::Error>(self, value: f64) -> Result<Node, E> {
+        let not_finite = || self.reader.fail(Fault::new(self.near, "a number has to be finite"));
+        self.node(None, Kind::Number(serde_json::Number::from_f64(value).ok_or_else(not_finite)?))
+    }
+
+    fn visit_str<E: de::Error>(self, value: &str) -> Result<Node, E> {
+        let Reader { file, text, .. } = *self.reader;
+        let offset = value
+            .as_ptr()
+            .addr()
+            .checked_sub(text.as_ptr().addr())
+            .filter(|&offset| offset < text.len());
+        self.node(
+            offset.map(|offset| Span::new(file, offset, value.len())),
+            Kind::Text(value.into()),
+        )
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut seq: A) -> Result<Node, A::Error> {
+        let mut items = Vec::new();
+        while let Some(item) = seq.next_element_seed(self)? {
+            items.push(item);
+        }
+        self.node(None, Kind::List(items))
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Node, A::Error> {
+        let (mut entries, mut seen) = (Vec::<(Node, Node)>::new(), BTreeSet::new());
+        while let Some(key) = map.next_key_seed(self)? {
+            let Kind::Text(name) = &key.kind else {
+                return Err(self
+                    .reader
+                    .fail(Fault::new(key.span, "a key has to be text").hint("Put it in quotes.")));
+            };
+            if !seen.insert(name.clone()) {
+                let fault = Fault::new(key.span, format!("duplicate key `{}`", quote(name)));
+                return Err(self.reader.fail(fault.hint("Merge the two, or remove one.")));
+            }
+            let value =
+                map.next_value_seed(Seed { near: self.reader.value_after(key.span), ..self })?;
+            entries.push((key, value));
+        }
+        self.node(entries.first().map(|(key, _)| key.span), Kind::Map(entries))
+    }
+}

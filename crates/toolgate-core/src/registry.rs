@@ -1,0 +1,136 @@
+//! Profiles by name: the built-ins, and those that a host adds.
+
+use std::collections::BTreeMap;
+
+use toolgate_protocol::{
+    Error, ErrorCode, Layer, PolicySource, ProfileChoice, Receipt, RegistryAction, Reply,
+};
+
+use crate::Policy;
+use crate::policy::shipped::PROFILES;
+use crate::text::quote;
+
+/// What applies when nothing names a profile: the one that asks for everything.
+const FALLBACK: &str = "manual";
+/// What a text is called until its own name has been read. No profile can be.
+const UNNAMED: &str = "the profile";
+
+#[derive(Clone, Default)]
+pub struct Registry {
+    texts: BTreeMap<String, String>,
+    default: Option<String>,
+}
+
+fn invalid(message: String) -> Error {
+    Error::new(ErrorCode::Validation, message)
+}
+
+impl Registry {
+    pub fn act(&mut self, action: RegistryAction) -> Result<Reply, Error> {
+        let done = |()| Reply::Done(Receipt::default());
+        let profile = |policy: Policy| Reply::Profile(policy.profile());
+        match action {
+            RegistryAction::Create { text } => self.put(text, false).map(profile),
+            RegistryAction::Update { text } => self.put(text, true).map(profile),
+            RegistryAction::Delete { name } => self.delete(&name).map(done),
+            RegistryAction::Get { name } => self.load(&name).map(profile),
+            RegistryAction::Source { name } => self.source(&name).map(Reply::Source),
+            RegistryAction::List {} => self
+                .load_all()
+                .map(|all| Reply::Profiles(all.iter().map(Policy::profile).collect())),
+            RegistryAction::SetDefault { name } => self.set_default(name).map(done),
+            RegistryAction::Effective(choice) => self.load(self.choose(&choice)).map(profile),
+            RegistryAction::Guard { name, query } => {
+                self.load(&name)?.guards.query(&query).map(Reply::Guard)
+            }
+        }
+    }
+
+    fn names(&self) -> Vec<&str> {
+        PROFILES.names().into_iter().chain(self.texts.keys().map(String::as_str)).collect()
+    }
+
+    /// The profile's own text, and those of the profiles that it extends.
+    fn source(&self, name: &str) -> Result<PolicySource, Error> {
+        if name.is_empty() {
+            return Err(invalid("The profile's name is empty.".into()));
+        }
+        if !self.names().contains(&name) {
+            let message = format!(
+                "No profile is called `{}`. The known ones are: {}.",
+                quote(name),
+                self.names().join(", ")
+            );
+            return Err(Error::new(ErrorCode::UnknownProfile, message));
+        }
+        Ok(PolicySource {
+            layers: vec![Layer { name: name.into(), untrusted: false }],
+            files: self.texts.clone(),
+        })
+    }
+
+    fn load(&self, name: &str) -> Result<Policy, Error> {
+        // A registry reads no files, so a base that it lacks is the profile's own fault.
+        Policy::load(&self.source(name)?).map_err(|error| Error {
+            code: ErrorCode::BadPolicy,
+            file: None,
+            ..error
+        })
+    }
+
+    fn load_all(&self) -> Result<Vec<Policy>, Error> {
+        self.names().into_iter().map(|name| self.load(name)).collect()
+    }
+
+    fn put(&mut self, text: String, replaces: bool) -> Result<Policy, Error> {
+        let mut trial = self.clone();
+        trial.texts.insert(UNNAMED.into(), text.clone());
+        let name = trial
+            .load(UNNAMED)?
+            .name
+            .ok_or_else(|| invalid("A profile in a registry needs a `name`.".into()))?;
+        if replaces {
+            self.check_changeable(&name)?;
+        } else if self.names().contains(&name.as_str()) {
+            return Err(invalid(format!("A profile called `{name}` already exists.")));
+        }
+        trial.texts.remove(UNNAMED);
+        trial.texts.insert(name.clone(), text);
+        let policy = trial.load(&name)?;
+        *self = trial;
+        Ok(policy)
+    }
+
+    fn delete(&mut self, name: &str) -> Result<(), Error> {
+        self.check_changeable(name)?;
+        let mut trial = self.clone();
+        trial.texts.remove(name);
+        trial.default.take_if(|default| default == name);
+        if let Some(heir) = trial.texts.keys().find(|other| trial.load(other).is_err()) {
+            return Err(invalid(format!("`{name}` cannot be deleted while `{heir}` extends it.")));
+        }
+        *self = trial;
+        Ok(())
+    }
+
+    fn check_changeable(&self, name: &str) -> Result<(), Error> {
+        if PROFILES.get(name).is_some() {
+            return Err(invalid(format!(
+                "`{name}` is a built-in profile, which cannot be changed or deleted."
+            )));
+        }
+        self.source(name).map(drop)
+    }
+
+    fn set_default(&mut self, name: Option<String>) -> Result<(), Error> {
+        name.iter().try_for_each(|name| self.source(name).map(drop))?;
+        self.default = name;
+        Ok(())
+    }
+
+    fn choose<'a>(&'a self, choice: &'a ProfileChoice) -> &'a str {
+        let places =
+            [&choice.plan, &choice.action, &choice.project, &self.default, &choice.environment];
+        places.into_iter().flatten().find(|name| !name.is_empty()).map_or(FALLBACK, String::as_str)
+    }
+}

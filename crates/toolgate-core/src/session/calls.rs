@@ -1,0 +1,200 @@
+//! The calls that have arrived and have no result yet.
+
+use std::collections::{BTreeMap, HashMap};
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde_json::value::RawValue;
+use toolgate_protocol::{Call, Decision, Pending, Risk};
+
+use super::hold::Hold;
+use crate::decide::Shown;
+use crate::digest::{Digest, Hasher};
+
+/// How many pending, running and denied calls are kept. Past that the oldest of a kind is dropped.
+const CAPS: [usize; 3] = [256, 1024, 256];
+/// Pending requests keep their arguments, for the approver to see.
+const MOST_PENDING_BYTES: usize = 24 << 20;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Open {
+    pub serial: u64,
+    pub agent: String,
+    pub id: String,
+    /// Of its server, tool, working directory and arguments.
+    pub fingerprint: Digest,
+    pub sends: u32,
+    pub phase: Phase,
+    pub approval: Option<Approval>,
+    pub hold: Option<Hold>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Phase {
+    Pending(Box<Request>),
+    Allowed,
+    /// It has been claimed.
+    Started,
+    /// Until the agent's `epoch` moves on. With a `standing` answer, a resend gets that and is not judged again.
+    Denied {
+        epoch: u64,
+        standing: Option<Box<Decision>>,
+    },
+}
+
+/// An ask that waits for its answer.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Request {
+    pub at: u64,
+    #[serde(deserialize_with = "afresh")]
+    pub call: Call,
+    pub ask: Decision,
+    pub shown: Vec<Shown>,
+    /// The size of the call as JSON.
+    pub bytes: usize,
+}
+
+/// What approvers have lifted for one call.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Approval {
+    pub lifted: Vec<u64>,
+    pub risk: Risk,
+}
+
+/// Arguments lie deeper in a snapshot than in their event, which may already be at the limit of nesting.
+fn afresh<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Call, D::Error> {
+    serde_json::from_str(Box::<RawValue>::deserialize(deserializer)?.get())
+        .map_err(serde::de::Error::custom)
+}
+
+pub fn fingerprint(call: &Call) -> Digest {
+    let mut hasher = Hasher::default();
+    hasher
+        .optional(call.server.as_deref())
+        .text(&call.tool)
+        .optional(call.cwd.as_deref())
+        .object(&call.args)
+        .finish()
+}
+
+impl Request {
+    pub fn has_expired(&self, now: u64) -> bool {
+        self.ask.expires_at.is_some_and(|deadline| now > deadline)
+    }
+}
+
+impl Open {
+    pub fn new(serial: u64, agent: &str, call: &Call, fingerprint: Digest) -> Self {
+        let (agent, id) = (agent.into(), call.id.clone());
+        Self {
+            serial,
+            agent,
+            id,
+            fingerprint,
+            sends: 1,
+            phase: Phase::Allowed,
+            approval: None,
+            hold: None,
+        }
+    }
+
+    pub fn request(&self) -> Option<&Request> {
+        if let Phase::Pending(request) = &self.phase { Some(request) } else { None }
+    }
+
+    pub fn as_pending(&self, now: u64) -> Option<Pending> {
+        let Request { at, call, ask, .. } =
+            self.request().filter(|request| !request.has_expired(now))?;
+        Some(Pending {
+            request: ask.request.clone()?,
+            agent: self.agent.clone(),
+            at: *at,
+            call: call.clone(),
+            ask: ask.clone(),
+        })
+    }
+}
+
+/// Kept on three shelves, each oldest first, so that a flood of one kind cannot push out another.
+#[derive(Clone, Debug, Default)]
+pub struct Calls {
+    shelves: [BTreeMap<u64, Box<Open>>; 3],
+    serials: HashMap<String, u64>,
+}
+
+fn name(agent: &str, id: &str) -> String {
+    // Agents and ids may hold any character, so only a length keeps the two apart.
+    let length = char::from_u32(agent.len() as u32).unwrap_or(char::MAX);
+    [length.encode_utf8(&mut [0; 4]), agent, id].concat()
+}
+
+impl Calls {
+    pub fn get(&self, agent: &str, id: &str) -> Option<&Open> {
+        let serial = self.serials.get(&name(agent, id))?;
+        self.shelves.iter().find_map(|shelf| shelf.get(serial)).map(Box::as_ref)
+    }
+
+    pub fn take(&mut self, agent: &str, id: &str) -> Option<Box<Open>> {
+        let serial = self.serials.remove(&name(agent, id))?;
+        self.shelves.iter_mut().find_map(|shelf| shelf.remove(&serial))
+    }
+
+    pub fn put(&mut self, open: Box<Open>) {
+        let [pending, running, denied] = &mut self.shelves;
+        let shelf = match open.phase {
+            Phase::Pending(_) => pending,
+            Phase::Allowed | Phase::Started => running,
+            Phase::Denied { .. } => denied,
+        };
+        self.serials.insert(name(&open.agent, &open.id), open.serial);
+        shelf.insert(open.serial, open);
+    }
+
+    /// Takes out the oldest call of a kind that is over its cap.
+    pub fn overflow(&mut self, pending_grew: bool) -> Option<Box<Open>> {
+        let bytes = || {
+            self.pending()
+                .filter_map(Open::request)
+                .map(|request| request.bytes)
+                .fold(0, usize::saturating_add)
+        };
+        let is_heavy = pending_grew && bytes() > MOST_PENDING_BYTES;
+        let caps = [if is_heavy { 1 } else { CAPS[0] }, CAPS[1], CAPS[2]];
+        let (_, oldest) = self
+            .shelves
+            .iter_mut()
+            .zip(caps)
+            .find(|(shelf, cap)| shelf.len() > *cap)?
+            .0
+            .pop_first()?;
+        self.serials.remove(&name(&oldest.agent, &oldest.id));
+        Some(oldest)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Open> {
+        self.shelves.iter().flat_map(BTreeMap::values).map(Box::as_ref)
+    }
+
+    pub fn pending(&self) -> impl Iterator<Item = &Open> {
+        self.shelves[0].values().map(Box::as_ref)
+    }
+
+    /// What the calls that were let run and have not ended hold.
+    pub fn holds(&self) -> impl Iterator<Item = &Hold> {
+        self.iter().filter_map(|open| open.hold.as_ref())
+    }
+}
+
+impl Serialize for Calls {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.iter())
+    }
+}
+
+impl<'de> Deserialize<'de> for Calls {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let mut calls = Self::default();
+        Vec::deserialize(deserializer)?.into_iter().for_each(|open| calls.put(open));
+        Ok(calls)
+    }
+}

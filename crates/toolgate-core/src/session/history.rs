@@ -1,0 +1,119 @@
+//! An agent's latest calls, and the repetitions among them.
+
+use std::collections::VecDeque;
+
+use serde::{Deserialize, Serialize};
+use toolgate_protocol::{Duration, Safeguards};
+
+/// The longest block of calls that counts as a cycle.
+const MOST_PERIOD: usize = 8;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct History {
+    /// Oldest first, and no more than the current repetitions need.
+    entries: VecDeque<Entry>,
+    /// For each period from 1: how many of the latest calls equal the one that many places earlier.
+    runs: [Run; MOST_PERIOD],
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Entry {
+    pub serial: u64,
+    pub fingerprint: u64,
+    pub at: u64,
+    /// How long it may be repeated, if it is a declared poll.
+    pub poll: Option<Duration>,
+    /// Until it is reported, it matches any.
+    pub outcome: Option<Outcome>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Outcome {
+    NotRun,
+    /// Failures are all alike, since their text so often differs only in a timing.
+    Failed,
+    Output(u64),
+}
+
+/// A length, and the time of the repetition's first call.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+struct Run(u32, u64);
+
+/// A block of calls that has been repeated, and that the next call would begin or carry on once more.
+#[derive(Debug)]
+pub struct Streak {
+    /// The calls in the block.
+    pub period: usize,
+    /// How often it has been made in full.
+    pub rounds: u32,
+    /// How many of the latest rounds had the same outcomes.
+    pub idle_rounds: u32,
+    pub since: u64,
+    /// The allowance of a declared poll in the block.
+    pub poll: Option<Duration>,
+}
+
+impl History {
+    /// The call that a call made now would repeat with this period.
+    fn echo(&self, period: usize, fingerprint: u64) -> Option<&Entry> {
+        self.entries
+            .get(self.entries.len().checked_sub(period)?)
+            .filter(|entry| entry.fingerprint == fingerprint)
+    }
+
+    pub fn streaks(&self, fingerprint: u64) -> impl Iterator<Item = Streak> {
+        (1..).zip(&self.runs).filter_map(move |(period, &Run(length, since))| {
+            let first = self.echo(period, fingerprint)?;
+            let block = self.entries.iter().rev().take(period);
+            if period > 1 && block.clone().all(|entry| entry.fingerprint == fingerprint) {
+                return None;
+            }
+            let calls = (length as usize).saturating_add(period);
+            Some(Streak {
+                period,
+                rounds: (calls / period) as u32,
+                idle_rounds: (self.idle_calls(period, calls) / period) as u32,
+                since: if length == 0 { first.at } else { since },
+                poll: block.filter_map(|entry| entry.poll).min(),
+            })
+        })
+    }
+
+    /// How many of the latest `calls` ended as every later one at their place in the block did.
+    fn idle_calls(&self, period: usize, calls: usize) -> usize {
+        let mut known = [None; MOST_PERIOD];
+        let agrees =
+            |(back, entry): &(usize, &Entry)| match (known.get_mut(back % period), entry.outcome) {
+                (Some(known), Some(outcome)) => *known.get_or_insert(outcome) == outcome,
+                _ => true,
+            };
+        self.entries.iter().rev().take(calls).enumerate().take_while(agrees).count()
+    }
+
+    pub fn push(&mut self, entry: Entry, limits: &Safeguards) {
+        let mut runs = self.runs;
+        for (period, run) in (1..).zip(&mut runs) {
+            *run = match (self.echo(period, entry.fingerprint), *run) {
+                (None, _) => Run::default(),
+                (Some(first), Run(0, _)) => Run(1, first.at),
+                (Some(_), Run(length, since)) => Run(length.saturating_add(1), since),
+            };
+        }
+        self.runs = runs;
+        self.entries.push_back(entry);
+
+        let repeating = runs.iter().map(|run| run.0 as usize).max().unwrap_or(0);
+        let compared = limits
+            .repeat_call_limit
+            .max(limits.cycle_limit.map(|rounds| rounds * MOST_PERIOD as u32));
+        let needed = MOST_PERIOD + repeating.min(compared.unwrap_or(0) as usize);
+        self.entries.drain(..self.entries.len().saturating_sub(needed));
+    }
+
+    pub fn report(&mut self, serial: u64, outcome: Option<Outcome>) {
+        if let Some(entry) = self.entries.iter_mut().rev().find(|entry| entry.serial == serial) {
+            entry.outcome = outcome;
+        }
+    }
+}

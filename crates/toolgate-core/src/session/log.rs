@@ -1,0 +1,98 @@
+//! The audit log: each event and its answer as a JSON line, chained by hash within its session.
+
+use serde::{Deserialize, Serialize};
+use toolgate_protocol::{
+    Answer, Body, CallResult, Error, Event, Failure, LogEntry, Recorded, Response,
+};
+
+use super::{Session, result};
+use crate::digest::Digest;
+
+/// The version of a line's layout.
+pub const FORMAT: u32 = 1;
+/// What stands before the digest that replaces a model's words.
+const DIGEST_PREFIX: &str = "sha256:";
+
+/// The end of a session's chain.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Head {
+    pub seq: u64,
+    pub hash: Digest,
+}
+
+impl Session {
+    /// Answers an event, and writes the line that records it. A bad event is recorded too.
+    pub fn record(&mut self, event: Event) -> Recorded {
+        let logged = Event {
+            body: redacted(&event.body),
+            agent: event.agent.clone(),
+            at: event.at,
+            key: event.key.clone(),
+        };
+        let policy =
+            if matches!(event.body, Body::Start(_)) { &self.opened_with } else { &self.policy }
+                .digest;
+        let answer = answer_text(self.handle(event));
+
+        let Head { seq, hash: prev } = self.state.log;
+        let seq = seq.saturating_add(1);
+        let session = serde_json::Value::from(self.context.id.as_deref());
+        let event = serde_json::to_string(&logged).unwrap_or_default();
+        // The hash covers the line's own bytes up to itself, so checking it needs no canonical form.
+        let body = format!(
+            r#"{{"log":{FORMAT},"session":{session},"seq":{seq},"policy":"{policy}","event":{event},"answer":{answer},"prev":"{prev}""#
+        );
+        let hash = Digest::of(&body);
+        self.state.log = Head { seq, hash };
+        Recorded {
+            answer,
+            entry: Some(LogEntry {
+                seq,
+                hash: hash.to_string(),
+                line: format!(r#"{body},"hash":"{hash}"}}"#),
+            }),
+        }
+    }
+}
+
+/// An answer or an error, as it goes over the wire.
+pub fn answer_text(answer: Result<Answer, Error>) -> String {
+    match answer {
+        Ok(answer) => serde_json::to_string(&answer),
+        Err(error) => serde_json::to_string(&Failure { error }),
+    }
+    .unwrap_or_default()
+}
+
+/// The event with what a tool or a model wrote replaced by its digest. It still gets the same answer.
+pub fn redacted(body: &Body) -> Body {
+    match body {
+        Body::Result(it) if it.output.is_some() => {
+            let digest = Some(result::digest(it).to_string());
+            Body::Result(CallResult {
+                id: it.id.clone(),
+                output: None,
+                digest,
+                failed: it.failed,
+                cost: it.cost,
+                cancelled: it.cancelled,
+            })
+        }
+        Body::Response(response) => {
+            let text = response.text.as_deref().map(str::trim).map(|text| {
+                match text.strip_prefix(DIGEST_PREFIX) {
+                    Some(hex) if hex.parse::<Digest>().is_ok() => text.into(),
+                    _ if text.is_empty() => String::new(),
+                    _ => format!("{DIGEST_PREFIX}{}", Digest::of(text)),
+                }
+            });
+            Body::Response(Response {
+                text,
+                model: response.model.clone(),
+                usage: response.usage.clone(),
+                cost: response.cost,
+            })
+        }
+        other => other.clone(),
+    }
+}
