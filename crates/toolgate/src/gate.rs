@@ -1,0 +1,75 @@
+use std::io::{self, BufRead, Write};
+
+use serde::Serialize;
+use toolgate_protocol::json::Object;
+use toolgate_protocol::{Approval, Code, Decision, Prompt, Request, Risk, Verdict};
+
+use crate::request;
+use crate::terminal::{Streams, standard_input};
+
+/// The approval gate alone: yes or no to one call, with no policy or session.
+pub struct ApprovalGate {
+    settings: Approval,
+    streams: Streams,
+    last: Option<GateDecision>,
+}
+
+/// What an [`ApprovalGate`] decided.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct GateDecision {
+    /// The tool.
+    pub tool: String,
+    /// The outcome.
+    pub approved: bool,
+    /// The step that made it.
+    pub code: Code,
+}
+
+impl ApprovalGate {
+    /// A gate that prompts on standard input and output.
+    pub fn new(settings: Approval) -> Self {
+        Self::with_streams(settings, standard_input(), io::stdout())
+    }
+
+    /// A gate that prompts on other streams.
+    pub fn with_streams(
+        settings: Approval,
+        input: impl BufRead + Send + Sync + 'static,
+        output: impl Write + Send + Sync + 'static,
+    ) -> Self {
+        Self { settings, streams: Streams::new(input, output), last: None }
+    }
+
+    /// Whether the call may run. It prompts where the settings leave that open, and any failure is a no.
+    pub fn approved(
+        &mut self,
+        tool: &str,
+        args: &Object,
+        risk: Risk,
+        requires_approval: bool,
+    ) -> bool {
+        let settings = self.settings.clone();
+        let asked =
+            request(&Request::Gate { settings, tool: tool.into(), risk, requires_approval });
+        let Decision { decision, code, .. } = asked.unwrap_or_else(Decision::from);
+        let (approved, code) = match decision {
+            Verdict::Ask => {
+                let prompt = Prompt { tool: tool.into(), args: args.clone(), risk, ask: None };
+                let answer = self.streams.ask(prompt);
+                // The caller is told only yes or no, so it would run an edited call unedited.
+                match answer.approve && answer.args.is_none() {
+                    true => (true, Code::Approved),
+                    false => (false, Code::Refused),
+                }
+            }
+            _ => (decision == Verdict::Allow, code),
+        };
+        self.last = Some(GateDecision { tool: tool.into(), approved, code });
+        approved
+    }
+
+    /// The latest decision.
+    pub fn last_decision(&self) -> Option<&GateDecision> {
+        self.last.as_ref()
+    }
+}

@@ -1,0 +1,199 @@
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
+
+use serde::de::DeserializeOwned;
+use toolgate_protocol::{
+    Context, GuardQuery, GuardResult, Handle, Loaded, PolicySource, Profile, Request, TestReport,
+};
+
+use crate::instance::{Instance, Owned};
+use crate::store::Store;
+use crate::system::{self, lock};
+use crate::{Error, PolicyBuilder, Result, Session};
+
+/// A compiled policy, with an instance of the module to itself. Clones share both.
+///
+/// Its sessions take turns in that instance. To decide on several cores at once, load it on each.
+#[derive(Clone)]
+pub struct Policy(Arc<Shared>);
+
+struct Shared {
+    builder: PolicyBuilder,
+    profile: Profile,
+    /// Replaced after a trap.
+    compiled: Mutex<Arc<Owned>>,
+}
+
+impl Policy {
+    /// Loads YAML or JSON text, or a built-in profile by its name. It reads no files.
+    ///
+    /// # Errors
+    /// [`Error::Policy`], with each fault's line and column and a hint.
+    pub fn from_text(text: &str) -> Result<Self> {
+        Self::from_source(PolicySource::from_text(text))
+    }
+
+    /// Loads a file, and those that it extends. A built-in's name gives that profile.
+    ///
+    /// # Errors
+    /// [`Error::Policy`] if a file is faulty or cannot be read.
+    pub fn from_file(path: impl AsRef<Path>) -> Result<Self> {
+        Self::builder().layer(path).load()
+    }
+
+    /// Loads a profile that is already parsed.
+    ///
+    /// # Errors
+    /// [`Error::Policy`], with places in the value as pretty-printed JSON.
+    pub fn from_value(profile: &serde_json::Value) -> Result<Self> {
+        Self::from_text(&format!("{profile:#}"))
+    }
+
+    /// Loads layers whose texts are all given. It reads no files.
+    ///
+    /// # Errors
+    /// [`Error::Policy`] if a text is faulty or missing.
+    pub fn from_source(source: PolicySource) -> Result<Self> {
+        PolicyBuilder::new(source, false).load()
+    }
+
+    /// Begins a policy of several layers, or one with a memory limit of its own.
+    pub fn builder() -> PolicyBuilder {
+        PolicyBuilder::new(PolicySource::default(), true)
+    }
+
+    /// Its settings, with everything that it extends and layers worked in.
+    pub fn profile(&self) -> &Profile {
+        &self.0.profile
+    }
+
+    /// The texts that it was loaded from.
+    pub fn source(&self) -> &PolicySource {
+        &self.0.builder.source
+    }
+
+    /// Starts a session in memory. See [`Session::start`] for what is added to the context.
+    ///
+    /// # Errors
+    /// If the context is faulty, or the module's memory is full.
+    pub fn session(&self, context: Context) -> Result<Session> {
+        let session = self.open()?;
+        session.start(context)?;
+        Ok(session)
+    }
+
+    /// Opens a session in memory and sends it nothing, as a replay needs.
+    ///
+    /// # Errors
+    /// If the module's memory is full.
+    pub fn open(&self) -> Result<Session> {
+        Ok(Session::in_memory(self, self.open_state(None)?, None))
+    }
+
+    /// Opens a session in memory from a [snapshot](Session::snapshot), made by either host.
+    ///
+    /// # Errors
+    /// [`Error::Request`] if the snapshot is corrupt, or from a newer release.
+    pub fn restore(&self, snapshot: &str) -> Result<Session> {
+        let state = self.open_state(Some(snapshot.into()))?;
+        let status: toolgate_protocol::Status =
+            state.request(|session| Request::Status { session, at: None })?;
+        Ok(Session::in_memory(self, state, status.id))
+    }
+
+    /// Starts a session in a store, or resumes the one that has the context's `id`.
+    ///
+    /// # Errors
+    /// If the context is faulty, or the store fails.
+    pub fn stored_session(&self, store: Arc<dyn Store>, mut context: Context) -> Result<Session> {
+        let id = context.id.get_or_insert_with(system::fresh_id).clone();
+        let session = Session::stored(self, store, id);
+        session.start(context)?;
+        Ok(session)
+    }
+
+    /// Takes up a session that is in a store already, as an approver does.
+    ///
+    /// # Errors
+    /// If the store has no such session, or fails.
+    pub fn resume(&self, store: Arc<dyn Store>, id: &str) -> Result<Session> {
+        let session = Session::stored(self, store, id.into());
+        session.snapshot().map(|_| session)
+    }
+
+    /// Asks the policy's guards alone, with no session.
+    ///
+    /// # Errors
+    /// [`Error::Request`] if an amount in the query is negative or not a number.
+    pub fn check_guard(&self, query: GuardQuery) -> Result<GuardResult> {
+        let query = finite(query)?;
+        self.request(|policy| Request::Guard { policy, query })
+    }
+
+    /// Tells for each tool whether every call to it is denied, so that it need not be offered.
+    ///
+    /// # Errors
+    /// Only if the module fails.
+    pub fn hidden(&self, server: Option<&str>, tools: Vec<String>) -> Result<Vec<bool>> {
+        self.request(|policy| Request::Hidden { policy, server: server.map(Into::into), tools })
+    }
+
+    /// Runs the policy's own `tests`.
+    ///
+    /// # Errors
+    /// Only if the module fails. A test that fails is in the reports.
+    pub fn test(&self) -> Result<Vec<TestReport>> {
+        self.request(|policy| Request::Test { policy })
+    }
+
+    /// Sends any request to this policy's instance, given the policy's handle.
+    #[doc(hidden)]
+    pub fn request<T: DeserializeOwned>(&self, about: impl FnOnce(Handle) -> Request) -> Result<T> {
+        self.compiled()?.request(about)
+    }
+
+    pub(crate) fn new(builder: PolicyBuilder, instance: Arc<Instance>, loaded: Loaded) -> Self {
+        let compiled = Mutex::new(Arc::new(Owned { instance, handle: loaded.policy }));
+        Self(Arc::new(Shared { builder, profile: loaded.profile, compiled }))
+    }
+
+    pub(crate) fn files(&self) -> &[PathBuf] {
+        &self.0.builder.files
+    }
+
+    pub(crate) fn open_state(&self, snapshot: Option<String>) -> Result<Owned> {
+        let compiled = self.compiled()?;
+        let policy = compiled.handle;
+        compiled.instance.open(&match snapshot {
+            Some(snapshot) => Request::Restore { policy, snapshot },
+            None => Request::Open { policy },
+        })
+    }
+
+    fn compiled(&self) -> Result<Arc<Owned>> {
+        let mut compiled = lock(&self.0.compiled);
+        if compiled.instance.has_trapped() {
+            let instance = Instance::new(self.0.builder.memory_limit)?;
+            let loaded: Loaded = instance.request(&Request::Load(self.source().clone()))?;
+            *compiled = Arc::new(Owned { instance, handle: loaded.policy });
+        }
+        Ok(Arc::clone(&compiled))
+    }
+}
+
+impl fmt::Debug for Policy {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Policy").field(self.profile()).finish()
+    }
+}
+
+/// JSON would turn NaN or infinity into null, which means that nothing has been spent.
+pub(crate) fn finite(query: GuardQuery) -> Result<GuardQuery> {
+    match query.cost_so_far {
+        Some(cost) if !cost.is_finite() => {
+            Err(Error::bad_argument(format!("`cost_so_far` must be a finite number, not {cost}.")))
+        }
+        _ => Ok(query),
+    }
+}

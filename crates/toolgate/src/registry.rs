@@ -1,0 +1,72 @@
+use serde::de::{DeserializeOwned, IgnoredAny};
+use toolgate_protocol::{GuardQuery, GuardResult, Profile, ProfileChoice, RegistryAction, Request};
+
+use crate::instance::{DEFAULT_MEMORY_LIMIT, Instance, Owned};
+use crate::policy::finite;
+use crate::{Policy, Result};
+
+/// Profiles by name, beside the five that are built in.
+///
+/// A faulty profile is an [`Error::Policy`](crate::Error::Policy). An unknown name, a name that is
+/// taken and a change to a built-in are each an [`Error::Request`](crate::Error::Request).
+pub struct Registry(Owned);
+
+impl Registry {
+    /// A registry that holds only the built-in profiles.
+    pub fn new() -> Result<Self> {
+        Instance::new(DEFAULT_MEMORY_LIMIT)?.open(&Request::OpenRegistry {}).map(Self)
+    }
+
+    /// Adds a profile, under the `name` in its text.
+    pub fn create(&self, text: &str) -> Result<Profile> {
+        self.send(RegistryAction::Create { text: text.into() })
+    }
+
+    /// Replaces the profile that has the `name` in this text.
+    pub fn update(&self, text: &str) -> Result<Profile> {
+        self.send(RegistryAction::Update { text: text.into() })
+    }
+
+    /// Removes a profile.
+    pub fn delete(&self, name: &str) -> Result<()> {
+        self.send::<IgnoredAny>(RegistryAction::Delete { name: name.into() }).map(drop)
+    }
+
+    /// One profile's settings.
+    pub fn get(&self, name: &str) -> Result<Profile> {
+        self.send(RegistryAction::Get { name: name.into() })
+    }
+
+    /// Every profile, the built-ins first.
+    pub fn list(&self) -> Result<Vec<Profile>> {
+        self.send(RegistryAction::List {})
+    }
+
+    /// Loads a profile as it now stands, to run sessions under.
+    pub fn policy(&self, name: &str) -> Result<Policy> {
+        Policy::from_source(self.send(RegistryAction::Source { name: name.into() })?)
+    }
+
+    /// Sets or clears the global default.
+    pub fn set_default(&self, name: Option<&str>) -> Result<()> {
+        self.send::<IgnoredAny>(RegistryAction::SetDefault { name: name.map(Into::into) }).map(drop)
+    }
+
+    /// The first profile that is named by the plan, the action, the project, the registry's default or
+    /// `TOOLGATE_PROFILE`, or else `manual`.
+    pub fn effective(&self, mut choice: ProfileChoice) -> Result<Profile> {
+        let variable = std::env::var_os("TOOLGATE_PROFILE").filter(|name| !name.is_empty());
+        choice.environment =
+            choice.environment.or(variable.map(|name| name.to_string_lossy().into()));
+        self.send(RegistryAction::Effective(choice))
+    }
+
+    /// Asks one profile's guards.
+    pub fn evaluate_guard(&self, name: &str, query: GuardQuery) -> Result<GuardResult> {
+        self.send(RegistryAction::Guard { name: name.into(), query: finite(query)? })
+    }
+
+    fn send<T: DeserializeOwned>(&self, action: RegistryAction) -> Result<T> {
+        self.0.request(|registry| Request::Registry { registry, action })
+    }
+}

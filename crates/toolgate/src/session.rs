@@ -1,0 +1,299 @@
+//! A session's methods. They are the same whether its state is in the module or in a store.
+
+mod memory;
+mod permit;
+mod run;
+mod stored;
+
+use std::fmt;
+use std::path::Path;
+use std::sync::Arc;
+
+use serde::de::DeserializeOwned;
+use toolgate_protocol::{
+    Answer, Body, Call, Context, Decision, Event, Explanation, Grant, Handle, MAX_EVENT_BYTES,
+    Pending, Receipt, Replacement, Request, Status,
+};
+
+use self::memory::InMemory;
+pub use self::permit::Permit;
+pub use self::run::{CallError, Outcome};
+use self::stored::Stored;
+use crate::instance::{Owned, to_json};
+use crate::store::Store;
+use crate::{Approver, Error, Policy, Result, links, system};
+
+/// One agent and its sub-agents, under a policy. Clones are the same session.
+///
+/// From the highest level down: [`wrap`](Self::wrap) and [`run`](Self::run) see a tool call through;
+/// [`decide`](Self::decide) and [`send`](Self::send) add to one event what this machine knows;
+/// [`handle`](Self::handle) and [`handle_json`](Self::handle_json) add nothing.
+#[derive(Clone)]
+pub struct Session {
+    policy: Policy,
+    state: Arc<State>,
+    approver: Option<Arc<dyn Approver>>,
+    agent: Option<String>,
+}
+
+enum State {
+    InMemory(InMemory),
+    Stored(Stored),
+}
+
+impl Session {
+    /// The same session, with somebody to answer the asks of [`wrap`](Self::wrap) and [`run`](Self::run).
+    #[must_use]
+    pub fn with_approver(self, approver: impl Approver) -> Self {
+        Self { approver: Some(Arc::new(approver)), ..self }
+    }
+
+    /// The same session, speaking for a sub-agent wherever it fills in an event.
+    #[must_use]
+    pub fn for_agent(&self, agent: impl Into<String>) -> Self {
+        Self { agent: Some(agent.into()), ..self.clone() }
+    }
+
+    /// Appends each event and its answer to an audit log, created for its owner alone. Call this
+    /// before [`start`](Self::start).
+    ///
+    /// # Errors
+    /// If the file cannot be opened, or the session has a log already, as every stored one does.
+    pub fn log_to(&self, file: impl AsRef<Path>) -> Result<()> {
+        match &*self.state {
+            State::InMemory(session) => session.log_to(file.as_ref()),
+            State::Stored(_) => Err(Error::bad_argument("A stored session's log is in its store.")),
+        }
+    }
+
+    /// Sends `start`. The context gains this machine's platform and home folder, its folders are
+    /// resolved, and the files of the policy, the log and the store are protected.
+    ///
+    /// # Errors
+    /// As for [`handle`](Self::handle).
+    pub fn start(&self, context: Context) -> Result<Receipt> {
+        let own = match &*self.state {
+            State::InMemory(session) => session.files(),
+            State::Stored(session) => session.store.files(),
+        };
+        let context = system::complete(context, self.policy.files().iter().cloned().chain(own));
+        receipt(self.handle(&context.into())?)
+    }
+
+    /// Answers an event just as it is given.
+    ///
+    /// # Errors
+    /// [`Error::Event`] for a bad event, [`Error::Trap`] if the session is lost, and [`Error::Store`].
+    pub fn handle(&self, event: &Event) -> Result<Answer> {
+        let answer =
+            self.exchange(&to_json(event)?, Answer::from_json)?.map_err(Error::of_event)?;
+        if let (Body::Start(context), State::InMemory(session)) = (&event.body, &*self.state) {
+            session.state.track(context.id.clone());
+        }
+        if let Answer::Decision(decision) = &answer {
+            log(event, decision);
+        }
+        Ok(answer)
+    }
+
+    /// Answers an event's text with the module's exact text, which for a bad event is `{"error": ...}`.
+    ///
+    /// # Errors
+    /// [`Error::Trap`] if the session is lost, and [`Error::Store`].
+    pub fn handle_json(&self, event: &str) -> Result<String> {
+        let answer = self.exchange(event, str::to_owned)?;
+        if tracing::enabled!(tracing::Level::INFO)
+            && let (Ok(Answer::Decision(decision)), Ok(event)) =
+                (Answer::from_json(&answer), event.parse())
+        {
+            log(&event, &decision);
+        }
+        Ok(answer)
+    }
+
+    /// Fills in the time, the agent, and the links on a call's paths, and answers the event.
+    ///
+    /// # Errors
+    /// As for [`handle`](Self::handle).
+    pub fn send(&self, event: impl Into<Event>) -> Result<Answer> {
+        let event = self.complete(event.into())?;
+        if let State::InMemory(session) = &*self.state {
+            session.use_clock();
+        }
+        self.handle(&event)
+    }
+
+    /// [Sends](Self::send) a `turn`, `call`, `resolve` or `spawn`, and fails closed: an error is a
+    /// denial with the code `gate_error`.
+    pub fn decide(&self, event: impl Into<Event>) -> Decision {
+        self.send(event).and_then(decision).unwrap_or_else(deny)
+    }
+
+    /// [Sends](Self::send) an event that needs no decision, such as a `response` or an `exit`.
+    ///
+    /// # Errors
+    /// As for [`handle`](Self::handle).
+    pub fn report(&self, event: impl Into<Event>) -> Result<Receipt> {
+        receipt(self.send(event)?)
+    }
+
+    /// How [`decide`](Self::decide) would answer a call, stage by stage. Nothing changes.
+    ///
+    /// # Errors
+    /// As for [`handle`](Self::handle).
+    pub fn explain(&self, call: Call) -> Result<Explanation> {
+        let event = Box::new(self.complete(call.into())?);
+        self.request(|session| Request::Explain { session, event })
+    }
+
+    /// The requests, grants, marks and budgets as they stand.
+    ///
+    /// # Errors
+    /// [`Error::Trap`] if the session is lost, and [`Error::Store`].
+    pub fn status(&self) -> Result<Status> {
+        let at = match &*self.state {
+            State::InMemory(session) => session.now(),
+            State::Stored(session) => Some(session.store.now().map_err(Error::Store)?),
+        };
+        self.request(|session| Request::Status { session, at })
+    }
+
+    /// The requests that wait for an approver, oldest first.
+    ///
+    /// # Errors
+    /// As for [`status`](Self::status).
+    pub fn pending(&self) -> Result<Vec<Pending>> {
+        Ok(self.status()?.pending)
+    }
+
+    /// The remembered approvals.
+    ///
+    /// # Errors
+    /// As for [`status`](Self::status).
+    pub fn grants(&self) -> Result<Vec<Grant>> {
+        Ok(self.status()?.grants)
+    }
+
+    /// The whole state as text, for [`Policy::restore`] in either host. It holds no tool output.
+    ///
+    /// # Errors
+    /// As for [`status`](Self::status).
+    pub fn snapshot(&self) -> Result<String> {
+        match &*self.state {
+            State::InMemory(_) => self.request(|session| Request::Snapshot { session }),
+            State::Stored(session) => session.snapshot(),
+        }
+    }
+
+    /// Runs under another policy from now on, keeping counts and pending requests.
+    ///
+    /// # Errors
+    /// As for [`handle`](Self::handle). The old policy then stays.
+    pub fn replace_policy(&self, policy: &Policy) -> Result<()> {
+        let replacement = Replacement { text: None, source: Some(policy.source().clone()) };
+        self.handle(&replacement.into()).map(drop)
+    }
+
+    /// Sends any request, given this session's handle. What it changes in a stored session is not kept.
+    #[doc(hidden)]
+    pub fn request<T: DeserializeOwned>(&self, about: impl FnOnce(Handle) -> Request) -> Result<T> {
+        match &*self.state {
+            State::InMemory(session) => session.state.request(about),
+            State::Stored(session) => {
+                self.policy.open_state(Some(session.snapshot()?))?.request(about)
+            }
+        }
+    }
+
+    pub(crate) fn in_memory(policy: &Policy, state: Owned, id: Option<String>) -> Self {
+        state.track(id);
+        Self::new(policy, State::InMemory(InMemory::new(state)))
+    }
+
+    pub(crate) fn stored(policy: &Policy, store: Arc<dyn Store>, id: String) -> Self {
+        Self::new(policy, State::Stored(Stored { store, id }))
+    }
+
+    fn new(policy: &Policy, state: State) -> Self {
+        Self { policy: policy.clone(), state: Arc::new(state), approver: None, agent: None }
+    }
+
+    fn exchange<T>(&self, event: &str, read: impl FnOnce(&str) -> T) -> Result<T> {
+        // One character past the limit is enough for the module to refuse the event.
+        let event = event.get(..event.ceil_char_boundary(MAX_EVENT_BYTES + 1)).unwrap_or(event);
+        match &*self.state {
+            State::InMemory(session) => session.exchange(event, read),
+            State::Stored(session) => Ok(read(&session.exchange(&self.policy, event)?)),
+        }
+    }
+
+    fn complete(&self, mut event: Event) -> Result<Event> {
+        event.agent = event.agent.or_else(|| self.agent.clone());
+        event.at.get_or_insert_with(system::now);
+        let names_paths = match &event.body {
+            Body::Call(_) => true,
+            Body::Resolve(resolve) => resolve.args.is_some(),
+            _ => false,
+        };
+        if !names_paths {
+            return Ok(event);
+        }
+        let asked = Box::new(event.clone());
+        let found =
+            links::look_up(self.request(|session| Request::Paths { session, event: asked })?);
+        // What the caller says of a path stands.
+        match &mut event.body {
+            Body::Call(call) => {
+                call.links = found.links.into_iter().chain(call.links.clone()).collect();
+                call.globs = found.globs.into_iter().chain(call.globs.clone()).collect();
+            }
+            Body::Resolve(resolve) => {
+                resolve.links = found.links.into_iter().chain(resolve.links.clone()).collect();
+            }
+            _ => {}
+        }
+        Ok(event)
+    }
+}
+
+impl fmt::Debug for Session {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Session").field("policy", &self.policy).finish_non_exhaustive()
+    }
+}
+
+fn decision(answer: Answer) -> Result<Decision> {
+    match answer {
+        Answer::Decision(decision) => Ok(decision),
+        Answer::Receipt(_) => {
+            Err(Error::bad_argument("That event gets a receipt, not a decision."))
+        }
+    }
+}
+
+fn receipt(answer: Answer) -> Result<Receipt> {
+    match answer {
+        Answer::Receipt(receipt) => Ok(receipt),
+        Answer::Decision(_) => {
+            Err(Error::bad_argument("That event gets a decision, not a receipt."))
+        }
+    }
+}
+
+fn deny(error: Error) -> Decision {
+    tracing::error!(%error, "the gate could not decide, and denies");
+    error.into()
+}
+
+/// Arguments and reasons may hold secrets, so they are left to the audit log.
+fn log(event: &Event, Decision { decision, code, notice, .. }: &Decision) {
+    let agent = event.agent.as_deref().unwrap_or(toolgate_protocol::ROOT);
+    let tool = match &event.body {
+        Body::Call(call) => Some(call.tool.as_str()),
+        _ => None,
+    };
+    tracing::debug!(agent, tool, %decision, %code, "decided");
+    if let Some(notice) = notice {
+        tracing::info!(agent, tool, %notice, "the explanation rule acted");
+    }
+}

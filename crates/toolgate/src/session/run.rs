@@ -1,0 +1,160 @@
+//! Tools behind the gate. The async forms need no particular runtime.
+
+use std::pin::Pin;
+use std::sync::Arc;
+
+use futures_lite::future::block_on;
+use serde::Serialize;
+use serde_json::Value;
+use toolgate_protocol::{Call, Decision, Event, Receipt};
+use tracing::Instrument;
+
+use super::permit::result_of;
+use super::{Session, State, deny};
+use crate::Error;
+
+/// What became of a call.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Outcome<T, E> {
+    /// The last decision about it. Give the model its `warning`, and its `result` if the tool did not run.
+    pub decision: Decision,
+    /// What the tool returned, if it ran.
+    pub result: Option<Result<T, E>>,
+    /// Text to give the model straight after the result, when it owes an explanation.
+    pub reminder: Option<String>,
+}
+
+/// Why a wrapped tool gave no output.
+#[derive(Debug, thiserror::Error)]
+pub enum CallError<E> {
+    /// The tool did not run. This displays as the text to give the model. On `stop`, end the agent.
+    #[error("{}", .0.result.as_ref().unwrap_or(&.0.reason))]
+    Blocked(Box<Decision>),
+    /// The tool ran, and failed.
+    #[error(transparent)]
+    Failed(E),
+}
+
+type Wrapped<T, E> = Pin<Box<dyn Future<Output = Result<T, CallError<E>>> + Send>>;
+
+impl<T, E> Outcome<T, E> {
+    /// The tool's output, or why there is none.
+    ///
+    /// # Errors
+    /// If the tool did not run, or failed.
+    pub fn into_result(self) -> Result<T, CallError<E>> {
+        self.result.ok_or(CallError::Blocked(self.decision.into()))?.map_err(CallError::Failed)
+    }
+}
+
+impl Session {
+    /// Puts a tool behind the gate: each call of the returned function is a [`run`](Self::run).
+    pub fn wrap<F, T, E>(
+        &self,
+        name: &str,
+        tool: F,
+    ) -> impl Fn(Value) -> Result<T, CallError<E>> + use<F, T, E>
+    where
+        F: Fn(Value) -> Result<T, E>,
+        T: Serialize,
+    {
+        let (session, name) = (self.clone(), name.to_owned());
+        move |args| session.run(call(&name, args)?, &tool).into_result()
+    }
+
+    /// Puts an async tool behind the gate: each call of the returned function is a
+    /// [`run_async`](Self::run_async), whose future can be spawned.
+    pub fn wrap_async<F, Running, T, E>(
+        &self,
+        name: &str,
+        tool: F,
+    ) -> impl Fn(Value) -> Wrapped<T, E> + Clone + use<F, Running, T, E>
+    where
+        F: Fn(Value) -> Running + Send + Sync + 'static,
+        Running: Future<Output = Result<T, E>> + Send,
+        T: Serialize + Send + 'static,
+        E: Send + 'static,
+    {
+        let shared = Arc::new((self.clone(), name.to_owned(), tool));
+        move |args| {
+            let shared = Arc::clone(&shared);
+            Box::pin(async move {
+                let (session, name, tool) = &*shared;
+                let call = call::<E>(name, args)?;
+                session.run_async(call, tool).await.into_result()
+            })
+        }
+    }
+
+    /// Decides a call, asks the approver if need be, claims it, runs the tool with the arguments that
+    /// were allowed, and reports the result. A tool that panics is reported as failed.
+    ///
+    /// A call with an empty `id` gets a fresh one. This blocks while the approver decides.
+    pub fn run<T: Serialize, E>(
+        &self,
+        call: Call,
+        tool: impl FnOnce(Value) -> Result<T, E>,
+    ) -> Outcome<T, E> {
+        block_on(self.run_async(call, |args| async { tool(args) }))
+    }
+
+    /// [`run`](Self::run), for async hosts. If the future is dropped the call is settled there and then:
+    /// as cancelled if the tool had not begun, and otherwise as failed.
+    pub async fn run_async<T: Serialize, E, Running: Future<Output = Result<T, E>>>(
+        &self,
+        call: Call,
+        tool: impl FnOnce(Value) -> Running,
+    ) -> Outcome<T, E> {
+        let span = tracing::info_span!("tool_call", tool = call.tool, agent = self.agent);
+        let run = async {
+            let permit = match self.admit(call).await {
+                Ok(permit) => permit,
+                Err(decision) => {
+                    return Outcome { decision: *decision, result: None, reminder: None };
+                }
+            };
+            let decision = permit.decision().clone();
+            let result = tool(permit.args()).await;
+            // The tool has run, so its output is handed over even if the gate cannot be told.
+            let receipt = permit.settle_with(result_of(&result)).await.unwrap_or_default();
+            Outcome { decision, result: Some(result), reminder: receipt.reminder }
+        };
+        run.instrument(span).await
+    }
+
+    /// [`decide`](Self::decide), without blocking on a store.
+    pub async fn decide_async(&self, event: impl Into<Event>) -> Decision {
+        let event = event.into();
+        self.unblock(|session| session.decide(event)).await
+    }
+
+    /// [`report`](Self::report), without blocking on a store.
+    ///
+    /// # Errors
+    /// As for [`handle`](Self::handle).
+    pub async fn report_async(&self, event: impl Into<Event>) -> crate::Result<Receipt> {
+        let event = event.into();
+        self.unblock(|session| session.report(event)).await
+    }
+
+    /// A session in memory answers in microseconds. A stored one does I/O, which goes to another thread.
+    pub(super) async fn unblock<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Self) -> T + Send + 'static,
+    ) -> T {
+        if matches!(*self.state, State::InMemory(_)) {
+            return work(self);
+        }
+        let (session, span) = (self.clone(), tracing::Span::current());
+        blocking::unblock(move || span.in_scope(|| work(&session))).await
+    }
+}
+
+fn call<E>(tool: &str, args: Value) -> Result<Call, CallError<E>> {
+    let Value::Object(args) = args else {
+        let error = Error::bad_argument("A tool's arguments must be a JSON object.");
+        return Err(CallError::Blocked(deny(error).into()));
+    };
+    Ok(Call::new("", tool, args))
+}

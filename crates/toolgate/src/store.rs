@@ -1,0 +1,132 @@
+//! Where sessions outlive a process. Each event is one atomic read, decide and write.
+//!
+//! ```
+//! use std::sync::Arc;
+//! use toolgate::store::{MemoryStore, Store};
+//! use toolgate::{Call, Context, Policy, Resolve, Verdict};
+//!
+//! let (policy, store) = (Policy::from_text("manual")?, Arc::new(MemoryStore::default()));
+//! let session = policy.stored_session(store.clone(), Context::default())?;
+//! session.decide(Call::new("c1", "deploy", Default::default()));
+//!
+//! // Later, and with a durable store in another process:
+//! for waiting in store.pending(&Default::default())? {
+//!     let request = Some(waiting.pending.request);
+//!     let answer = Resolve { request, approve: true, ..Resolve::default() };
+//!     let decision = policy.resume(store.clone(), &waiting.session)?.decide(answer);
+//!     assert_eq!(decision.decision, Verdict::Allow);
+//! }
+//! # Ok::<(), toolgate::store::StoreError>(())
+//! ```
+
+mod memory;
+#[cfg(feature = "postgres")]
+mod postgres;
+#[cfg(feature = "sqlite")]
+mod sqlite;
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use serde::Serialize;
+use toolgate_protocol::json::Object;
+use toolgate_protocol::{Commit, Pending};
+
+pub use self::memory::MemoryStore;
+#[cfg(feature = "postgres")]
+pub use self::postgres::PostgresStore;
+#[cfg(feature = "sqlite")]
+pub use self::sqlite::SqliteStore;
+
+/// Why a store failed. A session then denies.
+pub type StoreError = Box<dyn std::error::Error + Send + Sync>;
+
+/// Decides one event. It takes the session's snapshot, if there is one, and the time, if the store has
+/// a clock of its own that all its users must share. It returns what to commit, if anything.
+pub type Step<'a> = dyn FnMut(Option<String>, Option<u64>) -> Option<Commit> + Send + 'a;
+
+/// Keeps sessions, their logs and their pending requests. Every method may block.
+pub trait Store: Send + Sync {
+    /// Calls `step` while no other user of the store can change this session, and commits what it
+    /// returns, all or nothing.
+    fn transact(&self, session: &str, step: &mut Step<'_>) -> Result<(), StoreError>;
+
+    /// One session as it was last committed.
+    fn session(&self, id: &str) -> Result<Option<StoredSession>, StoreError>;
+
+    /// The ids of all sessions, the most recently active first.
+    fn sessions(&self) -> Result<Vec<String>, StoreError>;
+
+    /// A session's audit log, one JSON text for each event.
+    fn log(&self, session: &str) -> Result<Vec<String>, StoreError>;
+
+    /// The requests that still wait, oldest first, across sessions.
+    fn pending(&self, filter: &Filter) -> Result<Vec<Waiting>, StoreError>;
+
+    /// Deletes the sessions that have been idle this long, with their logs, and counts them.
+    fn prune(&self, idle: Duration) -> Result<u64, StoreError>;
+
+    /// The time by which requests expire, in milliseconds.
+    fn now(&self) -> Result<u64, StoreError> {
+        Ok(crate::system::now())
+    }
+
+    /// The files that hold the store, which its sessions protect from their agents.
+    fn files(&self) -> Vec<PathBuf> {
+        Vec::new()
+    }
+}
+
+/// A session in a store.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct StoredSession {
+    /// Its whole state.
+    pub snapshot: String,
+    /// The labels that it was started with.
+    pub labels: Object,
+    /// How many lines its log has.
+    pub seq: u64,
+    /// The hash of the last of them. A copy of the log that ends otherwise has lost its tail.
+    pub head: String,
+    /// When it last changed, in milliseconds.
+    pub updated_at: u64,
+}
+
+/// Which pending requests to list. The default is all of them.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Filter {
+    /// Those of sessions that have each of these labels.
+    pub labels: Object,
+    /// The one with this token.
+    pub request: Option<String>,
+}
+
+/// A pending request, and the session that it is in.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Waiting {
+    /// The session's id.
+    pub session: String,
+    /// The session's labels.
+    pub labels: Object,
+    /// The request.
+    #[serde(flatten)]
+    pub pending: Pending,
+}
+
+impl Filter {
+    /// Filters and orders requests, for the stores that do not do so in a query.
+    fn select(&self, mut all: Vec<Waiting>, now: u64) -> Vec<Waiting> {
+        all.retain(|Waiting { labels, pending, .. }| {
+            pending.ask.expires_at.is_none_or(|end| end > now)
+                && self.request.as_ref().is_none_or(|token| *token == pending.request)
+                && self.labels.iter().all(|(name, value)| labels.get(name) == Some(value))
+        });
+        all.sort_by_key(|waiting| waiting.pending.at);
+        all
+    }
+}
+
+/// A length of time as a database takes it.
+fn millis(duration: Duration) -> i64 {
+    duration.as_millis().try_into().unwrap_or(i64::MAX)
+}

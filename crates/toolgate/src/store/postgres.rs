@@ -1,0 +1,188 @@
+use std::sync::Mutex;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+use std::thread;
+use std::time::Duration;
+
+use postgres::types::{ToSql, Type};
+use postgres::{Client, Config, IsolationLevel, NoTls, Row};
+use toolgate_protocol::Commit;
+
+use super::{Filter, Step, Store, StoreError, StoredSession, Waiting, millis};
+use crate::Error;
+use crate::system::lock;
+
+/// The most connections that one store opens. An event holds one for about a millisecond.
+const CONNECTIONS: usize = 4;
+/// How long a server may be silent before it counts as down.
+const PATIENCE: Duration = Duration::from_secs(10);
+
+type Connect = dyn Fn() -> Result<Client, postgres::Error> + Send + Sync;
+
+/// A store for a fleet, on the same schema as the npm package's. Events take their time from the
+/// database. A lost connection is made again at the next event.
+pub struct PostgresStore {
+    connect: Box<Connect>,
+    pool: [Mutex<Option<Client>>; CONNECTIONS],
+    next: AtomicUsize,
+}
+
+impl PostgresStore {
+    /// Connects without TLS, given a URL or a `key=value` string, and creates the schema if need be.
+    ///
+    /// # Errors
+    /// [`Error::Store`] if the database cannot be reached, or has the schema of another release.
+    pub fn connect(url: &str) -> crate::Result<Self> {
+        let mut config = url.parse::<Config>().map_err(|error| Error::Store(error.into()))?;
+        if config.get_connect_timeout().is_none() {
+            config.connect_timeout(PATIENCE);
+        }
+        if config.get_tcp_user_timeout().is_none() {
+            config.tcp_user_timeout(PATIENCE).keepalives_idle(PATIENCE);
+        }
+        Self::with_connector(move || config.connect(NoTls))
+    }
+
+    /// Makes each connection with your own function, as for TLS or for credentials that rotate.
+    ///
+    /// # Errors
+    /// As for [`connect`](Self::connect).
+    pub fn with_connector(
+        connect: impl Fn() -> Result<Client, postgres::Error> + Send + Sync + 'static,
+    ) -> crate::Result<Self> {
+        let store = Self { connect: Box::new(connect), pool: Default::default(), next: 0.into() };
+        let schema = include_str!("postgres.sql");
+        store.with(|client| Ok(client.batch_execute(schema)?)).map_err(Error::Store)?;
+        Ok(store)
+    }
+
+    fn with<T: Send>(
+        &self,
+        work: impl FnOnce(&mut Client) -> Result<T, StoreError> + Send,
+    ) -> Result<T, StoreError> {
+        let idle = self.pool.iter().find_map(|slot| slot.try_lock().ok());
+        let in_turn = || self.pool.get(self.next.fetch_add(1, Relaxed) % CONNECTIONS).map(lock);
+        let mut slot = idle.or_else(in_turn).ok_or("the pool is empty")?;
+        let slot = &mut *slot;
+        apart(|| {
+            let sound =
+                slot.take().and_then(|mut client| client.is_valid(PATIENCE).ok().map(|()| client));
+            work(slot.insert(sound.map_or_else(&self.connect, Ok)?))
+        })?
+    }
+
+    fn query(
+        &self,
+        sql: &str,
+        values: &[(&(dyn ToSql + Sync), Type)],
+    ) -> Result<Vec<Row>, StoreError> {
+        self.with(|client| Ok(client.query_typed(sql, values)?))
+    }
+
+    fn number(&self, sql: &str, values: &[(&(dyn ToSql + Sync), Type)]) -> Result<u64, StoreError> {
+        unsigned(self.query(sql, values)?.first().ok_or("no row came back")?, 0)
+    }
+}
+
+impl Store for PostgresStore {
+    fn transact(&self, id: &str, step: &mut Step<'_>) -> Result<(), StoreError> {
+        let id = id.as_bytes();
+        self.with(|client| {
+            let mut transaction = client
+                .build_transaction()
+                .isolation_level(IsolationLevel::ReadCommitted)
+                .start()?;
+            let turn = transaction
+                .query_typed("SELECT * FROM toolgate_lock($1)", &[(&id, Type::BYTEA)])?;
+            let turn = turn.first().ok_or("no row came back")?;
+            let Some(Commit { snapshot, entry, labels, pending }) =
+                step(turn.try_get(0)?, Some(unsigned(turn, 1)?))
+            else {
+                return Ok(transaction.commit()?);
+            };
+            let pending: Vec<_> =
+                pending.iter().map(serde_json::to_string).collect::<Result<_, _>>()?;
+            transaction.query_typed(
+                "SELECT toolgate_commit($1, $2, $3, $4, $5, $6, $7)",
+                &[
+                    (&id, Type::BYTEA),
+                    (&snapshot, Type::TEXT),
+                    (&serde_json::to_string(&labels)?, Type::TEXT),
+                    (&i64::try_from(entry.seq)?, Type::INT8),
+                    (&entry.hash, Type::TEXT),
+                    (&entry.line, Type::TEXT),
+                    (&pending, Type::TEXT_ARRAY),
+                ],
+            )?;
+            Ok(transaction.commit()?)
+        })
+    }
+
+    fn session(&self, id: &str) -> Result<Option<StoredSession>, StoreError> {
+        let sql =
+            "SELECT snapshot, labels, seq, head, updated_at FROM toolgate_sessions WHERE id = $1";
+        let rows = self.query(sql, &[(&id.as_bytes(), Type::BYTEA)])?;
+        let Some(row) = rows.first() else { return Ok(None) };
+        Ok(Some(StoredSession {
+            snapshot: row.try_get(0)?,
+            labels: serde_json::from_str(row.try_get(1)?)?,
+            seq: unsigned(row, 2)?,
+            head: row.try_get(3)?,
+            updated_at: unsigned(row, 4)?,
+        }))
+    }
+
+    fn sessions(&self) -> Result<Vec<String>, StoreError> {
+        let rows =
+            self.query("SELECT id FROM toolgate_sessions ORDER BY updated_at DESC, id", &[])?;
+        rows.iter().map(|row| Ok(String::from_utf8(row.try_get(0)?)?)).collect()
+    }
+
+    fn log(&self, id: &str) -> Result<Vec<String>, StoreError> {
+        let sql = "SELECT line FROM toolgate_log WHERE session = $1 ORDER BY seq";
+        let rows = self.query(sql, &[(&id.as_bytes(), Type::BYTEA)])?;
+        rows.iter().map(|row| Ok(row.try_get(0)?)).collect()
+    }
+
+    fn pending(&self, Filter { labels, request }: &Filter) -> Result<Vec<Waiting>, StoreError> {
+        let labels = serde_json::to_string(labels)?;
+        let sql = "SELECT session, labels, body FROM toolgate_pending($1, $2)";
+        let waiting = |row: &Row| {
+            Ok(Waiting {
+                session: String::from_utf8(row.try_get(0)?)?,
+                labels: serde_json::from_str(row.try_get(1)?)?,
+                pending: serde_json::from_str(row.try_get(2)?)?,
+            })
+        };
+        self.query(sql, &[(&labels, Type::TEXT), (request, Type::TEXT)])?
+            .iter()
+            .map(waiting)
+            .collect()
+    }
+
+    fn prune(&self, idle: Duration) -> Result<u64, StoreError> {
+        self.number("SELECT toolgate_prune($1)", &[(&millis(idle), Type::INT8)])
+    }
+
+    fn now(&self) -> Result<u64, StoreError> {
+        self.number("SELECT toolgate_now()", &[])
+    }
+}
+
+impl Drop for PostgresStore {
+    fn drop(&mut self) {
+        let _ = apart(|| self.pool = Default::default());
+    }
+}
+
+/// The driver runs an async runtime of its own, and panics on a thread that is already in one.
+fn apart<T: Send>(work: impl FnOnce() -> T + Send) -> Result<T, StoreError> {
+    thread::scope(|scope| {
+        let worker = thread::Builder::new().spawn_scoped(scope, work)?;
+        worker.join().map_err(|_| "the PostgreSQL driver panicked".into())
+    })
+}
+
+fn unsigned(row: &Row, column: usize) -> Result<u64, StoreError> {
+    Ok(row.try_get::<_, i64>(column)?.try_into()?)
+}

@@ -1,0 +1,102 @@
+//! Asking a person at a terminal. The module words the question and reads the answer.
+
+use std::io::{self, BufRead, BufReader, IsTerminal, Read, Write};
+use std::pin::Pin;
+use std::sync::{Arc, Mutex};
+
+use toolgate_protocol::{MAX_EVENT_BYTES, Pending, Prompt, Request, Resolve, Typed};
+
+use crate::system::lock;
+use crate::{Approver, request};
+
+/// Asks at the terminal, one request at a time. The person may approve once or for the session, edit
+/// the arguments, or refuse with a reason.
+pub struct TerminalApprover(Option<Arc<Mutex<Streams>>>);
+
+impl TerminalApprover {
+    /// Asks on standard error and reads standard input. If that is no terminal, it refuses at once.
+    pub fn new() -> Self {
+        match io::stdin().is_terminal() {
+            true => Self::with_streams(standard_input(), io::stderr()),
+            false => Self(None),
+        }
+    }
+
+    /// Asks on other streams.
+    pub fn with_streams(
+        input: impl BufRead + Send + Sync + 'static,
+        output: impl Write + Send + Sync + 'static,
+    ) -> Self {
+        Self(Some(Arc::new(Mutex::new(Streams::new(input, output)))))
+    }
+}
+
+impl Default for TerminalApprover {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Approver for TerminalApprover {
+    fn ask(&self, request: Pending) -> Pin<Box<dyn Future<Output = Option<Resolve>> + Send + '_>> {
+        let Pending { call, ask, .. } = request;
+        let tool = match call.server {
+            Some(server) => format!("{server}/{}", call.tool),
+            None => call.tool,
+        };
+        let prompt =
+            Prompt { tool, args: call.args, risk: ask.risk.unwrap_or_default(), ask: Some(ask) };
+        Box::pin(async {
+            Some(match self.0.clone() {
+                Some(streams) => blocking::unblock(move || lock(&streams).ask(prompt)).await,
+                None => refusal("There is no terminal to ask at.".into()),
+            })
+        })
+    }
+}
+
+/// Standard input with no second buffer, which would take lines that the program itself wants.
+pub(crate) fn standard_input() -> BufReader<io::Stdin> {
+    BufReader::with_capacity(1, io::stdin())
+}
+
+pub(crate) struct Streams {
+    input: Box<dyn BufRead + Send + Sync>,
+    output: Box<dyn Write + Send + Sync>,
+}
+
+impl Streams {
+    pub fn new(
+        input: impl BufRead + Send + Sync + 'static,
+        output: impl Write + Send + Sync + 'static,
+    ) -> Self {
+        Self { input: Box::new(input), output: Box::new(output) }
+    }
+
+    /// Any failure refuses.
+    pub fn ask(&mut self, prompt: Prompt) -> Resolve {
+        self.converse(prompt).unwrap_or_else(|error| refusal(format!("Nobody answered: {error}")))
+    }
+
+    fn converse(&mut self, prompt: Prompt) -> Result<Resolve, Box<dyn std::error::Error>> {
+        let can_remember = prompt.ask.as_ref().is_some_and(|ask| !ask.remember.is_empty());
+        let mut question: String = request(&Request::Prompt(Box::new(prompt)))?;
+        loop {
+            self.output.write_all(question.as_bytes())?;
+            self.output.flush()?;
+            let mut line = String::new();
+            if (&mut self.input).take(MAX_EVENT_BYTES as u64).read_line(&mut line)? == 0 {
+                return Err("the input ended.".into());
+            }
+            line.truncate(line.trim_end_matches(['\r', '\n']).len());
+            match request(&Request::Typed { line, can_remember })? {
+                Typed { again: Some(again), .. } => question = again,
+                Typed { resolve, .. } => return Ok(resolve.unwrap_or_default()),
+            }
+        }
+    }
+}
+
+pub(crate) fn refusal(reason: String) -> Resolve {
+    Resolve { approve: false, reason: Some(reason), ..Resolve::default() }
+}
