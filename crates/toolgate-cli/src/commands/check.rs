@@ -1,0 +1,37 @@
+use std::fmt::Write;
+
+use anyhow::Result;
+use toolgate::protocol::Severity;
+
+use crate::output::{Output, Safe, count};
+use crate::policy::PolicyArgs;
+use crate::{Exit, diagnostics};
+
+const EXAMPLES: &str = "\
+Examples:
+  toolgate check policy.yaml
+  toolgate check --strict org.yaml --untrusted-layer toolgate.yaml";
+
+/// Find a policy's errors, and rules that probably do not do what was meant
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    #[command(flatten)]
+    policy: PolicyArgs,
+    /// Exit with 1 on a warning too
+    #[arg(long)]
+    strict: bool,
+}
+
+pub fn run(args: Args, output: Output) -> Result<Exit> {
+    let mut builder = args.policy.builder();
+    let found = builder.check()?;
+    let errors = found.iter().filter(|found| found.severity == Severity::Error).count();
+    let warnings = found.len() - errors;
+    output.show(&found, |text| {
+        text.push_str(&diagnostics::render(&found, builder.source()));
+        let name = Safe(args.policy.policy.display());
+        writeln!(text, "{name}: {}, {}", count(errors, "error"), count(warnings, "warning"))
+    })?;
+    Ok(if errors > 0 || (args.strict && warnings > 0) { Exit::Finding } else { Exit::Fine })
+}

@@ -1,0 +1,50 @@
+//! The arguments by which a command is given a policy.
+
+use std::fmt;
+use std::path::PathBuf;
+
+use toolgate::protocol::PolicySource;
+use toolgate::{Policy, PolicyBuilder};
+
+#[derive(clap::Args)]
+pub struct PolicyArgs {
+    /// A policy file, or the name of a built-in profile
+    pub policy: PathBuf,
+    /// A further layer: rules are pooled, and each setting takes the strictest value
+    #[arg(long, value_name = "POLICY")]
+    pub layer: Vec<PathBuf>,
+    /// A further layer of which only what tightens counts
+    #[arg(long, value_name = "POLICY")]
+    pub untrusted_layer: Vec<PathBuf>,
+}
+
+impl PolicyArgs {
+    pub fn builder(&self) -> PolicyBuilder {
+        let trusted =
+            self.layer.iter().fold(Policy::builder().layer(&self.policy), PolicyBuilder::layer);
+        self.untrusted_layer.iter().fold(trusted, PolicyBuilder::untrusted_layer)
+    }
+
+    pub fn load(&self) -> anyhow::Result<Policy> {
+        load(self.builder())
+    }
+}
+
+/// Loads a policy so that a failure is shown against its source.
+pub fn load(mut builder: PolicyBuilder) -> anyhow::Result<Policy> {
+    builder.load().map_err(|error| LoadError { error, source: builder.source().clone() }.into())
+}
+
+#[derive(Debug)]
+pub struct LoadError {
+    pub error: toolgate::Error,
+    pub source: PolicySource,
+}
+
+impl fmt::Display for LoadError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.error.fmt(f)
+    }
+}
+
+impl std::error::Error for LoadError {}
