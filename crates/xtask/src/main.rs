@@ -1,2 +1,42 @@
-//! x
-fn main() {}
+//! `cargo xtask`: builds, tests and packages toolgate. Each task does all of its own set-up.
+
+mod build;
+mod demo;
+mod lint;
+#[path = "../../toolgate/build/module.rs"]
+mod module;
+mod run;
+mod test;
+
+use std::process::ExitCode;
+
+const USAGE: &str = "\
+Usage: cargo xtask TASK
+
+  build             Build target/release/toolgate and the npm package
+  demo              Run the Node and Rust examples, and compare their decisions
+  test [SUITE...]   Run the tests; `test --list` names the suites
+  lint              Run rustfmt, clippy, the TypeScript linter and tsc
+  module            Build the WebAssembly module alone, into pkg/src/generated/";
+
+fn main() -> ExitCode {
+    let args: Vec<String> = std::env::args().skip(1).collect();
+    let args: Vec<&str> = args.iter().map(String::as_str).collect();
+    let done = match args.as_slice() {
+        ["build"] => build::all(),
+        ["demo"] => demo::run(),
+        ["test", suites @ ..] => test::run(suites),
+        ["lint"] => lint::run(),
+        ["module"] => build::module(),
+        ["help" | "--help" | "-h"] => {
+            println!("{USAGE}");
+            Ok(())
+        }
+        _ => {
+            eprintln!("{USAGE}");
+            return ExitCode::from(2);
+        }
+    };
+    done.inspect_err(|error| eprintln!("error: {error:#}"))
+        .map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+}

@@ -1,0 +1,23 @@
+//! `cargo xtask demo`: one agent loop on both hosts.
+
+use std::process::Command;
+
+use anyhow::{Result, ensure};
+
+use crate::build;
+use crate::run::{Run, built, cargo, command};
+
+pub fn run() -> Result<()> {
+    build::npm_package()?;
+    let node = command("npm run --silent example:node").read()?;
+    println!("\nIn Node (host-examples/node):\n\n{node}");
+
+    eprintln!("The same in Rust. Its first build compiles wasmtime, which takes a few minutes.");
+    cargo("build", "--bin toolgate-example").run()?;
+    let rust = Command::new(built("toolgate-example")).read()?;
+    println!("\nIn Rust (host-examples/rust):\n\n{rust}");
+
+    ensure!(!node.is_empty() && node == rust, "the hosts' decisions differ");
+    println!("Both hosts printed the same {} lines.", node.lines().count());
+    Ok(())
+}

@@ -1,0 +1,67 @@
+//! Running other programs.
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use anyhow::{Context, Result, ensure};
+
+/// The top of the checkout.
+pub fn root() -> &'static Path {
+    let xtask = Path::new(env!("CARGO_MANIFEST_DIR"));
+    xtask.ancestors().nth(2).unwrap_or(xtask)
+}
+
+/// Where [`cargo`] leaves a program.
+pub fn built(name: &str) -> PathBuf {
+    root().join("target/release").join(name)
+}
+
+/// A command, split at its spaces, that runs at the top of the checkout.
+pub fn command(line: &str) -> Command {
+    let mut words = line.split_whitespace();
+    let mut command = Command::new(match words.next().unwrap_or_default() {
+        "npm" if cfg!(windows) => "npm.cmd",
+        program => program,
+    });
+    command.args(words).current_dir(root());
+    // `cargo run` describes xtask in these. Build scripts that watch them would run again.
+    for (name, _) in std::env::vars_os() {
+        let own = |start| name.to_string_lossy().starts_with(start);
+        if own("CARGO_PKG_") || own("CARGO_MANIFEST_") {
+            command.env_remove(name);
+        }
+    }
+    command
+}
+
+/// A cargo command with the one profile and set of features under which wasmtime is ever built.
+pub fn cargo(task: &str, rest: &str) -> Command {
+    let mut cargo =
+        command(&format!("cargo {task} --locked --release --workspace --all-features {rest}"));
+    cargo.env("CARGO_TARGET_DIR", root().join("target"));
+    cargo
+}
+
+/// Ways to run a command that must succeed.
+pub trait Run {
+    /// Runs it in plain view.
+    fn run(&mut self) -> Result<()>;
+    /// Runs it for what it prints.
+    fn read(&mut self) -> Result<String>;
+}
+
+impl Run for Command {
+    fn run(&mut self) -> Result<()> {
+        self.stdout(Stdio::inherit()).read().map(drop)
+    }
+
+    fn read(&mut self) -> Result<String> {
+        let words = [self.get_program()].into_iter().chain(self.get_args());
+        let line = words.map(|word| word.to_string_lossy()).collect::<Vec<_>>().join(" ");
+        eprintln!("$ {line}");
+        let output = self.stderr(Stdio::inherit()).output();
+        let output = output.with_context(|| format!("`{line}` did not start. Is it installed?"))?;
+        ensure!(output.status.success(), "`{line}` failed ({})", output.status);
+        Ok(String::from_utf8(output.stdout)?)
+    }
+}

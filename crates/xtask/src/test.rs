@@ -1,0 +1,83 @@
+//! `cargo xtask test`.
+
+use std::time::Instant;
+
+use anyhow::{Result, bail, ensure};
+
+use crate::build;
+use crate::run::{Run, cargo, command};
+
+struct Suite {
+    name: &'static str,
+    about: &'static str,
+    /// Runs only when it is named, or under CI.
+    slow: bool,
+    run: fn() -> Result<()>,
+}
+
+const SUITES: &[Suite] = &[
+    Suite {
+        name: "rust",
+        about: "every crate's tests, and the behaviour spec on the Rust host",
+        slow: false,
+        run: || cargo("test", "--no-fail-fast").run(),
+    },
+    Suite {
+        name: "node",
+        about: "the npm package's tests, and the behaviour spec on it",
+        slow: false,
+        run: || npm("test"),
+    },
+    Suite {
+        name: "parity",
+        about: "both hosts give the same bytes",
+        slow: false,
+        run: || npm("test:parity"),
+    },
+    Suite {
+        name: "examples",
+        about: "the two agent loops print the same decisions",
+        slow: false,
+        run: crate::demo::run,
+    },
+];
+
+pub fn run(names: &[&str]) -> Result<()> {
+    if names == ["--list"] {
+        for Suite { name, about, slow, .. } in SUITES {
+            println!(
+                "{name:12}{about}{}",
+                if *slow { " (slow: only by name, or in CI)" } else { "" }
+            );
+        }
+        return Ok(());
+    }
+    if let Some(name) = names.iter().find(|name| SUITES.iter().all(|suite| suite.name != **name)) {
+        bail!("no suite is called `{name}`; `cargo xtask test --list` names them");
+    }
+    let in_ci = std::env::var_os("CI").is_some();
+    let chosen = |suite: &&Suite| match names {
+        [] => in_ci || !suite.slow,
+        _ => names.contains(&suite.name),
+    };
+
+    build::all()?;
+    let timed = |suite: &Suite| {
+        let start = Instant::now();
+        (suite.name, (suite.run)(), start.elapsed().as_secs())
+    };
+    let outcomes: Vec<_> = SUITES.iter().filter(chosen).map(timed).collect();
+    println!();
+    for (name, outcome, seconds) in &outcomes {
+        match outcome {
+            Ok(()) => println!("{name:12}passed in {seconds} s"),
+            Err(error) => println!("{name:12}FAILED: {error:#}"),
+        }
+    }
+    ensure!(outcomes.iter().all(|(_, outcome, _)| outcome.is_ok()), "some suites failed");
+    Ok(())
+}
+
+fn npm(script: &str) -> Result<()> {
+    command("npm run --silent").arg(script).run()
+}
