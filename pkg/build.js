@@ -18,6 +18,7 @@ const sources = readdirSync('src', { recursive: true })
   .filter((file) => /(?<!\.d)\.[jt]s$/.test(file));
 const otherFormat = (...names) => names.map((name) => `src/entries/${name}.ts`);
 const shared = {
+  absWorkingDir: import.meta.dirname,
   target: 'es2022',
   logLevel: 'warning',
   define: {

@@ -1,5 +1,6 @@
 // What the file system says about the paths that a call names. The core cannot look for itself.
 
+import { fault, ToolgateError } from './errors.js';
 import type { Event, Explanation, NamedPaths } from './generated/protocol.js';
 import { expand } from './globs.js';
 import { request } from './module.js';
@@ -22,7 +23,7 @@ export function withLinks(session: number, event: Event): Event {
   const host = system();
   if (!host || (event.event !== 'call' && event.event !== 'resolve')) return event;
 
-  const named = request<NamedPaths>({ paths: { session, event } });
+  const named = namedBy(session, event);
   const globs = new Map<string, string[]>();
   for (const glob of event.event === 'call' ? named.globs : []) {
     const matches = expand(host, glob);
@@ -36,6 +37,16 @@ export function withLinks(session: number, event: Event): Event {
     found.globs = { ...Object.fromEntries(globs), ...found.globs };
   }
   return found;
+}
+
+function namedBy(session: number, event: Event): NamedPaths {
+  try {
+    return request({ paths: { session, event } });
+  } catch (error) {
+    // The event is all that can be wrong with this request.
+    const isMalformed = error instanceof ToolgateError && error.code === 'bad_argument';
+    throw isMalformed ? fault('bad_event', error.message) : error;
+  }
 }
 
 /** How a call would be decided, with its paths as they are now. */

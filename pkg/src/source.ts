@@ -3,7 +3,7 @@
 import { fault, messageOf, ToolgateError } from './errors.js';
 import type { PolicySource } from './generated/protocol.js';
 import { encode } from './json.js';
-import { namesOf, requireSystem } from './system.js';
+import { namesOf, requireSystem, type System } from './system.js';
 
 /** One profile: YAML or JSON text, a built-in's name, the bytes of a file, or a plain object. */
 export type PolicyInput = string | Uint8Array | Record<string, unknown>;
@@ -81,23 +81,25 @@ export function withFiles<T>(
       const paths = [...files.keys()].flatMap((file) => namesOf(host, file));
       return use({ layers, files: Object.fromEntries(files) }, paths);
     } catch (error) {
-      const file = error instanceof ToolgateError && error.code === 'missing_file' && error.file;
+      if (!(error instanceof ToolgateError) || error.code !== 'missing_file') throw error;
+      const { file } = error;
       if (!file || files.has(file)) throw error;
-      files.set(file, decode(read(file), file));
+      files.set(file, decode(read(host, file, error), file));
     }
   }
 }
 
-function read(file: string): Uint8Array {
-  const { fs } = requireSystem('Loading a policy file');
+/** `missing` is the core's own complaint, which says where the file was named. */
+function read({ fs }: System, file: string, missing: ToolgateError): Uint8Array {
   try {
     // A device or a pipe could be endless.
     const status = fs.statSync(file);
     if (!status.isFile()) throw new Error('it is not a regular file');
     if (status.size <= MAX_FILE_BYTES) return fs.readFileSync(file);
   } catch (cause) {
-    const message = `The policy file ${file} cannot be read: ${messageOf(cause)}.`;
-    throw new ToolgateError({ code: 'missing_file', message, file }, { cause });
+    const message = `${missing.message} (${messageOf(cause)})`;
+    const diagnostics = [...missing.diagnostics];
+    throw new ToolgateError({ code: 'missing_file', message, file, diagnostics }, { cause });
   }
   throw fault('too_large', `The policy file ${file} is larger than 1 MiB.`);
 }

@@ -60,7 +60,9 @@ async function resolve(
   const { approver } = session.host;
   if (!approver) {
     const refusal = await answer({ approve: false, reason: 'There is nobody to ask.' });
-    return refusal.code === 'refused' ? { ...refusal, code: 'no_approver' } : refusal;
+    if (refusal.code !== 'refused') return refusal;
+    const reason = `${ask.reason} There is nobody to ask, so go on without it.`;
+    return { ...refusal, code: 'no_approver', reason, result: `This call did not run. ${reason}` };
   }
   // A store keeps its own time, so the wait is measured from when it says that the ask was made.
   const at = (await session.pending()).find((held) => held.request === request)?.at;
