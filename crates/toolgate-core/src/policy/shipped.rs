@@ -16,7 +16,8 @@ pub const PROFILES: Shelf =
     Shelf(files!("profiles": "manual", "cautious", "trusted", "auto", "full-auto"));
 
 /// What `use` can name.
-pub const SETS: Shelf = Shelf(files!("sets":));
+pub const SETS: Shelf =
+    Shelf(files!("sets": "claude-code", "codex", "gemini-cli", "mcp-filesystem"));
 
 impl Shelf {
     pub fn get(&self, name: &str) -> Option<&'static str> {

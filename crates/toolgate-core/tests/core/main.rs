@@ -10,3 +10,4 @@
 mod cases;
 mod schema;
 mod support;
+mod tool_sets;
