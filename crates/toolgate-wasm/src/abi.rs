@@ -6,9 +6,6 @@ use std::cell::RefCell;
 
 use crate::ENGINE;
 
-/// One large answer should not hold on to its memory for good.
-const KEPT_BYTES: usize = 64 << 10;
-
 thread_local! {
     static ANSWER: RefCell<Vec<u8>> = const { RefCell::new(Vec::new()) };
 }
@@ -42,9 +39,6 @@ unsafe extern "C" fn toolgate_free(buffer: *mut u8, len: usize) {
 unsafe extern "C" fn toolgate_call(target: u32, input: *const u8, len: usize) -> u64 {
     let input = unsafe { std::slice::from_raw_parts(input, len) };
     ANSWER.with_borrow_mut(|answer| {
-        if answer.capacity() > KEPT_BYTES {
-            *answer = Vec::new();
-        }
         ENGINE.with_borrow_mut(|engine| engine.call(target, input, answer));
         (answer.as_ptr() as u64) << 32 | answer.len() as u64
     })

@@ -4,7 +4,8 @@ use std::sync::{Arc, Mutex};
 
 use serde::de::DeserializeOwned;
 use toolgate_protocol::{
-    Context, GuardQuery, GuardResult, Handle, Loaded, PolicySource, Profile, Request, TestReport,
+    Context, GuardQuery, GuardResult, Handle, Loaded, PolicySource, Profile, Request, ShellTool,
+    TestReport,
 };
 
 use crate::instance::{Instance, Owned};
@@ -21,6 +22,7 @@ pub struct Policy(Arc<Shared>);
 struct Shared {
     builder: PolicyBuilder,
     profile: Profile,
+    shell: Option<ShellTool>,
     /// Replaced after a trap.
     compiled: Mutex<Arc<Owned>>,
 }
@@ -66,6 +68,11 @@ impl Policy {
     /// Its settings, with everything that it extends and layers worked in.
     pub fn profile(&self) -> &Profile {
         &self.0.profile
+    }
+
+    /// The first tool that it describes as a shell, for trying a command line.
+    pub fn shell(&self) -> Option<&ShellTool> {
+        self.0.shell.as_ref()
     }
 
     /// The texts that it was loaded from.
@@ -155,7 +162,7 @@ impl Policy {
 
     pub(crate) fn new(builder: PolicyBuilder, instance: Arc<Instance>, loaded: Loaded) -> Self {
         let compiled = Mutex::new(Arc::new(Owned { instance, handle: loaded.policy }));
-        Self(Arc::new(Shared { builder, profile: loaded.profile, compiled }))
+        Self(Arc::new(Shared { builder, profile: loaded.profile, shell: loaded.shell, compiled }))
     }
 
     pub(crate) fn files(&self) -> &[PathBuf] {

@@ -1,8 +1,8 @@
 use std::fmt::{self, Write};
 
-use anyhow::Result;
+use anyhow::{Context as _, Result};
 use toolgate::protocol::json::{Object, Strict};
-use toolgate::protocol::{Effect, Explanation, StageReport};
+use toolgate::protocol::{Effect, Explanation, ShellTool, StageReport};
 use toolgate::{Call, Context, Policy};
 
 use crate::output::{BOLD, Output, Safe, style};
@@ -67,12 +67,17 @@ pub fn run(args: Args, output: Output) -> Result<Exit> {
 
 /// A policy that describes no shell, as no built-in does, is given one called `bash`.
 fn shell_call(args: &PolicyArgs, command: String) -> Result<(Policy, Call)> {
-    let shell = "tools: { bash: { runs: command } }";
-    let policy = policy::load(args.builder().layer("explain").text("explain", shell))?;
-    Ok((
-        policy,
-        Call::new("explain", "bash", Object::from_iter([("command".into(), command.into())])),
-    ))
+    const BASH: &str = "tools: { bash: { runs: command } }";
+    let mut policy = args.load()?;
+    if policy.shell().is_none() {
+        policy = policy::load(args.builder().layer("(explain)").text("(explain)", BASH))?;
+    }
+    let ShellTool { tool, server, argument } =
+        policy.shell().cloned().context("no tool is a shell")?;
+    let mut keys = argument.rsplit('.').map(String::from);
+    let innermost = Object::from_iter(keys.next().map(|key| (key, command.into())));
+    let args = keys.fold(innermost, |inner, key| Object::from_iter([(key, inner.into())]));
+    Ok((policy, Call { server, ..Call::new("explain", tool, args) }))
 }
 
 fn write(text: &mut String, explanation: &Explanation) -> fmt::Result {

@@ -22,10 +22,6 @@ impl Stored {
     pub fn exchange(&self, policy: &Policy, event: &str) -> Result<String> {
         let mut answer = Err(self.unknown());
         let mut step = |snapshot: Option<String>, at| {
-            // Were a pruned session to begin again unasked, it would have lost its context and its counts.
-            if snapshot.is_none() && !is_start(event) {
-                return None;
-            }
             let event = event.into();
             let done = policy.request(|policy| Request::Transact { policy, snapshot, event, at });
             let commit;
@@ -42,8 +38,4 @@ impl Stored {
     fn unknown(&self) -> Error {
         Error::Store(format!("it has no session {:?}", self.id).into())
     }
-}
-
-fn is_start(event: &str) -> bool {
-    matches!(event.parse(), Ok(crate::Event { body: crate::Body::Start(_), .. }))
 }
