@@ -1,0 +1,68 @@
+//! The command as its users run it. Each of its commands has a module here.
+#![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic, clippy::indexing_slicing)]
+
+mod eval;
+mod profiles;
+mod test;
+
+use std::fs::{self, File};
+use std::io::{Seek, Write};
+use std::path::PathBuf;
+use std::process::Command;
+
+use serde_json::Value;
+
+/// An empty folder to run the command in, which is also its home.
+struct Folder(tempfile::TempDir);
+
+#[derive(Debug)]
+struct Ran {
+    code: i32,
+    stdout: String,
+    stderr: String,
+}
+
+impl Folder {
+    fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    fn with(self, name: &str, contents: impl AsRef<[u8]>) -> Self {
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        fs::write(self.path(name), contents).unwrap();
+        self
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    fn command(&self, args: &[&str]) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_toolgate"));
+        command.args(args).current_dir(&self.0).env_clear().env("HOME", self.path("home"));
+        command
+    }
+
+    fn run(&self, args: &[&str]) -> Ran {
+        self.feed(args, "")
+    }
+
+    fn feed(&self, args: &[&str], input: impl AsRef<[u8]>) -> Ran {
+        let mut stdin: File = tempfile::tempfile().unwrap();
+        stdin.write_all(input.as_ref()).and_then(|()| stdin.rewind()).unwrap();
+        let output = self.command(args).stdin(stdin).output().unwrap();
+        let [stdout, stderr] =
+            [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        Ran { code: output.status.code().unwrap(), stdout, stderr }
+    }
+}
+
+impl Ran {
+    fn json(&self) -> Value {
+        self.stdout.parse().unwrap_or_else(|_| panic!("{self:?}"))
+    }
+
+    fn json_lines(&self) -> Vec<Value> {
+        self.stdout.lines().map(|line| line.parse().unwrap()).collect()
+    }
+}
