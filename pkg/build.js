@@ -5,6 +5,7 @@
 
 import { execFileSync } from 'node:child_process';
 import { cpSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { basename } from 'node:path';
 import { build } from 'esbuild';
 
 process.chdir(import.meta.dirname);
@@ -16,7 +17,7 @@ if (!existsSync('src/generated/toolgate.wasm')) {
 const sources = readdirSync('src', { recursive: true })
   .map((file) => `src/${file.replaceAll('\\', '/')}`)
   .filter((file) => /(?<!\.d)\.[jt]s$/.test(file));
-const otherFormat = (...names) => names.map((name) => `src/entries/${name}.ts`);
+const entries = sources.filter((file) => /^src\/entries\/(?!commonjs)/.test(file));
 const shared = {
   absWorkingDir: import.meta.dirname,
   target: 'es2022',
@@ -36,9 +37,7 @@ cpSync('src/generated/toolgate.wasm', 'dist/toolgate.wasm');
 
 await build({
   ...shared,
-  entryPoints: sources.filter(
-    (file) => file.startsWith('src/entries/') && !otherFormat('commonjs').includes(file),
-  ),
+  entryPoints: entries,
   outdir: 'dist',
   format: 'esm',
   bundle: true,
@@ -50,10 +49,14 @@ await build({
     MODULE_BASE64: JSON.stringify(readFileSync('dist/toolgate.wasm', 'base64')),
   },
 });
+// With its types beside each file, no export condition can pair code with the wrong kind of types.
+for (const name of entries.map((file) => basename(file, '.ts'))) {
+  writeFileSync(`dist/${name}.d.ts`, `export * from './types/entries/${name}.js';\n`);
+}
 
 await build({
   ...shared,
-  entryPoints: sources.filter((file) => !otherFormat('node', 'inline', 'workerd').includes(file)),
+  entryPoints: sources.filter((file) => !/^src\/entries\/(node|inline|workerd)\./.test(file)),
   outdir: 'dist/cjs',
   format: 'cjs',
   // Only the bindings' asynchronous loader reads `import.meta`, and nothing calls it.
