@@ -1,6 +1,10 @@
 //! What the analysis reports.
 
 use std::ops::Range;
+use std::sync::Arc;
+
+use crate::call::Call;
+use crate::text::Arg;
 
 /// One simple command of a line, wherever it is nested.
 #[derive(Clone, Debug)]
@@ -18,6 +22,55 @@ pub struct Command {
     pub accesses: Vec<Access>,
     /// Whether exit status 0 of the whole line implies that this ran and exited with 0.
     pub proves_success: bool,
+    pub(crate) shape: Shape,
+}
+
+/// What patterns look at.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Shape {
+    /// Absent for bare redirects and assignments, and for text that could not be read.
+    pub call: Option<Arc<Call>>,
+    /// The variables and wrappers that it runs under, outermost first.
+    pub prelude: Vec<Arc<Prefix>>,
+    /// What it runs that is reported as commands of its own.
+    pub runs: Vec<Arc<Call>>,
+    /// What it runs that is not: a module, a script, or a command on another machine.
+    pub stands_for: Vec<Arc<Call>>,
+    /// Whether some of `runs` cannot be seen.
+    pub runs_unknown: bool,
+    /// Whether some of `stands_for` cannot be seen.
+    pub stands_for_unknown: bool,
+    /// Whether the line has given its name another meaning, so that no pattern admits it.
+    pub is_shadowed: bool,
+    /// Whether its options come only before its subcommand.
+    pub has_leading_options: bool,
+    /// Whether one of those options is more than its role shows, as `git -c` can be.
+    pub has_risky_setting: bool,
+    /// Whether it runs under a critical wrapper.
+    pub is_privileged: bool,
+    pub breadth: Breadth,
+}
+
+/// A variable or wrapper before a command.
+#[derive(Debug)]
+pub(crate) struct Prefix {
+    pub words: Vec<Arg>,
+    /// Absent for a variable.
+    pub program: Option<Arc<str>>,
+    /// A pattern need not spell a harmless prefix.
+    pub is_harmless: bool,
+}
+
+/// How far an approval of a command may be widened.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Breadth {
+    /// It cannot be remembered.
+    #[default]
+    Never,
+    /// To the same words.
+    Exact,
+    /// To whatever begins with this many of its words.
+    Stem(usize),
 }
 
 /// How much of what a command does is known.

@@ -1,0 +1,62 @@
+# Programs that talk to other machines. Only a plain download is transparent.
+
+curl:
+  kind: transparent
+  reader: curl
+  flags:
+    plain: >
+      -s --silent, -S --show-error, -f --fail, --fail-with-body, --fail-early, -L --location, -I --head, -i --include, -v --verbose,
+      -k --insecure, -4 --ipv4, -6 --ipv6, -g --globoff, -G --get, -N --no-buffer, -# --progress-bar, --no-progress-meter, --compressed,
+      -0 --http1.0, --http1.1, --http2, --http3, --tlsv1.2, --tlsv1.3, --proto=, --proto-redir=, -q --disable, -V, -h, -Z --parallel,
+      -m --max-time=, --connect-timeout=, --retry=, --retry-delay=, --retry-max-time=, --retry-all-errors, --retry-connrefused,
+      --max-redirs=, --max-filesize=, --limit-rate=, -r --range=, -C --continue-at=, -A --user-agent=, -e --referer=, -u --user=,
+      --oauth2-bearer=, --basic, --digest, --noproxy=, -X --request=, -w --write-out=, -b --cookie=, -o --output=, --output-dir=,
+      -O --remote-name, --remote-name-all, -J --remote-header-name, -R --remote-time, --create-dirs, --no-clobber, --remove-on-error
+    data: -H --header=, -d --data --data-ascii=, --data-binary=, --data-urlencode=, --json=, -F --form=, --url-query=, --variable=
+    fetch: --url=, -x --proxy=, --preproxy=, --socks4=, --socks4a=, --socks5=, --socks5-hostname=, --doh-url=
+    read: -T --upload-file=, -K --config=, --cacert=, --capath=, -E --cert=, --key=, --netrc-file=, --etag-compare=
+    write: -D --dump-header=, -c --cookie-jar=, --trace=, --trace-ascii=, --stderr=, --etag-save=, --libcurl=, --hsts=, --alt-svc=
+    unsafe: >
+      -d=, --data-binary=, --data-urlencode=, --data-raw=, --json=, -F=, --form-string=, -T=, -K=, -x=, --variable=, -n --netrc,
+      --netrc-file=, --resolve=, --connect-to=, --unix-socket --abstract-unix-socket=, --location-trusted, --path-as-is, -Q --quote=,
+      --request-target=, --proto-default=, --engine=, -U --proxy-user=, --aws-sigv4=, --interface=, -: --next
+  operands: [fetch]
+wget:
+  kind: transparent
+  reader: wget
+  flags:
+    plain: >
+      -q --quiet, -v --verbose, -nv --no-verbose, -nc --no-clobber, -c --continue, -N --timestamping, -S --server-response, --spider,
+      -t --tries=, -T --timeout=, -U --user-agent=, --header=, -P --directory-prefix=, --no-check-certificate, --show-progress,
+      --progress=, --max-redirect=, -4, -6, --user=, --password=
+    write: -O --output-document=, -o --output-file=, -a --append-output=, --save-cookies=
+    read: -i --input-file=, --post-file=, --body-file=, --load-cookies=, --config=
+    unsafe: -i=, --post-file=, --body-file=, --config=, --post-data=, --body-data=, --method=, -e --execute=, -r --recursive, -m --mirror, -l --level=
+    run: --use-askpass=
+  operands: [fetch]
+http https xh: { operands: [mention] }
+ssh:
+  elsewhere: true
+  flags:
+    plain: -4, -6, -A, -a, -C, -f, -g, -N, -n, -q, -T, -t, -v, -X, -x, -Y, -p=, -l=, -o=, -L=, -R=, -D=, -J=, -b=, -c=, -e=, -m=, -S=, -W=, -O=
+    mention: -i=, -F=, -E=
+  operands: [text, line]
+sshpass: { style: leading, flags: { plain: "-p=, -e", read: -f= }, operands: [command] }
+scp:
+  reader: sync
+  flags: { plain: "-3, -4, -6, -C, -p, -q, -v, -O, -P=, -o=, -J=, -l=, -c=", recursive: -r, mention: "-i=, -F=", run: -S= }
+rsync:
+  reader: sync
+  flags:
+    plain: >
+      -v --verbose, -q --quiet, -z --compress, -h --human-readable, -P, --progress, -n --dry-run, -u --update, -c --checksum, -l --links,
+      -p --perms, -t --times, --delete --del, --delete-before, --delete-during, --delete-after, --delete-excluded, --remove-source-files,
+      --exclude=, --include=, -f --filter=, --chmod=, --chown=, --port=, --timeout=, --bwlimit=, --rsync-path=
+    recursive: -r --recursive, -a --archive
+    read: --exclude-from=, --include-from=, --password-file=
+    names: --files-from=
+    write: --log-file=, --backup-dir=
+    run: -e --rsh=
+nc ncat netcat: { flags: { run: "-e --exec=, -c --sh-exec=" }, operands: [unsafe] }
+socat telnet ftp sftp: { operands: [unsafe] }
+ping dig host nslookup traceroute whois: { operands: [text] }

@@ -1,0 +1,146 @@
+# Programs that run another command. Under a transparent one, that command keeps its allow.
+
+timeout:
+  aliases: gtimeout
+  kind: transparent
+  style: leading
+  flags: { plain: "--preserve-status, --foreground, -k --kill-after=, -s --signal=, -v --verbose" }
+  operands: [text, command]
+time:
+  kind: transparent
+  style: leading
+  flags: { plain: "-p --portability, -v --verbose, -l, -q --quiet, -a --append, -f --format=", write: -o --output= }
+  operands: [command]
+nice: { kind: transparent, style: leading, flags: { plain: "-n --adjustment=, -NUM" }, operands: [command] }
+ionice:
+  kind: transparent
+  style: leading
+  flags: { plain: "-c --class=, -n --classdata=, -t --ignore", unsafe: "-p --pid=, -P --pgid=, -u --uid=" }
+  operands: [command]
+nohup: { kind: transparent, style: leading, operands: [command] }
+stdbuf: { kind: transparent, style: leading, flags: { plain: "-i --input=, -o --output=, -e --error=" }, operands: [command] }
+setsid: { kind: transparent, style: leading, hides_status: true, flags: { plain: "-c --ctty, -f --fork, -w --wait" }, operands: [command] }
+caffeinate: { kind: transparent, style: leading, flags: { plain: "-d, -i, -m, -s, -u, -t=, -w=" }, operands: [command] }
+taskset: { kind: transparent, style: leading, flags: { plain: "-a --all-tasks, -c --cpu-list", unsafe: -p --pid }, operands: [text, command] }
+chrt: { style: leading, flags: { plain: "-b --batch, -f --fifo, -i --idle, -o --other, -r --rr, -v --verbose" }, operands: [text, command] }
+watch:
+  kind: transparent
+  style: leading
+  hides_status: true
+  flags:
+    plain: >
+      -b --beep, -c --color, -d --differences?, -e --errexit, -g --chgexit, -q --equexit=, -n --interval=, -p --precise,
+      -t --no-title, -w --no-wrap
+    unsafe: -x --exec
+  operands: [line]
+flock:
+  kind: transparent
+  flags:
+    plain: >
+      -s --shared, -x -e --exclusive, -u --unlock, -n --nonblock --nb, -w --timeout --wait=, -E --conflict-exit-code=, -o --close,
+      -F --no-fork, --verbose
+    run: -c --command=
+  operands: [write, command]
+env:
+  aliases: genv
+  kind: transparent
+  reader: env
+  style: leading
+  flags:
+    plain: -0 --null, -v --debug
+    cd: -C --chdir=
+    unsafe: -i --ignore-environment, -u --unset=, -S --split-string=, -P=, -a --argv0=, --block-signal?, --default-signal?, --ignore-signal?
+  operands: [command]
+xargs:
+  aliases: gxargs
+  kind: transparent
+  reader: xargs
+  style: leading
+  hides_status: true
+  flags:
+    plain: >
+      -0 --null, -d --delimiter=, -E=, -e --eof?, -I=, -i --replace?, -J=, -L=, -l --max-lines?, -n --max-args=, -P --max-procs=,
+      -r --no-run-if-empty, -s --max-chars=, -t --verbose, -x --exit, -p --interactive, -o --open-tty, --show-limits
+    read: -a --arg-file=
+    unsafe: --process-slot-var=
+  operands: [command]
+busybox toybox: { style: leading, operands: [command] }
+unbuffer chronic numactl valgrind catchsegv fakeroot eatmydata xcrun dbus-run-session torsocks rlwrap:
+  { style: leading, operands: [command] }
+proxychains proxychains4: { style: leading, flags: { plain: -q, read: -f= }, operands: [command] }
+xvfb-run: { style: leading, flags: { plain: "-a --auto-servernum, -n --server-num=, -s --server-args=" }, operands: [command] }
+strace ltrace:
+  style: leading
+  flags: { plain: "-f, -c, -t, -T, -r, -v, -x, -y, -q, -e=, -s=, -p=, -u=, -E=, -P=", write: -o --output= }
+  operands: [command]
+faketime: { style: leading, flags: { plain: "-f, -m" }, operands: [text, command] }
+script: { flags: { plain: "-q --quiet, -e --return, -f --flush, -a --append", run: -c --command= }, operands: [write, command] }
+parallel:
+  style: leading
+  hides_status: true
+  reader: foreign_shell # It builds shell lines from its input.
+  flags: { plain: "-j --jobs=, -k --keep-order, -0 --null, -n --max-args=, -N=, -I=, -X, -m, -u, --bar, --tag, --halt=", read: -a --arg-file= }
+  operands: [line]
+entr: { style: leading, hides_status: true, flags: { plain: "-c, -d, -n, -p, -r, -s, -z" }, operands: [line] }
+hyperfine:
+  flags: { plain: "-w --warmup=, -r --runs=, -N, -i --ignore-failure", run: "-p --prepare=, -s --setup=, -c --cleanup=" }
+  operands: [run]
+cross-env: { reader: env, style: leading, operands: [command] }
+dotenv: { style: leading, flags: { read: -e= }, operands: [command] }
+direnv: { commands: { exec: { style: leading, operands: [mention, command] } } }
+unshare firejail systemd-run: { style: leading, operands: [command] }
+screen:
+  { style: leading, hides_status: true, flags: { plain: "-d, -m, -L, -S=", read: -c= }, operands: [command] }
+tmux:
+  flags: { plain: "-L=, -S=", read: -f=, run: -c= }
+  commands:
+    new-session new-window split-window run-shell:
+      aliases: new
+      style: leading
+      hides_status: true
+      flags: { plain: "-d, -A, -b, -h, -v, -s=, -n=, -t=, -x=, -y=", cd: -c= }
+      operands: [line]
+    send-keys: { aliases: send, style: leading, hides_status: true, flags: { plain: "-t=, -l" }, operands: [run] }
+
+# These raise privileges.
+sudo:
+  kind: critical
+  reader: env
+  style: leading
+  flags:
+    plain: >
+      -A --askpass, -b --background, -B --bell, -C --close-from=, -E, --preserve-env?, -e --edit, -g --group=, -H --set-home,
+      -h --host=, -i --login, -K --remove-timestamp, -k --reset-timestamp, -n --non-interactive, -P --preserve-groups, -p --prompt=,
+      -R --chroot=, -r --role=, --stdin -S, -s --shell, -t --type=, -T --command-timeout=, -U --other-user=, -u --user=, -v --validate
+    query: -l --list, -V --version
+    cd: -D --chdir=
+  operands: [command]
+sudoedit: { kind: critical, operands: [edit] }
+doas: { kind: critical, style: leading, flags: { plain: "-n, -s, -L, -u=, -a=", read: -C= }, operands: [command] }
+pkexec run0: { kind: critical, style: leading, flags: { plain: "-u --user=, --keep-cwd" }, operands: [command] }
+gosu su-exec: { kind: critical, style: leading, operands: [text, command] }
+su sg:
+  kind: critical
+  flags: { plain: "-l --login, -m -p --preserve-environment, -s --shell=, -g --group=, -P --pty", run: "-c --command=, --session-command=" }
+  operands: [text]
+runuser:
+  kind: critical
+  flags: { plain: "-l --login, -m -p --preserve-environment, -s --shell=, -g --group=", first: -u --user=, run: -c --command= }
+  operands: [text, command]
+chroot: { kind: critical, style: leading, flags: { plain: "--userspec=, --groups=, --skip-chdir" }, operands: [mention, command] }
+nsenter setpriv:
+  kind: critical
+  style: leading
+  flags: { plain: "-t --target=, -a --all, -m --mount?, -u --uts?, -i --ipc?, -n --net?, -p --pid?, --reuid=, --regid=" }
+  operands: [command]
+
+# `-c` with a literal script is read as bash. So is a here-document.
+bash sh dash ash zsh ksh mksh:
+  kind: transparent
+  reader: shell
+  style: leading
+  flags:
+    plain: -c, -l --login, -e, -u, -x, -v --verbose, -s, -n, -E, -o=, -O=, --norc, --noprofile
+    unsafe: -i, --posix, --rcfile --init-file=
+    read: --rcfile=
+fish csh tcsh nu xonsh elvish pwsh powershell cmd: { reader: foreign_shell, style: none }

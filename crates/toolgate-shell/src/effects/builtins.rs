@@ -1,0 +1,263 @@
+//! Builtins that change the shell or steer it.
+
+use super::Job;
+use super::wrappers::joined;
+use crate::command::Breadth;
+use crate::text::{self, Arg, UNKNOWN};
+use crate::walk::{Content, Fact, Outcome, State};
+use crate::{AccessKind, Nature, path, syntax};
+
+/// Whether `operator` asks `test` about the file that follows.
+pub(crate) fn tests_file(operator: &str) -> bool {
+    matches!(operator.as_bytes(), [b'-', letter] if b"bcdefghkprsuwxGLNOS".contains(letter))
+}
+
+/// Options of `set` and `shopt` under which a line still does what it appears to.
+pub(super) fn is_harmless_option(name: &str) -> bool {
+    let harmless = "errexit nounset pipefail xtrace verbose noclobber errtrace inherit_errexit globstar nullglob failglob";
+    harmless.split(' ').any(|option| option == name)
+}
+
+impl Job<'_, '_> {
+    pub(super) fn builtin(&mut self) {
+        let call = self.call;
+        let mut after = self.state.clone();
+        match &*call.program {
+            "cd" | "pushd" | "popd" => return self.change_dir(),
+            "eval" => return self.eval(),
+            "echo" => self.echo(),
+            "pwd" => self.output = self.working_dir(),
+            "test" => self.test(),
+            "set" => self.set(&mut after),
+            "shopt" => self.shopt(&mut after),
+            "source" => self.source(&mut after),
+            "alias" | "hash" | "enable" => self.rename(&mut after),
+            "trap" => self.trap(),
+            "shift" => after.forget(text::is_number),
+            "exec" => {
+                self.walker.may_end_early |= call.rest.is_some();
+                self.wrapped();
+            }
+            "exit" | "return" | "break" | "continue" => self.leave(&mut after),
+            _ => return self.sets_variables(),
+        }
+        self.outcome = Some(Outcome::of(after));
+    }
+
+    fn change_dir(&mut self) {
+        let (call, before) = (self.call, self.state.clone());
+        let unknown = UNKNOWN.to_string();
+        let setting = |name| before.get(Fact::Setting, name).unwrap_or(&unknown).to_owned();
+        let args: Vec<&Arg> = call.args().collect();
+        let is_plain = call.flags.iter().all(|flag| *flag.name == *"-L")
+            && !before.has(Fact::Setting, "globs");
+        let searches = before.has(Fact::Variable, "CDPATH") || before.has(Fact::Variable, "cdpath");
+        let path = match (&*call.program, args.as_slice()) {
+            _ if !is_plain => unknown.clone(),
+            ("cd", []) => before.value("HOME"),
+            ("popd", []) => setting("stack"),
+            ("cd", [dash]) if dash.is("-") => before.value("OLDPWD"),
+            ("cd" | "pushd", [dir]) if !dir.text.starts_with(['+', '-']) => {
+                let is_direct = path::is_absolute(&dir.text)
+                    || matches!(dir.text.split('/').next(), Some("." | ".."));
+                if searches && !is_direct { unknown.clone() } else { dir.text.to_string() }
+            }
+            _ => unknown.clone(),
+        };
+        let mut after = before.clone();
+        after.change_dir(&path, path::change_dir);
+        let previous = if let [only] = &*before.dirs { only } else { &unknown };
+        after.set(Fact::Variable, "OLDPWD", previous);
+        after.forget(|name| name == "PWD" || name == "stack");
+        if &*call.program == "pushd" {
+            after.set(Fact::Setting, "stack", previous);
+        }
+        // The shell may outlive the line, so where it goes must be somewhere that it may look.
+        if let Some(word) = call.words.last() {
+            let dirs = after.dirs.iter().map(|dir| word.with(dir));
+            dirs.for_each(|dir| self.touch(AccessKind::Read, &dir, false));
+            self.accesses.dedup();
+        }
+        self.outcome = Some(Outcome { succeeded: after, failed: before, output: Content::Unknown });
+    }
+
+    fn working_dir(&self) -> Content {
+        match &*self.state.dirs {
+            [dir] if self.call.flags.is_empty() => Content::Text(dir.as_str().into()),
+            _ => Content::Unknown,
+        }
+    }
+
+    fn echo(&mut self) {
+        let words = self.call.tail();
+        let is_plain = |word: &Arg| !word.text.contains('\\') && !text::has_wildcard(&word.text);
+        let has_flag = words.first().is_some_and(|first| first.text.starts_with('-'));
+        if !has_flag && words.iter().all(is_plain) {
+            let line = joined(words).text.replace(text::SPILL, &UNKNOWN.to_string());
+            self.output = Content::Text(format!("{line}\n").into());
+        }
+        // A glob lists a directory.
+        words.iter().filter(|word| text::has_wildcard(&word.text)).for_each(|word| {
+            let listed = word.text.split(text::is_mark).next().unwrap_or_default();
+            if listed.contains('/') || word.text.starts_with(text::HOME) {
+                self.touch(AccessKind::Read, word, false);
+            }
+        });
+    }
+
+    fn eval(&mut self) {
+        let words = self.call.tail();
+        let words =
+            words.split_first().filter(|(first, _)| first.is("--")).map_or(words, |pair| pair.1);
+        self.shape.breadth = Breadth::Never;
+        self.outcome = Some(self.run_line(&joined(words), 1));
+    }
+
+    /// `-v name` evaluates a subscript in the name, and an unknown word may be that `-v`.
+    fn test(&mut self) {
+        let words = self.call.tail();
+        let is_binary = |word: &Arg| {
+            word.text.starts_with(['-', '=', '!', '<', '>', ']']) && !text::has_marks(&word.text)
+        };
+        for (index, word) in words.iter().enumerate() {
+            let next = words.get(index + 1);
+            let may_ask = word.is("-v") || word.text.starts_with(UNKNOWN);
+            let may_evaluate = |name: &Arg| !syntax::is_name(&name.text) && !is_binary(name);
+            if text::spills(&word.text) || (may_ask && next.is_some_and(may_evaluate)) {
+                return self.opaque(word);
+            }
+            if let Some(file) = next.filter(|next| tests_file(&word.text) && !is_binary(next)) {
+                self.touch(AccessKind::Read, file, false);
+            }
+        }
+    }
+
+    fn set(&mut self, after: &mut State) {
+        let mut words = self.call.tail().iter();
+        // With no operand it prints every variable.
+        let mut is_harmless = words.len() > 0;
+        while let Some(word) = words.next() {
+            let letters = word.text.strip_prefix(['-', '+']).filter(|l| !matches!(*l, "" | "-"));
+            let Some(letters) = letters else {
+                is_harmless &= word.is("--") || !text::may_hide_flag(&word.text);
+                after.forget(text::is_number);
+                break;
+            };
+            for letter in letters.chars() {
+                let name = match letter {
+                    'o' => words.next().map_or("errexit", |name| &name.text),
+                    'a' => "allexport",
+                    'e' | 'u' | 'x' | 'v' | 'C' | 'E' => continue,
+                    _ => "",
+                };
+                match name {
+                    "pipefail" => after.set(
+                        Fact::Setting,
+                        name,
+                        if word.text.starts_with('-') { "on" } else { "off" },
+                    ),
+                    "allexport" => after.set(Fact::Setting, name, ""),
+                    _ if is_harmless_option(name) => continue,
+                    // `-k`, `-n` and history expansion change what later words mean.
+                    _ if !matches!(letter, 'f' | 'm' | 'b') && word.text.starts_with('-') => {
+                        self.opaque(word)
+                    }
+                    _ => after.set(Fact::Setting, "globs", ""),
+                }
+                is_harmless &= name == "pipefail";
+            }
+        }
+        if !is_harmless {
+            self.raise(Nature::Program);
+        }
+    }
+
+    fn shopt(&mut self, after: &mut State) {
+        let changes = self.call.has("-s") || self.call.has("-u") || self.call.may_hide_flags;
+        if changes
+            && (self.call.has("-o") || !self.call.args().all(|name| is_harmless_option(&name.text)))
+        {
+            after.forget(|name| name == "pipefail");
+            after.set(Fact::Setting, "globs", "");
+            self.raise(Nature::Program);
+            if let Some(option) = self.call.args().next().filter(|_| self.call.has("-o")) {
+                self.opaque(option);
+            }
+        }
+    }
+
+    fn source(&mut self, after: &mut State) {
+        let call = self.call;
+        let skipped = usize::from(call.tail().first().is_some_and(|first| first.is("--")));
+        let words = call.tail().get(skipped..).unwrap_or_default();
+        self.raise(Nature::Program);
+        match words.first() {
+            Some(file) if file.is("/dev/stdin") => self.code_from_input(),
+            Some(file) if path::is_input(&file.text) => self.code_from_pipe(file),
+            _ => {
+                self.shape.breadth =
+                    if words.is_empty() { Breadth::Never } else { Breadth::Stem(2 + skipped) };
+                self.script_file(words);
+            }
+        }
+        after.forget(|_| true);
+    }
+
+    /// `alias`, `hash -p` and `enable` give a name another meaning.
+    fn rename(&mut self, after: &mut State) {
+        let call = self.call;
+        let is_alias = &*call.program == "alias";
+        for arg in call.args() {
+            let (name, value) = arg.text.split_once('=').unwrap_or((&arg.text, ""));
+            if !text::is_fixed(name) {
+                self.opaque(arg);
+            } else if is_alias && name.len() < arg.text.len() {
+                self.helper(&arg.with(value));
+            } else if is_alias || call.flags.is_empty() {
+                continue;
+            }
+            if self.walker.spend(after.weight()) {
+                after.set(Fact::Alias, name, "");
+            }
+            self.raise(Nature::Program);
+        }
+    }
+
+    /// A handler runs later, anywhere. One for `EXIT` can change the status, and no more.
+    fn trap(&mut self) {
+        let mut args = self.call.args();
+        let Some(handler) = args.next().filter(|handler| !handler.is("-") && !handler.is(""))
+        else {
+            return;
+        };
+        let before = self.state.clone();
+        self.state.forget(|_| true);
+        self.state.doubt_dir();
+        self.scope = self.scope.aside();
+        let after = self.run_line(handler, 1).either();
+        if after.is_reachable
+            && after != self.state
+            && !args.all(|signal| signal.is("EXIT") || signal.is("0"))
+        {
+            self.opaque(handler);
+        }
+        self.state = before;
+        self.raise(Nature::Program);
+        self.shape.breadth = Breadth::Exact;
+    }
+
+    fn leave(&mut self, after: &mut State) {
+        let call = self.call;
+        let is_failure = |code: &Arg| code.text.parse::<u8>().is_ok_and(|code| code > 0);
+        if &*call.program == "exit" {
+            self.walker.may_end_early |= !matches!(call.tail(), [code] if is_failure(code));
+            // With two operands it complains and goes on.
+            after.is_reachable &=
+                call.tail().len() > 1 || call.tail().iter().any(|code| text::has_marks(&code.text));
+        } else {
+            self.walker.may_end_early |= &*call.program == "return";
+            let earlier = self.walker.jumps.take();
+            self.walker.jumps = Some(earlier.iter().fold(after.clone(), State::merge));
+        }
+    }
+}

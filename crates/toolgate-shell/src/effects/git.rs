@@ -1,0 +1,94 @@
+//! git's settings, aliases and ways to name a file.
+
+use super::{Job, unknown};
+use crate::command::Breadth;
+use crate::table::{Kind, variables};
+use crate::text::{self, Arg, DEEP, START};
+use crate::{AccessKind, Nature, Target};
+
+impl Job<'_, '_> {
+    pub(super) fn git(&mut self) {
+        let call = self.call;
+        let subcommand = call.operands.iter().find(|operand| operand.is_subcommand);
+        let start = subcommand.map_or(call.words.len(), |subcommand| subcommand.index);
+        for flag in call.flags.iter().filter(|flag| flag.words.start < start) {
+            match (&*flag.name, &flag.value) {
+                ("-c", Some(setting)) => self.git_setting(setting, start),
+                ("--config-env", Some(setting)) => self.opaque(setting),
+                _ => {}
+            }
+        }
+        self.by_roles();
+        // Whatever else it names, it reads the repository.
+        let here = crate::path::target(self.state.dirs.first().map_or("", |dir| dir), ".");
+        if self.leaf.kind == Kind::Transparent
+            && !self.accesses.iter().any(|a| a.target == here && here != Target::Unknown)
+        {
+            self.touch_implied(AccessKind::Read, ".", false);
+        }
+    }
+
+    fn git_setting(&mut self, setting: &Arg, start: usize) {
+        let call = self.call;
+        let (key, value) = setting.text.split_once('=').unwrap_or((&setting.text, "true"));
+        let key = key.to_ascii_lowercase();
+        if text::is_fixed(&key) && variables::is_harmless_setting(&key, value) {
+            return;
+        }
+        self.raise(Nature::Program);
+        self.shape.breadth = Breadth::Never;
+        self.shape.has_risky_setting = true;
+        let shell = value.strip_prefix('!');
+        if !text::is_fixed(&key) {
+            self.opaque(setting);
+        } else if let Some(alias) = key.strip_prefix("alias.") {
+            let is_used =
+                call.words.get(start).is_some_and(|word| word.text.eq_ignore_ascii_case(alias));
+            let rest = call.words.get(start + 1..).filter(|_| is_used).unwrap_or_default();
+            let quoted: String = rest
+                .iter()
+                .map(|word| format!(" '{}'", word.text.replace('\'', "'\\''")))
+                .collect();
+            let line = shell
+                .map_or_else(|| format!("git {value}{quoted}"), |line| format!("{line}{quoted}"));
+            // An alias may lead to another, whose arguments are then not known here.
+            self.helper(&setting.with(&if is_used {
+                line
+            } else {
+                format!("{line} {}", text::SPILL)
+            }));
+        } else if shell.is_some() || variables::is_command_setting(&key) {
+            self.helper(&setting.with(shell.unwrap_or(value)));
+        } else if key.starts_with("remote.") && (key.ends_with(".push") || key.ends_with(".mirror"))
+        {
+            // These can force a push with no flag to show it.
+            self.opaque(setting);
+        }
+    }
+
+    /// `HEAD~2`, `src/a.rs`, `HEAD:src/a.rs` or `'*.rs'`. A revision passes for a harmless path.
+    pub(super) fn revision(&mut self, arg: &Arg, recursive: bool) {
+        let text = &*arg.text;
+        if [":!", ":^", ":(exclude)"].iter().any(|exclusion| text.starts_with(exclusion)) {
+            return;
+        }
+        if text.starts_with(":(") {
+            return self.touch(AccessKind::Read, &unknown(arg), false);
+        }
+        let Some((_, file)) = text.rsplit_once(':') else {
+            let pattern = text::wildcards(text);
+            let is_pathspec = text.contains(['*', '?', '[']) && text::has_wildcard(&pattern);
+            let (dir, name) = pattern.rsplit_once('/').unwrap_or((".", &pattern));
+            let files =
+                if is_pathspec { arg.with(&format!("{dir}/{DEEP}/{name}")) } else { arg.clone() };
+            return self.read(&files, recursive);
+        };
+        let file = file.trim_start_matches('/');
+        self.touch(AccessKind::Read, &arg.with(file), false);
+        // Such a path starts at the top of the repository, most likely the call's directory.
+        let has_moved = self.state.dirs.iter().any(|dir| dir.strip_prefix(START) != Some(""));
+        if has_moved && !file.starts_with("./") && !file.starts_with("../") {
+            self.touch(AccessKind::Read, &arg.with(&format!("{START}/{file}")), false);
+        }
+    }
+}

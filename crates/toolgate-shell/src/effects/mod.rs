@@ -1,0 +1,300 @@
+//! What one command does, by the roles in its entry and, for a few programs, a reader of its own.
+
+mod awk;
+mod builtins;
+mod copy;
+mod find;
+mod git;
+mod network;
+mod roles;
+mod sed;
+mod shell;
+mod variables;
+mod wrappers;
+
+use std::sync::Arc;
+
+pub(crate) use builtins::tests_file;
+
+use crate::call::{Call, Entries};
+use crate::command::{Breadth, Prefix, Shape};
+use crate::table::{self, Kind, Reader, Role, Spec, Style};
+use crate::text::{self, Arg};
+use crate::walk::{Content, Fact, ITEM_COST, Outcome, Scope, State, Walker};
+use crate::{Access, AccessKind, Nature, Target, path};
+
+/// One command, while it is being judged.
+struct Job<'a, 'p> {
+    walker: &'a mut Walker<'p>,
+    call: &'a Call,
+    program: &'p Spec,
+    leaf: &'p Spec,
+    /// What the commands that it runs inherit.
+    scope: Scope,
+    /// The shell as the program finds it, after its own changes of directory.
+    state: State,
+    /// How a builtin leaves the shell.
+    outcome: Option<Outcome>,
+    output: Content,
+    nature: Nature,
+    accesses: Vec<Access>,
+    shape: Shape,
+    /// Whether an operand or flag makes it write the files that it would otherwise read.
+    in_place: bool,
+}
+
+/// Judges one command and whatever it runs. The command itself is reported first.
+pub(crate) fn run(
+    walker: &mut Walker<'_>,
+    words: Vec<Arg>,
+    scope: &Scope,
+    state: State,
+) -> Outcome {
+    let (Some(first), Some(last)) = (words.first(), words.last()) else {
+        return Outcome::of(state);
+    };
+    let span = first.span.start.min(last.span.start)..first.span.end.max(last.span.end);
+    let flag_letters =
+        |word: &Arg| if word.text.starts_with('-') { word.text.len().min(32) } else { 0 };
+    let cost =
+        words.iter().map(|word| ITEM_COST * (1 + flag_letters(word) / 2) + word.text.len() / 8);
+    if !walker.spend(cost.sum()) || !walker.descend() {
+        return Outcome::of(state);
+    }
+    let shown = text::display(words.iter().map(|word| &*word.text));
+    let place = walker.report(shown, span, Nature::Opaque, &state);
+    let (call, entries) = Call::read(words, walker.programs);
+    let call = Arc::new(call);
+    let mut job = Job::new(walker, &call, &entries, scope, &state);
+    job.judge();
+    job.heed_surroundings(place, scope, &state);
+    let Job { nature, accesses, mut shape, outcome, output, state: inside, .. } = job;
+    walker.ascend();
+
+    let name = call.words.first().map_or("", |word| &word.text);
+    let mut outcome = match outcome {
+        // `/usr/bin/cd` is a program, and leaves the shell alone.
+        Some(outcome) if name.contains('/') => Outcome::of(outcome.either().merge(&state)),
+        Some(outcome) => outcome,
+        None => Outcome::of(state.clone()),
+    };
+    if shape.is_shadowed {
+        let mut after = outcome.either().merge(&state);
+        after.forget(|_| true);
+        after.doubt_dir();
+        outcome = Outcome::of(after);
+    } else if nature == Nature::Transparent {
+        outcome.output = output;
+    }
+    if let Some(command) = walker.commands.get_mut(place) {
+        if inside.dirs != state.dirs {
+            command.dirs = inside.dirs.iter().map(|dir| path::target(dir, ".")).collect();
+        }
+        command.proves_success = scope.proves_success && !shape.is_shadowed;
+        shape.call = Some(call);
+        (command.nature, command.accesses, command.shape) = (nature, accesses, shape);
+    }
+    outcome
+}
+
+/// Reports `NAME=value` as a command, which a pattern can spell.
+pub(crate) fn report_assignment(walker: &mut Walker<'_>, word: Arg, state: &State) {
+    let place =
+        walker.report(text::display([&*word.text]), word.span.clone(), Nature::Program, state);
+    if let Some(command) = walker.commands.get_mut(place) {
+        let prefix = Prefix { words: vec![word], program: None, is_harmless: false };
+        command.shape.prelude.push(Arc::new(prefix));
+    }
+}
+
+impl<'a, 'p> Job<'a, 'p> {
+    fn new(
+        walker: &'a mut Walker<'p>,
+        call: &'a Call,
+        entries: &Entries<'p>,
+        scope: &Scope,
+        state: &State,
+    ) -> Self {
+        let Entries { program, leaf, is_certain } = *entries;
+        let name = call.words.first().map_or("", |word| &word.text);
+        let is_odd = name.contains('=') && !name.contains('/') || crate::syntax::is_reserved(name);
+        let nature = match leaf.kind {
+            _ if !text::is_fixed(name) || is_odd => Nature::Opaque,
+            Kind::Critical => Nature::Critical,
+            Kind::Transparent if is_certain => Nature::Transparent,
+            _ => Nature::Program,
+        };
+        let shape =
+            Shape { has_leading_options: program.style == Style::Leading, ..Shape::default() };
+        Self {
+            walker,
+            call,
+            program,
+            leaf,
+            scope: scope.clone(),
+            state: state.clone(),
+            outcome: None,
+            output: Content::Unknown,
+            nature,
+            accesses: Vec::new(),
+            shape,
+            in_place: call.has_role(Role::InPlace),
+        }
+    }
+
+    fn judge(&mut self) {
+        self.shape.breadth = self.breadth();
+        self.flags();
+        self.other_reading();
+        if let Some(name) = self.call.words.first().filter(|_| self.nature > Nature::Transparent)
+            && crate::call::bare_name(&name.text).contains('/')
+        {
+            self.touch(AccessKind::Mention, name, false);
+        }
+        match self.program.reader {
+            None => self.by_roles(),
+            Some(Reader::Awk) => self.awk(),
+            Some(Reader::Builtin) => self.builtin(),
+            Some(reader @ (Reader::Copy | Reader::Move | Reader::Link | Reader::Sync)) => {
+                self.copy(reader)
+            }
+            Some(Reader::Curl) => self.curl(),
+            Some(Reader::Date) => self.date(),
+            Some(Reader::Dd) => self.dd(),
+            Some(Reader::Env) => self.env(),
+            Some(Reader::Fd) => self.fd(),
+            Some(Reader::Find) => self.find(),
+            Some(Reader::ForeignShell) => self.foreign_shell(),
+            Some(Reader::Git) => self.git(),
+            Some(Reader::Jq) => self.jq(),
+            Some(Reader::Sed) => self.sed(),
+            Some(Reader::Shell) => self.shell(),
+            Some(Reader::Tar) => self.tar(),
+            Some(Reader::Wget) => self.wget(),
+            Some(Reader::Xargs) => self.xargs(),
+        }
+    }
+
+    /// In `npm --unknown x publish`, either word may be the subcommand.
+    fn other_reading(&mut self) {
+        let Some(index) = self.call.doubtful_subcommand else { return };
+        let mut words = self.call.words.clone();
+        words.iter_mut().skip(index).take(1).for_each(|word| *word = word.with(""));
+        let (call, _) = Call::read(words, self.walker.programs);
+        self.shape.stands_for_unknown |= call.doubtful_subcommand.is_some();
+        self.shape.stands_for.push(Arc::new(call));
+    }
+
+    /// Applies what the wrappers, variables and definitions around it mean for this command.
+    fn heed_surroundings(&mut self, place: usize, scope: &Scope, state: &State) {
+        let Some(name) = self.call.words.first() else { return };
+        for (variable, value) in state.exported().filter(|_| !self.program.builtin) {
+            let matters =
+                self.nature > Nature::Transparent || table::variables::is_system(variable);
+            if matters && self.walker.spend(ITEM_COST + value.len()) {
+                let words = vec![name.with(&format!("{variable}={value}"))];
+                let is_harmless = table::variables::is_harmless(variable, value);
+                self.shape.prelude.push(Arc::new(Prefix { words, program: None, is_harmless }));
+            }
+        }
+        self.shape.is_privileged = scope.is_privileged;
+        self.shape.prelude.extend(scope.prelude.iter().cloned());
+        // A harmless wrapper leaves it to the command that it runs to answer for the prelude.
+        let later = self.walker.commands.get(place + 1..).unwrap_or_default();
+        let is_answered =
+            !self.shape.runs.is_empty() && later.iter().any(|c| c.nature > Nature::Transparent);
+        if !is_answered && self.shape.prelude.iter().any(|prefix| !prefix.is_harmless) {
+            self.raise(Nature::Program);
+        }
+        let is_alias = state.has(Fact::Alias, &name.text);
+        if is_alias || state.has(Fact::Function, &name.text) {
+            self.shape.is_shadowed = true;
+            self.raise(Nature::Program);
+        }
+        if is_alias {
+            self.opaque(name);
+        }
+    }
+
+    /// How much of the command names the kind of thing that it does.
+    fn breadth(&self) -> Breadth {
+        let Call { operands, words, .. } = self.call;
+        let subcommand = operands.iter().rfind(|operand| operand.is_subcommand);
+        let first = operands.iter().find(|operand| !operand.is_subcommand);
+        let through = |index: usize| Breadth::Stem(index + 1);
+        let is_word =
+            |text: &str| text.bytes().all(|b| b.is_ascii_lowercase() || b"-_:".contains(&b));
+        match (self.leaf.kind, subcommand, first) {
+            (Kind::Transparent | Kind::Critical, ..) => Breadth::Exact,
+            (Kind::Interpreter, ..) if self.call.has_role(Role::Code) => Breadth::Never,
+            (Kind::Runner | Kind::Interpreter, _, Some(first)) if !first.arg.is("-") => {
+                through(first.index)
+            }
+            (Kind::Interpreter, ..) if self.call.flags.is_empty() || first.is_some() => {
+                Breadth::Never
+            }
+            (Kind::Interpreter, ..) if !self.call.has_role(Role::Query) => Breadth::Never,
+            (Kind::Runner | Kind::Interpreter, ..) => Breadth::Exact,
+            _ if self.leaf.has_commands()
+                || self.leaf.operands.iter().any(|r| wrappers::runs(*r)) =>
+            {
+                Breadth::Exact
+            }
+            _ if self.leaf.operands.contains(&Role::Unsafe) => Breadth::Exact,
+            (_, Some(subcommand), _) => through(subcommand.index),
+            _ if !self.leaf.operands.is_empty()
+                || words.first().is_some_and(|w| w.text.contains('/')) =>
+            {
+                through(0)
+            }
+            // Nothing is known of it. A first word is likely a subcommand; it may also be an interpreter.
+            (_, None, Some(first))
+                if first.index == 1
+                    && (is_word(&first.arg.text) || first.arg.text.contains('.')) =>
+            {
+                through(1)
+            }
+            _ => Breadth::Exact,
+        }
+    }
+
+    fn raise(&mut self, nature: Nature) {
+        self.nature = self.nature.max(nature);
+    }
+
+    /// Reports that `word` may make it run commands which cannot be seen.
+    fn opaque(&mut self, word: &Arg) {
+        let shown = text::display(self.call.words.iter().map(|word| &*word.text));
+        self.walker.report(shown, word.span.clone(), Nature::Opaque, &self.state);
+        self.shape.runs_unknown = true;
+    }
+
+    fn touch(&mut self, kind: AccessKind, path: &Arg, recursive: bool) {
+        if path.is("") || (kind != AccessKind::Delete && path::is_stream(&path.text)) {
+            return;
+        }
+        let mut accesses = self.walker.accesses(kind, path, recursive, &self.state.dirs);
+        if text::spills(&path.text)
+            && accesses.iter().all(|access| access.target != Target::Unknown)
+        {
+            accesses.extend(self.walker.accesses(
+                kind,
+                &unknown(path),
+                recursive,
+                &self.state.dirs,
+            ));
+        }
+        self.accesses.append(&mut accesses);
+    }
+
+    /// An access to `path`, which the command implies without naming it.
+    fn touch_implied(&mut self, kind: AccessKind, path: &str, recursive: bool) {
+        if let Some(name) = self.call.words.first() {
+            self.touch(kind, &name.with(path), recursive);
+        }
+    }
+}
+
+fn unknown(at: &Arg) -> Arg {
+    at.with(&text::UNKNOWN.to_string())
+}

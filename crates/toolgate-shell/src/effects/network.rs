@@ -1,0 +1,152 @@
+//! URLs and remote paths.
+
+use super::{Job, unknown};
+use crate::text::{self, Arg};
+use crate::{Access, AccessKind, Nature, Target};
+
+impl Job<'_, '_> {
+    /// Records `url` as it is, joined to no directory.
+    pub(super) fn url(&mut self, kind: AccessKind, url: &Arg) {
+        // An unquoted `?` stays as it is, since no file matches a URL.
+        let plain =
+            url.text.replace(text::ONE, "?").replace(text::STAR, "*").replace(text::CLASS, "[");
+        let is_known =
+            !text::has_marks(&plain) && self.walker.spend(crate::walk::ITEM_COST + plain.len());
+        let target = if is_known { Target::Literal(plain) } else { Target::Unknown };
+        let span = url.span.clone();
+        self.accesses.push(Access { kind, target, recursive: false, redirect: false, span });
+    }
+
+    pub(super) fn fetch(&mut self, url: &Arg) {
+        let is_scheme =
+            |text: &str| text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'+');
+        let (scheme, rest) =
+            url.text.split_once(":/").filter(|pair| is_scheme(pair.0)).unwrap_or(("", &url.text));
+        if scheme.eq_ignore_ascii_case("file") {
+            let file = rest
+                .strip_prefix('/')
+                .map_or(rest, |rest| rest.strip_prefix("localhost").unwrap_or(rest));
+            let is_plain = !file.contains(['%', '{', '[', '?', '#']) && !text::has_marks(file);
+            let file = if is_plain {
+                url.with(&format!("/{}", file.trim_start_matches('/')))
+            } else {
+                unknown(url)
+            };
+            self.raise(Nature::Program);
+            return self.touch(AccessKind::Read, &file, false);
+        }
+        // Other protocols can do more than fetch.
+        if !["", "http", "https"].iter().any(|known| scheme.eq_ignore_ascii_case(known)) {
+            self.raise(Nature::Program);
+        }
+        // curl expands braces and ranges, and parsers disagree on a backslash.
+        let is_range =
+            rest.contains(['[', text::CLASS]) && !rest.trim_start_matches('/').starts_with("[:");
+        if (rest.contains('{') || is_range) && !self.call.has("-g") || rest.contains('\\') {
+            self.url(AccessKind::Fetch, &unknown(url));
+        } else if scheme.is_empty() {
+            self.url(AccessKind::Fetch, &url.with(&format!("http://{rest}")));
+        } else {
+            self.url(AccessKind::Fetch, url);
+        }
+    }
+
+    /// Records a fetch if `arg` is a URL or `host:path`, and says whether it is.
+    pub(super) fn remote(&mut self, arg: &Arg) -> bool {
+        let Some((host, rest)) = arg.text.split_once(':') else { return false };
+        if host.len() < 2 || host.contains(['/', '=', ' ']) {
+            return false;
+        }
+        if host == "file" {
+            self.fetch(arg);
+        } else if rest.starts_with("//") {
+            self.url(
+                AccessKind::Fetch,
+                &arg.with(arg.text.strip_prefix("git+").unwrap_or(&arg.text)),
+            );
+        } else {
+            let path = if text::has_marks(rest) { "" } else { rest.trim_start_matches(['/', ':']) };
+            self.url(AccessKind::Fetch, &arg.with(&format!("ssh://{host}/{path}")));
+        }
+        true
+    }
+
+    /// `@file`, `name@file`, `name=@file;type=x` and `name=<file`.
+    pub(super) fn data(&mut self, arg: &Arg) {
+        let (name, value) = arg.text.split_once('=').unwrap_or(("", &arg.text));
+        let named =
+            value.split_once('@').filter(|(key, _)| name.is_empty() && crate::syntax::is_name(key));
+        let file = arg
+            .text
+            .strip_prefix('@')
+            .or(value.strip_prefix(['@', '<']).filter(|f| !f.contains('>')));
+        match file.or(named.map(|pair| pair.1)) {
+            Some(file) => self
+                .read(&arg.with(file.split(';').next().unwrap_or(file).trim_matches('"')), false),
+            None if arg.text.starts_with([text::UNKNOWN, text::SPILL]) => {
+                self.touch(AccessKind::Mention, arg, false)
+            }
+            None => {}
+        }
+    }
+
+    pub(super) fn curl(&mut self) {
+        let call = self.call;
+        let reads_only = |method: &Arg| method.is("GET") || method.is("HEAD");
+        let writes_out = |format: &Arg| {
+            format.text.contains("%output")
+                || text::has_unknown(&format.text)
+                || format.text.starts_with('@')
+        };
+        if !call.values("-X").all(reads_only) || call.values("-w").any(writes_out) {
+            self.raise(Nature::Program);
+        }
+        // These decide where the request really goes.
+        let mut detours = ["-K", "--resolve", "--connect-to", "--unix-socket"]
+            .iter()
+            .filter_map(|name| call.value(name));
+        if let Some(detour) = detours.next() {
+            self.url(AccessKind::Fetch, &unknown(detour));
+        }
+        call.values("-b")
+            .filter(|jar| !jar.text.contains('='))
+            .for_each(|jar| self.read(jar, false));
+        self.operands();
+        let dir = call.value("--output-dir").map_or(".", |dir| &dir.text);
+        for file in call.values("-o").filter(|file| !file.is("-")) {
+            let path =
+                if dir == "." { file.text.to_string() } else { format!("{dir}/{}", file.text) };
+            let path = if path.contains('#') { unknown(file) } else { file.with(&path) };
+            self.touch(AccessKind::Write, &path, false);
+        }
+        if call.has("-O") || call.has("--remote-name-all") {
+            call.args()
+                .chain(call.values("--url"))
+                .for_each(|url| self.save(url, dir, call.has("-J")));
+        }
+    }
+
+    pub(super) fn wget(&mut self) {
+        let call = self.call;
+        self.operands();
+        if let Some(list) = call.value("-i") {
+            self.url(AccessKind::Fetch, &unknown(list));
+        }
+        if !call.has("-O") && !call.has("--spider") {
+            let dir = call.value("-P").map_or(".", |dir| &dir.text);
+            call.args().for_each(|url| self.save(url, dir, self.nature > Nature::Transparent));
+        }
+    }
+
+    /// Writes the file that is named after `url`, or whatever the server calls it.
+    fn save(&mut self, url: &Arg, dir: &str, server_names_it: bool) {
+        let address = url.text.split(['?', '#', text::ONE]).next().unwrap_or_default();
+        let address = address.split_once("://").map_or(address, |pair| pair.1);
+        let name = match address.rsplit_once('/').map_or("", |pair| pair.1) {
+            name if server_names_it || name.contains(['%', '{', '[']) => text::UNKNOWN.to_string(),
+            "" => "index.html".to_owned(),
+            name => name.to_owned(),
+        };
+        self.touch(AccessKind::Write, &url.with(&format!("{dir}/{name}")), false);
+    }
+}

@@ -1,0 +1,236 @@
+//! The accesses that follow from an entry's roles alone.
+
+use super::{Job, unknown};
+use crate::table::{Kind, Otherwise, Prints, Role, Roles};
+use crate::text::{self, Arg, DEEP, NUMBER, STAR};
+use crate::walk::{Content, Source};
+use crate::{AccessKind, Nature, path};
+
+/// Roles in which an operand names a file.
+const FILES: [Role; 6] =
+    [Role::Read, Role::Write, Role::Edit, Role::Delete, Role::Revision, Role::Script];
+
+impl Job<'_, '_> {
+    pub(super) fn by_roles(&mut self) {
+        self.operands();
+        if self.leaf.kind == Kind::Interpreter {
+            self.interpreter();
+        }
+        self.wrapped();
+    }
+
+    pub(super) fn is_recursive(&self) -> bool {
+        self.leaf.recursive || self.call.has_role(Role::Recursive)
+    }
+
+    pub(super) fn flags(&mut self) {
+        let call = self.call;
+        for flag in call.flags.iter().filter(|flag| flag.roles.has(Role::Cd)) {
+            if let Some(dir) = &flag.value {
+                self.state.change_dir(&dir.text, path::join);
+            }
+        }
+        for flag in &call.flags {
+            let asks_for_help =
+                matches!(&*flag.name, "--help" | "--version") && !self.program.has_commands();
+            if (!flag.is_known && !asks_for_help) || flag.roles.has(Role::Unsafe) {
+                self.raise(Nature::Program);
+            }
+            match &flag.value {
+                Some(value) if flag.roles != Roles::default() => {
+                    self.apply(flag.roles, value, false)
+                }
+                // Letters after an unknown letter are most likely more flags.
+                Some(value)
+                    if flag.name.len() > 2 || !value.text.chars().all(char::is_alphanumeric) =>
+                {
+                    self.mention(value)
+                }
+                _ => {}
+            }
+        }
+        if call.may_hide_flags {
+            self.raise(Nature::Program);
+            let may_write = self.leaf.flag_roles.has_any(&[Role::Write, Role::InPlace]);
+            if may_write && self.leaf.kind == Kind::Transparent {
+                self.touch_implied(AccessKind::Mention, &text::UNKNOWN.to_string(), false);
+            }
+        }
+    }
+
+    pub(super) fn operands(&mut self) {
+        let call = self.call;
+        let (recursive, only_looks) = (self.is_recursive(), call.has_role(Role::Query));
+        let mut files = Vec::new();
+        for operand in call.operands.iter().filter(|operand| !operand.is_subcommand) {
+            let names_file = operand.roles.has_any(&FILES);
+            if names_file {
+                files.push(&operand.arg);
+            }
+            if !only_looks {
+                self.apply(operand.roles, &operand.arg, recursive);
+            } else if names_file {
+                self.read(&operand.arg, recursive);
+            }
+        }
+        let reads_here = match self.leaf.otherwise {
+            Otherwise::Input => false,
+            Otherwise::Here => true,
+            Otherwise::HereIfRecursive => recursive,
+            Otherwise::HereUnlessFed => self.scope.source == Source::Inherited,
+        };
+        if reads_here && files.is_empty() {
+            self.touch_implied(AccessKind::Read, ".", recursive);
+        }
+        self.output = self.prints(&files, reads_here);
+    }
+
+    fn prints(&self, files: &[&Arg], reads_here: bool) -> Content {
+        let call = self.call;
+        // Where it lists files, flags that only choose among them do no harm.
+        let choosing = [Role::Filter, Role::Lists, Role::Recursive, Role::Selects, Role::First];
+        let harmless: &[Role] =
+            if call.has_role(Role::Lists) { &choosing } else { &[Role::Filter] };
+        if !call.flags.iter().all(|flag| flag.roles.has_any(harmless)) {
+            return Content::Unknown;
+        }
+        let filters = files.is_empty() && !reads_here;
+        match (self.leaf.prints, &self.scope.input) {
+            (Prints::Paths, _) => beneath(files, true),
+            _ if call.has_role(Role::Lists) && !filters => beneath(files, self.is_recursive()),
+            _ if call.has_role(Role::Lists) || !filters => Content::Unknown,
+            (Prints::Input, input) | (Prints::Lines, input @ Content::Lines(_)) => input.clone(),
+            (Prints::Number, _) => Content::Text(NUMBER.to_string().into()),
+            _ => Content::Unknown,
+        }
+    }
+
+    fn apply(&mut self, roles: Roles, arg: &Arg, recursive: bool) {
+        if roles.has_any(&[Role::Read, Role::Edit, Role::Script, Role::Names]) {
+            self.read(arg, recursive);
+        }
+        let edits = roles.has(Role::Edit)
+            || (self.in_place && roles.has(Role::Read) && self.is_operand(arg));
+        if edits || (roles.has(Role::Write) && !arg.is("-")) {
+            self.touch(AccessKind::Write, arg, recursive);
+        }
+        if roles.has(Role::Delete) {
+            self.touch(AccessKind::Delete, arg, recursive);
+        }
+        if roles.has(Role::Names) {
+            self.touch(AccessKind::Read, &unknown(arg), false);
+        }
+        if roles.has(Role::Mention) {
+            self.mention(arg);
+        }
+        if roles.has(Role::Fetch) {
+            self.fetch(arg);
+        }
+        if roles.has(Role::Remote) && !self.remote(arg) {
+            self.mention(arg);
+        }
+        if roles.has(Role::Revision) {
+            self.revision(arg, recursive);
+        }
+        if roles.has(Role::Data) {
+            self.data(arg);
+        }
+        if roles.has(Role::Selects) {
+            self.selection(arg);
+        }
+        if roles.has(Role::Run) {
+            self.helper(arg);
+        }
+        if roles.has_any(&[Role::Unsafe, Role::Script, Role::Code, Role::Run]) {
+            self.raise(Nature::Program);
+        }
+    }
+
+    fn is_operand(&self, arg: &Arg) -> bool {
+        !self
+            .call
+            .flags
+            .iter()
+            .any(|flag| flag.value.as_ref().is_some_and(|value| std::ptr::eq(value, arg)))
+    }
+
+    pub(super) fn read(&mut self, arg: &Arg, recursive: bool) {
+        if !arg.is("-") {
+            self.touch(AccessKind::Read, arg, recursive);
+        }
+    }
+
+    /// Also looks inside `key=path` and `@path`.
+    pub(super) fn mention(&mut self, arg: &Arg) {
+        let is_prose = arg.text.len() > path::MAX_PATH || arg.text.contains('\n');
+        if arg.text.contains("://") && !is_prose && !text::spills(&arg.text) {
+            return self.url(AccessKind::Mention, arg);
+        }
+        if (is_prose && !text::spills(&arg.text)) || arg.is("-") {
+            return;
+        }
+        self.touch(AccessKind::Mention, arg, false);
+        if let Some((_, inner)) = arg.text.rsplit_once(['=', '@']) {
+            self.touch(AccessKind::Mention, &arg.with(inner), false);
+        }
+    }
+
+    /// `--include=.env` names a file as surely as an operand does; `--include=*.py` does not.
+    fn selection(&mut self, pattern: &Arg) {
+        let name = text::wildcards(text::base_name(&pattern.text));
+        if !name.starts_with([STAR, '!']) && !pattern.text.starts_with('!') && !name.contains('{') {
+            let roots = self.call.operands.iter().filter(|operand| operand.roles.has_any(&FILES));
+            let root = roots.map(|operand| &*operand.arg.text).next().unwrap_or(".");
+            let files = pattern.with(&path::join(root, &format!("{DEEP}/{name}")));
+            self.touch(AccessKind::Read, &files, false);
+        }
+    }
+
+    /// `date +%s` prints a number, and an operand without `+` sets the clock.
+    pub(super) fn date(&mut self) {
+        if self.call.args().any(|arg| !arg.text.starts_with('+')) {
+            self.raise(Nature::Program);
+        }
+        if self.call.flags.is_empty()
+            && self.call.args().any(|arg| arg.is("+%s") || arg.is("+%s%N"))
+        {
+            self.output = Content::Text(NUMBER.to_string().into());
+        }
+    }
+
+    /// A filter can load files and read the environment.
+    pub(super) fn jq(&mut self) {
+        let filter = self.call.args().next().filter(|_| !self.call.has_role(Role::First));
+        let reaches_out = |filter: &Arg| {
+            let mut words =
+                filter.text.split(|c: char| !c.is_ascii_alphanumeric() && !"._$".contains(c));
+            let outside = ["import", "include", "modulemeta", "env", "$ENV"];
+            text::has_unknown(&filter.text)
+                || words.any(|w| outside.contains(&w.split('.').next().unwrap_or(w)))
+        };
+        if filter.is_some_and(reaches_out) {
+            self.raise(Nature::Program);
+        }
+        self.operands();
+    }
+}
+
+/// The paths that a program prints as it goes through `files`.
+fn beneath(files: &[&Arg], recursive: bool) -> Content {
+    let deep = |root: &str| path::join(root, &format!("{DEEP}/{STAR}"));
+    let mut lines: Vec<String> = files.iter().map(|file| file.text.to_string()).collect();
+    if lines
+        .iter()
+        .any(|line| line == "-" || line.starts_with(':') || line.contains(['*', '?', '[']))
+    {
+        return Content::Unknown;
+    }
+    if recursive {
+        lines.retain(|line| line != ".");
+        lines.extend(files.iter().map(|file| deep(&file.text)));
+    }
+    if files.is_empty() {
+        lines.push(deep("."));
+    }
+    Content::Lines(lines.into())
+}

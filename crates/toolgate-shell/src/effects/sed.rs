@@ -1,0 +1,185 @@
+//! `sed`, whose scripts can read, write and run things.
+
+use super::{Job, unknown};
+use crate::table::Role;
+use crate::text::{self, Arg, NUMBER};
+use crate::{AccessKind, Nature};
+
+enum Effect<'a> {
+    Read(&'a str),
+    Write(&'a str),
+    Run(&'a str),
+}
+
+impl Job<'_, '_> {
+    pub(super) fn sed(&mut self) {
+        let call = self.call;
+        let mut scripts: Vec<&Arg> = call.values("-e").collect();
+        let mut operands = call.args();
+        if !call.has_role(Role::First) {
+            // BSD's `-i` takes its suffix as a separate word.
+            let first = operands.next();
+            let is_suffix = self.in_place && first.is_some_and(|first| first.is(""));
+            scripts.extend(if is_suffix { operands.next() } else { first });
+        }
+        let texts: Vec<&str> = scripts.iter().map(|script| &*script.text).collect();
+        let text = texts.join("\n");
+        let is_fixed = !text.contains(|c| text::is_mark(c) && c != NUMBER);
+        match (scripts.first(), Script { rest: &text }.effects().filter(|_| is_fixed)) {
+            (Some(script), Some(effects)) => {
+                effects.iter().for_each(|effect| self.sed_effect(effect, script))
+            }
+            (Some(script), None) => {
+                self.raise(Nature::Program);
+                if text::is_many(&script.text) {
+                    self.mention(script);
+                }
+            }
+            (None, _) => {}
+        }
+        let suffix = call.value("-i").map(|suffix| &*suffix.text);
+        for file in operands {
+            self.read(file, false);
+            if self.in_place {
+                self.touch(AccessKind::Write, file, false);
+            }
+            match suffix {
+                Some(suffix) if suffix.contains(['*', '/', text::STAR]) => {
+                    self.touch(AccessKind::Write, &unknown(file), false)
+                }
+                Some(suffix) if suffix.len() < 256 => self.touch(
+                    AccessKind::Write,
+                    &file.with(&format!("{}{suffix}", file.text)),
+                    false,
+                ),
+                _ => {}
+            }
+        }
+    }
+
+    fn sed_effect(&mut self, effect: &Effect<'_>, script: &Arg) {
+        match *effect {
+            Effect::Read(file) => self.touch(AccessKind::Read, &script.with(file), false),
+            Effect::Write(file) => self.touch(AccessKind::Write, &script.with(file), false),
+            // With no command of its own, `e` runs the text being edited.
+            Effect::Run("") => self.helper(&unknown(script)),
+            Effect::Run(line) => self.helper(&script.with(line)),
+        }
+    }
+}
+
+struct Script<'a> {
+    rest: &'a str,
+}
+
+impl<'a> Script<'a> {
+    /// `None` if the script is not understood.
+    fn effects(mut self) -> Option<Vec<Effect<'a>>> {
+        let mut effects = Vec::new();
+        loop {
+            self.take(|c| c.is_ascii_whitespace() || c == ';');
+            if self.rest.is_empty() {
+                return Some(effects);
+            }
+            self.address()?;
+            match self.next()? {
+                '{' | '}' | '=' | 'd' | 'D' | 'F' | 'g' | 'G' | 'h' | 'H' | 'n' | 'N' | 'p'
+                | 'P' | 'x' | 'z' => {}
+                'l' | 'L' | 'q' | 'Q' => drop(self.take(|c| c == ' ' || c.is_ascii_digit())),
+                '#' => drop(self.line()),
+                ':' | 'b' | 't' | 'T' | 'v' => {
+                    self.take(|c| matches!(c, ' ' | '\t'));
+                    self.take(|c| !c.is_ascii_whitespace() && !matches!(c, ';' | '}' | '#'));
+                }
+                'a' | 'i' | 'c' => self.text(),
+                'r' | 'R' => effects.push(Effect::Read(self.line())),
+                'w' | 'W' => effects.push(Effect::Write(self.line())),
+                'e' => effects.push(Effect::Run(self.line())),
+                command @ ('s' | 'y') => {
+                    let delimiter = self.next()?;
+                    self.delimited(delimiter, command == 's')?;
+                    self.delimited(delimiter, false)?;
+                    if self.take(|c| "gpiImMe \t".contains(c) || is_digit(c)).contains('e') {
+                        effects.push(Effect::Run(""));
+                    }
+                }
+                _ => return None,
+            }
+        }
+    }
+
+    fn next(&mut self) -> Option<char> {
+        let mut chars = self.rest.chars();
+        let c = chars.next()?;
+        self.rest = chars.as_str();
+        Some(c)
+    }
+
+    fn take(&mut self, keep: impl Fn(char) -> bool) -> &'a str {
+        let taken;
+        (taken, self.rest) =
+            self.rest.split_at(self.rest.find(|c| !keep(c)).unwrap_or(self.rest.len()));
+        taken
+    }
+
+    fn line(&mut self) -> &'a str {
+        self.take(|c| c != '\n').trim_start()
+    }
+
+    /// The text of `a`, `i` and `c` runs to a newline that is not escaped.
+    fn text(&mut self) {
+        while let Some(c) = self.next().filter(|&c| c != '\n') {
+            if c == '\\' {
+                self.next();
+            }
+        }
+    }
+
+    fn address(&mut self) -> Option<()> {
+        loop {
+            self.take(|c| is_digit(c) || " \t$,~+!".contains(c));
+            if !self.rest.starts_with(['/', '\\']) {
+                return Some(());
+            }
+            let delimiter = if self.next()? == '/' { '/' } else { self.next()? };
+            self.delimited(delimiter, true)?;
+            self.take(|c| matches!(c, 'I' | 'M'));
+        }
+    }
+
+    fn delimited(&mut self, delimiter: char, is_regex: bool) -> Option<()> {
+        if !delimiter.is_ascii() || matches!(delimiter, '\\' | '\n' | '[' | ']') {
+            return None;
+        }
+        loop {
+            match self.next()? {
+                c if c == delimiter => return Some(()),
+                '\\' => drop(self.next()?),
+                '[' if is_regex => self.bracket()?,
+                _ => {}
+            }
+        }
+    }
+
+    /// A bracket expression hides the delimiter, and a backslash in it is an ordinary character.
+    fn bracket(&mut self) -> Option<()> {
+        for opening in ['^', ']'] {
+            self.rest = self.rest.strip_prefix(opening).unwrap_or(self.rest);
+        }
+        loop {
+            match self.next()? {
+                ']' => return Some(()),
+                '\n' => return None,
+                '[' if self.rest.starts_with([':', '.', '=']) => {
+                    let closer = format!("{}]", self.next()?);
+                    self.rest = self.rest.split_once(&closer)?.1;
+                }
+                _ => {}
+            }
+        }
+    }
+}
+
+fn is_digit(c: char) -> bool {
+    c.is_ascii_digit() || c == NUMBER
+}

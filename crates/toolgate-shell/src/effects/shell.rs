@@ -1,0 +1,121 @@
+//! Shells and interpreters.
+
+use std::sync::Arc;
+
+use super::Job;
+use crate::call::Call;
+use crate::command::Breadth;
+use crate::table::Role;
+use crate::text::{self, Arg};
+use crate::walk::{Content, Fact, Source};
+use crate::{AccessKind, Nature, path};
+
+impl Job<'_, '_> {
+    pub(super) fn shell(&mut self) {
+        let call = self.call;
+        let mut operands = call.operands.iter().skip_while(|operand| operand.arg.is("-"));
+        let first = operands.next();
+        let is_posix = !matches!(&*call.program, "bash" | "zsh");
+        self.shape.breadth = Breadth::Never;
+        for option in call.values("-o").chain(call.values("-O")) {
+            if !super::builtins::is_harmless_option(&option.text) {
+                self.raise(Nature::Program);
+                self.state.set(Fact::Setting, "globs", "");
+            }
+        }
+        match first {
+            // `+x` turns an option off, which moves the script along.
+            Some(first) if first.arg.text.starts_with('+') => self.opaque(&first.arg),
+            Some(script) if call.has("-c") => {
+                self.check_own_words(script.index);
+                let parameters = call.words.get(script.index + 1..).unwrap_or_default();
+                self.run_script(&script.arg, script.index, is_posix, parameters);
+            }
+            Some(file) if !call.has("-s") && !path::is_input(&file.arg.text) => {
+                if call.has("-n") {
+                    return self.read(&file.arg, false);
+                }
+                self.shape.breadth = Breadth::Stem(file.index + 1);
+                self.script_file(call.words.get(file.index..).unwrap_or_default());
+                if text::may_hide_flag(&file.arg.text) {
+                    self.opaque(&file.arg);
+                }
+            }
+            Some(pipe) if !call.has("-s") && !pipe.arg.is("/dev/stdin") => {
+                self.code_from_pipe(&pipe.arg)
+            }
+            _ if call.has("--version") || call.has("--help") => {}
+            _ => self.code_from_input(),
+        }
+    }
+
+    /// `bash file args` is `file args` by another name.
+    pub(super) fn script_file(&mut self, words: &[Arg]) {
+        let Some((file, args)) = words.split_first() else { return };
+        self.raise(Nature::Program);
+        self.touch(AccessKind::Read, file, false);
+        args.iter()
+            .filter(|arg| !arg.text.starts_with('-') || arg.text.contains('='))
+            .for_each(|arg| self.mention(arg));
+        let (call, _) = Call::read(words.to_vec(), self.walker.programs);
+        self.shape.stands_for.push(Arc::new(call));
+    }
+
+    pub(super) fn code_from_pipe(&mut self, pipe: &Arg) {
+        self.raise(Nature::Critical);
+        self.shape.breadth = Breadth::Never;
+        self.opaque(pipe);
+    }
+
+    /// A shell that takes its commands from standard input.
+    pub(super) fn code_from_input(&mut self) {
+        let Some(name) = self.call.words.first() else { return };
+        let source = std::mem::take(&mut self.scope.source);
+        let content = std::mem::take(&mut self.scope.input);
+        self.shape.breadth = Breadth::Never;
+        if let Content::Text(script) = &content {
+            // Commands in the script share its input, and may read the lines that follow them.
+            self.scope.source = Source::Document;
+            let is_posix = !matches!(&*self.call.program, "bash" | "zsh" | "source");
+            let own = self.call.words.len();
+            self.run_script(&name.with(script), own, is_posix, &[]);
+        }
+        match (source, content) {
+            (Source::Pipe, _) => self.code_from_pipe(name),
+            (Source::Document, Content::Text(_)) => {}
+            (Source::File, _) => self.raise(Nature::Program),
+            _ => self.opaque(name),
+        }
+    }
+
+    /// Other dialects are never read as bash.
+    pub(super) fn foreign_shell(&mut self) {
+        if self.scope.source == Source::Pipe {
+            self.raise(Nature::Critical);
+        }
+        if let Some(last) = self.call.words.last() {
+            self.opaque(last);
+        }
+        self.wrapped();
+        self.shape.breadth = Breadth::Never;
+    }
+
+    pub(super) fn interpreter(&mut self) {
+        let call = self.call;
+        let code = call.flags.iter().filter(|flag| flag.roles.has(Role::Code));
+        let is_fetched =
+            code.filter_map(|flag| flag.value.as_ref()).any(|code| self.was_downloaded(code));
+        let has_code =
+            [Role::Code, Role::Module, Role::Query].iter().any(|&role| call.has_role(role));
+        let runs_pipe =
+            match call.args().next().filter(|script| !script.is("-") && !script.is("/dev/stdin")) {
+                _ if has_code => false,
+                Some(script) => path::is_input(&script.text),
+                None => self.scope.source == Source::Pipe,
+            };
+        if runs_pipe || is_fetched {
+            self.raise(Nature::Critical);
+            self.shape.breadth = Breadth::Never;
+        }
+    }
+}

@@ -1,0 +1,293 @@
+//! Programs that run other commands.
+
+use std::sync::Arc;
+
+use super::{Job, run};
+use crate::command::{Breadth, Prefix};
+use crate::table::{Kind, Role};
+use crate::text::{self, Arg, SPILL, UNKNOWN};
+use crate::walk::{Content, ITEM_COST, Outcome, Scope, Source, State};
+use crate::{AccessKind, Nature};
+
+pub(super) fn runs(role: Role) -> bool {
+    matches!(role, Role::Command | Role::Line | Role::Run)
+}
+
+impl Job<'_, '_> {
+    /// Judges the command in its last operands.
+    pub(super) fn wrapped(&mut self) {
+        let call = self.call;
+        let Some((start, role)) = call.rest.filter(|_| !call.has_role(Role::Query)) else {
+            // `sudo -s` and `chroot dir` start a shell.
+            let starts_shell =
+                self.leaf.kind == Kind::Critical && self.scope.source != Source::Inherited;
+            if starts_shell && !call.has_role(Role::Run) {
+                self.code_from_input();
+            }
+            return;
+        };
+        self.check_own_words(start);
+        let mut words = call.inner().to_vec();
+        if role == Role::Module
+            && let (Some(first), Some(flag)) = (words.first_mut(), call.flags.last())
+        {
+            *first = flag.value.clone().unwrap_or_else(|| first.clone());
+        }
+        let first = self.walker.commands.len();
+        let outcome = match role {
+            Role::Line => self.run_line(&joined(&words), start),
+            _ => self.run_words(words, start),
+        };
+        self.widen_as_inner(first, start, role);
+        if self.leaf.elsewhere || role == Role::Module {
+            self.absorb(first, role == Role::Module);
+        } else if self.leaf.builtin {
+            self.outcome = Some(outcome);
+        }
+    }
+
+    /// If a word before the command may become several, the command may be another.
+    pub(super) fn check_own_words(&mut self, start: usize) {
+        let own = self.call.words.iter().take(start).skip(1);
+        let mut doubtful = own.filter(|word| text::is_many(&word.text));
+        let unknown_flag =
+            self.call.flags.iter().rfind(|flag| !flag.is_known && flag.words.end == start);
+        let after_flag =
+            unknown_flag.filter(|f| f.value.is_none()).and_then(|_| self.call.words.get(start));
+        if let Some(word) = doubtful.next().or(after_flag.filter(|_| self.call.inner().len() > 1)) {
+            if self.leaf.elsewhere {
+                self.shape.stands_for_unknown = true
+            } else {
+                self.opaque(word)
+            }
+        }
+    }
+
+    /// An approval covers as much of the wrapper as it would of the command that it runs.
+    fn widen_as_inner(&mut self, first: usize, start: usize, role: Role) {
+        self.shape.breadth = match self.walker.commands.get(first).map(|inner| inner.shape.breadth)
+        {
+            None | Some(Breadth::Never) => Breadth::Never,
+            Some(Breadth::Stem(count)) if role != Role::Line => Breadth::Stem(start + count),
+            Some(_) => Breadth::Exact,
+        };
+    }
+
+    /// Folds the commands from `first` on into this one: tightening patterns still meet them.
+    pub(super) fn absorb(&mut self, first: usize, is_local: bool) {
+        let first = first.min(self.walker.commands.len());
+        for command in self.walker.commands.split_off(first) {
+            let shape = command.shape;
+            self.shape.stands_for_unknown |=
+                command.nature == Nature::Opaque || shape.stands_for_unknown;
+            self.shape.stands_for.extend(shape.call.into_iter().chain(shape.stands_for));
+            self.accesses.extend(command.accesses.into_iter().filter(|_| is_local));
+        }
+        self.raise(Nature::Program);
+    }
+
+    /// The surroundings of a command that this one runs, after `own` words of its own.
+    fn inherited(&mut self, own: usize) -> (Scope, State) {
+        let mut scope = self.scope.clone();
+        scope.proves_success &= !self.leaf.hides_status;
+        scope.is_privileged |= self.nature == Nature::Critical;
+        let words: Vec<Arg> = self.call.words.iter().take(own).cloned().collect();
+        if self.walker.spend(ITEM_COST * words.len()) {
+            let program = Some(Arc::clone(&self.call.program));
+            let is_harmless = self.nature == Nature::Transparent;
+            scope.prelude.push(Arc::new(Prefix { words, program, is_harmless }));
+        }
+        let mut state = self.state.clone();
+        if !self.leaf.builtin {
+            state.forget(|_| true);
+        }
+        (scope, state)
+    }
+
+    fn note_runs(&mut self, first: usize) {
+        let inner = self.walker.commands.get(first..).unwrap_or_default();
+        self.shape.runs_unknown |= inner.iter().any(|command| command.nature == Nature::Opaque);
+        let calls = inner.iter().flat_map(|c| c.shape.call.iter().chain(&c.shape.stands_for));
+        self.shape.runs.extend(calls.cloned());
+        self.walker.spend(8 * self.shape.runs.len());
+    }
+
+    pub(super) fn run_words(&mut self, words: Vec<Arg>, own: usize) -> Outcome {
+        let (first, (scope, state)) = (self.walker.commands.len(), self.inherited(own));
+        let outcome = run(self.walker, words, &scope, state);
+        self.note_runs(first);
+        outcome
+    }
+
+    /// Runs a line in this shell for a builtin, and otherwise in `sh`.
+    pub(super) fn run_line(&mut self, line: &Arg, own: usize) -> Outcome {
+        let is_posix = self.scope.is_posix || !self.leaf.builtin;
+        self.run_script(line, own, is_posix, &[])
+    }
+
+    pub(super) fn run_script(
+        &mut self,
+        script: &Arg,
+        own: usize,
+        is_posix: bool,
+        parameters: &[Arg],
+    ) -> Outcome {
+        let (mut scope, mut state) = self.inherited(own);
+        scope.is_posix = is_posix;
+        for (number, parameter) in parameters.iter().enumerate().take(10) {
+            if !text::spills(&parameter.text) {
+                state.set(crate::walk::Fact::Variable, &number.to_string(), &parameter.text);
+            }
+            if text::is_many(&parameter.text) {
+                break;
+            }
+        }
+        if text::has_unknown(&script.text) && self.was_downloaded(script) {
+            self.raise(Nature::Critical);
+        }
+        let first = self.walker.commands.len();
+        let outcome = self.walker.script(script, &scope, state);
+        self.note_runs(first);
+        outcome
+    }
+
+    /// `bash -c "$(curl ...)"` is a pipe into a shell in all but spelling.
+    pub(super) fn was_downloaded(&self, word: &Arg) -> bool {
+        let recent = self.walker.commands.iter().rev().take(16);
+        let mut inside =
+            recent.filter(|c| word.span.start <= c.span.start && c.span.end <= word.span.end);
+        inside.any(|command| command.accesses.iter().any(|access| access.kind == AccessKind::Fetch))
+    }
+
+    /// A command that it starts for its own ends, such as a pager. It needs an allow of its own.
+    pub(super) fn helper(&mut self, line: &Arg) {
+        let (nature, scope) = (self.nature, self.scope.clone());
+        self.scope = Scope { source: Source::Inherited, input: Content::Unknown, ..scope.aside() };
+        if nature < Nature::Critical {
+            self.nature = Nature::Transparent;
+        }
+        self.run_line(line, 1);
+        self.scope = scope;
+        self.raise(nature.max(Nature::Program));
+        self.shape.breadth = Breadth::Never;
+    }
+
+    /// `env` and `sudo` take `NAME=value` before the command.
+    pub(super) fn env(&mut self) {
+        let call = self.call;
+        for arg in call.args() {
+            match arg.text.split_once('=').filter(|(name, _)| text::is_fixed(name)) {
+                Some((name, value)) => {
+                    let mut scope = self.scope.clone();
+                    self.walker.set_for_command(
+                        name,
+                        &arg.with(value),
+                        &mut scope,
+                        &mut self.state,
+                    );
+                    // Under `sudo` the variable is spelled among the wrapper's own words.
+                    if self.nature == Nature::Transparent {
+                        self.scope = scope;
+                    }
+                }
+                None => self.raise(Nature::Program),
+            }
+        }
+        if call.has("-i") || call.has("-u") || call.args().any(|arg| arg.is("-")) {
+            self.state.set_unknown(crate::walk::Fact::Variable, "HOME");
+        }
+        if let Some(line) = call.value("-S") {
+            let words: Vec<Arg> = std::iter::once(line).chain(call.inner()).cloned().collect();
+            self.raise(Nature::Program);
+            if line.text.contains('\\') || line.text.trim_start().starts_with('-') {
+                self.opaque(line);
+            }
+            self.run_line(&joined(&words), 1);
+        } else if call.has("-e") {
+            call.inner().iter().for_each(|file| self.touch(AccessKind::Write, file, false));
+        } else {
+            // With no command, `env` prints every secret in the environment.
+            if call.rest.is_none() {
+                self.raise(Nature::Program);
+            }
+            self.wrapped();
+        }
+    }
+
+    pub(super) fn xargs(&mut self) {
+        let call = self.call;
+        let Some((start, _)) = call.rest else { return };
+        self.check_own_words(start);
+        let placeholder = call.flags.iter().rfind(|flag| matches!(&*flag.name, "-I" | "-i" | "-J"));
+        let placeholder =
+            placeholder.map(|flag| flag.value.as_ref().map_or("{}", |value| &value.text));
+        let splits_by_line = call.value("-d").is_none_or(|d| d.is("\n") || d.is("\\n"));
+        let items: Vec<String> = match std::mem::take(&mut self.scope.input) {
+            Content::Lines(lines)
+                if splits_by_line
+                    && !call.has("-a")
+                    && !lines.iter().any(|l| l.contains([' ', '\'', '"', '\\'])) =>
+            {
+                lines.to_vec()
+            }
+            Content::Text(text)
+                if placeholder.is_none() && is_plain_list(&text) && self.takes_all_at_once() =>
+            {
+                text.split_ascii_whitespace().map(String::from).collect()
+            }
+            _ => {
+                vec![if placeholder.is_some() && !call.has("-J") { UNKNOWN } else { SPILL }.into()]
+            }
+        };
+        self.scope.source = Source::Inherited;
+        let (Some(last), inner) = (call.words.last(), call.inner()) else { return };
+        self.shape.breadth = Breadth::Never;
+        match placeholder {
+            Some(placeholder) if !text::is_fixed(placeholder) || placeholder.is_empty() => {
+                self.opaque(last)
+            }
+            Some(placeholder) => {
+                for item in &items {
+                    let words = self.substitute(inner, placeholder, item);
+                    self.run_words(words, start);
+                }
+            }
+            None => {
+                let words = inner.iter().cloned().chain(items.iter().map(|item| last.with(item)));
+                self.output = self.run_words(words.collect(), start).output;
+                if !matches!(self.output, Content::Lines(_)) {
+                    self.output = Content::Unknown;
+                }
+            }
+        }
+    }
+
+    fn takes_all_at_once(&self) -> bool {
+        self.call.flags.iter().all(|flag| matches!(&*flag.name, "-r" | "-t"))
+    }
+
+    /// `words` with `item` for each `placeholder`.
+    pub(super) fn substitute(&mut self, words: &[Arg], placeholder: &str, item: &str) -> Vec<Arg> {
+        let mut substitute = |word: &Arg| {
+            let growth = word.text.matches(placeholder).count().saturating_mul(item.len());
+            let is_paid = self.walker.spend(word.text.len().saturating_add(growth));
+            if is_paid && growth > 0 {
+                word.with(&word.text.replace(placeholder, item))
+            } else {
+                word.clone()
+            }
+        };
+        words.iter().map(&mut substitute).collect()
+    }
+}
+
+fn is_plain_list(text: &str) -> bool {
+    text.len() < 4096 && text::is_fixed(text) && !text.contains(['\'', '"', '\\'])
+}
+
+/// Words joined by spaces, as `eval` and `ssh` do it.
+pub(super) fn joined(words: &[Arg]) -> Arg {
+    let texts: Vec<&str> = words.iter().map(|word| &*word.text).collect();
+    let start = words.first().map_or(0, |word| word.span.start);
+    Arg::new(&texts.join(" "), start..words.last().map_or(0, |word| word.span.end).max(start))
+}

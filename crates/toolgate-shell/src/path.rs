@@ -1,0 +1,122 @@
+//! From words to targets.
+
+use crate::text::{self, CLASS, DEEP, HOME, ONE, PIPE, STAR, START};
+use crate::{Glob, Target};
+
+/// No file system takes a longer path.
+pub(crate) const MAX_PATH: usize = 4096;
+
+pub(crate) fn is_absolute(path: &str) -> bool {
+    path.starts_with(['/', HOME, START]) || has_drive(path)
+}
+
+/// `C:/x`, as bash on Windows takes it.
+fn has_drive(path: &str) -> bool {
+    matches!(path.as_bytes(), [letter, b':', b'/' | b'\\', ..] if letter.is_ascii_alphabetic())
+}
+
+/// Whether using this path touches no file.
+pub(crate) fn is_stream(path: &str) -> bool {
+    let device = path.strip_prefix("/dev/").unwrap_or_default();
+    matches!(device, "null" | "zero" | "random" | "urandom" | "stdout" | "stderr" | "tty")
+        || is_input(path)
+}
+
+/// Whether this path names a descriptor that is already open.
+pub(crate) fn is_input(path: &str) -> bool {
+    path == "/dev/stdin"
+        || path.strip_prefix(PIPE) == Some("")
+        || path.strip_prefix("/dev/fd/").is_some_and(text::is_number)
+}
+
+pub(crate) fn join(dir: &str, path: &str) -> String {
+    match path {
+        _ if is_absolute(path) || path.starts_with(text::UNKNOWN) => path.to_owned(),
+        "." | "" => dir.to_owned(),
+        _ => format!("{}/{path}", dir.trim_end_matches('/')),
+    }
+}
+
+/// Where `cd` arrives: it takes `..` to undo the previous segment, even if that is a link.
+pub(crate) fn change_dir(dir: &str, path: &str) -> String {
+    let joined = join(dir, path);
+    if !text::is_fixed(&joined) || joined.len() > MAX_PATH {
+        return text::UNKNOWN.into();
+    }
+    let mut segments = joined.split('/');
+    let mut kept = vec![segments.next().unwrap_or_default()];
+    for segment in segments {
+        match (segment, kept.as_slice()) {
+            ("" | ".", _) | ("..", [""]) => {}
+            ("..", [_, .., last]) if *last != ".." => drop(kept.pop()),
+            _ => kept.push(segment),
+        }
+    }
+    if kept == [""] { "/".into() } else { kept.join("/") }
+}
+
+/// The target that `path` names from within `dir`.
+pub(crate) fn target(dir: &str, path: &str) -> Target {
+    if path.len() > MAX_PATH {
+        return Target::Unknown;
+    }
+    let path = path.strip_prefix("./").filter(|rest| is_plainly_relative(rest)).unwrap_or(path);
+    // The common case, with nothing to join or translate.
+    if dir.strip_prefix(START) == Some("") && path.is_ascii() && !path.starts_with('~') {
+        return Target::Literal(path.to_owned());
+    }
+    let joined = join(dir, path);
+    let (root, rest) = match joined.split_at_checked(HOME.len_utf8()) {
+        Some((mark, rest)) if mark.starts_with(HOME) => ("~", rest),
+        Some((mark, rest)) if mark.starts_with(START) => (".", rest),
+        _ => ("", joined.as_str()),
+    };
+    let glued_to_root = !root.is_empty() && !rest.is_empty() && !rest.starts_with('/');
+    if glued_to_root || text::has_unknown(rest) || rest.contains([HOME, START, PIPE]) {
+        return Target::Unknown;
+    }
+    let (root, rest) = match rest.strip_prefix('/') {
+        Some(relative) if root == "." && is_plainly_relative(relative) => ("", relative),
+        _ => (root, rest),
+    };
+    if text::has_marks(rest) { glob(root, rest) } else { Target::Literal(format!("{root}{rest}")) }
+}
+
+fn is_plainly_relative(path: &str) -> bool {
+    !path.is_empty() && !path.starts_with('~') && !is_absolute(path)
+}
+
+fn glob(root: &str, path: &str) -> Target {
+    let mut segments = Vec::new();
+    let (mut wild, mut dots) = (false, false);
+    let mut rest = path.split('/').peekable();
+    while let Some(segment) = rest.next() {
+        let is_last = rest.peek().is_none();
+        // After a wildcard, there is no telling where a step up arrives.
+        if (wild && segment == "..") || (!dots && !is_last && may_be_parent(segment)) {
+            return Target::Unknown;
+        }
+        wild |= text::has_marks(segment);
+        dots |= segment.contains(DEEP);
+        let pattern = text::to_glob(segment);
+        let deep = pattern == "**" && is_last;
+        segments.push(if deep { "**/*".to_owned() } else { pattern });
+    }
+    Target::Glob { pattern: format!("{root}{}", segments.join("/")), dots }
+}
+
+/// Before version 5.2, bash lets `.*` match `..`.
+pub(crate) fn may_be_parent(segment: &str) -> bool {
+    segment.starts_with('.')
+        && segment.contains([STAR, ONE, CLASS])
+        && Glob::parse(&text::to_glob(segment)).is_ok_and(|glob| glob.matches("..", false))
+}
+
+/// The directory that holds `path`, as it is written.
+pub(crate) fn parent(path: &str) -> &str {
+    match path.trim_end_matches('/').rsplit_once('/') {
+        Some(("", _)) => "/",
+        Some((parent, _)) => parent,
+        None => ".",
+    }
+}

@@ -1,0 +1,146 @@
+//! One word of a pattern against one word of a command.
+
+use super::Fit;
+use crate::text::{self, HOME, SPILL, START, UNKNOWN};
+use crate::{Glob, Target, call, path};
+
+pub(super) type SamePath<'a> = &'a dyn Fn(&str, &str) -> bool;
+
+#[derive(Clone, Debug)]
+pub(super) struct Word {
+    /// In [`Glob`] syntax.
+    pub text: String,
+    pub glob: Glob,
+    /// Whether it is compared as a path, which a URL, a flag or a setting with a `/` is not.
+    is_path: bool,
+}
+
+impl Word {
+    pub fn new(marked: &str) -> Result<Self, String> {
+        // Within a class, a quoted or unquoted wildcard is the character itself.
+        let mut text = String::new();
+        let mut in_class = false;
+        for c in marked.chars() {
+            let piece = text::to_glob(c.encode_utf8(&mut [0; 4]));
+            text.push_str(
+                piece
+                    .get(1..2)
+                    .filter(|_| in_class && piece.len() == 3 && c.is_ascii())
+                    .unwrap_or(&piece),
+            );
+            in_class = if in_class { c != ']' } else { c == text::CLASS };
+        }
+        let is_other = marked.starts_with('-') || marked.contains([':', '=', ' ']);
+        let is_path = (marked.contains('/') && !is_other) || marked.starts_with(HOME);
+        Ok(Self { glob: Glob::parse(&text)?, text, is_path })
+    }
+
+    pub fn is_path(&self) -> bool {
+        self.is_path
+    }
+
+    /// The strict comparison. A wildcard stays within a segment, and never takes a flag.
+    pub fn admits(&self, actual: &str, same_path: SamePath<'_>) -> bool {
+        if actual.starts_with('-') && !self.text.starts_with('-') {
+            return false;
+        }
+        if !text::is_fixed(actual) {
+            let is_same_glob = text::has_wildcard(actual)
+                && !text::has_unknown(actual)
+                && text::to_glob(actual) == self.text;
+            return is_same_glob
+                || (self.glob.is_star() && !text::is_many(actual) && !actual.starts_with(UNKNOWN));
+        }
+        if self.glob.is_star() {
+            return true;
+        }
+        if self.is_path {
+            return as_path(actual).is_some_and(|path| same_path(&self.text, &path));
+        }
+        let actual = shown(actual);
+        if let Some(literal) = self.glob.as_literal() {
+            return literal == actual;
+        }
+        let actual = actual.strip_prefix("./").unwrap_or(&actual);
+        // A `*` that ends a URL or a setting takes the rest of it.
+        let takes_rest =
+            self.text.ends_with("/*") || self.text.ends_with("=*") || self.text.ends_with("**");
+        let (own, their) = (self.text.matches('/').count(), actual.matches('/').count());
+        let head = actual
+            .match_indices('/')
+            .nth(own)
+            .and_then(|(at, _)| actual.get(..at))
+            .unwrap_or(actual);
+        (own == their || takes_rest)
+            && self.glob.matches(head, false)
+            && !actual.split('/').any(|segment| segment == "..")
+    }
+
+    /// As [`Self::admits`], for the word that names the program.
+    pub fn admits_program(&self, actual: &str, same_path: SamePath<'_>) -> bool {
+        let (own, actual) = (call::bare_name(&self.text), call::bare_name(actual));
+        match (own.contains('/'), actual.contains('/')) {
+            (true, true) => self.admits(actual, same_path),
+            (false, false) => own == actual || self.admits(actual, same_path),
+            _ => self.glob.is_star(),
+        }
+    }
+
+    /// The generous comparison.
+    pub fn meets(&self, actual: &str, same_path: SamePath<'_>) -> Fit {
+        if text::is_fixed(actual) {
+            let plain = shown(actual);
+            let trimmed = plain.strip_prefix("./").unwrap_or(&plain).trim_end_matches('/');
+            // `.` and `..` hold no `/`, but are paths.
+            let is_place = self.is_path || matches!(self.text.as_str(), "." | "..");
+            let same_place =
+                || is_place && as_path(actual).is_some_and(|path| same_path(&self.text, &path));
+            let same_text = self.glob.matches(&plain, false) || self.glob.matches(trimmed, false);
+            return if same_text || same_place() { Fit::Yes } else { Fit::No };
+        }
+        let pattern = text::to_glob(actual);
+        let known = actual.split(text::is_mark).next().unwrap_or_default();
+        let is_certain = self.text.ends_with('*') && self.glob.matches(known, false);
+        if is_certain || (pattern == self.text && !text::has_unknown(actual)) {
+            return Fit::Yes;
+        }
+        let overlaps = |own: &str, their: &str, dots| match (Glob::parse(own), Glob::parse(their)) {
+            (Ok(own), Ok(their)) if pattern.len() <= path::MAX_PATH => {
+                own.overlaps(&their, dots, false)
+            }
+            _ => true,
+        };
+        let may = if actual.contains(SPILL) || (self.is_path && actual.contains(UNKNOWN)) {
+            true
+        } else if text::has_wildcard(actual) && !actual.contains(UNKNOWN) {
+            let name = text::base_name(&self.text);
+            let is_nested = actual.trim_start_matches("./").contains('/');
+            !matches!(name, "" | "." | ".." | "~")
+                && (self.is_path || !is_nested || self.glob.as_literal().is_none())
+                && overlaps(name, text::base_name(&pattern), actual.contains(text::DEEP))
+        } else {
+            overlaps(&self.text, &pattern, true)
+        };
+        if may { Fit::Maybe } else { Fit::No }
+    }
+}
+
+fn shown(fixed: &str) -> std::borrow::Cow<'_, str> {
+    if text::has_marks(fixed) {
+        fixed.replace(HOME, "~").replace(START, "$PWD").into()
+    } else {
+        fixed.into()
+    }
+}
+
+/// A word as the path that the caller resolves against the command's directories.
+fn as_path(word: &str) -> Option<String> {
+    // The caller has no way to name the starting directory from within another.
+    if word.starts_with(START) {
+        return None;
+    }
+    match path::target(&START.to_string(), word) {
+        Target::Literal(path) => Some(path),
+        _ => None,
+    }
+}

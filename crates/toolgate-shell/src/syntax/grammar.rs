@@ -1,0 +1,374 @@
+//! Lists, pipelines and commands.
+
+use super::cursor::{ends_word, in_name, is_name};
+use super::{
+    Assignment, Chain, List, Node, Operator, Parsed, Parser, Part, Pipeline, Redirect, Stage,
+    Unreadable, Word,
+};
+
+fn closes_list(word: &str) -> bool {
+    matches!(word, "then" | "elif" | "else" | "fi" | "do" | "done" | "esac" | "}")
+}
+
+fn opens_compound(word: &str) -> bool {
+    matches!(word, "{" | "if" | "while" | "until" | "for" | "select" | "case" | "[[")
+}
+
+/// Whether bash reads `word` as syntax where a command would begin.
+pub(crate) fn is_reserved(word: &str) -> bool {
+    closes_list(word) || opens_compound(word) || matches!(word, "!" | "coproc" | "function")
+}
+
+impl<'a> Parser<'a> {
+    /// The commands of a script, and whether that was all of it. Bash runs the lines before a
+    /// syntax error, so they are kept.
+    pub fn script(&mut self) -> (List<'a>, bool) {
+        let mut list = Vec::new();
+        let whole = self.extend_list(&mut list).is_ok() && self.peek().is_none();
+        (list, whole)
+    }
+
+    pub(super) fn list(&mut self) -> Parsed<List<'a>> {
+        let mut list = Vec::new();
+        self.descend()?;
+        self.extend_list(&mut list)?;
+        self.ascend();
+        Ok(list)
+    }
+
+    fn list_until(&mut self, keyword: &str) -> Parsed<List<'a>> {
+        let list = self.list()?;
+        self.expect_keyword(keyword)?;
+        Ok(list)
+    }
+
+    fn extend_list(&mut self, list: &mut List<'a>) -> Parsed<()> {
+        loop {
+            self.skip_lines()?;
+            if matches!(self.peek(), None | Some(b')' | b';')) || closes_list(self.keyword()) {
+                return Ok(());
+            }
+            let pipelines = self.pipelines()?;
+            let background = self.eat("&");
+            list.push(Chain { pipelines, background });
+            let ends_arm = self.sees(";;") || self.sees(";&");
+            if !background && (ends_arm || !(self.eat(";") || self.sees("\n"))) {
+                return Ok(());
+            }
+        }
+    }
+
+    fn pipelines(&mut self) -> Parsed<Vec<Pipeline<'a>>> {
+        let mut pipelines = vec![self.pipeline(false)?];
+        loop {
+            let on_failure = self.eat("||");
+            if !on_failure && !self.eat("&&") {
+                return Ok(pipelines);
+            }
+            self.skip_lines()?;
+            pipelines.push(self.pipeline(on_failure)?);
+        }
+    }
+
+    fn pipeline(&mut self, on_failure: bool) -> Parsed<Pipeline<'a>> {
+        let mut negated = false;
+        loop {
+            if self.eat_keyword("!") {
+                negated = !negated;
+            } else if !self.eat_time() {
+                break;
+            }
+        }
+        let mut stages = vec![self.stage()?];
+        while !self.sees("||") && self.eat("|") {
+            if self.eat("&") {
+                let word = Word { parts: vec![Part::Bare("1")], span: self.at..self.at };
+                let merge = Redirect { descriptor: "2", operator: Operator::CopyOutput, word };
+                stages.last_mut().ok_or(Unreadable)?.redirects.push(merge);
+            }
+            self.skip_lines()?;
+            stages.push(self.stage()?);
+        }
+        Ok(Pipeline { on_failure, negated, stages })
+    }
+
+    /// Skips the keyword `time`. With other options it is the program of that name.
+    fn eat_time(&mut self) -> bool {
+        let start = self.at;
+        if !self.eat_keyword("time") {
+            return false;
+        }
+        self.eat_keyword("-p");
+        self.eat_keyword("--");
+        self.skip_blanks();
+        if matches!(self.peek(), None | Some(b'-' | b'\n' | b';')) {
+            self.at = start;
+        }
+        self.at != start
+    }
+
+    fn stage(&mut self) -> Parsed<Stage<'a>> {
+        self.count_node()?;
+        self.skip_blanks();
+        let start = self.at;
+        if !self.sees("(") && !is_reserved(self.keyword()) {
+            return self.simple();
+        }
+        let node = self.compound()?;
+        let (mut redirects, mut end) = (Vec::new(), self.at);
+        self.skip_blanks();
+        while let Some(redirect) = self.redirect()? {
+            redirects.push(redirect);
+            end = self.at;
+            self.skip_blanks();
+        }
+        Ok(Stage { node, redirects, span: start..end })
+    }
+
+    fn compound(&mut self) -> Parsed<Node<'a>> {
+        if let Some(parts) = self.double_parentheses()? {
+            self.needs_bash = true;
+            return Ok(Node::Arithmetic(parts));
+        }
+        if self.eat("(") {
+            let list = self.list()?;
+            return self.expect(")").map(|()| Node::Subshell(list));
+        }
+        let keyword = self.keyword();
+        self.at += keyword.len();
+        match keyword {
+            "{" => self.list_until("}").map(Node::Group),
+            "if" => self.conditional(),
+            "while" | "until" => self.while_loop(keyword == "until"),
+            "for" | "select" => self.for_loop(keyword == "select"),
+            "case" => self.case(),
+            "[[" => self.test(),
+            "function" => {
+                self.skip_blanks();
+                let name = self.word()?.as_bare().ok_or(Unreadable)?;
+                self.function(name)
+            }
+            "coproc" => self.coprocess(),
+            _ => Err(Unreadable),
+        }
+    }
+
+    fn conditional(&mut self) -> Parsed<Node<'a>> {
+        let mut arms = Vec::new();
+        while arms.is_empty() || self.eat_keyword("elif") {
+            self.count_node()?;
+            arms.push((self.list_until("then")?, self.list()?));
+        }
+        let otherwise = if self.eat_keyword("else") { self.list()? } else { Vec::new() };
+        self.expect_keyword("fi")?;
+        Ok(Node::If { arms, otherwise })
+    }
+
+    fn while_loop(&mut self, until: bool) -> Parsed<Node<'a>> {
+        Ok(Node::While { until, condition: self.list_until("do")?, body: self.list_until("done")? })
+    }
+
+    fn for_loop(&mut self, select: bool) -> Parsed<Node<'a>> {
+        self.skip_blanks();
+        if let Some(header) = self.double_parentheses()? {
+            return Ok(Node::Count { header, body: self.loop_body()? });
+        }
+        let name = self.word()?.as_bare().filter(|name| is_name(name)).ok_or(Unreadable)?;
+        self.skip_lines()?;
+        let mut words = self.eat_keyword("in").then(Vec::new);
+        if let Some(words) = &mut words {
+            self.skip_blanks();
+            while self.sees_word() {
+                words.push(self.word()?);
+                self.skip_blanks();
+            }
+            if select {
+                // The reply decides, and it may match no word.
+                words.push(Word { parts: vec![Part::Variable("REPLY")], span: self.at..self.at });
+            }
+        }
+        Ok(Node::For { name, words, body: self.loop_body()? })
+    }
+
+    fn loop_body(&mut self) -> Parsed<List<'a>> {
+        self.skip_blanks();
+        self.eat(";");
+        self.skip_lines()?;
+        if self.eat_keyword("{") {
+            return self.list_until("}");
+        }
+        self.expect_keyword("do")?;
+        self.list_until("done")
+    }
+
+    fn case(&mut self) -> Parsed<Node<'a>> {
+        self.skip_blanks();
+        let (mut words, mut arms) = (vec![self.word()?], Vec::new());
+        self.skip_lines()?;
+        self.expect_keyword("in")?;
+        loop {
+            self.skip_lines()?;
+            if self.eat_keyword("esac") {
+                return Ok(Node::Case { words, arms });
+            }
+            self.eat("(");
+            loop {
+                self.skip_blanks();
+                words.push(self.word()?);
+                self.skip_blanks();
+                if !self.eat("|") {
+                    break;
+                }
+            }
+            self.expect(")")?;
+            arms.push(self.list()?);
+            if !(self.eat(";;&") || self.eat(";;") || self.eat(";&") || self.keyword() == "esac") {
+                return Err(Unreadable);
+            }
+        }
+    }
+
+    fn test(&mut self) -> Parsed<Node<'a>> {
+        self.needs_bash = true;
+        let mut words: Vec<Word<'a>> = Vec::new();
+        loop {
+            self.skip_lines()?;
+            if self.eat_keyword("]]") {
+                return Ok(Node::Test(words));
+            }
+            if words.last().and_then(Word::as_bare) == Some("=~") {
+                words.push(self.regex()?);
+            } else if self.sees_word() {
+                words.push(self.word()?);
+            } else if !["&&", "||", "(", ")", "<", ">"].iter().any(|operator| self.eat(operator)) {
+                return Err(Unreadable);
+            }
+        }
+    }
+
+    /// Reads what follows a function's name.
+    fn function(&mut self, name: &'a str) -> Parsed<Node<'a>> {
+        self.skip_blanks();
+        let start = self.at;
+        let opened = self.eat("(");
+        self.skip_blanks();
+        if !(opened && self.eat(")")) {
+            self.at = start;
+        }
+        self.skip_lines()?;
+        if !self.sees_compound() {
+            return Err(Unreadable);
+        }
+        Ok(Node::Function { name, body: Box::new(self.stage()?) })
+    }
+
+    fn coprocess(&mut self) -> Parsed<Node<'a>> {
+        self.skip_blanks();
+        let start = self.at;
+        if !self.sees_compound() {
+            self.take_while(in_name);
+            self.skip_blanks();
+            if !self.sees_compound() {
+                self.at = start;
+            }
+        }
+        self.descend()?;
+        let body = Box::new(self.stage()?);
+        self.ascend();
+        Ok(Node::Coprocess(body))
+    }
+
+    fn sees_compound(&self) -> bool {
+        self.sees("(") || opens_compound(self.keyword())
+    }
+
+    fn simple(&mut self) -> Parsed<Stage<'a>> {
+        let (start, mut end) = (self.at, self.at);
+        let (mut assignments, mut words, mut redirects) = (Vec::new(), Vec::new(), Vec::new());
+        let mut after_ampersand = false;
+        loop {
+            after_ampersand |= self.sees("&>");
+            if let Some(redirect) = self.redirect()? {
+                redirects.push(redirect);
+            } else if !self.sees_word() {
+                break;
+            } else if words.is_empty()
+                && let Some(assignment) = self.assignment()?
+            {
+                assignments.push(assignment);
+            } else {
+                self.needs_bash |= after_ampersand;
+                words.push(self.word()?);
+            }
+            end = self.at;
+            self.skip_blanks();
+        }
+        let node = match words.as_slice() {
+            _ if end == start => return Err(Unreadable),
+            [name] if self.sees("(") && assignments.is_empty() && redirects.is_empty() => {
+                let function = self.function(name.as_bare().ok_or(Unreadable)?)?;
+                end = self.at;
+                function
+            }
+            _ => Node::Simple { assignments, words },
+        };
+        Ok(Stage { node, redirects, span: start..end })
+    }
+
+    fn assignment(&mut self) -> Parsed<Option<Assignment<'a>>> {
+        let start = self.at;
+        let name = self.take_while(in_name);
+        let subscript = if is_name(name) && self.eat("[") { Some(self.subscript()?) } else { None };
+        let append = self.eat("+");
+        if !(is_name(name) && self.eat("=")) {
+            self.at = start;
+            return if subscript.is_some() { Err(Unreadable) } else { Ok(None) };
+        }
+        self.count_node()?;
+        let parts = if self.sees("(") { vec![self.array()?] } else { self.word_parts()? };
+        Ok(Some(Assignment {
+            name,
+            subscript,
+            append,
+            value: Word { parts, span: start..self.at },
+        }))
+    }
+
+    fn redirect(&mut self) -> Parsed<Option<Redirect<'a>>> {
+        let start = self.at;
+        if !self.eat("{") {
+            self.take_while(|byte| byte.is_ascii_digit());
+        } else if !(is_name(self.take_while(in_name)) && self.eat("}")) {
+            self.at = start;
+        }
+        let descriptor = self.since(start);
+        let symbols = ["<<<", "<<-", "<<", "<>", "<&", "<", ">>", ">|", ">&", ">", "&>>", "&>"];
+        let possible = match self.peek() {
+            Some(b'&') => descriptor.is_empty(),
+            byte => byte.is_some_and(ends_word) && !self.sees_word(),
+        };
+        let symbol = if possible { symbols.into_iter().find(|s| self.eat(s)) } else { None };
+        let Some(symbol) = symbol else {
+            self.at = start;
+            return Ok(None);
+        };
+        self.skip_blanks();
+        // Bash ends the token at this dash, so what follows is the command's next word.
+        let word = if symbol.ends_with('&') && self.eat("-") {
+            self.count_node()?;
+            Word { parts: vec![Part::Bare("-")], span: self.at - 1..self.at }
+        } else {
+            self.word()?
+        };
+        let operator = match symbol {
+            "<<<" => Operator::HereString,
+            "<<" | "<<-" => self.heredoc(&word, symbol == "<<-")?,
+            "<>" => Operator::ReadWrite,
+            "<&" => Operator::CopyInput,
+            "<" => Operator::Read,
+            ">&" => Operator::CopyOutput,
+            _ => Operator::Write,
+        };
+        Ok(Some(Redirect { descriptor, operator, word }))
+    }
+}

@@ -1,0 +1,81 @@
+//! Here-documents, whose bodies begin at the next line.
+
+use std::borrow::Cow;
+use std::cell::OnceCell;
+use std::rc::Rc;
+
+use super::{Operator, Parsed, Parser, Part, Unreadable, Word};
+
+/// A here-document whose body is still to come.
+pub(super) struct Pending<'a> {
+    delimiter: String,
+    strips_tabs: bool,
+    expands: bool,
+    body: Rc<OnceCell<Cow<'a, str>>>,
+}
+
+impl<'a> Parser<'a> {
+    pub(super) fn heredoc(&mut self, word: &Word<'a>, strips_tabs: bool) -> Parsed<Operator<'a>> {
+        let mut delimiter = String::new();
+        unquote(&word.parts, &mut delimiter)?;
+        let expands = word.parts.iter().all(|part| matches!(part, Part::Bare(_)));
+        let body = Rc::new(OnceCell::new());
+        self.pending.push(Pending { delimiter, strips_tabs, expands, body: Rc::clone(&body) });
+        Ok(Operator::Heredoc { expands, body })
+    }
+
+    pub(super) fn heredoc_bodies(&mut self) -> Parsed<()> {
+        for pending in std::mem::take(&mut self.pending) {
+            let body = self.heredoc_body(&pending)?;
+            pending.body.get_or_init(|| body);
+        }
+        Ok(())
+    }
+
+    /// Like bash, this takes the end of the text for a missing delimiter.
+    fn heredoc_body(&mut self, pending: &Pending<'a>) -> Parsed<Cow<'a, str>> {
+        let start = self.at;
+        let mut body = "";
+        while self.peek().is_some() {
+            let line = self.heredoc_line(pending.expands);
+            let trimmed = if pending.strips_tabs { line.trim_start_matches('\t') } else { &line };
+            if trimmed == pending.delimiter || line == pending.delimiter {
+                break;
+            }
+            // Some versions of bash end the body at `EOF)`, and others do not.
+            let after = trimmed.strip_prefix(&pending.delimiter);
+            if self.in_substitution && after.is_some_and(|after| after.contains(')')) {
+                return Err(Unreadable);
+            }
+            body = self.since(start);
+        }
+        if !pending.strips_tabs {
+            return Ok(body.into());
+        }
+        Ok(body.split_inclusive('\n').map(|line| line.trim_start_matches('\t')).collect())
+    }
+
+    fn heredoc_line(&mut self, joins: bool) -> Cow<'a, str> {
+        let mut joined = Cow::Borrowed("");
+        loop {
+            let line = self.take_while(|byte| byte != b'\n');
+            let backslashes = line.bytes().rev().take_while(|&byte| byte == b'\\').count();
+            if !(self.eat("\n") && joins && backslashes % 2 == 1) {
+                return joined + line;
+            }
+            joined += line.strip_suffix('\\').unwrap_or(line);
+        }
+    }
+}
+
+fn unquote(parts: &[Part<'_>], text: &mut String) -> Parsed<()> {
+    for part in parts {
+        match part {
+            Part::Bare(piece) => text.push_str(piece),
+            Part::Quoted(piece) if !crate::text::has_marks(piece) => text.push_str(piece),
+            Part::DoubleQuoted(parts) => unquote(parts, text)?,
+            _ => return Err(Unreadable),
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,159 @@
+//! Bash's grammar: text in, a tree out. Nothing here knows what a program does.
+
+mod cursor;
+mod grammar;
+mod heredoc;
+mod parameter;
+mod word;
+
+use std::borrow::Cow;
+use std::cell::OnceCell;
+use std::ops::Range;
+use std::rc::Rc;
+
+pub(crate) use cursor::{MAX_DEPTH, MAX_NODES, Parser, is_name};
+pub(crate) use grammar::is_reserved;
+
+/// The text is not bash, is past a limit, or is read differently by different versions of bash.
+#[derive(Debug)]
+pub(crate) struct Unreadable;
+
+pub(crate) type Parsed<T> = Result<T, Unreadable>;
+
+pub(crate) type List<'a> = Vec<Chain<'a>>;
+
+/// Pipelines joined by `&&` and `||`.
+pub(crate) struct Chain<'a> {
+    pub pipelines: Vec<Pipeline<'a>>,
+    pub background: bool,
+}
+
+pub(crate) struct Pipeline<'a> {
+    /// Whether `||` comes before it.
+    pub on_failure: bool,
+    pub negated: bool,
+    pub stages: Vec<Stage<'a>>,
+}
+
+pub(crate) struct Stage<'a> {
+    pub node: Node<'a>,
+    pub redirects: Vec<Redirect<'a>>,
+    pub span: Range<usize>,
+}
+
+pub(crate) enum Node<'a> {
+    Simple {
+        assignments: Vec<Assignment<'a>>,
+        words: Vec<Word<'a>>,
+    },
+    Subshell(List<'a>),
+    Group(List<'a>),
+    If {
+        arms: Vec<(List<'a>, List<'a>)>,
+        otherwise: List<'a>,
+    },
+    While {
+        until: bool,
+        condition: List<'a>,
+        body: List<'a>,
+    },
+    For {
+        name: &'a str,
+        words: Option<Vec<Word<'a>>>,
+        body: List<'a>,
+    },
+    /// `for ((header))`
+    Count {
+        header: Vec<Part<'a>>,
+        body: List<'a>,
+    },
+    Case {
+        words: Vec<Word<'a>>,
+        arms: Vec<List<'a>>,
+    },
+    /// `[[ ... ]]`, without its operators.
+    Test(Vec<Word<'a>>),
+    Arithmetic(Vec<Part<'a>>),
+    Function {
+        name: &'a str,
+        body: Box<Stage<'a>>,
+    },
+    Coprocess(Box<Stage<'a>>),
+}
+
+pub(crate) struct Assignment<'a> {
+    pub name: &'a str,
+    pub subscript: Option<Vec<Part<'a>>>,
+    pub append: bool,
+    pub value: Word<'a>,
+}
+
+pub(crate) struct Redirect<'a> {
+    /// The descriptor as written: empty, digits or `{name}`.
+    pub descriptor: &'a str,
+    pub operator: Operator<'a>,
+    pub word: Word<'a>,
+}
+
+pub(crate) enum Operator<'a> {
+    Read,
+    Write,
+    ReadWrite,
+    CopyInput,
+    /// `>&`, which writes to a file unless its word is a descriptor.
+    CopyOutput,
+    HereString,
+    /// The body comes after the rest of the line, so it is filled in later.
+    Heredoc {
+        expands: bool,
+        body: Rc<OnceCell<Cow<'a, str>>>,
+    },
+}
+
+pub(crate) struct Word<'a> {
+    pub parts: Vec<Part<'a>>,
+    pub span: Range<usize>,
+}
+
+pub(crate) enum Part<'a> {
+    Bare(&'a str),
+    Quoted(Cow<'a, str>),
+    DoubleQuoted(Vec<Part<'a>>),
+    Variable(&'a str),
+    Parameter(Box<Parameter<'a>>),
+    Substitution(List<'a>),
+    /// The unescaped text between backquotes, which bash parses only when it gets there.
+    Backquoted(String),
+    Process {
+        list: List<'a>,
+        reads_pipe: bool,
+    },
+    Arithmetic(Vec<Part<'a>>),
+    /// The `(a b)` of an assignment.
+    Array(Vec<Word<'a>>),
+    /// `@(a|b)` and its kin.
+    ExtendedGlob(Vec<Part<'a>>),
+}
+
+/// Any `${...}` that is more than a name.
+#[derive(Default)]
+pub(crate) struct Parameter<'a> {
+    pub name: &'a str,
+    /// Subscripts and offsets.
+    pub arithmetic: Vec<Vec<Part<'a>>>,
+    /// Defaults, patterns and replacements.
+    pub operand: Vec<Part<'a>>,
+    pub is_length: bool,
+    /// It gives several words even in quotes, as `${a[@]}` does.
+    pub is_list: bool,
+    pub assigns: bool,
+    /// It treats a value as code, as `${!x}` and `${x@P}` do.
+    pub evaluates: bool,
+}
+
+impl<'a> Word<'a> {
+    /// Its text, if it has no quote or expansion.
+    pub fn as_bare(&self) -> Option<&'a str> {
+        if let [Part::Bare(text)] = self.parts.as_slice() { Some(text) } else { None }
+    }
+}

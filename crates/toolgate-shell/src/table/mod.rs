@@ -1,0 +1,103 @@
+//! The table of programs: the built-in entries, and those that a policy adds.
+
+mod entry;
+mod spec;
+pub(crate) mod variables;
+
+use std::sync::{Arc, OnceLock};
+
+pub use entry::Program;
+pub(crate) use entry::{Kind, Otherwise, Prints, Reader, Role, Style};
+pub(crate) use spec::{Flag, Roles, Spec, Takes};
+
+// From the files under `programs/`: `ENTRIES` holds each entry as JSON, and `NAMES` the sorted
+// (name, name that it is an alias of, index of the entry).
+include!(concat!(env!("OUT_DIR"), "/programs.rs"));
+
+/// An entry is decoded when a command first needs it, which keeps start-up short.
+static DECODED: [OnceLock<Option<Box<Spec>>>; ENTRIES.len()] =
+    [const { OnceLock::new() }; ENTRIES.len()];
+
+/// What is known about programs. The default is the built-in table, and costs nothing to make.
+#[derive(Clone, Debug, Default)]
+pub struct Programs {
+    added: Vec<Added>,
+}
+
+#[derive(Clone, Debug)]
+struct Added {
+    name: String,
+    canonical: String,
+    spec: Arc<Spec>,
+}
+
+/// A program's entry.
+#[derive(Clone, Copy)]
+pub(crate) struct Found<'a> {
+    /// The name that all its aliases share.
+    pub name: &'a str,
+    pub spec: &'a Spec,
+}
+
+impl Programs {
+    /// Describes one more program. A later entry for a name replaces an earlier one.
+    ///
+    /// # Errors
+    /// A malformed entry, or a name that the built-in table has: rules rely on those entries.
+    pub fn add(&mut self, name: &str, program: Program) -> Result<(), String> {
+        let spec = Arc::new(Spec::compile(&program).map_err(|why| format!("`{name}`: {why}"))?);
+        let names = entry::names(name, &program);
+        if names.is_empty() {
+            return Err("a program needs a name".into());
+        }
+        for (name, _) in &names {
+            if name.contains(['/', '*', '?']) {
+                return Err(format!(
+                    "`{name}` must be a program's bare name, with no path or glob"
+                ));
+            }
+            if built_in(name).is_some() {
+                return Err(format!("`{name}` is in the built-in table, which cannot be changed"));
+            }
+        }
+        self.added.extend(names.into_iter().map(|(name, canonical)| Added {
+            name: name.into(),
+            canonical: canonical.into(),
+            spec: Arc::clone(&spec),
+        }));
+        Ok(())
+    }
+
+    pub(crate) fn find(&self, name: &str) -> Option<Found<'_>> {
+        built_in(name).or_else(|| {
+            let added = self.added.iter().rfind(|added| added.name == name)?;
+            Some(Found { name: &added.canonical, spec: &added.spec })
+        })
+    }
+}
+
+fn built_in(name: &str) -> Option<Found<'static>> {
+    let row = NAMES.binary_search_by_key(&name, |row| row.0).ok()?;
+    let &(_, name, index) = NAMES.get(row)?;
+    let json = ENTRIES.get(index)?;
+    let spec = DECODED.get(index)?.get_or_init(|| decode(json).ok().map(Box::new));
+    Some(Found { name, spec: spec.as_deref()? })
+}
+
+fn decode(json: &str) -> Result<Spec, String> {
+    Spec::compile(&serde_json::from_str(json).map_err(|error| error.to_string())?)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_built_in_entry_decodes() {
+        let broken: Vec<_> = NAMES
+            .iter()
+            .filter_map(|&(name, _, index)| decode(ENTRIES[index]).err().map(|why| (name, why)))
+            .collect();
+        assert_eq!(broken, []);
+    }
+}

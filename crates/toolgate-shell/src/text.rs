@@ -1,0 +1,203 @@
+//! Words of which only a part is known.
+//!
+//! After expansion a word is a string in which a few marks stand for what only the running shell
+//! knows. The marks are Unicode noncharacters, so joining, cutting and nesting words needs no more
+//! than string operations. A line that holds one of them itself is opaque.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use crate::Glob;
+
+/// The user's home directory.
+pub(crate) const HOME: char = '\u{fdd0}';
+/// The absolute path of the call's own directory.
+pub(crate) const START: char = '\u{fdd1}';
+/// Some integer.
+pub(crate) const NUMBER: char = '\u{fdd2}';
+/// Any text, within this word.
+pub(crate) const UNKNOWN: char = '\u{fdd3}';
+/// Any text, which may end this word and add more.
+pub(crate) const SPILL: char = '\u{fdd4}';
+/// The pipe that a process substitution gives.
+pub(crate) const PIPE: char = '\u{fdd5}';
+/// An unquoted `*`.
+pub(crate) const STAR: char = '\u{fdd6}';
+/// An unquoted `?`.
+pub(crate) const ONE: char = '\u{fdd7}';
+/// An unquoted `[`.
+pub(crate) const CLASS: char = '\u{fdd8}';
+/// Any number of directories, hidden ones too, as `find` walks them.
+pub(crate) const DEEP: char = '\u{fdd9}';
+
+// These last only while a word is being expanded.
+pub(crate) const OPEN: char = '\u{fdda}';
+pub(crate) const COMMA: char = '\u{fddb}';
+pub(crate) const CLOSE: char = '\u{fddc}';
+/// Where an unquoted value splits.
+pub(crate) const BREAK: char = '\u{fddd}';
+/// Quotes, which keep an empty word alive.
+pub(crate) const QUOTES: char = '\u{fdde}';
+
+/// One word of a command, after expansion.
+#[derive(Clone, Debug)]
+pub(crate) struct Arg {
+    pub text: Arc<str>,
+    pub span: Range<usize>,
+}
+
+impl Arg {
+    pub fn new(text: &str, span: Range<usize>) -> Self {
+        Self { text: text.into(), span }
+    }
+
+    /// Other text that comes from the same place in the line.
+    pub fn with(&self, text: &str) -> Self {
+        Self::new(text, self.span.clone())
+    }
+
+    pub fn is(&self, text: &str) -> bool {
+        *self.text == *text
+    }
+}
+
+pub(crate) fn is_mark(c: char) -> bool {
+    (HOME..=QUOTES).contains(&c)
+}
+
+fn holds(text: &str, wanted: impl Fn(char) -> bool) -> bool {
+    !text.is_ascii() && text.chars().any(wanted)
+}
+
+pub(crate) fn has_marks(text: &str) -> bool {
+    holds(text, is_mark)
+}
+
+pub(crate) fn has_unknown(text: &str) -> bool {
+    holds(text, |c| matches!(c, UNKNOWN | SPILL))
+}
+
+pub(crate) fn has_wildcard(text: &str) -> bool {
+    holds(text, |c| matches!(c, STAR | ONE | CLASS | DEEP))
+}
+
+pub(crate) fn spills(text: &str) -> bool {
+    holds(text, |c| c == SPILL)
+}
+
+/// Whether it stands for one fixed text, although that may name the home or starting directory.
+pub(crate) fn is_fixed(text: &str) -> bool {
+    !holds(text, |c| is_mark(c) && !matches!(c, HOME | START))
+}
+
+/// Whether it may become more than one word.
+pub(crate) fn is_many(text: &str) -> bool {
+    spills(text) || has_wildcard(text)
+}
+
+/// Whether it may turn out to be, or to add, a flag that cannot be read now.
+pub(crate) fn may_hide_flag(text: &str) -> bool {
+    text.starts_with(UNKNOWN) || spills(text) || (text.starts_with('-') && !is_fixed(text))
+}
+
+pub(crate) fn is_number(text: &str) -> bool {
+    let digits = text.strip_prefix('-').unwrap_or(text);
+    !digits.is_empty() && digits.chars().all(|c| c.is_ascii_digit() || c == NUMBER)
+}
+
+/// The last segment of a path.
+pub(crate) fn base_name(path: &str) -> &str {
+    path.trim_end_matches('/').rsplit('/').next().unwrap_or_default()
+}
+
+/// The wildcard that `c` is when it is not quoted.
+pub(crate) fn activate(c: char) -> char {
+    match c {
+        '*' => STAR,
+        '?' => ONE,
+        '[' => CLASS,
+        c => c,
+    }
+}
+
+/// Reads the wildcards of a pattern that a program matches for itself.
+pub(crate) fn wildcards(pattern: &str) -> String {
+    settle_classes(&pattern.chars().map(activate).collect::<String>())
+}
+
+/// Makes a `[` that nothing closes an ordinary character, and widens an intricate class to `*`.
+pub(crate) fn settle_classes(word: &str) -> String {
+    let settle = |segment: &str| {
+        let (mut settled, last_close) = (String::new(), segment.rfind(']').unwrap_or(0));
+        for (at, c) in segment.char_indices() {
+            if c != CLASS {
+                settled.push(c);
+            } else if at >= last_close {
+                settled.push('[');
+            } else if segment.get(at + CLASS.len_utf8()..).is_some_and(begins_simple_class) {
+                settled.push(CLASS);
+            } else {
+                settled.push(STAR);
+                settled.extend(segment.chars().filter(|c| matches!(*c, UNKNOWN | SPILL)));
+                break;
+            }
+        }
+        settled
+    };
+    word.split('/').map(settle).collect::<Vec<_>>().join("/")
+}
+
+fn begins_simple_class(text: &str) -> bool {
+    let simple = |c: &char| c.is_ascii_alphanumeric() || "!^-._".contains(*c);
+    let body: String = text.chars().take(64).take_while(simple).collect();
+    text.as_bytes().get(body.len()) == Some(&b']') && Glob::parse(&format!("[{body}]")).is_ok()
+}
+
+/// The word in [`Glob`] syntax, with `*` for whatever is unknown.
+pub(crate) fn to_glob(text: &str) -> String {
+    let mut glob = String::with_capacity(text.len());
+    for c in text.chars() {
+        match c {
+            HOME => glob.push('~'),
+            START => glob.push('.'),
+            ONE => glob.push('?'),
+            CLASS => glob.push('['),
+            DEEP => glob.push_str("**"),
+            '*' | '?' | '[' | '{' | '}' => glob.extend(['[', c, ']']),
+            c if is_mark(c) => glob.push('*'),
+            c => glob.push(c),
+        }
+    }
+    glob
+}
+
+/// Words as a person would write them, cut to a length that suits a prompt.
+pub(crate) fn display<'a>(words: impl IntoIterator<Item = &'a str>) -> String {
+    const MAX_BYTES: usize = 200;
+    let mut shown = String::with_capacity(64);
+    for word in words {
+        if !shown.is_empty() {
+            shown.push(' ');
+        }
+        let head = word.get(..word.floor_char_boundary(MAX_BYTES)).unwrap_or_default();
+        let needs_quotes = |byte: u8| matches!(byte, b' ' | b'\t' | b'\n' | b';' | b'|' | b'&');
+        let quote = if word.is_empty() || head.bytes().any(needs_quotes) { "'" } else { "" };
+        shown.push_str(quote);
+        for c in word.chars() {
+            match c {
+                _ if shown.len() >= MAX_BYTES => return shown + "…",
+                HOME => shown.push('~'),
+                START => shown.push_str("$PWD"),
+                STAR => shown.push('*'),
+                ONE => shown.push('?'),
+                CLASS => shown.push('['),
+                DEEP => shown.push_str("**"),
+                c if is_mark(c) => shown.push('…'),
+                c if c.is_control() => shown.extend(c.escape_default()),
+                c => shown.push(c),
+            }
+        }
+        shown.push_str(quote);
+    }
+    shown
+}

@@ -1,0 +1,362 @@
+//! Word expansion, as far as it can be done without running anything.
+
+use std::ops::Range;
+use std::rc::Rc;
+
+use super::{Content, Fact, ITEM_COST, Scope, Source, State, Walker, braces};
+use crate::syntax::{self, Parameter, Parser, Part, Word};
+use crate::text::{
+    self, Arg, BREAK, CLASS, CLOSE, COMMA, NUMBER, OPEN, PIPE, QUOTES, SPILL, UNKNOWN,
+};
+use crate::{AccessKind, Nature};
+
+/// Builtins whose `name=value` operands are expanded like assignments.
+const DECLARING: [&str; 5] = ["export", "declare", "typeset", "local", "readonly"];
+
+/// Where a word stands, and what it has become so far.
+struct Expansion<'a> {
+    text: String,
+    span: Range<usize>,
+    scope: &'a Scope,
+    state: &'a mut State,
+}
+
+/// Unquoted text, with its wildcards and braces marked as active.
+pub(crate) fn bare(text: &str) -> impl Iterator<Item = char> {
+    text.chars().map(|c| match c {
+        '{' => OPEN,
+        ',' => COMMA,
+        '}' => CLOSE,
+        c => text::activate(c),
+    })
+}
+
+impl Walker<'_> {
+    /// The arguments that words become.
+    pub(super) fn expand(
+        &mut self,
+        words: &[Word<'_>],
+        scope: &Scope,
+        state: &mut State,
+    ) -> Vec<Arg> {
+        let declares =
+            words.first().and_then(Word::as_bare).is_some_and(|w| DECLARING.contains(&w));
+        let mut args = Vec::with_capacity(words.len());
+        for word in words {
+            let is_special = |byte| matches!(byte, b'*' | b'?' | b'[' | b'{' | b'~' | 0x80..);
+            match word.as_bare() {
+                Some(text) if !text.bytes().any(is_special) => {
+                    if self.spend(ITEM_COST + text.len()) {
+                        args.push(Arg::new(text, scope.locate(&word.span)));
+                    }
+                }
+                _ if declares && is_assignment(word) => args.push(self.unsplit(word, scope, state)),
+                _ => self.split(word, scope, state, &mut args),
+            }
+        }
+        args
+    }
+
+    fn split(&mut self, word: &Word<'_>, scope: &Scope, state: &mut State, args: &mut Vec<Arg>) {
+        let span = scope.locate(&word.span);
+        let mut to = Expansion { text: String::new(), span: span.clone(), scope, state };
+        match word.parts.as_slice() {
+            // Only alone is a list of paths safe to follow: it may be empty.
+            [Part::Substitution(list)] => {
+                match self.list(list, &scope.aside(), to.state.clone()).output {
+                    Content::Lines(lines) if !to.state.has(Fact::Variable, "IFS") => {
+                        lines.iter().for_each(|line| to.unquoted(&format!("{line} ")));
+                    }
+                    output => to.unquoted(&captured(&output)),
+                }
+            }
+            parts => self.parts(parts, false, is_assignment(word), &mut to),
+        }
+        let Expansion { text, state, .. } = to;
+        let alternatives =
+            if text.contains(OPEN) { braces::expand(&text) } else { Some(vec![text]) };
+        let Some(alternatives) = alternatives.filter(|all| all.len() == 1 || !braces_rebuild(word))
+        else {
+            self.opaque("{…}", &span, state);
+            return args.push(Arg::new(&SPILL.to_string(), span));
+        };
+        let globs_differ =
+            state.has(Fact::Setting, "globs") || state.has(Fact::Variable, "GLOBIGNORE");
+        let is_expanded = alternatives.len() > 1;
+        for field in
+            alternatives.iter().flat_map(|text| text.split(BREAK)).filter(|f| !f.is_empty())
+        {
+            let mut field = match field.strip_prefix('~').filter(|_| is_expanded) {
+                Some(rest) if rest.is_empty() || rest.starts_with('/') => {
+                    state.value("HOME") + rest
+                }
+                Some(_) => UNKNOWN.into(),
+                None => field.to_owned(),
+            };
+            field = braces::restore(&field);
+            if field.contains(CLASS) {
+                field = text::settle_classes(&field);
+            }
+            if globs_differ && text::has_wildcard(&field) {
+                field = SPILL.into();
+            }
+            if self.spend(ITEM_COST + if is_expanded { field.len() } else { 0 }) {
+                args.push(Arg::new(&field, span.clone()));
+            }
+        }
+    }
+
+    /// A word where the shell neither splits nor globs, as in an assignment.
+    pub(super) fn unsplit(&mut self, word: &Word<'_>, scope: &Scope, state: &mut State) -> Arg {
+        let mut to =
+            Expansion { text: String::new(), span: scope.locate(&word.span), scope, state };
+        self.parts(&word.parts, true, true, &mut to);
+        to.text.retain(|c| c != QUOTES);
+        Arg::new(&to.text.replace(SPILL, &UNKNOWN.to_string()), to.span)
+    }
+
+    /// The text that parts give within double quotes.
+    pub(super) fn quoted(
+        &mut self,
+        parts: &[Part<'_>],
+        span: &Range<usize>,
+        scope: &Scope,
+        state: &mut State,
+    ) -> String {
+        let mut to = Expansion { text: String::new(), span: span.clone(), scope, state };
+        parts.iter().for_each(|part| self.part(part, true, &mut to));
+        to.text.retain(|c| c != QUOTES);
+        to.text
+    }
+
+    pub(super) fn document(
+        &mut self,
+        body: &str,
+        expands: bool,
+        span: &Range<usize>,
+        scope: &Scope,
+        state: &mut State,
+    ) -> Rc<str> {
+        if !self.spend(body.len()) {
+            return UNKNOWN.to_string().into();
+        }
+        if !expands || !body.contains(['$', '`', '\\']) {
+            return body.into();
+        }
+        let mut parser = Parser::new(body, self.depth, self.nodes_left);
+        let parts = parser.document();
+        self.nodes_left = parser.nodes_left;
+        let Ok(parts) = parts else {
+            self.opaque(body, span, state);
+            return UNKNOWN.to_string().into();
+        };
+        self.quoted(&parts, span, &Scope { span: Some(span.clone()), ..scope.clone() }, state)
+            .into()
+    }
+
+    fn parts(&mut self, parts: &[Part<'_>], quoted: bool, assigns: bool, to: &mut Expansion<'_>) {
+        for (index, part) in parts.iter().enumerate() {
+            let Part::Bare(text) = part else {
+                self.part(part, quoted, to);
+                continue;
+            };
+            if !self.spend(text.len()) {
+                return;
+            }
+            // A tilde counts at the start of a word, and in an assignment after `=` or `:`.
+            let mut pieces = text.split_inclusive(|c| assigns && matches!(c, '=' | ':')).peekable();
+            let mut may_be_tilde = index == 0;
+            while let Some(mut piece) = pieces.next() {
+                let is_whole = pieces.peek().is_some() || index + 1 == parts.len();
+                if let Some(rest) = piece.strip_prefix('~').filter(|_| may_be_tilde)
+                    && let Some(end) = rest.find(['/', ':']).or(is_whole.then_some(rest.len()))
+                {
+                    let (user, after) = rest.split_at(end);
+                    let variable = match user {
+                        "" => "HOME",
+                        "+" => "PWD",
+                        _ => "",
+                    };
+                    to.text.push_str(&to.state.value(variable));
+                    piece = after;
+                }
+                if quoted {
+                    to.text.push_str(piece)
+                } else {
+                    to.text.extend(bare(piece))
+                }
+                may_be_tilde = true;
+            }
+        }
+    }
+
+    fn part(&mut self, part: &Part<'_>, quoted: bool, to: &mut Expansion<'_>) {
+        let value = match part {
+            Part::Bare(text) => return self.literal(text, to),
+            Part::Quoted(text) => return self.literal(text, to),
+            Part::DoubleQuoted(parts) => {
+                to.text.push(QUOTES);
+                return parts.iter().for_each(|part| self.part(part, true, to));
+            }
+            Part::Variable("@") => SPILL.into(),
+            Part::Variable(name) => to.state.value(name),
+            Part::Parameter(parameter) => self.parameter(parameter, to).into(),
+            Part::Substitution(list) => {
+                captured(&self.list(list, &to.scope.aside(), to.state.clone()).output)
+            }
+            Part::Backquoted(script) => {
+                let script = Arg::new(script, to.span.clone());
+                captured(&self.script(&script, &to.scope.aside(), to.state.clone()).output)
+            }
+            Part::Process { list, reads_pipe } => {
+                let mut scope = to.scope.aside();
+                if *reads_pipe {
+                    (scope.source, scope.input) = (Source::Pipe, Content::Unknown);
+                }
+                self.list(list, &scope, to.state.clone());
+                return to.text.push(PIPE);
+            }
+            Part::Arithmetic(parts) => {
+                self.arithmetic(parts, &to.span, to.scope, to.state);
+                NUMBER.into()
+            }
+            Part::Array(words) => {
+                self.array(words, to);
+                return to.text.extend(['(', UNKNOWN, ')']);
+            }
+            Part::ExtendedGlob(parts) => {
+                self.quoted(parts, &to.span, to.scope, to.state);
+                // Bash refuses these by default, and zsh reads qualifiers that can run code.
+                if !quoted {
+                    self.opaque("(…)", &to.span, to.state);
+                }
+                SPILL.into()
+            }
+        };
+        if !self.spend(16 + value.len()) {
+            to.text.push(SPILL);
+        } else if quoted {
+            to.text.push_str(&value);
+        } else {
+            to.unquoted(&value);
+        }
+    }
+
+    fn literal(&mut self, text: &str, to: &mut Expansion<'_>) {
+        if self.spend(16 + text.len()) {
+            to.text.push(QUOTES);
+            to.text.push_str(text);
+        }
+    }
+
+    fn parameter(&mut self, parameter: &Parameter<'_>, to: &mut Expansion<'_>) -> char {
+        // An operand is expanded only in some cases, so what it sets is uncertain.
+        let mut state = to.state.clone();
+        for parts in &parameter.arithmetic {
+            self.arithmetic(parts, &to.span, to.scope, &mut state);
+        }
+        self.quoted(&parameter.operand, &to.span, to.scope, &mut state);
+        if parameter.assigns {
+            self.assign(parameter.name, &UNKNOWN.to_string(), &to.span, to.scope, &mut state);
+        }
+        *to.state = state.merge(to.state);
+        if parameter.evaluates {
+            self.opaque(&format!("${{…{}…}}", parameter.name), &to.span, to.state);
+        }
+        match parameter {
+            Parameter { is_length: true, .. } => NUMBER,
+            Parameter { is_list: true, .. } => SPILL,
+            Parameter { operand, .. } if operand.iter().any(may_be_list) => SPILL,
+            _ => UNKNOWN,
+        }
+    }
+
+    fn array(&mut self, words: &[Word<'_>], to: &mut Expansion<'_>) {
+        for word in words {
+            let element = self.unsplit(word, to.scope, to.state);
+            if matches!(word.parts.first(), Some(Part::Bare(text)) if text.starts_with('[')) {
+                let subscript =
+                    element.text.rsplit_once("]=").map_or(&*element.text, |pair| pair.0);
+                self.evaluate(subscript, &to.span, to.scope, to.state);
+            }
+        }
+    }
+
+    /// `[[ ... ]]`
+    pub(super) fn test(
+        &mut self,
+        words: &[Word<'_>],
+        span: &Range<usize>,
+        scope: &Scope,
+        state: &mut State,
+    ) {
+        let args: Vec<Arg> = words.iter().map(|word| self.unsplit(word, scope, state)).collect();
+        let mut accesses = Vec::new();
+        for (index, word) in words.iter().enumerate() {
+            let (Some(operator), Some(right)) = (word.as_bare(), args.get(index + 1)) else {
+                continue;
+            };
+            if matches!(operator, "-eq" | "-ne" | "-lt" | "-le" | "-gt" | "-ge") {
+                for side in args.iter().skip(index.saturating_sub(1)).step_by(2).take(2) {
+                    self.evaluate(&side.text, span, scope, state);
+                }
+            } else if operator == "-v" && !syntax::is_name(&right.text) {
+                self.opaque(&right.text, span, state);
+            } else if crate::effects::tests_file(operator) {
+                accesses.extend(self.accesses(AccessKind::Read, right, false, &state.dirs));
+            }
+        }
+        let shown =
+            text::display(["[["].into_iter().chain(args.iter().map(|a| &*a.text)).chain(["]]"]));
+        let place = self.report(shown, span.clone(), Nature::Transparent, state);
+        if let Some(command) = self.commands.get_mut(place) {
+            command.accesses = accesses;
+        }
+    }
+}
+
+impl Expansion<'_> {
+    /// Adds a value that the shell goes on to split and glob.
+    fn unquoted(&mut self, value: &str) {
+        if self.state.has(Fact::Variable, "IFS") {
+            return self.text.push(SPILL);
+        }
+        self.text.extend(value.chars().map(|c| match c {
+            ' ' | '\t' | '\n' => BREAK,
+            UNKNOWN | '\\' => SPILL,
+            c => text::activate(c),
+        }));
+    }
+}
+
+/// The value of a command substitution.
+fn captured(output: &Content) -> String {
+    match output {
+        Content::Text(text) => text.trim_end_matches('\n').to_owned(),
+        Content::Lines(_) | Content::Unknown => UNKNOWN.into(),
+    }
+}
+
+fn is_assignment(word: &Word<'_>) -> bool {
+    let Some(Part::Bare(text)) = word.parts.first() else { return false };
+    text.split_once('=').is_some_and(|(name, _)| syntax::is_name(name.trim_end_matches('+')))
+}
+
+fn may_be_list(part: &Part<'_>) -> bool {
+    match part {
+        Part::Variable(name) => *name == "@",
+        Part::DoubleQuoted(parts) => parts.iter().any(may_be_list),
+        Part::Parameter(inner) => inner.is_list || inner.operand.iter().any(may_be_list),
+        _ => false,
+    }
+}
+
+/// Braces expand first, so they can put together an expansion that is not written: `$a{b,c}`.
+fn braces_rebuild(word: &Word<'_>) -> bool {
+    let followers = word.parts.iter().skip(1).map(Some).chain([None]);
+    word.parts.iter().zip(followers).any(|pair| match pair {
+        (Part::Bare("$"), _) => true,
+        (Part::Variable(_), Some(Part::Bare(next))) => next.starts_with(['{', ',', '}']),
+        _ => false,
+    })
+}

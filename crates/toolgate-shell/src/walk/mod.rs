@@ -1,0 +1,248 @@
+//! From a tree to its simple commands, following what is certain about the shell on the way.
+
+mod arithmetic;
+pub(crate) mod braces;
+mod expand;
+mod flow;
+mod simple;
+mod state;
+
+use std::ops::Range;
+use std::rc::Rc;
+use std::sync::Arc;
+
+pub(crate) use expand::bare;
+pub(crate) use state::{Fact, State};
+
+use crate::command::{Prefix, Shape};
+use crate::syntax::{MAX_DEPTH, MAX_NODES, Parser};
+use crate::text::{self, Arg};
+use crate::{Access, AccessKind, Command, Input, Nature, Programs, Target, effects, path};
+
+/// All that an analysis makes or revisits is paid for, roughly in bytes, out of this much and
+/// three times the input's length. Loops, variables and nesting cannot multiply it.
+const BASE_BUDGET: usize = 8 << 20;
+const COMMAND_COST: usize = 512;
+pub(crate) const ITEM_COST: usize = 96;
+
+pub(crate) struct Walker<'p> {
+    pub programs: &'p Programs,
+    pub commands: Vec<Command>,
+    budget: usize,
+    nodes_left: usize,
+    depth: usize,
+    /// The states in which a `break` or `continue` left the innermost loop's body.
+    pub jumps: Option<State>,
+    /// Whether the line may end well without reaching its last command.
+    pub may_end_early: bool,
+}
+
+/// What a command inherits from the syntax and wrappers around it.
+#[derive(Clone, Default)]
+pub(crate) struct Scope {
+    /// In a nested string, the word that holds it.
+    pub span: Option<Range<usize>>,
+    pub proves_success: bool,
+    pub source: Source,
+    pub input: Content,
+    pub prelude: Vec<Arc<Prefix>>,
+    /// Whether the shell may be one without bash's syntax.
+    pub is_posix: bool,
+    /// Whether a critical wrapper runs it.
+    pub is_privileged: bool,
+}
+
+/// Where standard input comes from.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) enum Source {
+    #[default]
+    Inherited,
+    File,
+    Document,
+    Pipe,
+}
+
+/// What is known of the bytes in a stream.
+#[derive(Clone, Default)]
+pub(crate) enum Content {
+    #[default]
+    Unknown,
+    Text(Rc<str>),
+    /// Any number of lines, each matching one of these.
+    Lines(Rc<[String]>),
+}
+
+/// How a command leaves the shell.
+pub(crate) struct Outcome {
+    pub succeeded: State,
+    pub failed: State,
+    pub output: Content,
+}
+
+impl Outcome {
+    pub fn of(state: State) -> Self {
+        Self { succeeded: state.clone(), failed: state, output: Content::Unknown }
+    }
+
+    pub fn either(self) -> State {
+        self.succeeded.merge(&self.failed)
+    }
+}
+
+impl Scope {
+    pub fn locate(&self, span: &Range<usize>) -> Range<usize> {
+        self.span.as_ref().unwrap_or(span).clone()
+    }
+
+    /// For a command whose failure may go unnoticed, and which may find its input partly read.
+    pub fn aside(&self) -> Self {
+        let mut scope = self.clone();
+        scope.proves_success = false;
+        if !matches!(scope.input, Content::Lines(_)) {
+            scope.input = Content::Unknown;
+        }
+        scope
+    }
+}
+
+pub(crate) fn analyse(input: Input<'_>, programs: &Programs) -> Vec<Command> {
+    let (texts, span) = match &input {
+        Input::Line(line) => (std::slice::from_ref(line), 0..line.len()),
+        Input::Words(words) => (*words, 0..0),
+    };
+    let length: usize = texts.iter().map(|text| text.len()).sum();
+    let mut walker = Walker {
+        programs,
+        commands: Vec::new(),
+        budget: BASE_BUDGET.saturating_add(length.saturating_mul(3)),
+        nodes_left: MAX_NODES,
+        depth: 0,
+        jumps: None,
+        may_end_early: false,
+    };
+    let (scope, state) = (Scope { proves_success: true, ..Scope::default() }, State::new());
+    match input {
+        Input::Line(line) => drop(walker.source(line, &scope, state.clone())),
+        Input::Words(words) if walker.spend(words.len().saturating_mul(ITEM_COST)) => {
+            let words = words.iter().map(|word| Arg::new(word, 0..0)).collect();
+            effects::run(&mut walker, words, &scope, state.clone());
+        }
+        Input::Words(_) => {}
+    }
+    // Shells disagree on what a NUL does, and our own marks must not be forged.
+    let is_odd = |text: &&str| text.contains('\0') || text::has_marks(text);
+    if walker.budget == 0 || texts.iter().any(is_odd) {
+        let shown = text::display(texts.iter().copied());
+        walker.commands.push(command(shown, span, Nature::Opaque, &state));
+    }
+    if walker.may_end_early || walker.commands.iter().any(|c| c.nature == Nature::Opaque) {
+        walker.commands.iter_mut().for_each(|command| command.proves_success = false);
+    }
+    walker.commands
+}
+
+fn command(text: String, span: Range<usize>, nature: Nature, state: &State) -> Command {
+    let dirs = state.dirs.iter().map(|dir| path::target(dir, ".")).collect();
+    let (accesses, shape) = (Vec::new(), Shape::default());
+    Command { span, text, dirs, nature, accesses, proves_success: false, shape }
+}
+
+impl Walker<'_> {
+    /// Returns false once the budget is gone. The caller then skips its work, and the analysis
+    /// ends with an opaque command.
+    pub fn spend(&mut self, cost: usize) -> bool {
+        self.budget = self.budget.saturating_sub(cost);
+        self.budget > 0
+    }
+
+    /// Goes one level down, unless that is too deep. [`Self::ascend`] must follow a true.
+    pub fn descend(&mut self) -> bool {
+        if self.depth > MAX_DEPTH {
+            self.budget = 0;
+        }
+        let may = self.spend(ITEM_COST);
+        self.depth += usize::from(may);
+        may
+    }
+
+    pub fn ascend(&mut self) {
+        self.depth -= 1;
+    }
+
+    /// Adds a command, and returns its place.
+    pub fn report(
+        &mut self,
+        text: String,
+        span: Range<usize>,
+        nature: Nature,
+        state: &State,
+    ) -> usize {
+        let place = self.commands.len();
+        if self.spend(COMMAND_COST + state.dirs.iter().map(String::len).sum::<usize>()) {
+            self.commands.push(command(text, span, nature, state));
+        }
+        place
+    }
+
+    /// Reports that `what` may run commands which cannot be seen.
+    pub fn opaque(&mut self, what: &str, span: &Range<usize>, state: &State) {
+        self.report(text::display(what.split(' ')), span.clone(), Nature::Opaque, state);
+    }
+
+    /// The accesses that a path names from each of `dirs`.
+    pub fn accesses(
+        &mut self,
+        kind: AccessKind,
+        path: &Arg,
+        recursive: bool,
+        dirs: &[String],
+    ) -> Vec<Access> {
+        let mut accesses: Vec<Access> = Vec::with_capacity(dirs.len());
+        let reaches_parent = recursive && path::may_be_parent(text::base_name(&path.text));
+        let parent = reaches_parent.then(|| path::join(path::parent(&path.text), ".."));
+        for text in std::iter::once(&*path.text).chain(parent.as_deref()) {
+            for dir in dirs {
+                let cost = ITEM_COST + dir.len() + text.len().min(path::MAX_PATH);
+                let target =
+                    if self.spend(cost) { path::target(dir, text) } else { Target::Unknown };
+                if accesses.iter().all(|access| access.target != target) {
+                    let span = path.span.clone();
+                    accesses.push(Access { kind, target, recursive, redirect: false, span });
+                }
+            }
+        }
+        accesses
+    }
+
+    /// Walks shell code that is held in a word.
+    pub fn script(&mut self, script: &Arg, scope: &Scope, state: State) -> Outcome {
+        let scope = Scope { span: Some(script.span.clone()), ..scope.clone() };
+        // An unknown piece may be any syntax. The rest is still read, so that a deny can meet it.
+        if script.text.contains(|c| text::is_mark(c) && !is_inert(c)) {
+            self.opaque(&script.text, &script.span, &state);
+        }
+        if !self.spend(script.text.len()) {
+            return Outcome::of(state);
+        }
+        self.source(&script.text, &scope, state)
+    }
+
+    fn source(&mut self, source: &str, scope: &Scope, state: State) -> Outcome {
+        let mut parser = Parser::new(source, self.depth, self.nodes_left);
+        let (list, whole) = parser.script();
+        self.nodes_left = parser.nodes_left;
+        let outcome = self.list(&list, scope, state);
+        if !whole || (parser.needs_bash && scope.is_posix) {
+            let start = list.last().filter(|_| !whole).map_or(0, flow::end_of);
+            let unread = source.get(start..).unwrap_or(source).trim_start_matches([';', '\n', ' ']);
+            let span = scope.locate(&(source.len() - unread.len()..source.len()));
+            self.opaque(unread, &span, &outcome.failed);
+        }
+        outcome
+    }
+}
+
+/// Whether a mark stands for text that has no syntax in it.
+fn is_inert(mark: char) -> bool {
+    matches!(mark, text::HOME | text::START | text::NUMBER)
+}

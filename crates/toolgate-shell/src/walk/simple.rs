@@ -1,0 +1,302 @@
+//! Simple commands: their assignments and redirects.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::{Content, Fact, Outcome, Scope, Source, State, Walker};
+use crate::command::Prefix;
+use crate::syntax::{self, Assignment, Operator, Part, Redirect, Word};
+use crate::table::variables;
+use crate::text::{self, Arg, PIPE, UNKNOWN};
+use crate::{Access, AccessKind, Nature, Target, effects, path};
+
+/// What a command's redirects do.
+#[derive(Default)]
+pub(super) struct Redirected {
+    accesses: Vec<Access>,
+    input: Option<(Source, Content)>,
+    alters_output: bool,
+}
+
+impl Redirected {
+    pub fn scope(&self, outer: &Scope) -> Scope {
+        let mut scope = outer.clone();
+        if let Some(input) = &self.input {
+            (scope.source, scope.input) = input.clone();
+        }
+        scope
+    }
+}
+
+impl Walker<'_> {
+    pub(super) fn simple(
+        &mut self,
+        assignments: &[Assignment<'_>],
+        words: &[Word<'_>],
+        redirects: &[Redirect<'_>],
+        span: &Range<usize>,
+        scope: &Scope,
+        mut state: State,
+    ) -> Outcome {
+        let args = self.expand(words, scope, &mut state);
+        let Some(program) = args.first() else {
+            for assignment in assignments {
+                let value = self.assigned_value(assignment, scope, &mut state);
+                self.assign(assignment.name, &value.text, &value.span, scope, &mut state);
+            }
+            let redirected = self.redirects(redirects, scope, &mut state);
+            self.attach(redirected, None, span, &state);
+            return Outcome::of(state);
+        };
+        let redirected = self.redirects(redirects, scope, &mut state);
+        let mut inner = redirected.scope(scope);
+        // Only `read` takes its separators from its own prefix.
+        let is_reading = |a: &&Assignment<'_>| a.name == "IFS" && program.is("read");
+        for assignment in assignments {
+            let value = self.assigned_value(assignment, scope, &mut state);
+            if !is_reading(&assignment) {
+                self.set_for_command(assignment.name, &value, &mut inner, &mut state);
+            } else if !value.text.trim().is_empty() {
+                inner.input = Content::Unknown;
+            }
+        }
+        let (place, before) = (self.commands.len(), state.clone());
+        let mut outcome = effects::run(self, args, &inner, state);
+        if redirected.alters_output {
+            outcome.output = Content::Unknown;
+        }
+        self.attach(redirected, Some(place), span, &before);
+        outcome
+    }
+
+    fn assigned_value(
+        &mut self,
+        assignment: &Assignment<'_>,
+        scope: &Scope,
+        state: &mut State,
+    ) -> Arg {
+        let Assignment { name, subscript, append, value: word } = assignment;
+        let value = self.unsplit(word, scope, state);
+        if let Some(subscript) = subscript {
+            self.arithmetic(subscript, &value.span, scope, state);
+        }
+        if subscript.is_some() || matches!(word.parts.as_slice(), [Part::Array(_)]) {
+            state.set(Fact::Array, name, "");
+            return value.with(&UNKNOWN.to_string());
+        }
+        if *append { value.with(&(state.value(name) + &value.text)) } else { value }
+    }
+
+    /// `NAME=value command`
+    pub fn set_for_command(
+        &mut self,
+        name: &str,
+        value: &Arg,
+        scope: &mut Scope,
+        state: &mut State,
+    ) {
+        let is_harmless = variables::is_harmless(name, &value.text);
+        if !is_harmless {
+            self.evaluate_value(name, &value.text, &value.span, scope, state);
+        }
+        // In some shells the value outlives a builtin.
+        state.set_unknown(Fact::Variable, name);
+        let words = vec![value.with(&format!("{name}={}", value.text))];
+        if self.spend(value.text.len() + scope.prelude.len()) {
+            scope.prelude.push(Arc::new(Prefix { words, program: None, is_harmless }));
+        }
+    }
+
+    /// Sets a variable of the shell. One that programs may see is reported, since it may outlive
+    /// the line.
+    pub fn assign(
+        &mut self,
+        name: &str,
+        value: &str,
+        span: &Range<usize>,
+        scope: &Scope,
+        state: &mut State,
+    ) {
+        if self.store(name, value, false, span, scope, state) {
+            let word = Arg::new(&format!("{name}={value}"), span.clone());
+            effects::report_assignment(self, word, state);
+        }
+    }
+
+    /// Returns whether this may change what later programs do.
+    pub fn store(
+        &mut self,
+        name: &str,
+        value: &str,
+        exports: bool,
+        span: &Range<usize>,
+        scope: &Scope,
+        state: &mut State,
+    ) -> bool {
+        if !self.spend(state.weight()) {
+            return false;
+        }
+        if !syntax::is_name(name) {
+            // A subscript in the name is evaluated.
+            self.opaque(name, span, state);
+            return false;
+        }
+        if state.has(Fact::ReadOnly, name) || variables::is_volatile(name) {
+            state.set_unknown(Fact::Variable, name);
+        } else {
+            state.set(Fact::Variable, name, value);
+        }
+        let is_exported = state.has(Fact::Exported, name);
+        let is_seen = exports || is_exported || state.has(Fact::Setting, "allexport");
+        let matters =
+            (is_seen || variables::is_inherited(name)) && !variables::is_harmless(name, value);
+        if matters || variables::is_numeric(name) {
+            self.evaluate_value(name, value, span, scope, state);
+        }
+        // Once exported, a variable that is harmless with one value may be given another.
+        if matters
+            || is_exported
+            || (exports && !variables::is_harmless(name, &UNKNOWN.to_string()))
+        {
+            state.set(Fact::Exported, name, value);
+        }
+        matters
+    }
+
+    /// Some variables hold code.
+    fn evaluate_value(
+        &mut self,
+        name: &str,
+        value: &str,
+        span: &Range<usize>,
+        scope: &Scope,
+        state: &State,
+    ) {
+        let is_prompt = matches!(name, "PS0" | "PS1" | "PS2" | "PS4" | "BASH_ENV" | "ENV");
+        if variables::is_command(name) {
+            self.script(&Arg::new(value, span.clone()), &scope.aside(), state.clone());
+        } else if (variables::is_numeric(name) && !text::is_number(value))
+            || (is_prompt && (value.contains(['$', '`', '\\']) || text::has_unknown(value)))
+            || name.starts_with("BASH_") && name != "BASH_ENV"
+            || name.starts_with("GIT_CONFIG_VALUE")
+            || name == "GIT_CONFIG_PARAMETERS"
+        {
+            self.opaque(&format!("{name}={value}"), span, state);
+        }
+    }
+
+    pub(super) fn redirects(
+        &mut self,
+        redirects: &[Redirect<'_>],
+        scope: &Scope,
+        state: &mut State,
+    ) -> Redirected {
+        let mut all = Redirected::default();
+        for redirect in redirects {
+            let Redirect { descriptor, operator, word } = redirect;
+            let span = scope.locate(&word.span);
+            if let Some(name) = descriptor.strip_prefix('{') {
+                self.assign(
+                    name.trim_end_matches('}'),
+                    &text::NUMBER.to_string(),
+                    &span,
+                    scope,
+                    state,
+                );
+            }
+            let input = match operator {
+                Operator::Heredoc { expands, body } => {
+                    let body = body.get().map_or("", |body| body);
+                    let text = self.document(body, *expands, &span, scope, state);
+                    Some((Source::Document, Content::Text(text)))
+                }
+                Operator::HereString => {
+                    let text = format!("{}\n", self.unsplit(word, scope, state).text);
+                    Some((Source::Document, Content::Text(text.into())))
+                }
+                _ => self.file_redirect(redirect, &mut all, scope, state),
+            };
+            if descriptor.bytes().all(|digit| digit == b'0') && input.is_some() {
+                all.input = input;
+            }
+        }
+        all
+    }
+
+    /// Returns what the descriptor then reads.
+    fn file_redirect(
+        &mut self,
+        redirect: &Redirect<'_>,
+        all: &mut Redirected,
+        scope: &Scope,
+        state: &mut State,
+    ) -> Option<(Source, Content)> {
+        use AccessKind::{Read, Write};
+        let Redirect { descriptor, operator, word } = redirect;
+        let (kinds, copies): (&[AccessKind], bool) = match operator {
+            Operator::Read => (&[Read], false),
+            Operator::CopyInput => (&[Read], true),
+            Operator::ReadWrite => (&[Read, Write], false),
+            _ => (&[Write], matches!(operator, Operator::CopyOutput)),
+        };
+        let mut source = Source::File;
+        for file in self.expand(std::slice::from_ref(word), scope, state) {
+            let number = file.text.trim_end_matches('-');
+            let is_copy = copies && (number.is_empty() || text::is_number(number));
+            let is_quiet = file.is("/dev/null") && *descriptor == "2";
+            all.alters_output |= !is_quiet && (kinds != [Read] || !descriptor.is_empty());
+            if is_copy || path::is_input(&file.text) || file.text.contains(PIPE) {
+                source = Source::Pipe;
+            }
+            let first = all.accesses.len();
+            if let Some(url) = socket(&file.text) {
+                let target =
+                    if text::has_marks(&url) { Target::Unknown } else { Target::Literal(url) };
+                let (kind, span) = (AccessKind::Fetch, file.span.clone());
+                all.accesses.push(Access { kind, target, recursive: false, redirect: true, span });
+                self.report(text::display([&*file.text]), file.span, Nature::Program, state);
+                source = Source::Pipe;
+            } else if !is_copy && !path::is_stream(&file.text) {
+                for &kind in kinds {
+                    all.accesses.extend(self.accesses(kind, &file, false, &state.dirs));
+                }
+            }
+            all.accesses.iter_mut().skip(first).for_each(|access| access.redirect = true);
+        }
+        (kinds.contains(&Read) || !descriptor.is_empty()).then_some((source, Content::Unknown))
+    }
+
+    /// Gives the redirects to the command at `place`, or to one of their own.
+    pub(super) fn attach(
+        &mut self,
+        redirected: Redirected,
+        place: Option<usize>,
+        span: &Range<usize>,
+        state: &State,
+    ) {
+        let mut accesses = redirected.accesses;
+        let place = match (place, accesses.first()) {
+            (Some(place), _) => place,
+            (None, Some(first)) => {
+                let symbol = if first.kind == AccessKind::Read { "<" } else { ">" };
+                let file = match &first.target {
+                    Target::Literal(path) | Target::Glob { pattern: path, .. } => path,
+                    Target::Unknown => "…",
+                };
+                self.report(text::display([symbol, file]), span.clone(), Nature::Transparent, state)
+            }
+            (None, None) => return,
+        };
+        if let Some(command) = self.commands.get_mut(place) {
+            command.span = span.clone();
+            command.accesses.append(&mut accesses);
+        }
+    }
+}
+
+/// Bash itself connects when it is redirected to `/dev/tcp/host/port`.
+fn socket(path: &str) -> Option<String> {
+    let (protocol, address) = path.strip_prefix("/dev/")?.split_once('/')?;
+    matches!(protocol, "tcp" | "udp")
+        .then(|| format!("{protocol}://{}", address.replacen('/', ":", 1)))
+}
