@@ -1,9 +1,12 @@
 //! The command as its users run it. Each of its commands has a module here.
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic, clippy::indexing_slicing)]
 
+mod check;
 mod eval;
+mod explain;
 mod profiles;
 mod test;
+mod usage;
 
 use std::fs::{self, File};
 use std::io::{Seek, Write};

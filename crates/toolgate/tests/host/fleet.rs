@@ -1,0 +1,270 @@
+//! Processes that race on one stored session, while some of them or the database are killed.
+
+use std::collections::BTreeSet;
+use std::io::{self, BufRead, BufReader, Lines, Write};
+use std::path::Path;
+use std::process::{Child, ChildStdout, Command, Stdio};
+use std::sync::Arc;
+use std::{env, fs, thread};
+
+use serde_json::{Value, json};
+use toolgate::store::{PostgresStore, SqliteStore, Store};
+use toolgate::{Policy, runtime};
+
+use crate::named;
+use crate::postgres::Server;
+
+const POLICY: &str = "{allow: [tool(work)], limits: [{match: tool(work), max: 100}]}";
+const WORKERS: usize = 8;
+const CALLS_EACH: usize = 30;
+
+fn open(location: &str) -> Arc<dyn Store> {
+    match location.starts_with("postgres:") {
+        true => Arc::new(PostgresStore::connect(location).unwrap()),
+        false => Arc::new(SqliteStore::open(location).unwrap()),
+    }
+}
+
+/// The twin of fleet/worker.mjs. The tests below start this binary again to run it.
+#[test]
+#[ignore = "it is a worker process, not a test"]
+fn worker() {
+    let (Ok(store), Ok(compiled)) = (env::var("FLEET_STORE"), env::var("FLEET_MODULE")) else {
+        return;
+    };
+    // SAFETY: the parent wrote this private file from `precompile`.
+    #[expect(unsafe_code, reason = "fifty processes would each compile the module")]
+    unsafe { runtime::use_precompiled(&fs::read(compiled).unwrap()) }.unwrap();
+    let session =
+        Policy::from_text(POLICY).unwrap().stored_session(open(&store), named("shared")).unwrap();
+    println!("\n> ready");
+    for event in io::stdin().lines() {
+        let failed = |error: toolgate::Error| json!({ "error": error.detail() }).to_string();
+        println!("> {}", session.handle_json(&event.unwrap()).unwrap_or_else(failed));
+    }
+}
+
+struct Worker {
+    process: Child,
+    answers: Lines<BufReader<ChildStdout>>,
+}
+
+impl Worker {
+    fn send(&mut self, event: &Value) {
+        writeln!(self.process.stdin.as_ref().unwrap(), "{event}").unwrap();
+    }
+
+    fn read(&mut self) -> Option<String> {
+        self.answers.find_map(|line| Some(line.ok()?.strip_prefix("> ")?.to_owned()))
+    }
+
+    fn answer(&mut self) -> Value {
+        self.read().expect("the worker ended").parse().unwrap()
+    }
+}
+
+impl Drop for Worker {
+    fn drop(&mut self) {
+        let _ = (self.process.kill(), self.process.wait());
+    }
+}
+
+/// Starts them all at once, so that they also race to create the schema and the session.
+fn start(location: &str, rust: usize, node: usize) -> Vec<Worker> {
+    static COMPILED: std::sync::OnceLock<Vec<u8>> = std::sync::OnceLock::new();
+    let compiled = tempfile::NamedTempFile::new().unwrap();
+    fs::write(
+        &compiled,
+        COMPILED.get_or_init(|| runtime::precompile(env!("TOOLGATE_TARGET")).unwrap()),
+    )
+    .unwrap();
+    let spawn = |index| {
+        let mut command =
+            Command::new(if index < rust { env::current_exe().unwrap() } else { "node".into() });
+        match index < rust {
+            true => command.args(["fleet::worker", "--exact", "--ignored", "--nocapture"]),
+            false => {
+                command.arg(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/host/fleet/worker.mjs"))
+            }
+        };
+        command
+            .env("FLEET_STORE", location)
+            .env("FLEET_POLICY", POLICY)
+            .env("FLEET_MODULE", compiled.path());
+        let mut process = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        Worker { answers: BufReader::new(process.stdout.take().unwrap()).lines(), process }
+    };
+    let mut workers: Vec<_> = (0..rust + node).map(spawn).collect();
+    for worker in &mut workers {
+        assert_eq!(worker.read().as_deref(), Some("ready"));
+    }
+    workers
+}
+
+/// Half Rust and half Node.
+fn start_mixed() -> Option<(Server, Vec<Worker>)> {
+    if !Path::new(env!("CARGO_MANIFEST_DIR")).join("../../pkg/dist").exists() {
+        crate::skip("the npm package is not built; `cargo xtask build` builds it");
+        return None;
+    }
+    let server = Server::new()?;
+    let workers = start(&server.url(), WORKERS / 2, WORKERS / 2);
+    Some((server, workers))
+}
+
+/// The key makes it safe to send again when its answer was lost.
+fn work(worker: usize, n: usize) -> Value {
+    let id = format!("w{worker}-{n}.");
+    json!({ "event": "call", "id": id, "key": id, "tool": "work", "args": { "id": id } })
+}
+
+/// Gives every worker the same stretch of its calls, without waiting for the answers.
+fn send_work(workers: &mut [Worker], calls: std::ops::Range<usize>) {
+    for n in calls {
+        workers.iter_mut().enumerate().for_each(|(index, worker)| worker.send(&work(index, n)));
+    }
+}
+
+fn answers(workers: &mut [Worker], each: usize) -> Vec<Value> {
+    thread::scope(|scope| {
+        let read = |worker: &mut Worker| Vec::from_iter((0..each).map(|_| worker.answer()));
+        let readers: Vec<_> =
+            workers.iter_mut().map(|worker| scope.spawn(move || read(worker))).collect();
+        readers.into_iter().flat_map(|reader| reader.join().unwrap()).collect()
+    })
+}
+
+fn count(answers: &[Value], field: &str, value: &str) -> usize {
+    answers.iter().filter(|answer| answer[field] == value).count()
+}
+
+fn counted_calls(location: &str) -> u64 {
+    let session = Policy::from_text(POLICY).unwrap().resume(open(location), "shared").unwrap();
+    session.status().unwrap().agents[0].totals.calls
+}
+
+/// The ids of the calls in the log, which has no gap.
+fn logged(location: &str) -> BTreeSet<String> {
+    let store = open(location);
+    let log = store.log("shared").unwrap();
+    assert_eq!(log.len() as u64, store.session("shared").unwrap().unwrap().seq);
+    log.iter()
+        .filter_map(|line| Some(line.split_once(r#""key":""#)?.1.split_once('"')?.0.into()))
+        .collect()
+}
+
+fn exactly_100_are_allowed(location: &str, workers: &mut [Worker], each: usize) {
+    send_work(workers, 0..each);
+    let answers = answers(workers, each);
+    assert_eq!(count(&answers, "decision", "allow"), 100);
+    assert_eq!(count(&answers, "code", "usage_limit"), answers.len() - 100);
+    assert_eq!((counted_calls(location), logged(location).len()), (100, answers.len()));
+}
+
+fn one_claim_wins(workers: &mut [Worker]) {
+    for round in 0..5 {
+        let mut call = json!({ "event": "call", "id": format!("r{round}"), "tool": "refund", "args": { "n": round } });
+        workers[0].send(&call);
+        let request = workers[0].answer()["request"].clone();
+        let approver = workers.last_mut().unwrap();
+        approver.send(&json!({ "event": "resolve", "request": request, "approve": true }));
+        assert_eq!(approver.answer()["code"], "approved");
+
+        call["claim"] = true.into();
+        workers.iter_mut().for_each(|worker| worker.send(&call));
+        let claims = answers(workers, 1);
+        assert_eq!(
+            (count(&claims, "decision", "allow"), count(&claims, "code", "already_started")),
+            (1, claims.len() - 1)
+        );
+    }
+}
+
+/// Kills the first and the last worker in mid-stream. The others then send all that those were given.
+fn killed_workers_lose_nothing(location: &str, mut workers: Vec<Worker>) {
+    send_work(&mut workers, 0..CALLS_EACH);
+    let mut answered = Vec::new();
+    for index in [WORKERS - 1, 0] {
+        let mut victim = workers.remove(index);
+        let first = [victim.read(), victim.read()];
+        victim.process.kill().unwrap();
+        let said = first.into_iter().flatten().chain(std::iter::from_fn(|| victim.read()));
+        answered.push((index, said.map(|answer| answer.parse().unwrap()).collect::<Vec<Value>>()));
+    }
+    let mut all = answers(&mut workers, CALLS_EACH);
+    let log = logged(location);
+    for (index, before) in answered {
+        assert!((0..before.len()).all(|n| log.contains(work(index, n)["id"].as_str().unwrap())));
+        (0..CALLS_EACH).for_each(|n| workers[0].send(&work(index, n)));
+        let again = answers(&mut workers[..1], CALLS_EACH);
+        assert_eq!(again[..before.len()], before);
+        all.extend(again);
+    }
+    assert_eq!((count(&all, "decision", "allow"), counted_calls(location)), (100, 100));
+}
+
+fn sqlite(workers: usize) -> (tempfile::TempDir, String, Vec<Worker>) {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("state.db").display().to_string();
+    let workers = start(&file, workers, 0);
+    (folder, file, workers)
+}
+
+#[test]
+fn eight_processes_race_on_sqlite() {
+    let (_folder, file, mut workers) = sqlite(WORKERS);
+    exactly_100_are_allowed(&file, &mut workers, CALLS_EACH);
+    one_claim_wins(&mut workers);
+}
+
+#[test]
+fn fifty_processes_race_on_sqlite() {
+    let (_folder, file, mut workers) = sqlite(50);
+    exactly_100_are_allowed(&file, &mut workers, 4);
+}
+
+#[test]
+fn killing_workers_on_sqlite_loses_no_answer() {
+    let (_folder, file, workers) = sqlite(WORKERS);
+    killed_workers_lose_nothing(&file, workers);
+}
+
+#[test]
+fn rust_and_node_race_on_postgres() {
+    let Some((server, mut workers)) = start_mixed() else { return };
+    exactly_100_are_allowed(&server.url(), &mut workers, CALLS_EACH);
+    one_claim_wins(&mut workers);
+}
+
+#[test]
+fn killing_workers_on_postgres_loses_no_answer() {
+    let Some((server, workers)) = start_mixed() else { return };
+    killed_workers_lose_nothing(&server.url(), workers);
+}
+
+#[test]
+fn killing_the_database_loses_no_answer_and_allows_nothing() {
+    let Some((server, mut workers)) = start_mixed() else { return };
+    send_work(&mut workers, 0..CALLS_EACH);
+    let first = answers(&mut workers, 1);
+    assert!(server.crash());
+    let rest = answers(&mut workers, CALLS_EACH - 1);
+
+    send_work(&mut workers, CALLS_EACH..CALLS_EACH + 2);
+    for answer in answers(&mut workers, 2) {
+        assert!(answer["error"].is_object() || answer["code"] == "gate_error", "{answer}");
+    }
+
+    server.start();
+    let log = logged(&server.url());
+    send_work(&mut workers, 0..CALLS_EACH);
+    let again = answers(&mut workers, CALLS_EACH);
+    for (index, n) in (0..WORKERS).flat_map(|index| (0..CALLS_EACH).map(move |n| (index, n))) {
+        let before = if n == 0 { &first[index] } else { &rest[index * (CALLS_EACH - 1) + n - 1] };
+        if before["decision"].is_string() && before["code"] != "gate_error" {
+            assert!(log.contains(work(index, n)["id"].as_str().unwrap()));
+            assert_eq!(&again[index * CALLS_EACH + n], before);
+        }
+    }
+    assert_eq!((count(&again, "decision", "allow"), counted_calls(&server.url())), (100, 100));
+}
