@@ -1,18 +1,20 @@
-import type { Loaded, PolicySource, Profile } from './generated/protocol.js';
+import type { Loaded, PolicySource, Profile, ShellTool } from './generated/protocol.js';
 import { Handle, request } from './module.js';
 
 /** A policy inside the module. It keeps its texts, and so comes back after a trap or a release. */
 export class Compiled {
   readonly source: PolicySource;
   readonly profile: Profile;
+  readonly shell?: ShellTool;
   /** The files that it was read from, which an agent must not change unasked. */
   readonly files: readonly string[];
   #handle?: Handle;
 
   constructor(source: PolicySource, files: string[] = []) {
-    const { policy, profile } = request<Loaded>({ load: source });
+    const { policy, profile, shell } = request<Loaded>({ load: source });
     this.source = source;
     this.profile = profile;
+    this.shell = shell;
     this.files = files;
     this.#handle = new Handle('policy', policy);
   }

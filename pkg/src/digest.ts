@@ -30,7 +30,7 @@ class Hash {
   #low = 0x811c9dc5;
   #high = 0x2545f491;
   #size = 0;
-  readonly #seen = new Set<object>();
+  readonly #seen = new Map<object, number>();
 
   digest(): string {
     return [this.#size, this.#low, this.#high].map((part) => (part >>> 0).toString(16)).join('-');
@@ -42,8 +42,9 @@ class Hash {
       this.#text(String(value));
     } else if (depth > MAX_DEPTH || this.#seen.has(value)) {
       this.fits = false;
+      this.#add(this.#seen.get(value) ?? 0);
     } else {
-      this.#seen.add(value);
+      this.#seen.set(value, this.#size);
       this.#object(value, depth + 1);
     }
     this.#add(0x10000);

@@ -30,6 +30,8 @@ export type {
   Profile,
   Receipt,
   Risk,
+  ShellTool,
+  Stage,
   StageReport,
   Status,
   TestReport,

@@ -4,7 +4,7 @@ import { fault, ToolgateError } from './errors.js';
 import type { Event, Explanation, NamedPaths } from './generated/protocol.js';
 import { expand } from './globs.js';
 import { request } from './module.js';
-import type { CallToExplain } from './session/types.js';
+import type { CallToExplain, HostOptions } from './session/types.js';
 import { attempt, type System, system } from './system.js';
 
 /** Linux gives up on a path after this many links. */
@@ -13,12 +13,12 @@ const MAX_HOPS = 40;
 const MAX_PATH = 4096;
 
 /** Whether there is anything to look up for this event. */
-export function namesPaths(event: Event): boolean {
+export function namesPaths(event: Event, options: HostOptions): boolean {
   const hasArgs = event.event === 'call' || (event.event === 'resolve' && event.args !== undefined);
-  return hasArgs && system() !== undefined;
+  return hasArgs && options.localFiles !== false && system() !== undefined;
 }
 
-/** The event with its `links` and `globs` as they are now. What the caller gave stands. */
+/** The event with its `links` and `globs` as they are now. A stored call brings older ones. */
 export function withLinks(session: number, event: Event): Event {
   const host = system();
   if (!host || (event.event !== 'call' && event.event !== 'resolve')) return event;
@@ -32,9 +32,9 @@ export function withLinks(session: number, event: Event): Event {
   const links = findLinks(host, [...named.paths, ...named.globs, ...[...globs.values()].flat()]);
 
   const found = { ...event };
-  if (links.size) found.links = { ...Object.fromEntries(links), ...event.links };
+  if (links.size) found.links = { ...event.links, ...Object.fromEntries(links) };
   if (globs.size && found.event === 'call') {
-    found.globs = { ...Object.fromEntries(globs), ...found.globs };
+    found.globs = { ...found.globs, ...Object.fromEntries(globs) };
   }
   return found;
 }
@@ -50,8 +50,9 @@ function namedBy(session: number, event: Event): NamedPaths {
 }
 
 /** How a call would be decided, with its paths as they are now. */
-export function explain(session: number, call: CallToExplain): Explanation {
-  const event = withLinks(session, { event: 'call', id: 'explain', ...call });
+export function explain(session: number, call: CallToExplain, options: HostOptions): Explanation {
+  const given: Event = { event: 'call', id: 'explain', ...call };
+  const event = namesPaths(given, options) ? withLinks(session, given) : given;
   return request({ explain: { session, event } });
 }
 

@@ -97,14 +97,14 @@ function release(home: Instance, handle: number): void {
   }
 }
 
-/** Owns a policy, session or registry in the module, and frees it when closed or collected. */
+/** Owns something that is kept in the module, and frees it when closed or collected. */
 export class Handle {
   readonly #home = current();
   readonly #id: number;
   readonly #kind: string;
   #closed = false;
 
-  constructor(kind: 'policy' | 'session' | 'registry', id: number) {
+  constructor(kind: 'policy' | 'session' | 'registry' | 'reader', id: number) {
     this.#id = id;
     this.#kind = kind;
     if (kind === 'session') this.#home.sessions.set(id, undefined);

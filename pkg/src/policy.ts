@@ -5,6 +5,7 @@ import type {
   GuardQuery,
   GuardResult,
   Profile,
+  ShellTool,
   TestReport,
 } from './generated/protocol.js';
 import { request } from './module.js';
@@ -59,12 +60,15 @@ export function shippedPolicies(): Record<string, string> {
 export class Policy {
   /** Its settings, with everything that it extends and layers worked in. */
   readonly profile: Profile;
+  /** The tool that it describes as taking a command line, if there is one. */
+  readonly shell?: ShellTool;
   #compiled?: Compiled;
 
   /** @internal */
   constructor(compiled: Compiled) {
     this.#compiled = compiled;
     this.profile = compiled.profile;
+    this.shell = compiled.shell;
   }
 
   /** @internal */

@@ -1,9 +1,16 @@
 import { reportOf } from '../digest.js';
 import { DeniedError, orThrow } from '../errors.js';
-import type { Answer, Event, Failure, Pending } from '../generated/protocol.js';
+import type { Answer, Event, Explanation, Failure, Pending } from '../generated/protocol.js';
 import type { Policy } from '../policy.js';
 import { runCall } from './run.js';
-import type { AnswerTo, CallOptions, HostOptions, Outcome, ToolCall } from './types.js';
+import type {
+  AnswerTo,
+  CallOptions,
+  CallToExplain,
+  HostOptions,
+  Outcome,
+  ToolCall,
+} from './types.js';
 
 /** What every session offers, wherever its state is kept. */
 export abstract class BaseSession {
@@ -11,8 +18,8 @@ export abstract class BaseSession {
   readonly host: HostOptions;
 
   /** @internal */
-  constructor({ approver, onNotice, clock }: HostOptions) {
-    this.host = { approver, onNotice, clock };
+  constructor({ approver, onNotice, clock, localFiles }: HostOptions) {
+    this.host = { approver, onNotice, clock, localFiles };
   }
 
   /**
@@ -20,6 +27,9 @@ export abstract class BaseSession {
    * @internal
    */
   protected abstract submit(event: Event): Answer | Failure | Promise<Answer | Failure>;
+
+  /** How a call would be decided now, stage by stage. It changes nothing. */
+  abstract explain(call: CallToExplain): Explanation | Promise<Explanation>;
 
   /** The requests that wait for an approver, oldest first. */
   abstract pending(): Pending[] | Promise<Pending[]>;

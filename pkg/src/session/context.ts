@@ -7,9 +7,9 @@ export function startOf(
   options: SessionOptions,
   protect: readonly string[],
 ): Event & { event: 'start' } {
-  const { approver: _approver, onNotice: _onNotice, clock: _clock, ...given } = options;
+  const { approver: _approver, onNotice: _onNotice, clock: _clock, localFiles, ...given } = options;
   const context: Context = { ...given, protected: [...(given.protected ?? []), ...protect] };
-  const host = system();
+  const host = localFiles === false ? undefined : system();
   const platform = host?.process.platform === 'win32' ? 'windows' : 'posix';
   context.platform ??= platform;
   // A session that names another platform is about another machine's paths.

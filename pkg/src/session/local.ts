@@ -92,15 +92,14 @@ export class Session extends BaseSession {
   /** @internal */
   protected submit(event: Event): Answer | Failure {
     try {
-      return this.handle(namesPaths(event) ? withLinks(this.#handle.id, event) : event);
+      return this.handle(namesPaths(event, this.host) ? withLinks(this.#handle.id, event) : event);
     } catch (error) {
       return JSON.parse(answerToFault(JSON.stringify({ event: event.event }), error));
     }
   }
 
-  /** How a call would be decided now, stage by stage. It changes nothing. */
   explain(call: CallToExplain): Explanation {
-    return explain(this.#handle.id, call);
+    return explain(this.#handle.id, call, this.host);
   }
 
   /** Its requests, grants, marks and budgets as of `at`, or else of its latest event. */

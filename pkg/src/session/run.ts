@@ -64,15 +64,8 @@ async function resolve(
     const reason = `${ask.reason} There is nobody to ask, so go on without it.`;
     return { ...refusal, code: 'no_approver', reason, result: `This call did not run. ${reason}` };
   }
-  // A store keeps its own time, so the wait is measured from when it says that the ask was made.
-  const at = (await session.pending()).find((held) => held.request === request)?.at;
-  const resolution = await consult(approver, {
-    request,
-    agent,
-    at: at ?? session.now(),
-    call,
-    ask,
-  });
+  const at = (await askedAt(session, ask)) ?? session.now();
+  const resolution = await consult(approver, { request, agent, at, call, ask });
   try {
     return await answer(resolution);
   } catch (error) {
@@ -80,6 +73,17 @@ async function resolve(
     // Somebody else answered first. After a yes here, the claim finds out what they said.
     if (resolution.approve && !resolution.args) return { ...ask, decision: 'allow' };
     return { decision: 'deny', code: 'refused', reason: error.message };
+  }
+}
+
+/** When an ask that can expire was made, by the session's own time, which may be a database's. */
+async function askedAt(session: BaseSession, ask: Decision): Promise<number | undefined> {
+  if (ask.expires_at === undefined) return undefined;
+  try {
+    return (await session.pending()).find(({ request }) => request === ask.request)?.at;
+  } catch {
+    // A store that stays down denies the answer.
+    return undefined;
   }
 }
 

@@ -71,7 +71,7 @@ export class StoredSession extends BaseSession {
 
   /** @internal */
   protected async submit(event: Event): Promise<Answer | Failure> {
-    if (!namesPaths(event)) return this.handle(event);
+    if (!namesPaths(event, this.host)) return this.handle(event);
     // Encoded now, so that what is judged is the event as it was when it was sent.
     const text = encode(event, 'bad_event');
     const answer = await this.#step(text, (snapshot) =>
@@ -80,10 +80,9 @@ export class StoredSession extends BaseSession {
     return JSON.parse(answer);
   }
 
-  /** How a call would be decided now, stage by stage. It changes nothing. */
   async explain(call: CallToExplain): Promise<Explanation> {
     const { snapshot } = await this.#read();
-    return this.#opened(snapshot, (session) => explain(session, call));
+    return this.#opened(snapshot, (session) => explain(session, call, this.host));
   }
 
   /** Its requests, grants, marks and budgets as of `at`, else the store's time, else its latest event. */

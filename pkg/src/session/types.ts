@@ -38,6 +38,8 @@ export interface HostOptions {
   onNotice?: (record: NoticeRecord) => void;
   /** The time in milliseconds. The default is `Date.now`. */
   clock?: () => number;
+  /** False when the tools work on another machine's files, as in a sandbox, so that this one's say nothing. */
+  localFiles?: boolean;
 }
 
 export interface LogOptions {
