@@ -83,6 +83,7 @@ Feature: The approval gate
       |            | false    | refused  |
       | yes please | false    | refused  |
       | s          | false    | refused  |
+      | e {}       | false    | refused  |
 
   Scenario: The end of the input refuses
     Given an approval gate with {}
