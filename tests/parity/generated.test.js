@@ -1,0 +1,78 @@
+import assert from 'node:assert/strict';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { test } from 'node:test';
+import { loadPolicy, MemoryStore } from 'toolgate';
+import { folder } from '../../pkg/test/support.js';
+import * as corpus from './corpus.js';
+import { assertSame, evalInNode, evalInRust, root } from './hosts.js';
+import { Random } from './random.js';
+
+const SEEDS = Number(process.env.TOOLGATE_SEEDS ?? 300);
+const sessions = Array.from({ length: SEEDS }, (_, seed) => corpus.session(seed));
+
+test('both hosts give the same bytes for generated sessions', (t) => {
+  const file = join(folder(t), 'policy.yaml');
+  for (const { seed, policy, events } of sessions) {
+    writeFileSync(file, policy);
+    const inNode = evalInNode(loadPolicy(policy).session(), events);
+    assertSame(inNode, evalInRust(file, events), events, `seed ${seed}`);
+  }
+  t.diagnostic(`${sessions.flatMap(({ events }) => events).length} events`);
+});
+
+test('the generated sessions reach every code that the module decides with', () => {
+  const types = readFileSync(join(root, 'pkg/src/generated/protocol.ts'), 'utf8');
+  const unseen = new Set(/type Code = (.*);/.exec(types)[1].match(/\w+/g));
+  for (const { policy, events } of sessions) {
+    const session = loadPolicy(policy).session();
+    for (const event of events) unseen.delete(JSON.parse(session.handleJson(event)).code);
+  }
+  assert.deepEqual([...unseen], ['gate_error']);
+});
+
+test('a session cut at any event goes on in the other host as if uncut', (t) => {
+  const place = folder(t);
+  const [file, state] = [join(place, 'policy.yaml'), join(place, 'snapshot')];
+  for (const { seed, policy: text, events } of sessions) {
+    const cut = new Random(-seed).below(events.length + 1);
+    const where = `seed ${seed} cut at ${cut}`;
+    const [before, after] = [events.slice(0, cut), events.slice(cut)];
+    const policy = loadPolicy(text);
+    writeFileSync(file, text);
+
+    const uncut = policy.session();
+    evalInNode(uncut, before);
+    const midway = uncut.snapshot();
+    const expected = evalInNode(uncut, after);
+
+    evalInRust(file, before, '--snapshot', state);
+    assert.equal(readFileSync(state, 'utf8'), midway, where);
+    const restored = policy.restore(readFileSync(state, 'utf8'));
+    assertSame(evalInNode(restored, after), expected, after, `${where}, in Node`);
+    assert.equal(restored.snapshot(), uncut.snapshot(), where);
+
+    writeFileSync(state, midway);
+    const inRust = evalInRust(file, after, '--restore', state, '--snapshot', state);
+    assertSame(inRust, expected, after, `${where}, in Rust`);
+    assert.equal(readFileSync(state, 'utf8'), uncut.snapshot(), where);
+  }
+});
+
+test('a stored session, which is cut at every event, answers as one in memory does', async () => {
+  for (const { seed, policy: text, events } of sessions.slice(0, SEEDS / 5)) {
+    const policy = loadPolicy(text);
+    const context = { id: 'one', workspace: '/ws/app', vars: { own_orders: ['A1'] } };
+    const stored = await policy.storedSession(new MemoryStore(), context);
+    // In a store, a second `start` resumes.
+    const rest = events.filter((event) => !event.includes('"start"'));
+    const answers = await Promise.all(rest.map((event) => stored.handleJson(event)));
+    const local = policy.session(context);
+    assertSame(
+      answers,
+      rest.map((event) => local.handleJson(event)),
+      rest,
+      `seed ${seed}`,
+    );
+  }
+});

@@ -1,0 +1,29 @@
+// The Rust host, by way of its command line, and the comparison of two hosts' answers.
+
+import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+
+export const root = join(import.meta.dirname, '../..');
+const command = process.env.TOOLGATE_BIN ?? join(root, 'target/release/toolgate');
+assert.ok(existsSync(command), `${command} is not there. Run \`cargo xtask build\` first.`);
+
+/** The lines that `toolgate eval` prints. Latin-1 keeps each byte apart, whatever it encodes. */
+export function evalInRust(policy, events, ...options) {
+  const input = Buffer.from(events.map((event) => `${event}\n`).join(''));
+  const output = execFileSync(command, ['eval', policy, ...options], { input, maxBuffer: 1 << 29 });
+  return output.toString('latin1').split('\n').slice(0, -1);
+}
+
+export function evalInNode(session, events) {
+  return events.map((event) => Buffer.from(session.handleJson(event)).toString('latin1'));
+}
+
+export function assertSame(actual, expected, events, where) {
+  const first = events.findIndex((_, n) => actual[n] !== expected[n]);
+  if (first >= 0) {
+    assert.fail(`${where}, event ${first}: ${events[first]}\n${actual[first]}\n${expected[first]}`);
+  }
+  assert.deepEqual([actual.length, expected.length], [events.length, events.length], where);
+}
