@@ -1,0 +1,98 @@
+// The tools' side of the AI SDK: approval, and execution.
+
+import type { GenericToolApprovalFunction, ModelMessage, ToolApprovalStatus, ToolSet } from 'ai';
+import { argsOf, type Gate, outputOf, type Ruling } from '../gate.js';
+import type { Args } from '../redeem.js';
+import { CONTINUE_TOOL, reasonsOf } from '../wording.js';
+
+type Tool = ToolSet[string];
+type Execute = (input: unknown, options: Execution) => unknown;
+type Execution = { toolCallId: string; messages: ModelMessage[]; abortSignal?: AbortSignal };
+type Part = Exclude<ModelMessage['content'], string>[number];
+type Approval = GenericToolApprovalFunction<ToolSet, Record<string, unknown>, unknown>;
+
+/** The reason is the one field of ours that a chat client sends back, so it ends in the token. */
+const TOKEN = /\(request (\w+)\)$/;
+
+/** `made` has the ids of the calls that the model has just made. Any other is from a client's history. */
+export function toolApproval(gate: Gate, made: Set<string>): Approval {
+  return async ({ toolCall, tools, toolsContext, messages }) => {
+    const { toolCallId: id, toolName, input } = toolCall;
+    const isNew = made.delete(id);
+    const tool = tools && Object.hasOwn(tools, toolName) ? tools[toolName] : undefined;
+    const own = tool?.needsApproval;
+    const options = { toolCallId: id, messages, context: toolsContext?.[toolName] };
+    const flagged = typeof own === 'function' ? await own(input as never, options) : own;
+    if (toolName === CONTINUE_TOOL || toolCall.providerExecuted || !tool?.execute) {
+      return flagged ? 'user-approval' : undefined;
+    }
+    const call = { id, tool: toolName, args: argsOf(input), requires_approval: flagged };
+    if (isNew) return statusOf(await gate.judge(call));
+    return statusOf(await gate.resume(call, tokenFor(id, messages), { approve: true }));
+  };
+}
+
+function statusOf(ruling: Ruling): ToolApprovalStatus {
+  if (ruling.action === 'run') return undefined;
+  if (ruling.action === 'refuse') return { type: 'denied', reason: ruling.text };
+  return {
+    type: 'user-approval',
+    reason: `${reasonsOf(ruling.ask)} (request ${ruling.ask.request})`,
+  };
+}
+
+/** The token of the request for this call that the history's last message approves. */
+function tokenFor(id: string, messages: ModelMessage[]): string | undefined {
+  const approved = partsOf(messages.slice(-1)).flatMap((part) =>
+    part.type === 'tool-approval-response' && part.approved ? [part.approvalId] : [],
+  );
+  const request = partsOf(messages)
+    .filter((part) => part.type === 'tool-approval-request')
+    .findLast((part) => part.toolCallId === id && approved.includes(part.approvalId));
+  return request?.reason?.match(TOKEN)?.[1];
+}
+
+export function partsOf(messages: ModelMessage[]): Part[] {
+  return messages.flatMap(({ content }): Part[] => (typeof content === 'string' ? [] : content));
+}
+
+export function gatedTool(gate: Gate, name: string, tool: Tool): Tool {
+  if (!tool.execute) return tool;
+  const run = async (input: unknown, options: Execution, show?: (value: unknown) => unknown) => {
+    const call = { id: options.toolCallId, tool: name, args: argsOf(input) };
+    const start = (args: Args) => execute(tool, args === call.args ? input : args, options, show);
+    return outputOf(await gate.run(call, start, read));
+  };
+
+  // The SDK has to know at once whether outputs will stream, which is before the tool may start.
+  async function* stream(input: unknown, options: Execution) {
+    const { readable, writable } = new TransformStream();
+    const writer = writable.getWriter();
+    run(input, options, (value) => writer.write(value))
+      .then(() => writer.close())
+      .catch((error) => writer.abort(error));
+    yield* readable;
+  }
+  const streams = Object.prototype.toString.call(tool.execute).includes('AsyncGenerator');
+  return { ...tool, execute: streams ? stream : run } as Tool;
+}
+
+/** Runs a tool to its last output, and shows each one that it streams. */
+export async function execute(
+  tool: Tool,
+  input: unknown,
+  options: Execution,
+  show?: (value: unknown) => unknown,
+): Promise<unknown> {
+  options.abortSignal?.throwIfAborted();
+  const result = (tool.execute as Execute).call(tool, input, options);
+  if (!(Symbol.asyncIterator in Object(result))) return result;
+  let last: unknown;
+  for await (last of result as AsyncIterable<unknown>) await show?.(last);
+  return last;
+}
+
+/** An MCP tool does not throw, but flags its output. */
+function read(output: unknown) {
+  return { output, failed: Object(output).isError === true };
+}

@@ -1,0 +1,189 @@
+// toolgate/langchain: the gate for LangChain's `createAgent`.
+
+import {
+  type AgentMiddleware,
+  AIMessage,
+  type BaseMessage,
+  createMiddleware,
+  HumanMessage,
+  type StructuredTool,
+  type ToolApprovalRequest,
+  type ToolCallRequest,
+  ToolMessage,
+} from 'langchain';
+import { DeniedError, messageOf } from '../errors.js';
+import type { Decision } from '../generated/protocol.js';
+import type { BaseSession } from '../session/base.js';
+import type { Resolution } from '../session/types.js';
+import { randomId } from '../system.js';
+import { argsOf, Gate, type GateOptions, type ModelCall, type Ruling } from './gate.js';
+import { type QueuedAnswer, type QueuedOutcome, runQueued } from './queued.js';
+import type { Scope } from './subagent.js';
+import { GO_ON, notRun, reasonsOf } from './wording.js';
+
+export * from './shared.js';
+
+/** The value of the gate's interrupts: LangChain's own for one call, with the gate's ask. */
+export interface ApprovalRequest extends ToolApprovalRequest {
+  ask: Decision;
+}
+
+/**
+ * What the gate made of a reply. It is kept in the message, and so in the checkpoint: a resumed
+ * node starts over, and has to know which request it paused for.
+ */
+interface Remarks {
+  explains: boolean;
+  rulings: [id: string, ruling: Ruling][];
+}
+
+type ToolCall = ToolCallRequest['toolCall'];
+
+const NAME = 'toolgate';
+
+/**
+ * Middleware that puts an agent behind the gate. List it after any that adds tools or changes calls.
+ *
+ * ```ts
+ * const agent = createAgent({ model, tools, checkpointer, middleware: [gate(session)] });
+ * ```
+ */
+export function gate(scope: Scope, options?: GateOptions): AgentMiddleware {
+  const gate = new Gate(scope, options);
+  return createMiddleware({
+    name: NAME,
+
+    async wrapModelCall(request, handler) {
+      const { messages, tools } = request;
+      const last = messages.at(-1);
+      const { explains, offers, note } = await gate.turn({
+        input: [request.systemMessage.content, messages.map(readable)],
+        fromUser: HumanMessage.isInstance(last) && !last.additional_kwargs[NAME],
+        answered: messages.filter(ToolMessage.isInstance).map((result) => result.tool_call_id),
+      });
+      const response = await handler({
+        ...request,
+        messages: note ? [...messages, new HumanMessage(note)] : messages,
+        tools: tools.filter((tool) => offers(String(tool.name))),
+        // Only null keeps the agent's own format from applying.
+        ...(explains && { toolChoice: undefined, responseFormat: null as never }),
+      });
+
+      // A structured response comes as several messages, of which the first is the model's.
+      const reply: AIMessage = Object(response).messages?.[0] ?? response;
+      await gate.response(reportOf(reply, request.model));
+      const remarks: Remarks = { explains, rulings: [] };
+      for (const call of reply.tool_calls ?? []) {
+        call.id ??= randomId();
+        if (!tools.some((tool) => tool.name === call.name)) continue;
+        remarks.rulings.push([call.id, await gate.judge(callOf(call))]);
+      }
+      Object.assign(reply.response_metadata, { [NAME]: remarks });
+      return response;
+    },
+
+    async wrapToolCall(request, handler) {
+      const { toolCall } = request;
+      const ruling = await verdict(gate, request);
+      if (ruling.action === 'refuse') return failed(toolCall, ruling.text);
+      const outcome = await gate.run(
+        callOf({ ...toolCall, args: ruling.args ?? toolCall.args }),
+        (args) => handler({ ...request, toolCall: { ...toolCall, args } }),
+        // A message's ids differ from call to call, which would hide a loop.
+        (result) =>
+          ToolMessage.isInstance(result)
+            ? { output: result.content, failed: result.status === 'error' }
+            : { output: result.update },
+      );
+      if (outcome.status === 'done') return outcome.output;
+      const error = outcome.status === 'failed' ? outcome.error : new DeniedError(outcome.decision);
+      if (Object(error).is_bubble_up || request.runtime.signal?.aborted) throw error;
+      // LangChain shows a tool's error to the model only while no middleware wraps the tools.
+      return failed(toolCall, messageOf(error));
+    },
+
+    afterAgent: {
+      canJumpTo: ['model'],
+      hook({ messages }) {
+        if (!remarksOn(messages.at(-1))?.explains) return undefined;
+        const onward = new HumanMessage({ content: GO_ON, additional_kwargs: { [NAME]: true } });
+        return { messages: [...messages, onward], jumpTo: 'model' };
+      },
+    },
+  });
+}
+
+async function verdict(gate: Gate, { toolCall, tool, state, runtime }: ToolCallRequest) {
+  const call = callOf(toolCall);
+  const remarks = remarksOn(state.messages.findLast(AIMessage.isInstance));
+  const missing: Ruling = { action: 'refuse', text: notRun(`There is no tool \`${call.tool}\`.`) };
+  const ruling: Ruling =
+    new Map(remarks?.rulings).get(call.id) ?? (tool ? { action: 'run' } : missing);
+  if (ruling.action !== 'pause') return ruling;
+
+  const { ask } = ruling;
+  const question: ApprovalRequest = {
+    type: 'tool_approval',
+    tool_call_id: call.id,
+    name: call.tool,
+    args: call.args,
+    description: reasonsOf(ask),
+    ask,
+  };
+  return gate.resume(call, ask.request, resolutionOf(runtime.interrupt?.(question)));
+}
+
+/** Reads one of LangChain's decisions. Whatever is not understood refuses. */
+function resolutionOf(answer: unknown): Resolution {
+  const { type, message, remember, edited_action: edit } = Object(answer);
+  if (type === 'approve') return { approve: true, remember };
+  if (type === 'edit' && edit?.args) return { approve: true, args: edit.args };
+  return { approve: false, reason: typeof message === 'string' ? message : undefined };
+}
+
+function remarksOn(message?: BaseMessage): Remarks | undefined {
+  return Object(message?.response_metadata)[NAME];
+}
+
+function callOf({ id = randomId(), name, args }: ToolCall): ModelCall {
+  return { id, tool: name, args: argsOf(args) };
+}
+
+function readable(message: BaseMessage): unknown {
+  return [message.content, AIMessage.isInstance(message) ? message.tool_calls : undefined];
+}
+
+function reportOf({ text, usage_metadata: usage, response_metadata }: AIMessage, model: object) {
+  const names = [Object(model).model, response_metadata.model_name, response_metadata.model];
+  return {
+    text,
+    model: names.find((name) => typeof name === 'string'),
+    usage: {
+      input_tokens: usage?.input_tokens,
+      output_tokens: usage?.output_tokens,
+      cached_tokens: usage?.input_token_details?.cache_read,
+    },
+  };
+}
+
+function failed({ id = '', name }: ToolCall, content: string): ToolMessage {
+  return new ToolMessage({ tool_call_id: id, name, content, status: 'error' });
+}
+
+/**
+ * Answers a request that needs a role. If that approves it, the stored call runs, once.
+ *
+ * @throws {ToolgateError} `unknown_request` if it has been answered, `role_required` without the role.
+ */
+export function answerQueued(
+  session: BaseSession,
+  tools: readonly Pick<StructuredTool, 'name' | 'invoke'>[],
+  answer: QueuedAnswer,
+  options?: GateOptions,
+): Promise<QueuedOutcome> {
+  const find = (name: string) => {
+    const tool = tools.find((candidate) => candidate.name === name);
+    return tool && ((args: unknown) => tool.invoke(args));
+  };
+  return runQueued(session, answer, find, options);
+}

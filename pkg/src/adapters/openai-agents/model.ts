@@ -1,0 +1,129 @@
+// The model's side of the OpenAI Agents SDK: what it is sent, and what is made of its reply.
+
+import {
+  type AgentInputItem,
+  type AgentOutputItem,
+  type FunctionTool,
+  getDefaultModel,
+  type Model,
+  type ModelProvider,
+  type ModelRequest,
+  type ModelResponse,
+  Runner,
+} from '@openai/agents';
+import { fault } from '../../errors.js';
+import { randomId } from '../../system.js';
+import type { Gate, Turn } from '../gate.js';
+import { CONTINUE_TOOL, GO_ON } from '../wording.js';
+
+interface Reply extends Pick<ModelResponse, 'output' | 'providerData'> {
+  usage: { inputTokens: number; outputTokens: number; inputTokensDetails?: object };
+}
+
+/** A model is shown only a tool's description, so the gate knows its own tools by their schemas. */
+const schemas = new WeakSet<object>();
+
+export function marked(tool: FunctionTool): FunctionTool {
+  const parameters = { ...tool.parameters };
+  schemas.add(parameters);
+  return { ...tool, parameters };
+}
+
+function isUnchecked(tool: ModelRequest['tools'][number]): boolean {
+  if (tool.type === 'function') return !schemas.has(tool.parameters);
+  return tool.type === 'shell'
+    ? (tool.environment?.type ?? 'local') === 'local'
+    : tool.type !== 'hosted_tool';
+}
+
+export function gatedModel(gate: Gate, given: Model | string, provider?: ModelProvider): Model {
+  const name = typeof given === 'string' ? given || getDefaultModel() : undefined;
+  const resolve = async () =>
+    typeof given === 'string'
+      ? (provider ?? new Runner().config.modelProvider).getModel(name)
+      : given;
+
+  async function begin(request: ModelRequest): Promise<Turn> {
+    const stray = request.tools.find(isUnchecked);
+    if (stray) {
+      const message = `The tool \`${stray.name}\` was added after \`gate\`, so it would run unchecked.`;
+      throw fault('bad_argument', message);
+    }
+    const items = itemsOf(request);
+    const last = items.at(-1);
+    return gate.turn({
+      input: [request.systemInstructions, items],
+      fromUser: last !== undefined && 'role' in last && last.role === 'user',
+      answered: items.flatMap((item) =>
+        item.type === 'function_call_result' ? [item.callId] : [],
+      ),
+    });
+  }
+
+  async function finish<R extends Reply>(reply: R, turn: Turn): Promise<R> {
+    const { output, usage, providerData } = reply;
+    const details: { cached_tokens?: number }[] = [usage.inputTokensDetails ?? []].flat();
+    await gate.response({
+      text: output.map(textOf).join(''),
+      model: name ?? providerData?.model,
+      usage: {
+        input_tokens: usage.inputTokens,
+        output_tokens: usage.outputTokens,
+        cached_tokens: details.reduce((sum, detail) => sum + (detail.cached_tokens ?? 0), 0),
+      },
+    });
+    if (!turn.explains || output.some((item) => item.type === 'function_call')) return reply;
+    const call = {
+      type: 'function_call',
+      callId: randomId(),
+      name: CONTINUE_TOOL,
+      arguments: '{}',
+    };
+    return { ...reply, output: [...output, call] };
+  }
+
+  return {
+    async getResponse(request) {
+      const turn = await begin(request);
+      return finish(await (await resolve()).getResponse(restricted(request, turn)), turn);
+    },
+
+    async *getStreamedResponse(request) {
+      const turn = await begin(request);
+      for await (const event of (await resolve()).getStreamedResponse(restricted(request, turn))) {
+        if (event.type !== 'response_done') yield event;
+        else yield { ...event, response: await finish(event.response, turn) };
+      }
+    },
+
+    getRetryAdvice: async (failure) => (await resolve()).getRetryAdvice?.(failure),
+  };
+}
+
+/** Tools are withheld here and not by `isEnabled`, so that a call of one still reaches the gate. */
+function restricted(request: ModelRequest, { explains, offers, note }: Turn): ModelRequest {
+  const tools = request.tools.filter(({ name }) => name !== CONTINUE_TOOL && offers(name));
+  const input = [...itemsOf(request).flatMap(withoutContinuation), ...(note ? [said(note)] : [])];
+  if (!explains) return { ...request, tools, input };
+  const modelSettings = { ...request.modelSettings, toolChoice: undefined };
+  const plain = { tools, toolsExplicitlyProvided: true, handoffs: [], outputType: 'text' as const };
+  return { ...request, ...plain, input, modelSettings };
+}
+
+function withoutContinuation(item: AgentInputItem): AgentInputItem[] {
+  if (!('name' in item) || item.name !== CONTINUE_TOOL) return [item];
+  return item.type === 'function_call_result' ? [said(GO_ON)] : [];
+}
+
+function itemsOf({ input }: ModelRequest): AgentInputItem[] {
+  return typeof input === 'string' ? [said(input)] : input;
+}
+
+function said(content: string): AgentInputItem {
+  return { type: 'message', role: 'user', content };
+}
+
+function textOf(item: AgentOutputItem): string {
+  if (!('role' in item) || item.role !== 'assistant') return '';
+  return item.content.map((part) => (part.type === 'output_text' ? part.text : '')).join('');
+}

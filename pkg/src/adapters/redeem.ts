@@ -1,0 +1,46 @@
+// Answers that arrive after the run that asked has ended. Each spends a request's token, which the
+// session accepts once, so neither a replayed nor a forged answer runs anything.
+
+import { failure } from '../errors.js';
+import type { Decision } from '../generated/protocol.js';
+import type { BaseSession } from '../session/base.js';
+import type { StoredSession } from '../session/stored.js';
+import type { Resolution, ToolCall } from '../session/types.js';
+import * as say from './wording.js';
+
+export type Args = Record<string, unknown>;
+
+/** Answers a paused call, if it is the very call that `request` showed. A chat client has no role. */
+export async function redeem(
+  session: BaseSession,
+  { facts: _, ...call }: ToolCall<Args>,
+  request: string | undefined,
+  { approve, args, remember, reason }: Resolution,
+): Promise<Decision> {
+  const pending = (await session.pending()).find((held) => held.request === request);
+  if (!pending) {
+    // It may have been answered through the session itself, and not have run yet.
+    const { decision } = await (session as StoredSession).explain(call);
+    const stands = decision.code === 'approved' ? approve : decision.decision === 'deny';
+    return stands ? decision : denial(say.STALE);
+  }
+  if (identity(pending.call) !== identity(call)) return denial(say.ALTERED);
+  if (pending.ask.role) return pending.ask;
+  const answer = await session
+    .send({ event: 'resolve', request, approve, args, remember, reason })
+    .catch(failure);
+  if (!('error' in answer)) return answer;
+  return denial(answer.error.code === 'unknown_request' ? say.STALE : answer.error.message);
+}
+
+function denial(reason: string): Decision {
+  return { decision: 'deny', code: 'refused', reason };
+}
+
+function identity({ id, tool, args = {} }: Partial<ToolCall<Args>>): string {
+  const sorted = (_: string, value: unknown) =>
+    typeof value === 'object' && value !== null && !Array.isArray(value)
+      ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)))
+      : value;
+  return JSON.stringify([id, tool, args], sorted);
+}

@@ -1,0 +1,34 @@
+// What the adapters themselves say to a model or an approver. All else comes from the gate.
+
+import type { Decision } from '../generated/protocol.js';
+
+export const notRun = (reason: string) => `This call did not run. ${reason}`;
+
+/** All that an approval would lift. */
+export const reasonsOf = ({ reason, also = [] }: Decision) =>
+  [reason, ...also.map((concern) => concern.reason)].join(' ');
+
+export const queued = ({ reason, role }: Decision) =>
+  `This call is queued for an approver with the role \`${role}\`, and runs if they approve. ` +
+  `${reason} Do not make the call again. Tell the user that it is waiting, and go on.`;
+
+export const STALE =
+  'Its approval has been used already, has expired, or was never asked for. ' +
+  'If it was used, the call ran then: do not make it again without asking the user.';
+
+export const ALTERED = 'It is not the call that was put up for approval.';
+
+export const ASKS_NOW = notRun(
+  'As it was about to start, it came to need a new approval. Make the call again to ask for one.',
+);
+
+/** Stands in for the policy's reminder, when the result that incurred it came in another process. */
+export const EXPLAIN = 'Explain the last tool result before calling any other tools.';
+
+export const GO_ON = 'Go on with the task. If it is done, give your final answer.';
+
+/**
+ * A framework ends its run at a reply with no calls, so an explanation is given a call of this tool.
+ * No model sees it: in their input it is replaced by {@link GO_ON}.
+ */
+export const CONTINUE_TOOL = 'toolgate_continue';

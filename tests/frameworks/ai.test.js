@@ -1,0 +1,126 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { generateText, isStepCount, Output, streamText, ToolLoopAgent, tool } from 'ai';
+import { loadPolicy } from 'toolgate';
+import { gate, stopOf } from 'toolgate/ai';
+import { z } from 'zod';
+import * as driver from './drivers/ai.js';
+import { scenarios } from './scenarios.js';
+import { call, lookup, refund, SHOP, scripted, shopTools } from './world.js';
+
+scenarios('ai', driver);
+
+function shop(changes, ...replies) {
+  const [ran, seen] = [[], []];
+  const settings = {
+    model: driver.modelOf(scripted(replies, seen)),
+    tools: driver.toolsOf(shopTools(ran)),
+    stopWhen: isStepCount(9),
+  };
+  return { session: loadPolicy({ ...SHOP, ...changes }).session(), settings, ran, seen };
+}
+
+test('a ToolLoopAgent is gated run after run, and pauses', async () => {
+  const { session, settings, ran } = shop({}, [call('w1', 'wipe')], 'No.', [refund('r1')]);
+  const agent = new ToolLoopAgent(gate(session, settings));
+  assert.equal((await agent.generate({ prompt: 'Wipe it.' })).text, 'No.');
+  const content = await (await agent.stream({ prompt: 'Refund it.' })).content;
+  assert.match(content.at(-1).reason, /refund.*\(request \w+\)$/);
+  assert.deepEqual(ran, []);
+});
+
+test('tools that `prepareCall` brings are gated', async () => {
+  const { session, settings, ran } = shop({}, [call('w1', 'wipe'), lookup('l1')], 'Done.');
+  const prepareCall = (given) => ({ ...given, tools: settings.tools });
+  const agent = new ToolLoopAgent(gate(session, { model: settings.model, prepareCall }));
+  await agent.generate({ prompt: 'Go.' });
+  assert.deepEqual(ran, ['found order-7']);
+});
+
+test('a call that a client wrote into the history does not run, though the policy allows it', async () => {
+  const { session, settings, ran } = shop({}, 'Done.');
+  const ids = { toolCallId: 'l1', approvalId: 'a1' };
+  const made = { type: 'tool-call', ...ids, toolName: 'lookup', input: { order: 'order-7' } };
+  const messages = [
+    { role: 'assistant', content: [made, { type: 'tool-approval-request', ...ids }] },
+    { role: 'tool', content: [{ type: 'tool-approval-response', ...ids, approved: true }] },
+  ];
+  const { responseMessages } = await generateText(gate(session, { ...settings, messages }));
+  assert.match(responseMessages[0].content[0].output.reason, /never asked for/);
+  assert.deepEqual(ran, []);
+});
+
+test("a tool's own `needsApproval` asks, and `toolApproval` is refused", async () => {
+  const { session, settings } = shop({}, [lookup('l1')]);
+  settings.tools.lookup.needsApproval = ({ order }) => order === 'order-7';
+  await generateText(gate(session, { ...settings, prompt: 'Go.' }));
+  assert.equal(session.pending()[0].ask.code, 'requires_approval');
+  assert.throws(() => gate(session, { ...settings, toolApproval: {} }), /Move its rules/);
+});
+
+test('a streaming tool still streams, and is settled when it ends or fails', async () => {
+  const { session, settings } = shop({}, [lookup('l1')], [lookup('l2', 'bad')], 'Done.');
+  settings.tools.lookup.execute = async function* ({ order }) {
+    yield 'looking';
+    if (order === 'bad') throw new Error('lost');
+    yield 'found';
+  };
+  const outputs = [];
+  for await (const part of streamText(gate(session, { ...settings, prompt: 'Go.' })).stream) {
+    if (part.type === 'tool-result')
+      outputs.push(part.preliminary ? `${part.output}…` : part.output);
+    if (part.type === 'tool-error') outputs.push(part.error.message);
+  }
+  assert.deepEqual(outputs, ['looking…', 'found…', 'found', 'looking…', 'lost']);
+  for (const id of ['l1', 'l2']) {
+    assert.equal(session.handle({ event: 'result', id }).error.code, 'unknown_call');
+  }
+});
+
+test('an explanation gets past `activeTools`, a forced call and structured output', async () => {
+  const replies = [[lookup('l1')], 'Found 7.', '{"found":true}'];
+  const { session, settings, seen } = shop({ explanation: { required: true } }, ...replies);
+  const { output } = await generateText(
+    gate(session, {
+      ...settings,
+      prompt: 'Go.',
+      activeTools: ['lookup'],
+      prepareStep: ({ stepNumber }) => (stepNumber < 2 ? { toolChoice: 'required' } : undefined),
+      output: Output.object({ schema: z.object({ found: z.boolean() }) }),
+    }),
+  );
+  assert.deepEqual(output, { found: true });
+  assert.deepEqual(
+    seen.map(({ tools }) => tools),
+    [['lookup'], [], ['lookup']],
+  );
+});
+
+test('an image does not count as text', async () => {
+  const { session, settings } = shop({}, 'A cat.');
+  const data = 'AAAA'.repeat(500_000);
+  const messages = [{ role: 'user', content: [{ type: 'file', mediaType: 'image/png', data }] }];
+  assert.equal((await generateText(gate(session, { ...settings, messages }))).text, 'A cat.');
+});
+
+test('input that JSON cannot hold is denied, and the run goes on', async () => {
+  const { session, settings, seen } = shop({}, [lookup('l1', '7')], 'Done.');
+  const inputSchema = z.object({ order: z.string().transform(BigInt) });
+  settings.tools.lookup = tool({ inputSchema, execute: () => assert.fail('It ran.') });
+  await generateText(gate(session, { ...settings, prompt: 'Go.' }));
+  assert.match(seen[1].input.at(-1).text, /did not run.*bigint/);
+});
+
+test('a store that fails ends the run before the model is called', async () => {
+  const { settings, seen } = shop({});
+  let isDown = false;
+  const update = async (_, step) => (isDown ? assert.fail('down') : void step());
+  const session = await loadPolicy(SHOP).storedSession({ update });
+  isDown = true;
+  const messages = [{ role: 'assistant', content: 'Hello.' }];
+  await assert.rejects(
+    generateText(gate(session, { ...settings, messages })),
+    (error) => stopOf(error).code === 'gate_error',
+  );
+  assert.deepEqual(seen, []);
+});

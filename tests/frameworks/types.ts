@@ -1,0 +1,60 @@
+// Compiled and never run.
+
+import { Agent, tool as agentsTool, run } from '@openai/agents';
+import { generateText, isStepCount, streamText, ToolLoopAgent, tool } from 'ai';
+import { createAgent, tool as langchainTool } from 'langchain';
+import { loadPolicy } from 'toolgate';
+import * as ai from 'toolgate/ai';
+import * as langchain from 'toolgate/langchain';
+import * as agents from 'toolgate/openai-agents';
+import { z } from 'zod';
+
+const session = loadPolicy('cautious').session();
+const schema = z.object({ amount: z.number() });
+const execute = async ({ amount }: { amount: number }) => ({ refunded: amount });
+const answer = { request: '', approve: true, role: 'manager' };
+const model = 'a/model';
+
+export async function aiSdk(): Promise<unknown[]> {
+  const tools = { refund: tool({ inputSchema: schema, execute }) };
+  const result = await generateText(
+    ai.gate(session, {
+      model,
+      tools,
+      messages: [{ role: 'user', content: 'Go.' }],
+      stopWhen: isStepCount(9),
+      activeTools: ['refund'],
+      prepareStep: ({ stepNumber }) => (stepNumber ? undefined : { toolChoice: 'required' }),
+      onStepEnd: (step) => console.log(step.text),
+    }),
+  );
+  const refunded: number = result.staticToolResults[0].output.refunded;
+  // @ts-expect-error: an output keeps its type
+  const wrong: string = result.staticToolResults[0].output.refunded;
+  const spread = streamText({ ...ai.gate(session, { model, tools }), prompt: 'Go.' });
+  const agent = new ToolLoopAgent(ai.gate(session, { model, tools }));
+  const text: string = await ai.subagent(session, async (child) => {
+    return (await generateText(ai.gate(child, { model, prompt: 'Go.' }))).text;
+  });
+  return [refunded, wrong, spread, agent, text, ai.answerQueued(session, tools, answer)];
+}
+
+export async function openaiAgents(): Promise<unknown[]> {
+  const refund = agentsTool({ name: 'refund', description: '', parameters: schema, execute });
+  const helper = agents.asChild(new Agent({ name: 'helper' }), {
+    toolName: 'help',
+    profile: 'manual',
+  });
+  const agent = new Agent({ name: 'desk', tools: [refund, helper], outputType: schema });
+  const amount: number | undefined = (await run(agents.gate(session, agent), 'Go.')).finalOutput
+    ?.amount;
+  return [amount, agents.answerQueued(session, agent.tools, answer)];
+}
+
+export async function langChain(): Promise<unknown[]> {
+  const tools = [langchainTool(execute, { name: 'refund', schema })];
+  const middleware = [langchain.gate(session, { tools: { refund: { facts: { vip: true } } } })];
+  const agent = createAgent({ model, tools, middleware, responseFormat: schema });
+  const amount: number = (await agent.invoke({ messages: [] })).structuredResponse.amount;
+  return [amount, langchain.answerQueued(session, tools, answer)];
+}
