@@ -35,7 +35,7 @@ commands: >
 volatile: _ REPLY OPTARG MAPFILE COPROC* BASH* FUNCNAME PIPESTATUS DIRSTACK GROUPS SHELLOPTS EPOCHREALTIME COMP_*
 
 # The shell keeps numbers in these, and evaluates what is assigned to them.
-numeric: "? # $ RANDOM SRANDOM SECONDS LINENO OPTIND HISTCMD UID EUID PPID BASHPID EPOCHSECONDS"
+numeric: "? # $ ! RANDOM SRANDOM SECONDS LINENO OPTIND HISTCMD UID EUID PPID BASHPID EPOCHSECONDS"
 
 # The same for `git -c`, in lower case.
 git_harmless: >

@@ -305,7 +305,7 @@ mountpoint: { kind: transparent, flags: { plain: "-q --quiet, -d, -x" }, operand
 basename dirname expr sleep yes cal factor which whereis uname arch whoami groups tty uptime who users logname locale getconf clear sync:
   { kind: transparent, style: none, operands: [text] }
 free lscpu: { kind: transparent, flags: { plain: "-h --human, -b, -k, -m, -g, -t" }, operands: [text] }
-seq: { kind: transparent, flags: { plain: "-f --format=, -s --separator=, -w --equal-width, -NUM" }, operands: [text] }
+seq: { kind: transparent, prints: number, flags: { filter: "-w --equal-width, -NUM", plain: "-f --format=, -s --separator=" }, operands: [text] }
 nproc: { kind: transparent, prints: number, flags: { filter: "--all, --ignore=" }, operands: [text] }
 id: { kind: transparent, flags: { plain: "-u --user, -g --group, -G --groups, -n --name, -r --real" }, operands: [text] }
 hostname: { kind: transparent, flags: { plain: "-s --short, -f --fqdn, -d --domain, -i --ip-address, -I --all-ip-addresses" }, operands: [unsafe] }

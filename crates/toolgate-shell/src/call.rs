@@ -394,7 +394,7 @@ impl<'a, 'p> Scan<'a, 'p> {
     fn take(
         &mut self,
         flag: &table::Flag,
-        is_known: bool,
+        mut is_known: bool,
         attached: Option<&str>,
         word: &Arg,
         index: usize,
@@ -408,6 +408,7 @@ impl<'a, 'p> Scan<'a, 'p> {
         };
         for next in self.words.iter().skip(self.next).take(separate) {
             value = Some(next.clone());
+            is_known &= !self.may_be_risky_flag(&next.text);
             self.note_spill(Some(next), self.next);
             if text::has_wildcard(&next.text) && !flag.roles.has(Role::Selects) {
                 self.push(next.clone(), self.next, true).roles = Roles::of(Role::Read);
@@ -427,6 +428,16 @@ impl<'a, 'p> Scan<'a, 'p> {
             is_known,
             words: index..self.next,
         }));
+    }
+
+    /// Subcommands and versions differ in which flags take a value, so one must not hide another.
+    fn may_be_risky_flag(&self, value: &str) -> bool {
+        let risky = [Role::Write, Role::Run, Role::Unsafe, Role::InPlace];
+        let is_risky = || {
+            self.find(value.split('=').next().unwrap_or(value))
+                .is_some_and(|flag| flag.roles.has_any(&risky))
+        };
+        value.starts_with("--") && (self.root.has_commands() || is_risky())
     }
 
     /// An unquoted unknown value may be followed by any words at all.

@@ -74,7 +74,6 @@ impl Job<'_, '_> {
         let content = std::mem::take(&mut self.scope.input);
         self.shape.breadth = Breadth::Never;
         if let Content::Text(script) = &content {
-            // Commands in the script share its input, and may read the lines that follow them.
             self.scope.source = Source::Document;
             let is_posix = !matches!(&*self.call.program, "bash" | "zsh" | "source");
             let own = self.call.words.len();
@@ -82,8 +81,8 @@ impl Job<'_, '_> {
         }
         match (source, content) {
             (Source::Pipe, _) => self.code_from_pipe(name),
-            (Source::Document, Content::Text(_)) => {}
-            (Source::File, _) => self.raise(Nature::Program),
+            // A command in a document may read part of it away, which changes what the rest means.
+            (Source::Document, Content::Text(_)) | (Source::File, _) => self.raise(Nature::Program),
             _ => self.opaque(name),
         }
     }

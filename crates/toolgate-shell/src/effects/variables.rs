@@ -29,7 +29,9 @@ impl Job<'_, '_> {
                 });
                 let assigns =
                     conversions.any(|c| c.trim_start_matches(['l', 'h']).starts_with('n'));
-                let names = call.args().skip(1).filter(|_| assigns || text::has_unknown(format));
+                let names = call.args().skip(1).filter(|name| {
+                    assigns || (text::has_unknown(format) && crate::syntax::is_name(&name.text))
+                });
                 for name in call.values("-v").chain(names) {
                     self.store(name, &name.text, &unknown, false, &mut after);
                 }

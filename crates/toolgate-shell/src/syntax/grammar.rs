@@ -146,7 +146,7 @@ impl<'a> Parser<'a> {
             "function" => {
                 self.skip_blanks();
                 let name = self.word()?.as_bare().ok_or(Unreadable)?;
-                self.function(name)
+                self.function(name, true)
             }
             "coproc" => self.coprocess(),
             _ => Err(Unreadable),
@@ -247,12 +247,15 @@ impl<'a> Parser<'a> {
     }
 
     /// Reads what follows a function's name.
-    fn function(&mut self, name: &'a str) -> Parsed<Node<'a>> {
+    fn function(&mut self, name: &'a str, has_keyword: bool) -> Parsed<Node<'a>> {
         self.skip_blanks();
         let start = self.at;
         let opened = self.eat("(");
         self.skip_blanks();
         if !(opened && self.eat(")")) {
+            if !has_keyword {
+                return Err(Unreadable);
+            }
             self.at = start;
         }
         self.skip_lines()?;
@@ -306,7 +309,7 @@ impl<'a> Parser<'a> {
         let node = match words.as_slice() {
             _ if end == start => return Err(Unreadable),
             [name] if self.sees("(") && assignments.is_empty() && redirects.is_empty() => {
-                let function = self.function(name.as_bare().ok_or(Unreadable)?)?;
+                let function = self.function(name.as_bare().ok_or(Unreadable)?, false)?;
                 end = self.at;
                 function
             }

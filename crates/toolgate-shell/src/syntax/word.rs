@@ -1,11 +1,16 @@
 //! Words: quotes, escapes and substitutions.
 
-use super::cursor::{ends_word, in_name};
+use super::cursor::{ends_word, in_name, is_name};
 use super::{List, Parsed, Parser, Part, Unreadable, Word};
 use crate::text;
 
 fn is_special(byte: u8) -> bool {
     matches!(byte, b'\\' | b'\'' | b'"' | b'$' | b'`')
+}
+
+/// `name=` or `name+=`, as in `declare name=(a b)`.
+fn opens_value(text: &str) -> bool {
+    text.strip_suffix('=').is_some_and(|name| is_name(name.trim_end_matches('+')))
 }
 
 impl<'a> Parser<'a> {
@@ -48,7 +53,9 @@ impl<'a> Parser<'a> {
             };
             let part = match before_group {
                 Some(b'?' | b'*' | b'+' | b'@' | b'!') => self.extended_glob()?,
-                Some(b'=') => self.array()?,
+                Some(b'=') if matches!(parts.as_slice(), [Part::Bare(name)] if opens_value(name)) => {
+                    self.array()?
+                }
                 _ if self.eat("\\\n") => continue,
                 _ if self.sees_word() => self.unquoted_part(ends_word)?,
                 _ => return Ok(parts),

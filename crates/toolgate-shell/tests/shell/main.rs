@@ -2,7 +2,10 @@
 #![allow(clippy::unwrap_used, clippy::indexing_slicing, clippy::panic, clippy::string_slice)]
 
 mod corpus;
+mod differential;
 mod effects;
+mod limits;
+mod nesting;
 mod patterns;
 
 use toolgate_shell::{Command, Fit, Glob, Input, Programs, RunPattern, analyse};
