@@ -129,6 +129,7 @@ impl Engine {
             Request::Typed { line, can_remember } => {
                 Reply::Typed(prompt::typed(&line, can_remember))
             }
+            Request::Confirms { line } => Reply::Flag(prompt::confirms(&line)),
             Request::OpenRegistry {} => {
                 let handle = self.new_handle()?;
                 self.registries.insert(handle, Registry::default());

@@ -43,12 +43,16 @@ pub fn question(Prompt { tool, args, risk, ask }: &Prompt) -> String {
     text + "[e {\"name\": \"value\"}] edit: run it with these arguments instead\n[n REASON] refuse\nApprove? [y/N] "
 }
 
+pub fn confirms(line: &str) -> bool {
+    matches!(line.trim().to_lowercase().as_str(), "y" | "yes")
+}
+
 pub fn typed(line: &str, can_remember: bool) -> Typed {
     let (word, rest) = line.trim().split_once(char::is_whitespace).unwrap_or((line.trim(), ""));
     let answer = |resolve| Typed { resolve: Some(resolve), again: None };
     let approval = Resolve { approve: true, ..Resolve::default() };
     match (word.to_lowercase().as_str(), rest.trim()) {
-        ("y" | "yes", "") => answer(approval),
+        _ if confirms(line) => answer(approval),
         ("s" | "session", "") if can_remember => {
             answer(Resolve { remember: Some(Remember::Session), ..approval })
         }

@@ -10,10 +10,6 @@ use crate::{Amount, Code, Error, ErrorCode, Failure, Risk, Verdict};
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(untagged)]
-#[expect(
-    clippy::large_enum_variant,
-    reason = "most answers are decisions, and a box would cost each an allocation"
-)]
 pub enum Answer {
     /// To `turn`, `call`, `resolve` and `spawn`.
     Decision(Decision),

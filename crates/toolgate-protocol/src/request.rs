@@ -59,6 +59,8 @@ pub enum Request {
     Prompt(Box<Prompt>),
     /// What a line typed in answer to that question means: `Typed`.
     Typed { line: String, can_remember: bool },
+    /// Whether a line typed at a question that offers only yes and no means yes: `Flag`.
+    Confirms { line: String },
     /// Opens a registry that holds the built-in profiles: `Handle`.
     OpenRegistry {},
     /// Reads or changes a registry.
@@ -132,12 +134,12 @@ pub struct Prompt {
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(untagged)]
 #[expect(missing_docs, reason = "the requests say what each means")]
-#[expect(clippy::large_enum_variant, reason = "a reply lives only until it is written out")]
 pub enum Reply {
     Done(Receipt),
     Handle(Handle),
     Text(String),
     Texts(BTreeMap<String, String>),
+    Flag(bool),
     Flags(Vec<bool>),
     Loaded(Loaded),
     Diagnostics(Vec<Diagnostic>),

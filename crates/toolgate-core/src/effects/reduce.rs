@@ -17,6 +17,7 @@ const MOST_EFFECTS: usize = 10_000;
 #[derive(Clone, Copy, Default)]
 struct Origin {
     command: Option<usize>,
+    is_transparent: bool,
     is_operand: bool,
     only_tightens: bool,
     span: Option<(u32, u32)>,
@@ -191,8 +192,12 @@ impl<'a> Act<'a> {
             (!range.is_empty()).then_some((range.start as u32, range.end as u32))
         };
         for command in toolgate_shell::analyse(input, &self.policy.programs) {
-            let origin =
-                Origin { command: Some(self.commands.len()), span: span(&command.span), ..origin };
+            let origin = Origin {
+                command: Some(self.commands.len()),
+                span: span(&command.span),
+                is_transparent: command.nature == Nature::Transparent,
+                ..origin
+            };
             let risk = match command.nature {
                 Nature::Transparent => Risk::Low,
                 Nature::Program | Nature::Opaque => Risk::High,
@@ -228,8 +233,9 @@ impl<'a> Act<'a> {
             }
             (Some(destination), AccessKind::Fetch) => self.fetch(destination, origin),
             _ => {
-                // `rm -r *` empties a folder, whatever happens to be in it.
-                let expand = !(access.kind == AccessKind::Delete && access.recursive);
+                // A write may make files that do not exist yet, and `rm -r *` empties a folder whatever is in it.
+                let expand = access.kind != AccessKind::Write
+                    && !(access.kind == AccessKind::Delete && access.recursive);
                 for place in self.world().targets(&access.target, expand) {
                     self.touch(access.kind, Place { recursive: access.recursive, ..place }, origin);
                 }
@@ -253,11 +259,16 @@ impl<'a> Act<'a> {
         let world = self.world();
         let risk = |inside| if world.in_workspace(&place) { inside } else { Risk::High };
         let (risk, what): (_, fn(Place) -> What) = match kind {
-            AccessKind::Mention => (Risk::Low, What::MentionPath),
+            // `cp .bashrc ~` mentions the file that it makes if its destination is a folder.
+            AccessKind::Mention
+                if !(origin.is_transparent && critical::is_sensitive(world, &place)) =>
+            {
+                (Risk::Low, What::MentionPath)
+            }
             AccessKind::Read | AccessKind::Fetch => (risk(Risk::Low), What::Read),
             AccessKind::Delete if critical::is_wipe(world, &place) => (Risk::Critical, What::Write),
             _ if critical::is_sensitive(world, &place) => (Risk::Critical, What::Write),
-            AccessKind::Write | AccessKind::Delete => (risk(Risk::Medium), What::Write),
+            _ => (risk(Risk::Medium), What::Write),
         };
         self.push(what(place), risk, origin);
     }
@@ -268,7 +279,7 @@ impl<'a> Act<'a> {
             MOST_EFFECTS => (What::Run, Risk::Critical, Origin::default()),
             _ => return,
         };
-        let Origin { command, is_operand, only_tightens, span } = origin;
+        let Origin { command, is_operand, only_tightens, span, .. } = origin;
         self.effects.push(Effect { what, risk, command, is_operand, only_tightens, span });
     }
 }

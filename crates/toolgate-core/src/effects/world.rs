@@ -46,8 +46,10 @@ impl<'a> World<'a> {
             .and_then(|it| read(it, Some(&some_workspace), Some(&home)))
             .unwrap_or(some_workspace);
         let moves = context.cwd.iter().filter(|_| context.workspace.is_some()).chain(&call.cwd);
-        let cwd =
-            moves.fold(Some(workspace.clone()), |cwd, to| read(to, cwd.as_ref(), Some(&home)));
+        let mut cwd = Some(workspace.clone());
+        for to in moves {
+            cwd = read(to, cwd.as_ref(), Some(&home));
+        }
 
         let mut world = Self {
             ignore_case: !context.case_sensitive.unwrap_or(!windows),

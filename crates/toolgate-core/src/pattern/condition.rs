@@ -11,6 +11,7 @@ use toolgate_shell::{Fit, expand_braces};
 
 use super::fit;
 use super::segments::{Rules, Segments};
+use crate::digest::Digest;
 use crate::effects::Segment;
 use crate::policy::document::{Json, TestDoc, Text, When};
 use crate::policy::files::Fault;
@@ -19,6 +20,8 @@ use crate::text::quote;
 
 /// Matching takes time in proportion to a regular expression's compiled size, so that is capped.
 const REGEX_BYTES: usize = 64 << 10;
+/// How much of its conditions a rule spells out in a reason.
+const MOST_WORDS_CHARS: usize = 200;
 
 /// What conditions can read.
 #[derive(Clone, Copy)]
@@ -70,7 +73,10 @@ impl fmt::Display for ArgumentPath {
 
 /// Tests that must all hold.
 #[derive(Clone, Debug)]
-pub struct Conditions(Rc<[(ArgumentPath, Test)]>);
+pub struct Conditions {
+    tests: Rc<[(ArgumentPath, Test)]>,
+    words: Rc<str>,
+}
 
 #[derive(Debug)]
 enum Test {
@@ -105,15 +111,24 @@ impl Conditions {
                 Err(fault) => faults.push(fault),
             }
         }
-        Self(tests.into())
+        let mut words = tests
+            .iter()
+            .map(|(path, test)| format!("{path} {test}"))
+            .collect::<Vec<_>>()
+            .join(" and ");
+        // The words also tell rules apart, so what is cut off leaves its digest.
+        if words.chars().count() > MOST_WORDS_CHARS {
+            words = format!("{words:.MOST_WORDS_CHARS$}... ({:012x})", Digest::of(&words).short());
+        }
+        Self { tests: tests.into(), words: words.into() }
     }
 
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.tests.is_empty()
     }
 
     pub fn test(&self, inputs: Inputs<'_>) -> Fit {
-        every(self.0.iter().map(|(path, test)| match path.get(inputs) {
+        every(self.tests.iter().map(|(path, test)| match path.get(inputs) {
             None if path.is_from_host() && !matches!(test, Test::Exists(_)) => Fit::Maybe,
             value => test.apply(value, inputs),
         }))
@@ -210,6 +225,8 @@ impl Test {
                 inner => fit(inner == Fit::No),
             },
             Self::Any(tests) => some(items().iter().map(|item| all(tests, Some(item)))),
+            // An allow that holds for all of a list must not hold for want of one.
+            Self::All(_) if value.is_none() => Fit::Maybe,
             Self::All(tests) => every(items().iter().map(|item| all(tests, Some(item)))),
         }
     }
@@ -330,7 +347,7 @@ fn join<T: fmt::Display>(
 
 impl fmt::Display for Conditions {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        join(f, self.0.iter().map(|(path, test)| format!("{path} {test}")), " and ")
+        f.write_str(&self.words)
     }
 }
 

@@ -66,13 +66,15 @@ struct Builder {
 impl Builder {
     fn drop_what_loosens(&mut self, document: &mut Document) {
         let mut spans: Vec<Span> = Vec::new();
-        spans.extend(document.allow.drain(..).flat_map(|rule| rule.patterns.0).map(|at| at.span));
+        spans.extend(
+            document.allow.drain(..).flat_map(|rule| rule.patterns.value.0).map(|at| at.span),
+        );
         spans.extend(
             document
                 .safeguards
                 .polling
                 .drain(..)
-                .flat_map(|poll| poll.patterns.0)
+                .flat_map(|poll| poll.patterns.value.0)
                 .map(|at| at.span),
         );
         spans.extend(

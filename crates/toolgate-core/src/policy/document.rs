@@ -105,7 +105,7 @@ pub struct ToolDoc {
 pub struct RuleDoc {
     /// `tool(...)`, `run(...)`, `read(...)`, `write(...)` or `fetch(...)`, or a list of them.
     #[serde(rename = "match")]
-    pub patterns: Several<Text>,
+    pub patterns: At<Several<Text>>,
     /// Patterns of effects that the rule leaves alone.
     #[serde(default)]
     pub unless: Several<Text>,
@@ -130,7 +130,7 @@ pub struct RuleDoc {
 pub struct SelectorDoc {
     /// A pattern, or a list of them.
     #[serde(rename = "match")]
-    pub patterns: Several<Text>,
+    pub patterns: At<Several<Text>>,
     /// Patterns of effects to leave out.
     #[serde(default)]
     pub unless: Several<Text>,
@@ -194,7 +194,7 @@ pub struct MarkDoc {
 pub struct LimitDoc {
     /// A pattern, or a list of them that share the cap.
     #[serde(rename = "match")]
-    pub patterns: Several<Text>,
+    pub patterns: At<Several<Text>>,
     /// Patterns of effects that do not count.
     #[serde(default)]
     pub unless: Several<Text>,
@@ -301,7 +301,7 @@ pub struct SafeguardsDoc {
 pub struct PollDoc {
     /// A pattern, or a list of them.
     #[serde(rename = "match")]
-    pub patterns: Several<Text>,
+    pub patterns: At<Several<Text>>,
     /// Tests on the call's arguments.
     #[serde(default)]
     pub when: When,

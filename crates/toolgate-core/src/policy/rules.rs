@@ -1,6 +1,7 @@
 //! Rules, marks, limits and polls: the parts of a policy that are made of patterns.
 
 use std::collections::{BTreeMap, HashMap};
+use std::rc::Rc;
 
 use toolgate_protocol::{Amount, Duration, Verdict, spelling};
 use toolgate_shell::{Command, Programs};
@@ -9,7 +10,7 @@ use super::Policy;
 use super::compile::each;
 use super::document::{Document, SelectorDoc, Text, Then, When};
 use super::files::Fault;
-use super::node::Several;
+use super::node::{At, Several};
 use crate::effects::{Act, Effect, What};
 use crate::pattern::{ArgumentPath, Conditions, Key, Pattern, Selector, ToolName};
 use crate::text::quote;
@@ -21,7 +22,7 @@ pub struct Rule {
     pub selector: Selector,
     /// Indices into the policy's watches. A rule that tightens needs them all raised, and one that loosens none.
     pub watches: Vec<usize>,
-    pub reason: Option<String>,
+    pub reason: Option<Rc<str>>,
     pub approver: Option<String>,
     /// The rule in words, conditions and marks included.
     pub label: String,
@@ -248,6 +249,7 @@ pub fn compile<'a>(
             watches.push(policy.watches.len() + marks.want(mark, side));
             words += &format!(" {word} {}", mark.value);
         }
+        let reason = rule.reason.as_deref().map(Rc::<str>::from);
         for selector in
             selectors(&rule.patterns, &rule.unless, &rule.when, &policy.programs, faults)
         {
@@ -257,7 +259,7 @@ pub fn compile<'a>(
                 verdict,
                 selector,
                 watches: watches.clone(),
-                reason: rule.reason.clone(),
+                reason: reason.clone(),
                 approver,
                 label,
             });
@@ -290,15 +292,18 @@ pub fn compile<'a>(
 }
 
 fn selectors(
-    patterns: &Several<Text>,
+    patterns: &At<Several<Text>>,
     unless: &Several<Text>,
     when: &When,
     programs: &Programs,
     faults: &mut Vec<Fault>,
 ) -> Vec<Selector> {
+    if patterns.value.0.is_empty() {
+        faults.push(Fault::new(patterns.span, "an empty `match` matches nothing"));
+    }
     let parse = |text: &Text| Pattern::parse(text, programs);
-    let unless: std::rc::Rc<[Pattern]> = each(&unless.0, parse, faults).into();
+    let unless: Rc<[Pattern]> = each(&unless.0, parse, faults).into();
     let when = Conditions::compile(when, faults);
     let selector = |pattern| Selector { pattern, unless: unless.clone(), when: when.clone() };
-    each(&patterns.0, parse, faults).into_iter().map(selector).collect()
+    each(&patterns.value.0, parse, faults).into_iter().map(selector).collect()
 }

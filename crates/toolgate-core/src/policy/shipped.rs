@@ -16,8 +16,9 @@ pub const PROFILES: Shelf =
     Shelf(files!("profiles": "manual", "cautious", "trusted", "auto", "full-auto"));
 
 /// What `use` can name.
-pub const SETS: Shelf =
-    Shelf(files!("sets": "claude-code", "codex", "gemini-cli", "mcp-filesystem"));
+pub const SETS: Shelf = Shelf(
+    files!("sets": "claude-code", "codex", "gemini-cli", "mcp-filesystem", "secrets", "git-history", "destructive"),
+);
 
 impl Shelf {
     pub fn get(&self, name: &str) -> Option<&'static str> {

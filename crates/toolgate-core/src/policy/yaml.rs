@@ -9,14 +9,16 @@ use std::fmt;
 
 use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 use toolgate_protocol::MAX_POLICY_BYTES;
+use toolgate_shell::expand_braces;
 
 use super::files::{Fault, Span};
 use super::node::{Kind, Node};
 use crate::text::quote;
 
-/// What a file may weigh once its aliases are expanded: each node counts its text and a little more.
-const BUDGET: usize = 8 * MAX_POLICY_BYTES;
-const NODE_WEIGHT: usize = 12;
+/// What each node weighs besides its text.
+const NODE_WEIGHT: usize = 4;
+/// A short regular expression can compile to a great deal.
+const REGEX_WEIGHT: usize = 512;
 /// The YAML scanner takes quadratic time in the depth of brackets, before it reports any.
 const MAX_BRACKETS: usize = 256;
 
@@ -28,14 +30,14 @@ pub fn parse(file: usize, text: &str) -> Result<Node, Fault> {
     if let Some(offset) = too_deep(text, false).or_else(|| too_deep(text, true)) {
         return Err(Fault::new(at(offset), "brackets are nested too deeply"));
     }
-    let reader = Reader { file, text, budget: Cell::new(BUDGET), fault: RefCell::new(None) };
+    let reader = Reader { file, text, budget: Cell::new(budget(text)), fault: RefCell::new(None) };
     let root = Seed { reader: &reader, near: at(0) };
     // JSON is nearly YAML, but not its tabs or surrogate pairs.
     let mut json = serde_json::Deserializer::from_str(text);
     if let Ok(node) = root.deserialize(&mut json).and_then(|node| json.end().map(|()| node)) {
         return Ok(node);
     }
-    reader.budget.set(BUDGET);
+    reader.budget.set(budget(text));
     root.deserialize(serde_yaml::Deserializer::from_str(text)).map_err(|error| {
         reader
             .fault
@@ -113,10 +115,11 @@ struct Seed<'a> {
 
 impl Seed<'_> {
     fn node<E: de::Error>(self, span: Option<Span>, kind: Kind) -> Result<Node, E> {
-        let weight = NODE_WEIGHT + if let Kind::Text(text) = &kind { text.len() } else { 0 };
-        let left = self.reader.budget.get().checked_sub(weight);
-        let too_big =
-            || self.reader.fail(Fault::new(self.near, "the file's aliases expand to too much"));
+        let left = self.reader.budget.get().checked_sub(weight(&kind));
+        let too_big = || {
+            self.reader
+                .fail(Fault::new(self.near, "the file's aliases or braces expand to too much"))
+        };
         self.reader.budget.set(left.ok_or_else(too_big)?);
         Ok(Node { span: span.unwrap_or(self.near), kind })
     }
@@ -200,5 +203,22 @@ impl<'de> Visitor<'de> for Seed<'_> {
             entries.push((key, value));
         }
         self.node(entries.first().map(|(key, _)| key.span), Kind::Map(entries))
+    }
+}
+
+/// What a file may weigh once its aliases and braces are expanded, which bounds the memory that compiling it takes.
+fn budget(text: &str) -> usize {
+    (MAX_POLICY_BYTES / 4 + 16 * text.len()).min(3 * MAX_POLICY_BYTES)
+}
+
+fn weight(kind: &Kind) -> usize {
+    match kind {
+        Kind::Text(key) if key == "matches" => REGEX_WEIGHT,
+        Kind::Text(text) if text.contains('{') => {
+            let alternatives = expand_braces(text).map_or(1, |all| all.len());
+            (NODE_WEIGHT + text.len()) * alternatives
+        }
+        Kind::Text(text) => NODE_WEIGHT + text.len(),
+        _ => NODE_WEIGHT,
     }
 }

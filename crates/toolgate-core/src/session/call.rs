@@ -278,12 +278,14 @@ fn not_run(decision: Decision) -> Decision {
     Decision { result, ..decision }
 }
 
-fn no_approver(ask: Decision) -> Decision {
+pub(super) fn no_approver(ask: Decision) -> Decision {
     let reason = format!("{} There is nobody to ask, so go on without it.", ask.reason);
     Decision {
         decision: Verdict::Deny,
         code: Code::NoApprover,
         reason,
+        request: None,
+        expires_at: None,
         role: None,
         remember: Vec::new(),
         ..ask

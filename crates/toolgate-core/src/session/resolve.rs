@@ -2,7 +2,7 @@
 
 use toolgate_protocol::{Amount, Call, Code, Decision, Error, ErrorCode, Resolve, Verdict};
 
-use super::call::expired;
+use super::call::{expired, no_approver};
 use super::calls::{Request, fingerprint};
 use super::{Open, Phase, Session, bad_event};
 use crate::text::{Visible, quote};
@@ -36,6 +36,7 @@ impl Session {
         let mut open = self.state.calls.take(&agent, &id).ok_or_else(not_pending)?;
         let decision = match resolve.approve {
             _ if has_expired => self.decline(&mut open, expired(), cost),
+            false if resolve.no_approver => self.decline(&mut open, no_approver(request.ask), cost),
             false => self.decline(&mut open, refused(resolve.reason.as_deref()), cost),
             true => self.approve(&mut open, request, resolve),
         };

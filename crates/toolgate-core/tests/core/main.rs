@@ -7,7 +7,18 @@
     reason = "a test's helpers fail by panicking"
 )]
 
+mod approvals;
+mod authoring;
+mod budgets;
 mod cases;
+mod layers;
+mod loading;
+mod marks;
+mod properties;
+mod random;
 mod schema;
+mod sets;
+mod snapshots;
 mod support;
+mod targets;
 mod tool_sets;

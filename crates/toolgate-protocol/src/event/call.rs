@@ -104,6 +104,10 @@ pub struct Resolve {
     pub budget: Option<Budget>,
     /// Why. With a refusal, the model is told.
     pub reason: Option<String>,
+    /// With a refusal: there was nobody to ask, so the code is `no_approver`.
+    #[serde(default, skip_serializing_if = "crate::is_false")]
+    #[cfg_attr(feature = "typescript", ts(as = "Option<_>", optional))]
+    pub no_approver: bool,
     /// Who answered, for the log.
     pub by: Option<String>,
     /// The role that they answered in.

@@ -1,0 +1,54 @@
+description: Keeps keys, tokens and environment files from being read or overwritten.
+
+deny:
+  - match: [read(.env), read(.env.*), read(.envrc), read(.dev.vars)]
+    unless: &templates
+      - "read(**/.env.{example,sample,template,dist,defaults})"
+      - "write(**/.env.{example,sample,template,dist,defaults})"
+    reason: Environment files hold secrets. Ask the user for the setting that you need.
+
+  - match:
+      - "read(id_{rsa,dsa,ecdsa,ed25519,ecdsa_sk,ed25519_sk})"
+      - "read(*.{pem,key,p12,pfx,jks,keystore,ppk,kdbx})"
+      - read(~/.ssh)
+      - read(.ssh)
+      - read(~/.gnupg)
+      - read(/etc/ssh/ssh_host_*_key)
+      - read(/etc/ssl/private)
+    unless: [read(~/.ssh/*.pub), read(~/.ssh/known_hosts), read(~/.ssh/config)]
+    reason: Private keys stay out of the conversation.
+
+  - match:
+      - "read(.{netrc,git-credentials,pypirc,pgpass,my.cnf,vault-token,htpasswd})"
+      - "read({credentials,service-account,secrets}.{json,yaml,yml,toml})"
+      - "read(terraform.tfstate{,.backup})"
+      - "read(**/.{aws/credentials,kube/config,docker/config.json})"
+      - "read(~/.{aws,azure,kube,npmrc,password-store,docker/config.json})"
+      - "read(~/.{cargo,gem,terraform.d}/credentials*)"
+      - "read(~/.config/{gcloud,gh/hosts.yml,op,rclone})"
+      - "read(~/.{claude/.credentials.json,codex/auth.json,gemini/oauth_creds.json})"
+      - read(~/Library/Keychains)
+      - "read(/etc/{shadow,gshadow})"
+      - read(/proc/*/environ)
+      - "read({,/var}/run/secrets)"
+    reason: This file holds credentials. Use the program that needs them instead.
+
+  - match:
+      - run(gh auth token)
+      - run(gh auth status --show-token)
+      - run(git credential fill)
+      - run(gcloud auth print-*-token)
+      - run(aws configure export-credentials)
+      - run(az account get-access-token)
+      - run(security find-*-password)
+      - run(kubectl config view --raw)
+      - run(gpg --export-secret-keys)
+    reason: This command prints a credential.
+
+ask:
+  - match: [write(.env), write(.env.*), "write(id_{rsa,dsa,ecdsa,ed25519})", "write(~/.{ssh,gnupg,aws,kube})"]
+    unless: *templates
+    reason: A secret that is overwritten may be lost for good.
+
+  - match: ["run(kubectl get secret*)", run(aws secretsmanager get-secret-value), run(vault kv get), run(vault read)]
+    reason: This may print a secret.
