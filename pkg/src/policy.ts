@@ -1,5 +1,5 @@
 import { Compiled } from './compiled.js';
-import { fault } from './errors.js';
+import { fault, ToolgateError } from './errors.js';
 import type {
   Diagnostic,
   GuardQuery,
@@ -38,12 +38,22 @@ export function loadPolicyFile(path: FileLayer | FileLayer[]): Policy {
 
 /** Finds a policy's errors and warnings. */
 export function checkPolicy(input: PolicyInput | Layer[], options?: LoadOptions): Diagnostic[] {
-  return request({ check: sourceOf(input, options) });
+  return orDiagnostics(() => request({ check: sourceOf(input, options) }));
 }
 
 /** Finds the errors and warnings in files and those that they extend. */
 export function checkPolicyFile(path: FileLayer | FileLayer[]): Diagnostic[] {
-  return withFiles(path, (source) => request({ check: source }));
+  return orDiagnostics(() => withFiles(path, (source) => request({ check: source })));
+}
+
+/** A file that is extended and cannot be had is a fault at a place, like any other. */
+function orDiagnostics(check: () => Diagnostic[]): Diagnostic[] {
+  try {
+    return check();
+  } catch (error) {
+    if (error instanceof ToolgateError && error.diagnostics.length) return [...error.diagnostics];
+    throw error;
+  }
 }
 
 /** The JSON Schema of a profile, for editors. */

@@ -76,6 +76,7 @@ test('layers pool their rules, and an untrusted one only tightens', () => {
 test('text can extend only the files that come with it', () => {
   const text = 'extends: base.yaml';
   assert.throws(() => loadPolicy(text), { code: 'missing_file', file: 'base.yaml' });
+  assert.match(checkPolicy(text)[0].message, /base.yaml/);
   const policy = loadPolicy(text, { files: { 'base.yaml': { guards: { max_total_cost: 3 } } } });
   assert.equal(policy.profile.guards.max_total_cost, 3);
 });
