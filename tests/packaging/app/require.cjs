@@ -1,0 +1,3 @@
+const toolgate = require('toolgate');
+
+import('./job.js').then(({ job }) => job(toolgate)).then(console.log);
