@@ -35,6 +35,12 @@ const SUITES: &[Suite] = &[
         run: || npm("test:parity"),
     },
     Suite {
+        name: "packaging",
+        about: "the npm package, packed or from git, in each runtime and bundler",
+        slow: true,
+        run: || npm("test:packaging"),
+    },
+    Suite {
         name: "examples",
         about: "the two agent loops print the same decisions",
         slow: false,
