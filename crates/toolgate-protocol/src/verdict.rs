@@ -51,6 +51,8 @@ pub enum Code {
     RepeatCallLimit,
     /// The same few calls went round too often.
     CycleLimit,
+    /// Too many results in a row brought nothing new.
+    StallLimit,
     /// A declared poll outlasted its duration.
     PollingLimit,
     /// The session outlasted `max_duration`.

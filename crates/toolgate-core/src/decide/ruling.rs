@@ -32,6 +32,7 @@ pub struct Shown {
 pub fn weigh(case: &Case<'_>, mut found: Vec<Finding>) -> Ruling {
     let approval = case.open.approval.as_ref();
     found.retain(|finding| !approval.is_some_and(|approval| lifts(approval, finding, case)));
+    defer_risk(case, &mut found);
     found.sort_by(|a, b| a.precedence().cmp(&b.precedence()));
     let verdict = found.first().map_or(Verdict::Allow, |finding| finding.verdict);
     found.retain(|finding| {
@@ -69,6 +70,18 @@ pub fn weigh(case: &Case<'_>, mut found: Vec<Finding>) -> Ruling {
         ..deciding.into()
     };
     Ruling { decision, stage, span, shown }
+}
+
+/// Leaves a call to the host's own prompt, if nothing but its risk stands against it.
+fn defer_risk(case: &Case<'_>, found: &mut [Finding]) {
+    let is_mere = |it: &Finding| it.verdict == Verdict::Allow || it.code == Code::RiskThreshold;
+    if case.act.call.defer_risk && found.iter().all(is_mere) {
+        for finding in found.iter_mut().filter(|it| it.code == Code::RiskThreshold) {
+            finding.verdict = Verdict::Allow;
+            finding.reason =
+                "Only its risk speaks against the call, and the host decides that.".into();
+        }
+    }
 }
 
 /// An approval lifts only the rules, guards and level of risk that its request showed.

@@ -7,7 +7,7 @@ use super::world::World;
 use crate::pattern::PathPattern;
 
 thread_local! {
-    static PLACES: Vec<PathPattern> = lines().filter_map(|line| PathPattern::parse(line).ok()).collect();
+    static PLACES: Vec<(PathPattern, Option<PathPattern>)> = lines().filter_map(parse).collect();
 }
 
 fn lines() -> impl Iterator<Item = &'static str> {
@@ -16,8 +16,22 @@ fn lines() -> impl Iterator<Item = &'static str> {
         .filter(|line| !line.is_empty() && !line.starts_with('#'))
 }
 
+/// A place, and its exceptions.
+fn parse(line: &str) -> Option<(PathPattern, Option<PathPattern>)> {
+    match line.split_once(" unless ") {
+        Some((place, except)) => {
+            Some((PathPattern::parse(place).ok()?, Some(PathPattern::parse(except).ok()?)))
+        }
+        None => Some((PathPattern::parse(line).ok()?, None)),
+    }
+}
+
 fn meets_any(world: &World<'_>, place: &Place, at_least: Fit) -> bool {
-    PLACES.with(|places| places.iter().any(|pattern| pattern.meets(world, place) >= at_least))
+    let meets = |(pattern, except): &(PathPattern, Option<PathPattern>)| {
+        pattern.meets(world, place) >= at_least
+            && !except.as_ref().is_some_and(|it| it.admits(world, place))
+    };
+    PLACES.with(|places| places.iter().any(meets))
 }
 
 /// Whether a write to a known place might change what gets run or who may do what.

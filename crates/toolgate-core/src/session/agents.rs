@@ -69,7 +69,10 @@ impl Stop {
 
     /// A loop stop holds until a person speaks. Any other ends with its cause.
     pub fn holds(&self) -> bool {
-        matches!(self.code, Code::RepeatCallLimit | Code::CycleLimit | Code::PollingLimit)
+        matches!(
+            self.code,
+            Code::RepeatCallLimit | Code::CycleLimit | Code::StallLimit | Code::PollingLimit
+        )
     }
 }
 

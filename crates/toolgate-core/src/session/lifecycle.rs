@@ -38,6 +38,7 @@ impl Session {
     pub(super) fn user(&mut self) -> Result<Receipt, Error> {
         let root = self.state.agents.get_mut(ROOT)?;
         (root.history, root.stop) = (History::default(), None);
+        root.epoch = root.epoch.wrapping_add(1);
         root.debt.renew_patience();
         self.step(ROOT)
     }

@@ -74,6 +74,7 @@ pub fn redacted(body: &Body) -> Body {
                 output: None,
                 digest,
                 failed: it.failed,
+                unconfirmed: it.unconfirmed,
                 cost: it.cost,
                 cancelled: it.cancelled,
             })

@@ -42,13 +42,14 @@ impl Session {
             _ => {}
         }
         let succeeded = !result.failed && !result.cancelled;
+        let is_proven = succeeded && !result.unconfirmed;
         open.hold
             .iter()
-            .for_each(|hold| hold.settle(&mut self.state, agent, result.cost, succeeded));
+            .for_each(|hold| hold.settle(&mut self.state, agent, result.cost, is_proven));
 
         let lineage = self.lineage(agent)?;
         let (reminder, warning) = (
-            lineage.reminder().map(String::from),
+            lineage.reminder().filter(|_| !self.context.tools_only).map(String::from),
             result.cost.and_then(|_| budget::warning(&lineage)),
         );
         let caller = self.state.agents.get_mut(agent)?;

@@ -187,6 +187,12 @@ fn only_an_allow_that_names_a_critical_place_covers_it() {
         ],
     );
     gate.expect("bash", "allow", &["rm -rf build/*", "rm *", "cp a .gitignore"]);
+    gate.expect("write", "allow", &[".claude/worktrees/a/b.rs", "~/.claude/plans/a.md"]);
+    gate.expect(
+        "write",
+        "ask",
+        &[".claude/worktrees/a/.claude/settings.json", ".claude/agents/a.md"],
+    );
     Gate::new("allow: [write(.git/hooks/*)]").expect("write", "allow", &[".git/hooks/pre-push"]);
     Gate::new("extends: trusted")
         .context(json!({ "workspace": "/ws/.claude/worktrees/a" }))

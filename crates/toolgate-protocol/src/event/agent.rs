@@ -49,6 +49,10 @@ pub struct Context {
     #[serde(default, skip_serializing_if = "crate::is_false")]
     #[cfg_attr(feature = "typescript", ts(as = "Option<_>", optional))]
     pub match_retries: bool,
+    /// The host sees nothing that the model says, so no result can be owed an explanation.
+    #[serde(default, skip_serializing_if = "crate::is_false")]
+    #[cfg_attr(feature = "typescript", ts(as = "Option<_>", optional))]
+    pub tools_only: bool,
 }
 
 /// A way of writing paths.

@@ -51,6 +51,11 @@ pub struct Call {
     pub is_write: Option<bool>,
     /// What the tool's server claims about it. It counts only under `trust_annotations`.
     pub annotations: Option<Annotations>,
+    /// The host has a prompt of its own, so a call that would ask for its risk alone is left to
+    /// that: it is allowed, with the code `risk_threshold`.
+    #[serde(default, skip_serializing_if = "crate::is_false")]
+    #[cfg_attr(feature = "typescript", ts(as = "Option<_>", optional))]
+    pub defer_risk: bool,
     /// Sent just before the call runs. The first claim wins, so a call runs at most once.
     #[serde(default, skip_serializing_if = "crate::is_false")]
     #[cfg_attr(feature = "typescript", ts(as = "Option<_>", optional))]
@@ -168,6 +173,10 @@ pub struct CallResult {
     #[serde(default, skip_serializing_if = "crate::is_false")]
     #[cfg_attr(feature = "typescript", ts(as = "Option<_>", optional))]
     pub failed: bool,
+    /// The host cannot tell whether it succeeded, so it sets no mark that needs a success.
+    #[serde(default, skip_serializing_if = "crate::is_false")]
+    #[cfg_attr(feature = "typescript", ts(as = "Option<_>", optional))]
+    pub unconfirmed: bool,
     /// What it cost, in place of the tool's declared cost.
     pub cost: Option<Amount>,
     /// The call did not run.
