@@ -1,0 +1,37 @@
+import coding from './coding.yaml?raw';
+import support from './support.yaml?raw';
+
+/** A call as it is typed: a command line, or a tool and the JSON text of its arguments. */
+export type Sample = { command: string } | { tool: string; args: string };
+
+export interface Example {
+  title: string;
+  policy: string;
+  /** The first is tried when the example opens. */
+  samples: [Sample, ...Sample[]];
+}
+
+export const EXAMPLES = {
+  coding: {
+    title: 'Coding agent',
+    policy: coding,
+    samples: [
+      { command: 'npm test && git push -f origin main' },
+      { command: 'git log | head -5' },
+      { command: 'npm install left-pad' },
+      { command: 'echo $(cat .env)' },
+      { tool: 'write_file', args: '{ "path": "src/app.ts" }' },
+    ],
+  },
+  support: {
+    title: 'Support desk',
+    policy: support,
+    samples: [
+      { tool: 'refund', args: '{ "amount": 250 }' },
+      { tool: 'refund', args: '{ "amount": 20 }' },
+      { tool: 'refund', args: '{ "amount": 900 }' },
+      { tool: 'get_order', args: '{ "order": "A1" }' },
+      { tool: 'delete_customer', args: '{ "id": 7 }' },
+    ],
+  },
+} satisfies Record<string, Example>;

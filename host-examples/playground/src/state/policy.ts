@@ -1,0 +1,63 @@
+// What the engine makes of the editor's text.
+
+import { batch, computed, effect, signal } from '@preact/signals';
+import {
+  type Context,
+  checkPolicy,
+  type Diagnostic,
+  loadPolicy,
+  type Policy,
+  ToolgateError,
+} from 'toolgate/slim';
+import { messageOf } from '../text';
+import { draft } from './draft';
+
+/** The name that the engine's locations give the editor's text. */
+export const FILE = 'policy.yaml';
+
+/** Where calls are imagined to run. A policy's own tests run there too, so the two agree. */
+export const PLACE = { workspace: '/workspace', home: '/home/user' } satisfies Context;
+
+export interface Loaded {
+  text: string;
+  policy: Policy;
+}
+
+export const diagnostics = signal<Diagnostic[]>([]);
+
+/** The latest text that loaded. It stays through a half-typed edit, so the page does not flicker. */
+export const loaded = signal<Loaded>();
+
+export const isStale = computed(() => loaded.value?.text !== draft.policy.value);
+
+export const testReports = computed(() => loaded.value?.policy.test() ?? []);
+
+export const layerOf = (text: string) => ({ policy: text, name: FILE });
+
+export function followPolicy(): void {
+  effect(() => {
+    const text = draft.policy.value;
+    const { found, policy } = examine(text);
+    const previous = loaded.peek();
+    batch(() => {
+      diagnostics.value = found;
+      if (policy) loaded.value = { text, policy };
+    });
+    if (policy) previous?.policy.close();
+  });
+}
+
+function examine(text: string): { found: Diagnostic[]; policy?: Policy } {
+  try {
+    const found = checkPolicy([layerOf(text)]);
+    if (found.some(({ severity }) => severity === 'error')) return { found };
+    return { found, policy: loadPolicy([layerOf(text)]) };
+  } catch (error) {
+    // A file that `extends` names is not there to read, which is thrown rather than listed.
+    if (error instanceof ToolgateError && error.diagnostics.length) {
+      return { found: [...error.diagnostics] };
+    }
+    const location = { file: FILE, line: 1, column: 1, length: 0 };
+    return { found: [{ severity: 'error', message: messageOf(error), location }] };
+  }
+}

@@ -1,0 +1,124 @@
+// Every test drives the built page, served on loopback, and fails on any error or outside request.
+
+import { join } from 'node:path';
+import { test as base, expect } from '@playwright/test';
+import { preview } from 'vite';
+
+export { expect };
+export const root = join(import.meta.dirname, '..');
+
+export const test = base.extend({
+  site: [
+    // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern.
+    async ({}, use) => {
+      // Under a folder, as a static host might put it.
+      const server = await preview({ root, base: '/some/folder/', preview: { port: 0 } });
+      await use(server.resolvedUrls.local[0]);
+      await server.close();
+    },
+    { scope: 'worker' },
+  ],
+  app: async ({ page, site }, use) => {
+    const faults = [];
+    page.on('pageerror', (error) => faults.push(error.message));
+    page.on('console', (line) => line.type() === 'error' && faults.push(line.text()));
+    page.on('dialog', (dialog) => faults.push(`dialog: ${dialog.message()}`) && dialog.dismiss());
+    page.on('request', (request) => {
+      if (!request.url().startsWith(site)) faults.push(`request: ${request.url()}`);
+    });
+    await page.goto(site);
+    await expect(page.getByRole('tabpanel')).toBeVisible();
+    await use(new App(page));
+    expect(faults).toEqual([]);
+  },
+});
+
+class App {
+  constructor(page) {
+    this.page = page;
+    this.editor = page.getByRole('textbox', { name: 'Policy' });
+    this.command = page.getByRole('textbox', { name: 'Command' });
+    this.panel = page.getByRole('tabpanel');
+    this.problems = this.region('Problems');
+    this.lit = page.locator('.lit-line');
+  }
+
+  region(name) {
+    return this.page.getByRole('region', { name, exact: true });
+  }
+
+  button(name) {
+    return this.page.getByRole('button', { name, exact: true });
+  }
+
+  tab(name) {
+    return this.page.getByRole('tab', { name });
+  }
+
+  async setPolicy(text) {
+    await this.editor.press('ControlOrMeta+a');
+    await this.page.keyboard.insertText(text);
+  }
+
+  /** The policy, by way of the Download button. */
+  async policy() {
+    const [file] = await Promise.all([
+      this.page.waitForEvent('download'),
+      this.button('Download').click(),
+    ]);
+    expect(file.suggestedFilename()).toBe('policy.yaml');
+    return Buffer.concat(await (await file.createReadStream()).toArray()).toString();
+  }
+
+  async edit(from, to) {
+    const text = await this.policy();
+    expect(text).toContain(from);
+    await this.setPolicy(text.replace(from, to));
+  }
+
+  async tryTool(tool, args) {
+    await this.page.getByRole('radio', { name: 'Tool and arguments' }).check();
+    await this.page.getByRole('textbox', { name: 'Tool' }).fill(tool);
+    await this.page.getByRole('textbox', { name: 'Arguments' }).fill(args);
+  }
+
+  async expectVerdict(verdict) {
+    const badge = this.region('Verdict').locator('[data-decision]');
+    await expect(badge).toHaveAttribute('data-decision', verdict);
+    await expect(badge).toHaveText(verdict);
+  }
+
+  async watch(scenario) {
+    await this.tab('Watch').click();
+    await this.page.getByRole('radio', { name: scenario }).check();
+    await this.button('To the end').click();
+  }
+
+  async openTrace(name, content) {
+    await this.tab('Replay').click();
+    const file = { name, mimeType: 'application/octet-stream', buffer: Buffer.from(content) };
+    await this.page.locator('input[type=file]').setInputFiles(file);
+  }
+
+  async link() {
+    await this.button('Share').click();
+    await this.button('Copy Link').click();
+    await expect(this.page.getByRole('dialog')).toContainText('Copied');
+    await this.button('Close').click();
+    return this.page.evaluate(() => navigator.clipboard.readText());
+  }
+}
+
+export const jsonLines = (records) =>
+  records.map((record) => `${JSON.stringify(record)}\n`).join('');
+
+/** The events of one run of shell commands. */
+export function run(id, commands) {
+  return [
+    { event: 'start', id, workspace: '/repo' },
+    ...commands.flatMap((command, n) => [
+      { event: 'call', id: `c${n}`, tool: 'bash', args: { command } },
+      { event: 'result', id: `c${n}`, output: 'done' },
+    ]),
+  ];
+}
