@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { generateText, isStepCount, Output, streamText, ToolLoopAgent, tool } from 'ai';
 import { loadPolicy } from 'toolgate';
-import { gate, stopOf } from 'toolgate/ai';
+import { gate } from 'toolgate/ai';
 import { z } from 'zod';
 import * as driver from './drivers/ai.js';
 import { scenarios } from './scenarios.js';
@@ -118,9 +118,6 @@ test('a store that fails ends the run before the model is called', async () => {
   const session = await loadPolicy(SHOP).storedSession({ update });
   isDown = true;
   const messages = [{ role: 'assistant', content: 'Hello.' }];
-  await assert.rejects(
-    generateText(gate(session, { ...settings, messages })),
-    (error) => stopOf(error).code === 'gate_error',
-  );
+  await assert.rejects(generateText(gate(session, { ...settings, messages })), { code: 'store' });
   assert.deepEqual(seen, []);
 });

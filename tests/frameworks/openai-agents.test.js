@@ -1,8 +1,18 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { handoff, run, shellTool, tool } from '@openai/agents';
+import {
+  Agent,
+  applyPatchTool,
+  computerTool,
+  handoff,
+  RunState,
+  run,
+  shellTool,
+  tool,
+} from '@openai/agents';
+import { assistantMessage, ScriptedModel } from '@openai/agents/testing';
 import { loadPolicy } from 'toolgate';
-import { asChild, gate } from 'toolgate/openai-agents';
+import { answerQueued, asChild, gate } from 'toolgate/openai-agents';
 import { z } from 'zod';
 import * as driver from './drivers/openai-agents.js';
 import { scenarios } from './scenarios.js';
@@ -69,6 +79,12 @@ test('agents that hand off to each other are all gated, and keep their listeners
   assert.deepEqual([front.ran, back.ran, heard], [[], ['found order-7'], ['handoff', 'start']]);
 });
 
+test('an agent that is gated twice runs its calls once', async () => {
+  const { session, agent, ran } = shop('desk', [lookup('l1')], 'Done.');
+  await run(gate(session, gate(session, agent)), 'Go.');
+  assert.deepEqual([ran.length, session.status().agents[0].totals.turns], [1, 2]);
+});
+
 test("an MCP server's tools are gated, across a saved state", async () => {
   const { session, agent, ran } = shop('desk', [call('m1', 'erase')], 'Done.');
   const inputSchema = { type: 'object', properties: {}, required: [], additionalProperties: false };
@@ -80,7 +96,7 @@ test("an MCP server's tools are gated, across a saved state", async () => {
   const paused = await run(gate(session, agent), 'Go.');
   assert.deepEqual([session.pending()[0].call.tool, ran], ['erase', []]);
   const gated = gate(session, agent);
-  const state = await paused.state.constructor.fromString(gated, paused.state.toString());
+  const state = await RunState.fromString(gated, paused.state.toString());
   state.approve(state.getInterruptions()[0]);
   await run(gated, state);
   assert.deepEqual(ran, ['erase']);
@@ -125,17 +141,78 @@ test('endless delegation ends at the depth limit', async () => {
   assert.deepEqual(told.slice(1), ['Over.', 'Over.']);
 });
 
-test('what the gate cannot stand before is refused, not let through', async () => {
+test('what the gate cannot stand before is refused, not let through', () => {
   const { session, agent } = shop('desk');
   const having = (given) => agent.clone({ tools: [given] });
   assert.throws(() => gate(session, having(agent.asTool({}))), /asChild/);
-  assert.throws(() => gate(session, having(shellTool({ shell: { run() {} } }))), /function tool/);
-  await assert.rejects(
-    run(gate(session, agent).clone({ tools: [asChild(agent)] }), 'Go.'),
-    /added after/,
-  );
-  await assert.rejects(
-    run(gate(session, agent).clone({ tools: agent.tools }), 'Go.'),
-    /added after/,
-  );
+  assert.throws(() => gate(session, having(computerTool({ computer: {} }))), /function tool/);
+  assert.throws(() => gate(session, agent).clone({ tools: agent.tools }), /cannot be cloned/);
+  assert.throws(() => gate(session, agent).tools.push(agent.tools[0]), TypeError);
+});
+
+/** An agent with the SDK's shell and editor, which only note what they are asked to do. */
+function coder(...replies) {
+  const ran = [];
+  const exit = { stdout: '', stderr: '', outcome: { type: 'exit', exitCode: 0 } };
+  const shell = { run: async ({ commands }) => ran.push(...commands) && { output: [exit] } };
+  const note = async ({ path, moveTo }) => void ran.push(moveTo ? `${path} to ${moveTo}` : path);
+  const editor = { createFile: note, updateFile: note, deleteFile: note };
+  const model = new ScriptedModel([...replies, [assistantMessage('Done.')]]);
+  const tools = [shellTool({ shell }), applyPatchTool({ editor })];
+  const session = loadPolicy({
+    extends: 'trusted',
+    tools: { shell: { runs: 'command' }, apply_patch: { writes: 'path' } },
+    deny: ['run(git push)', 'write(.env)'],
+    ask: [{ match: 'run(deploy)', approver: 'lead' }],
+  }).session({ workspace: '/project' });
+  const told = (id) =>
+    JSON.stringify(model.lastCall.request.input.findLast((it) => it.callId === id));
+  return {
+    session,
+    agent: gate(session, new Agent({ name: 'coder', model, tools })),
+    tools,
+    ran,
+    told,
+  };
+}
+
+const commands = (callId, ...commands) => ({
+  type: 'shell_call',
+  callId,
+  status: 'completed',
+  action: { commands },
+});
+const patch = (callId, operation) => ({
+  type: 'apply_patch_call',
+  callId,
+  status: 'completed',
+  operation: { diff: '', ...operation },
+});
+
+test("the SDK's shell is gated command by command, and so is its editor", async () => {
+  const { agent, ran, told } = coder([
+    commands('s1', 'ls', "grep 'a b' notes"),
+    commands('s2', "echo '", 'git push', "'"),
+    patch('p1', { type: 'update_file', path: 'a', moveTo: 'b' }),
+    patch('p2', { type: 'update_file', path: 'a', moveTo: '.env' }),
+  ]);
+  await run(agent, 'Go.');
+  assert.deepEqual(ran, ['ls', "grep 'a b' notes", 'a to b']);
+  assert.match(told('s2'), /did not run.*git push/);
+  assert.match(told('p2'), /did not run.*\.env/);
+});
+
+test("the SDK's shell pauses, resumes once, and queues", async () => {
+  const replies = [[commands('s1', 'make'), commands('s2', 'deploy')], [assistantMessage('Done.')]];
+  const { session, agent, tools, ran } = coder(...replies);
+  const saved = (await run(agent, 'Go.')).state.toString();
+  assert.deepEqual(ran, []);
+  for (const _ of ['once', 'again']) {
+    const state = await RunState.fromString(agent, saved);
+    state.approve(state.getInterruptions()[0]);
+    await run(agent, state);
+  }
+  const [{ request }] = session.pending();
+  await answerQueued(session, tools, { request, approve: true, role: 'lead' });
+  assert.deepEqual(ran, ['make', 'deploy']);
 });

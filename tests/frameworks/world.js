@@ -58,9 +58,9 @@ export function scripted(replies, seen = []) {
   };
 }
 
-function assertAnswered(entries, paused = []) {
+function assertAnswered(entries) {
   const ids = (key) => entries.flatMap((entry) => entry[key] ?? []);
-  assert.deepEqual([...ids('result'), ...paused].sort(), ids('call').sort());
+  assert.deepEqual(ids('result').sort(), ids('call').sort());
 }
 
 export class Conversation {
@@ -92,7 +92,10 @@ export class Conversation {
     const { scope, stream, tools, options } = this;
     const respond = scripted(replies, this.seen);
     const end = await this.driver.converse({ scope, stream, tools, options, respond, ...input });
-    if (!end.paused.length) assertAnswered(end.history);
+    // A call that the user talked past is answered only in what the model reads.
+    const isClean = !end.paused.length && !(input.say && this.isPaused);
+    if (isClean) assertAnswered(end.history);
+    this.isPaused = end.paused.length > 0;
     this.state = end.state;
     return end;
   }

@@ -4,7 +4,7 @@ import { dynamicTool, jsonSchema, type PrepareStepFunction, type ToolSet } from 
 import { fault } from '../errors.js';
 import type { BaseSession } from '../session/base.js';
 import { gatedModel } from './ai/model.js';
-import { execute, gatedTool, partsOf, toolApproval } from './ai/tools.js';
+import { execute, gatedTool, partsOf, read, toolApproval } from './ai/tools.js';
 import { Gate, type GateOptions } from './gate.js';
 import { type QueuedAnswer, type QueuedOutcome, runQueued } from './queued.js';
 import type { Scope } from './subagent.js';
@@ -88,7 +88,12 @@ export function answerQueued(
 ): Promise<QueuedOutcome> {
   const find = (name: string, toolCallId: string) => {
     const tool = tools[name];
-    return tool?.execute && ((args: unknown) => execute(tool, args, { toolCallId, messages: [] }));
+    return (
+      tool?.execute && {
+        run: (args: unknown) => execute(tool, args, { toolCallId, messages: [] }),
+        read,
+      }
+    );
   };
   return runQueued(session, answer, find, options);
 }

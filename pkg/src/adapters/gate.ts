@@ -52,7 +52,8 @@ export interface Turn {
   note?: string;
 }
 
-type Reading = { output: unknown; failed?: boolean };
+/** A tool's own output, and whether it says that the tool failed. */
+export type Reading = { output: unknown; failed?: boolean };
 
 export class Gate {
   readonly session: BaseSession;
@@ -148,7 +149,7 @@ export class Gate {
     const { decision } = outcome;
     this.#hear(decision);
     if (outcome.status === 'denied') {
-      const isLate = decision.code === 'no_approver' && !decision.risk && !this.agent;
+      const isLate = decision.code === 'no_approver' && !this.agent;
       return isLate ? { ...outcome, decision: { ...decision, result: say.ASKS_NOW } } : outcome;
     }
     const { receipt } = outcome;
@@ -179,16 +180,17 @@ export class Gate {
     if (decision.decision === 'stop') this.#stop ??= decision;
   }
 
-  /** Ends the calls that the framework has left behind, as it does one that its user rejected. */
-  async #closeDropped(answered: Set<string>, isNewRun: boolean): Promise<void> {
+  /** Ends the calls that were left behind: those that a user rejected, or talked past. */
+  async #closeDropped(answered: Set<string>, fromUser: boolean): Promise<void> {
     const { session, agent } = this;
-    for (const id of [...this.#admitted.keys()].filter((id) => isNewRun || answered.has(id))) {
+    const isOver = (id: string) => fromUser || answered.has(id);
+    for (const id of [...this.#admitted.keys()].filter(isOver)) {
       this.#admitted.delete(id);
       await session.send({ event: 'result', agent, id, cancelled: true }).catch(failure);
     }
-    if (agent || !answered.size) return;
+    if (agent) return;
     for (const { request, call, ask, agent: asker } of await session.pending()) {
-      if (asker !== 'root' || ask.role || !answered.has(call.id)) continue;
+      if (asker !== 'root' || ask.role || !isOver(call.id)) continue;
       const refusal = await session
         .send({ event: 'resolve', request, approve: false })
         .catch(failure);

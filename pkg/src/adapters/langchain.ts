@@ -19,7 +19,7 @@ import { randomId } from '../system.js';
 import { argsOf, Gate, type GateOptions, type ModelCall, type Ruling } from './gate.js';
 import { type QueuedAnswer, type QueuedOutcome, runQueued } from './queued.js';
 import type { Scope } from './subagent.js';
-import { GO_ON, notRun, reasonsOf } from './wording.js';
+import { GO_ON, notRun, reasonsOf, UNANSWERED } from './wording.js';
 
 export * from './shared.js';
 
@@ -54,7 +54,8 @@ export function gate(scope: Scope, options?: GateOptions): AgentMiddleware {
     name: NAME,
 
     async wrapModelCall(request, handler) {
-      const { messages, tools } = request;
+      const { tools } = request;
+      const messages = withResults(request.messages);
       const last = messages.at(-1);
       const { explains, offers, note } = await gate.turn({
         input: [request.systemMessage.content, messages.map(readable)],
@@ -141,6 +142,16 @@ function resolutionOf(answer: unknown): Resolution {
   return { approve: false, reason: typeof message === 'string' ? message : undefined };
 }
 
+/** A user who speaks in place of answering leaves a paused call with no result, which no model accepts. */
+function withResults(messages: BaseMessage[]): BaseMessage[] {
+  const answered = new Set(messages.filter(ToolMessage.isInstance).map((it) => it.tool_call_id));
+  return messages.flatMap((message) => {
+    const calls = remarksOn(message) && AIMessage.isInstance(message) ? message.tool_calls : [];
+    const open = calls?.filter(({ id = '' }) => !answered.has(id)) ?? [];
+    return [message, ...open.map((call) => failed(call, UNANSWERED))];
+  });
+}
+
 function remarksOn(message?: BaseMessage): Remarks | undefined {
   return Object(message?.response_metadata)[NAME];
 }
@@ -183,7 +194,7 @@ export function answerQueued(
 ): Promise<QueuedOutcome> {
   const find = (name: string) => {
     const tool = tools.find((candidate) => candidate.name === name);
-    return tool && ((args: unknown) => tool.invoke(args));
+    return tool && { run: (args: unknown) => tool.invoke(args) };
   };
   return runQueued(session, answer, find, options);
 }

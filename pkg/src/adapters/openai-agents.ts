@@ -11,10 +11,18 @@ import {
 } from '@openai/agents';
 import { DeniedError, fault } from '../errors.js';
 import type { BaseSession } from '../session/base.js';
-import { Gate, type GateOptions } from './gate.js';
-import { gatedModel, marked } from './openai-agents/model.js';
-import { gatedTool, isSdkError } from './openai-agents/tools.js';
+import { Gate, type GateOptions, type Reading } from './gate.js';
+import {
+  type Action,
+  functionAction,
+  patchAction,
+  SDK_ERROR,
+  shellAction,
+} from './openai-agents/actions.js';
+import { gatedModel } from './openai-agents/model.js';
+import { Toolbox } from './openai-agents/tools.js';
 import { type QueuedAnswer, type QueuedOutcome, runQueued } from './queued.js';
+import type { Args } from './redeem.js';
 import { type Scope, type SubagentOptions, subagent } from './subagent.js';
 import { CONTINUE_TOOL, GO_ON } from './wording.js';
 
@@ -28,6 +36,8 @@ export interface AgentOptions extends GateOptions {
   modelProvider?: ModelProvider;
 }
 
+/** The agent that each gated one is a copy of, so that none is gated twice. */
+const originals = new WeakMap<AnyAgent, AnyAgent>();
 /** What `asChild` was given, by the tool that it made. */
 const children = new WeakMap<object, (parent: Scope, options: AgentOptions) => FunctionTool>();
 
@@ -46,17 +56,25 @@ export function gate<Given extends AnyAgent>(
   const gate = new Gate(scope, options);
   const copies = new Map<AnyAgent, AnyAgent>();
 
-  function copyOf(original: AnyAgent): AnyAgent {
+  function copyOf(from: AnyAgent): AnyAgent {
+    const original = originals.get(from) ?? from;
     const made = copies.get(original);
     if (made) return made;
     // Unlike `clone`, this keeps the agent's listeners.
     const copy: AnyAgent = Object.assign(Object.create(Object.getPrototypeOf(original)), original);
     copies.set(original, copy);
-    const admit = (given: Tool): Tool => {
-      const own = children.get(given)?.(scope, options) ?? checked(given);
-      return own.type === 'function' ? marked(gatedTool(gate, copy, own)) : own;
+    originals.set(copy, original);
+    const toolbox = new Toolbox(gate, copy);
+    const admit = (given: Tool) => toolbox.gated(children.get(given)?.(scope, options) ?? given);
+    // Frozen, and with no `clone`, since a tool that was added later would run unchecked.
+    const tools = Object.freeze([...original.tools.map(admit), continuation()]);
+    Object.defineProperty(copy, 'tools', { value: tools, writable: false });
+    copy.clone = () => {
+      throw fault(
+        'bad_argument',
+        'A gated agent cannot be cloned, and so cannot be a SandboxAgent. Clone it before `gate`.',
+      );
     };
-    copy.tools = [...original.tools.map(admit), marked(continuation())];
     copy.getMcpTools = async (...args) => (await original.getMcpTools(...args)).map(admit);
     copy.model = gatedModel(gate, original.model, options.modelProvider);
     copy.handoffs = original.handoffs.map((target) =>
@@ -65,18 +83,6 @@ export function gate<Given extends AnyAgent>(
     return copy;
   }
   return copyOf(agent) as Given;
-}
-
-/** Refuses a tool that would act on this machine, or start an agent, where the gate cannot see. */
-function checked(given: Tool): Tool {
-  const refusal = (advice: string) =>
-    fault('bad_argument', `The gate cannot stand before \`${given.name}\`. ${advice}`);
-  if (given.type === 'function' && 'on' in given) {
-    throw refusal('Use `asChild(agent, options)` in place of `agent.asTool(options)`.');
-  }
-  const isHosted = given.type === 'hosted_tool' || (given.type === 'shell' && !given.shell);
-  if (given.type === 'function' || isHosted) return given;
-  throw refusal('Make it a function tool.');
 }
 
 function continuation(): FunctionTool {
@@ -107,7 +113,7 @@ export function asChild(
       const work = (child: Scope) => toolOf(gate(child, agent, options)).invoke(...call);
       return subagent(parent, work, { name: face.name, profile, budget }).catch((error) => {
         if (!(error instanceof DeniedError)) throw error;
-        return `An error occurred while running the tool. ${error.message}`;
+        return `${SDK_ERROR} ${error.message}`;
       });
     },
   }));
@@ -129,15 +135,17 @@ export function answerQueued<Context>(
   answer: QueuedAnswer,
   options: AgentOptions & { context?: Context } = {},
 ): Promise<QueuedOutcome> {
+  const context = new RunContext(options.context);
+  const runner = <Result>({ perform, read }: Action<Result>) => ({
+    run: (args: Args) => perform(args, context),
+    read: read as (result: unknown) => Reading,
+  });
   const find = (name: string) => {
-    const given = tools.find((candidate) => candidate.name === name);
-    if (given?.type !== 'function') return undefined;
-    const found = children.get(given)?.(session, options) ?? given;
-    return async (args: unknown) => {
-      const output = await found.invoke(new RunContext(options.context), JSON.stringify(args));
-      if (isSdkError(output)) throw new Error(output);
-      return output;
-    };
+    const given = tools.find((candidate) => candidate.name === name) as Tool | undefined;
+    const tool = (given && children.get(given)?.(session, options)) ?? given;
+    if (tool?.type === 'function') return runner(functionAction(tool));
+    if (tool?.type === 'apply_patch') return runner(patchAction(tool));
+    return tool?.type === 'shell' && tool.shell ? runner(shellAction(tool.shell)) : undefined;
   };
   return runQueued(session, answer, find, options);
 }

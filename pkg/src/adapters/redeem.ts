@@ -4,7 +4,6 @@
 import { failure } from '../errors.js';
 import type { Decision } from '../generated/protocol.js';
 import type { BaseSession } from '../session/base.js';
-import type { StoredSession } from '../session/stored.js';
 import type { Resolution, ToolCall } from '../session/types.js';
 import * as say from './wording.js';
 
@@ -20,7 +19,7 @@ export async function redeem(
   const pending = (await session.pending()).find((held) => held.request === request);
   if (!pending) {
     // It may have been answered through the session itself, and not have run yet.
-    const { decision } = await (session as StoredSession).explain(call);
+    const { decision } = await session.explain(call);
     const stands = decision.code === 'approved' ? approve : decision.decision === 'deny';
     return stands ? decision : denial(say.STALE);
   }

@@ -16,6 +16,9 @@ export const STALE =
   'Its approval has been used already, has expired, or was never asked for. ' +
   'If it was used, the call ran then: do not make it again without asking the user.';
 
+export const UNANSWERED =
+  'This call has no result: the user went on without answering its request.';
+
 export const ALTERED = 'It is not the call that was put up for approval.';
 
 export const ASKS_NOW = notRun(

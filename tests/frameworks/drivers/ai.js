@@ -72,6 +72,8 @@ async function generate(settings, messages, { say, answers = {} }) {
     approvalId: requests(messages).findLast(({ toolCallId }) => toolCallId === id).approvalId,
     ...approvalOf(answer),
   }));
+  // The SDK wants a request that is talked past taken out, as `convertToModelMessages` does.
+  if (say && requests(messages.slice(-1)).length) messages.pop();
   messages.push(say ? { role: 'user', content: say } : { role: 'tool', content });
   const { text, responseMessages } = await ai.generateText({ ...settings, messages });
   const history = [...messages, ...responseMessages];

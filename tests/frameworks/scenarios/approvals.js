@@ -57,6 +57,15 @@ export default function approvals(start, { adapter, toolsOf }) {
     assert.deepEqual(chat.ran, [REFUNDED]);
   });
 
+  test('a user who talks past a request closes it', async () => {
+    const { chat, session } = await start();
+    const paused = await chat.say('Refund it.', [refund('r1')]);
+    assert.equal((await chat.say('Never mind.', 'All right.')).text, 'All right.');
+    assert.deepEqual(await session.pending(), []);
+    await chat.answer(paused, { r1: true }, 'Done.');
+    assert.deepEqual(chat.ran, []);
+  });
+
   test('an approval does not cover other arguments', async () => {
     const { chat } = await start();
     const { state } = await chat.say('Refund it.', [refund('r1')]);

@@ -1,7 +1,7 @@
 // The tools' side of the AI SDK: approval, and execution.
 
 import type { GenericToolApprovalFunction, ModelMessage, ToolApprovalStatus, ToolSet } from 'ai';
-import { argsOf, type Gate, outputOf, type Ruling } from '../gate.js';
+import { argsOf, type Gate, outputOf, type Reading, type Ruling } from '../gate.js';
 import type { Args } from '../redeem.js';
 import { CONTINUE_TOOL, reasonsOf } from '../wording.js';
 
@@ -93,6 +93,6 @@ export async function execute(
 }
 
 /** An MCP tool does not throw, but flags its output. */
-function read(output: unknown) {
+export function read(output: unknown): Reading {
   return { output, failed: Object(output).isError === true };
 }

@@ -3,7 +3,6 @@
 import {
   type AgentInputItem,
   type AgentOutputItem,
-  type FunctionTool,
   getDefaultModel,
   type Model,
   type ModelProvider,
@@ -11,29 +10,12 @@ import {
   type ModelResponse,
   Runner,
 } from '@openai/agents';
-import { fault } from '../../errors.js';
 import { randomId } from '../../system.js';
 import type { Gate, Turn } from '../gate.js';
 import { CONTINUE_TOOL, GO_ON } from '../wording.js';
 
 interface Reply extends Pick<ModelResponse, 'output' | 'providerData'> {
   usage: { inputTokens: number; outputTokens: number; inputTokensDetails?: object };
-}
-
-/** A model is shown only a tool's description, so the gate knows its own tools by their schemas. */
-const schemas = new WeakSet<object>();
-
-export function marked(tool: FunctionTool): FunctionTool {
-  const parameters = { ...tool.parameters };
-  schemas.add(parameters);
-  return { ...tool, parameters };
-}
-
-function isUnchecked(tool: ModelRequest['tools'][number]): boolean {
-  if (tool.type === 'function') return !schemas.has(tool.parameters);
-  return tool.type === 'shell'
-    ? (tool.environment?.type ?? 'local') === 'local'
-    : tool.type !== 'hosted_tool';
 }
 
 export function gatedModel(gate: Gate, given: Model | string, provider?: ModelProvider): Model {
@@ -44,18 +26,13 @@ export function gatedModel(gate: Gate, given: Model | string, provider?: ModelPr
       : given;
 
   async function begin(request: ModelRequest): Promise<Turn> {
-    const stray = request.tools.find(isUnchecked);
-    if (stray) {
-      const message = `The tool \`${stray.name}\` was added after \`gate\`, so it would run unchecked.`;
-      throw fault('bad_argument', message);
-    }
     const items = itemsOf(request);
     const last = items.at(-1);
     return gate.turn({
       input: [request.systemInstructions, items],
       fromUser: last !== undefined && 'role' in last && last.role === 'user',
       answered: items.flatMap((item) =>
-        item.type === 'function_call_result' ? [item.callId] : [],
+        'output' in item && 'callId' in item ? [String(item.callId)] : [],
       ),
     });
   }
@@ -72,7 +49,7 @@ export function gatedModel(gate: Gate, given: Model | string, provider?: ModelPr
         cached_tokens: details.reduce((sum, detail) => sum + (detail.cached_tokens ?? 0), 0),
       },
     });
-    if (!turn.explains || output.some((item) => item.type === 'function_call')) return reply;
+    if (!turn.explains || output.some((item) => 'callId' in item)) return reply;
     const call = {
       type: 'function_call',
       callId: randomId(),

@@ -2,72 +2,138 @@
 
 import {
   type Agent,
-  type FunctionTool,
+  type ApplyPatchOperation,
   type RunContext,
   RunToolApprovalItem,
+  type ShellAction,
+  type Tool,
 } from '@openai/agents';
-import { DeniedError } from '../../errors.js';
+import { DeniedError, fault } from '../../errors.js';
 import { randomId } from '../../system.js';
 import { argsOf, type Gate, type ModelCall, outputOf, type Ruling } from '../gate.js';
 import type { Args } from '../redeem.js';
+import {
+  type Action,
+  functionAction,
+  patchAction,
+  patchArgs,
+  shellAction,
+  shellArgs,
+} from './actions.js';
 
-/** How the SDK words an error that a tool threw, by the time that the gate can see it. */
-const SDK_ERROR = /^An error occurred while (running|calling|parsing)/;
 const NO_BLANKET = '`alwaysApprove` does not answer a request that nobody has seen.';
 
-export function gatedTool(gate: Gate, agent: Agent, tool: FunctionTool): FunctionTool {
-  /** From `needsApproval`, which can only say yes or no, to `invoke`. */
-  const rulings = new Map<string, Ruling>();
+/** Puts one agent's tools behind the gate. */
+export class Toolbox {
+  readonly #gate: Gate;
+  readonly #agent: Agent;
+  /** From `needsApproval`, which can only say yes or no, to the tool's start. */
+  readonly #rulings = new Map<string, Ruling>();
+  /** A shell or an editor is told what to do but not for which call, so that is noted as it starts. */
+  readonly #starts = new WeakMap<object, { context: RunContext; id: string }>();
 
-  async function judge(context: RunContext, call: ModelCall): Promise<Ruling> {
-    const requires_approval = await tool.needsApproval(context, call.args as never, call.id);
-    return gate.judge({ ...call, requires_approval });
+  constructor(gate: Gate, agent: Agent) {
+    this.#gate = gate;
+    this.#agent = agent;
+    // A listener would also land on the agent that this one is a copy of.
+    const emit = agent.emit.bind(agent);
+    agent.emit = (type, ...args) => {
+      const { action, operation, callId: id } = Object(args[2]).toolCall ?? {};
+      if (action || operation) this.#starts.set(action ?? operation, { context: args[0], id });
+      return emit(type, ...args);
+    };
   }
 
-  /** The SDK invokes a paused call only once it has been approved. */
-  async function verdict(context: RunContext, call: ModelCall) {
-    const token = keptToken(context, call.id);
-    if (token) return gate.resume(call, token, { approve: true });
-    const ruling = rulings.get(call.id) ?? (await judge(context, call));
-    rulings.delete(call.id);
-    if (ruling.action !== 'pause') return ruling;
-    return gate.resume(call, ruling.ask.request, { approve: false, reason: NO_BLANKET });
+  /** @throws {ToolgateError} for a tool that would act where the gate cannot see. */
+  gated(tool: Tool): Tool {
+    const { name } = tool;
+    const refusal = (advice: string) =>
+      fault('bad_argument', `The gate cannot stand before \`${name}\`. ${advice}`);
+    switch (tool.type) {
+      case 'function':
+        if ('on' in tool) throw refusal('Use `asChild(agent)` in place of `agent.asTool()`.');
+        return {
+          ...tool,
+          needsApproval: this.#approval(name, tool.needsApproval, argsOf),
+          invoke: (context, input, details) => {
+            const id = details?.toolCall?.callId ?? randomId();
+            const call = { id, tool: name, args: argsOf(JSON.parse(input)) };
+            return this.#run(context, call, functionAction(tool, details));
+          },
+        };
+      case 'shell': {
+        const { shell } = tool;
+        if (!shell) return tool;
+        const run = (given: ShellAction) =>
+          this.#start(name, given, shellArgs(given), shellAction(shell, given));
+        const needsApproval = this.#approval(name, tool.needsApproval, shellArgs);
+        return { ...tool, needsApproval, shell: { run } };
+      }
+      case 'apply_patch': {
+        const edit = (given: ApplyPatchOperation) =>
+          this.#start(name, given, patchArgs(given), patchAction(tool));
+        const editor = { createFile: edit, updateFile: edit, deleteFile: edit };
+        const needsApproval = this.#approval(name, tool.needsApproval, patchArgs);
+        return { ...tool, needsApproval, editor };
+      }
+      case 'hosted_tool':
+        return tool;
+      default:
+        throw refusal('Make it a function tool.');
+    }
   }
 
-  return {
-    ...tool,
-
-    async needsApproval(context, input, id = randomId()) {
+  #approval<Input>(tool: string, own: Approval<Input>, translate: (input: Input) => Args) {
+    return async (context: RunContext, input: Input, id = randomId()) => {
       if (keptToken(context, id)) return true;
-      const ruling = await judge(context, { id, tool: tool.name, args: argsOf(input) });
-      if (ruling.action === 'pause') keepToken(context, agent, id, ruling.ask.request);
-      else rulings.set(id, ruling);
+      const requires_approval = await own(context, input, id);
+      const ruling = await this.#gate.judge({
+        id,
+        tool,
+        args: translate(input),
+        requires_approval,
+      });
+      if (ruling.action === 'pause') keepToken(context, this.#agent, id, ruling.ask.request);
+      else this.#rulings.set(id, ruling);
       return ruling.action === 'pause';
-    },
+    };
+  }
 
-    async invoke(context, input, details) {
-      const id = details?.toolCall?.callId ?? randomId();
-      const call = { id, tool: tool.name, args: argsOf(JSON.parse(input)) };
-      const ruling = await verdict(context, call);
-      if (ruling.action === 'refuse') return ruling.text;
-      const start = (args: Args) => {
-        // The tool's time may have run out while an approver thought it over.
-        details?.signal?.throwIfAborted();
-        return tool.invoke(context, args === call.args ? input : JSON.stringify(args), details);
-      };
-      const outcome = await gate.run(call, start, (output) => ({
-        output,
-        failed: isSdkError(output),
-      }));
-      if (outcome.status === 'denied') return new DeniedError(outcome.decision).message;
-      return outputOf(outcome);
-    },
-  };
+  #start<Result>(tool: string, given: object, args: Args, action: Action<Result>) {
+    const start = this.#starts.get(given);
+    if (!start)
+      throw fault('bad_argument', `\`${tool}\` runs only in the agent that \`gate\` gave.`);
+    return this.#run(start.context, { id: start.id, tool, args }, action);
+  }
+
+  async #run<Result>(
+    context: RunContext,
+    call: ModelCall,
+    action: Action<Result>,
+  ): Promise<Result> {
+    const verdict = await this.#verdict(context, call);
+    if (verdict.action === 'refuse') return action.refusal(verdict.text);
+    const outcome = await this.#gate.run(
+      call,
+      (args) => action.perform(args, context),
+      action.read,
+    );
+    if (outcome.status !== 'denied') return outputOf(outcome);
+    return action.refusal(new DeniedError(outcome.decision).message);
+  }
+
+  /** The SDK starts a paused call only once it has been approved. */
+  async #verdict(context: RunContext, call: ModelCall) {
+    const token = keptToken(context, call.id);
+    if (token) return this.#gate.resume(call, token, { approve: true });
+    const ruling = this.#rulings.get(call.id) ?? (await this.#gate.judge(call));
+    this.#rulings.delete(call.id);
+    if (ruling.action !== 'pause') return ruling;
+    return this.#gate.resume(call, ruling.ask.request, { approve: false, reason: NO_BLANKET });
+  }
 }
 
-export function isSdkError(output: unknown): boolean {
-  return typeof output === 'string' && SDK_ERROR.test(output);
-}
+type Approval<Input> = (context: RunContext, input: Input, id?: string) => Promise<boolean>;
 
 // A request's token has to be saved with the run. The context's record of approvals is the one part
 // of a RunState that a tool can both write and read, so it goes there, under a tool that is not real.

@@ -1,0 +1,90 @@
+// The SDK's kinds of local tool, each in the gate's terms: arguments in, a result out.
+
+import type {
+  ApplyPatchOperation,
+  ApplyPatchResult,
+  ApplyPatchTool,
+  FunctionTool,
+  RunContext,
+  Shell,
+  ShellAction,
+  ShellResult,
+} from '@openai/agents';
+import type { Reading } from '../gate.js';
+import type { Args } from '../redeem.js';
+
+export interface Action<Result> {
+  perform(args: Args, context: RunContext): Promise<Result>;
+  read(result: Result): Reading;
+  /** The result of a call that did not run. */
+  refusal(text: string): Result;
+}
+
+/** How the SDK words an error that a tool threw, by the time that the gate can see it. */
+export const SDK_ERROR = 'An error occurred while running the tool.';
+
+export function functionAction(tool: FunctionTool, details?: Details): Action<unknown> {
+  return {
+    perform(args, context) {
+      // The tool's time may have run out while an approver thought it over.
+      details?.signal?.throwIfAborted();
+      return tool.invoke(context, JSON.stringify(args), details);
+    },
+    read: (output) => ({
+      output,
+      failed: typeof output === 'string' && output.startsWith(SDK_ERROR),
+    }),
+    refusal: (text) => text,
+  };
+}
+
+type Details = Parameters<FunctionTool['invoke']>[2];
+
+/** Several commands become one line that gives each its own shell, so no quote can span two. */
+export function shellArgs({ commands, ...limits }: ShellAction): Args {
+  const apart = (command: string) => `bash -c '${command.replaceAll("'", `'\\''`)}'`;
+  const command = commands.length === 1 ? commands[0] : commands.map(apart).join('\n');
+  return { ...limits, command };
+}
+
+/** `given` is run as it is, unless an approver has edited its command. */
+export function shellAction(shell: Shell, given?: ShellAction): Action<ShellResult> {
+  return {
+    perform({ command, ...limits }) {
+      const isSame = given && command === shellArgs(given).command;
+      return shell.run({ ...limits, commands: isSame ? given.commands : [String(command)] });
+    },
+    read: ({ output }) => ({
+      output,
+      failed: output.some(({ outcome }) => outcome.type !== 'exit' || outcome.exitCode !== 0),
+    }),
+    refusal: (stderr) => ({
+      output: [{ stdout: '', stderr, outcome: { type: 'exit', exitCode: null } }],
+    }),
+  };
+}
+
+/** A move has both its places in `path`, so that a policy's `writes: path` misses neither. */
+export function patchArgs(operation: ApplyPatchOperation): Args {
+  const { moveTo, ...args } = { moveTo: undefined, ...operation };
+  return moveTo ? { ...args, path: [args.path, moveTo] } : args;
+}
+
+export function patchAction({ editor }: ApplyPatchTool): Action<ApplyPatchResult | undefined> {
+  return {
+    async perform(args, runContext) {
+      const [path, moveTo] = [args.path].flat();
+      const operation = { ...args, path, ...(moveTo ? { moveTo } : {}) } as ApplyPatchOperation;
+      const method = EDITS[operation.type];
+      return (await editor[method](operation as never, { runContext })) ?? undefined;
+    },
+    read: (result) => ({ output: result?.output, failed: result?.status === 'failed' }),
+    refusal: (output) => ({ status: 'failed', output }),
+  };
+}
+
+const EDITS = {
+  create_file: 'createFile',
+  update_file: 'updateFile',
+  delete_file: 'deleteFile',
+} as const;
