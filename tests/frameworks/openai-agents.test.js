@@ -10,7 +10,8 @@ import {
   shellTool,
   tool,
 } from '@openai/agents';
-import { assistantMessage, ScriptedModel } from '@openai/agents/testing';
+import { SandboxAgent } from '@openai/agents/sandbox';
+import { assistantMessage, ScriptedModel, scriptedSandboxSession } from '@openai/agents/testing';
 import { loadPolicy } from 'toolgate';
 import { answerQueued, asChild, gate } from 'toolgate/openai-agents';
 import { z } from 'zod';
@@ -148,6 +149,16 @@ test('what the gate cannot stand before is refused, not let through', () => {
   assert.throws(() => gate(session, having(computerTool({ computer: {} }))), /function tool/);
   assert.throws(() => gate(session, agent).clone({ tools: agent.tools }), /cannot be cloned/);
   assert.throws(() => gate(session, agent).tools.push(agent.tools[0]), TypeError);
+});
+
+test('a SandboxAgent, which gets its tools as it runs, does not run', async () => {
+  const { session, agent } = shop('desk');
+  const boxed = gate(
+    session,
+    new SandboxAgent({ name: 'boxed', model: agent.model, capabilities: [] }),
+  );
+  const sandbox = { session: scriptedSandboxSession([]) };
+  await assert.rejects(run(boxed, 'Go.', { sandbox }), /cannot be a SandboxAgent/);
 });
 
 /** An agent with the SDK's shell and editor, which only note what they are asked to do. */
