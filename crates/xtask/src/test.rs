@@ -41,6 +41,12 @@ const SUITES: &[Suite] = &[
         run: || npm("test:packaging"),
     },
     Suite {
+        name: "frameworks",
+        about: "the adapters and their examples, through each real framework",
+        slow: false,
+        run: || npm("test:frameworks"),
+    },
+    Suite {
         name: "examples",
         about: "the two agent loops print the same decisions",
         slow: false,
