@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use crate::run::{Run, cargo, command};
-use crate::{build, module};
+use crate::{build, module, playground};
 
 pub fn run() -> Result<()> {
     if command("cargo clippy --version").read().and(command("cargo fmt --version").read()).is_err()
@@ -15,6 +15,7 @@ pub fn run() -> Result<()> {
     build::npm_package()?;
     command("npm run --silent lint").run()?;
     command("npm run --silent typecheck").run()?;
+    playground::typecheck()?;
     cargo("clippy", "--all-targets -- --deny warnings").run()?;
     let wasm = format!("--package toolgate-wasm --target {}", module::TARGET);
     command(&format!("cargo clippy --locked {wasm} -- --deny warnings")).run()

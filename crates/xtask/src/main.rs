@@ -5,6 +5,7 @@ mod demo;
 mod lint;
 #[path = "../../toolgate/build/module.rs"]
 mod module;
+mod playground;
 mod run;
 mod test;
 
@@ -15,6 +16,7 @@ Usage: cargo xtask TASK
 
   build             Build target/release/toolgate and the npm package
   demo              Run the Node and Rust examples, and compare their decisions
+  playground        Build the playground into target/playground/, and serve it
   test [SUITE...]   Run the tests; `test --list` names the suites
   lint              Run rustfmt, clippy, the TypeScript linter and tsc
   module            Build the WebAssembly module alone, into pkg/src/generated/";
@@ -25,6 +27,7 @@ fn main() -> ExitCode {
     let done = match args.as_slice() {
         ["build"] => build::all(),
         ["demo"] => demo::run(),
+        ["playground"] => playground::serve(),
         ["test", suites @ ..] => test::run(suites),
         ["lint"] => lint::run(),
         ["module"] => build::module(),

@@ -52,6 +52,12 @@ const SUITES: &[Suite] = &[
         slow: false,
         run: crate::demo::run,
     },
+    Suite {
+        name: "playground",
+        about: "the page in Chromium, axe, and the browser's bytes against wasmtime's",
+        slow: false,
+        run: crate::playground::test,
+    },
 ];
 
 pub fn run(names: &[&str]) -> Result<()> {
