@@ -36,6 +36,8 @@ export type {
   Status,
   TestReport,
   Totals,
+  TraceReport,
+  TraceRow,
   Usage,
   Verdict,
 } from './generated/protocol.js';
@@ -70,3 +72,4 @@ export type { FileLayer, Layer, LoadOptions, PolicyInput } from './source.js';
 export { MemoryStore } from './store/memory.js';
 export type { PendingFilter, Step, Store, Stored, StoredPending } from './store/store.js';
 export { type Streams, terminalApprover } from './terminal.js';
+export { TraceReader, type TraceReaderOptions } from './trace.js';

@@ -5,6 +5,8 @@ mod diagnostics;
 mod lines;
 mod output;
 mod policy;
+mod table;
+mod traces;
 
 use std::process::ExitCode;
 

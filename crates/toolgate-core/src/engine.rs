@@ -14,13 +14,16 @@ use crate::memory::Memory;
 use crate::policy::shipped;
 use crate::registry::Registry;
 use crate::session::log::answer_text;
+use crate::trace::Reader;
 use crate::{Policy, Session, author, prompt};
 
-/// Every policy, session and registry of one instance of the module.
+/// Every policy, session, registry and reader of one instance of the module.
 pub struct Engine {
     policies: BTreeMap<Handle, Rc<Policy>>,
     sessions: BTreeMap<Handle, Box<Session>>,
     registries: BTreeMap<Handle, Registry>,
+    /// There are seldom more than one or two.
+    readers: Vec<(Handle, Box<Reader>)>,
     last_handle: Handle,
     memory: Memory,
 }
@@ -28,8 +31,15 @@ pub struct Engine {
 impl Engine {
     /// An engine that refuses work when `memory_in_use`, in bytes, nears the cap.
     pub fn new(memory_in_use: fn() -> usize) -> Self {
-        let (policies, sessions, registries) = Default::default();
-        Self { policies, sessions, registries, last_handle: 0, memory: Memory::new(memory_in_use) }
+        let (policies, sessions, registries, readers) = Default::default();
+        Self {
+            policies,
+            sessions,
+            registries,
+            readers,
+            last_handle: 0,
+            memory: Memory::new(memory_in_use),
+        }
     }
 
     /// Answers `input` into `out`. For `target` 0 it is a [`Request`], and for a session's handle an event.
@@ -140,6 +150,25 @@ impl Engine {
                 .get_mut(&registry)
                 .ok_or_else(|| unknown("registry"))?
                 .act(action)?,
+            Request::OpenTrace { policy, options } => {
+                [&policy]
+                    .into_iter()
+                    .chain(&options.against)
+                    .try_for_each(|it| self.admit_policy(it))?;
+                let reader = Reader::open(&policy, *options)?;
+                let handle = self.new_handle()?;
+                self.readers.push((handle, reader.into()));
+                Reply::Handle(handle)
+            }
+            Request::Feed { reader, file, text, end } => {
+                let found = self.readers.iter_mut().find(|(handle, _)| *handle == reader);
+                let (_, reader) = found.ok_or_else(|| unknown("reader"))?;
+                Reply::Rows(reader.feed(&file, &text, end, &self.memory)?)
+            }
+            Request::Finish { reader } => {
+                let reader = self.take_reader(reader).ok_or_else(|| unknown("reader"))?;
+                Reply::Report(reader.finish(&self.memory)?.into())
+            }
             Request::Close { handle } => {
                 self.close(handle).then_some(done).ok_or_else(|| unknown("handle"))?
             }
@@ -180,6 +209,12 @@ impl Engine {
         self.sessions.remove(&handle).is_some()
             || self.policies.remove(&handle).is_some()
             || self.registries.remove(&handle).is_some()
+            || self.take_reader(handle).is_some()
+    }
+
+    fn take_reader(&mut self, handle: Handle) -> Option<Box<Reader>> {
+        let index = self.readers.iter().position(|(known, _)| *known == handle)?;
+        Some(self.readers.swap_remove(index).1)
     }
 
     fn new_handle(&mut self) -> Result<Handle, Error> {

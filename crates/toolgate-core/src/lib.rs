@@ -31,6 +31,7 @@ mod prompt;
 mod registry;
 mod session;
 mod text;
+mod trace;
 
 pub use author::check;
 #[cfg(feature = "schema")]

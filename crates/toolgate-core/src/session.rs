@@ -13,6 +13,7 @@ mod ledger;
 mod lifecycle;
 pub mod log;
 mod marks;
+mod probe;
 mod query;
 mod resolve;
 mod result;

@@ -13,6 +13,7 @@ pub mod json;
 mod profile;
 mod request;
 pub mod spelling;
+mod trace;
 #[cfg(feature = "typescript")]
 pub mod typescript;
 mod verdict;
@@ -25,6 +26,7 @@ pub use error::*;
 pub use event::*;
 pub use profile::*;
 pub use request::*;
+pub use trace::*;
 pub use verdict::*;
 pub use view::*;
 

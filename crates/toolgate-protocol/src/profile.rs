@@ -134,6 +134,8 @@ pub struct Safeguards {
     pub repeat_call_limit: Option<u32>,
     /// Rounds of the same few calls.
     pub cycle_limit: Option<u32>,
+    /// Results that repeat, with nothing new between.
+    pub stall_limit: Option<u32>,
     /// Input tokens of one turn.
     pub per_turn_input_max: Option<u64>,
 }

@@ -8,10 +8,11 @@ use serde_with::skip_serializing_none;
 use crate::json::Object;
 use crate::{
     Approval, Decision, Diagnostic, Event, Explanation, GuardQuery, GuardResult, NamedPaths,
-    Pending, PolicySource, Profile, Receipt, Resolve, Risk, Status, TestReport,
+    Pending, PolicySource, Profile, Receipt, Resolve, Risk, Status, TestReport, TraceOptions,
+    TraceReport, TraceRow,
 };
 
-/// Names a policy, session or registry inside one instance of the module. It is never 0, nor used twice.
+/// Names a policy, session, registry or reader inside one instance of the module. It is never 0, nor used twice.
 pub type Handle = u32;
 
 /// A request to the module. Each names the [`Reply`] that it gets, unless it fails.
@@ -65,6 +66,12 @@ pub enum Request {
     OpenRegistry {},
     /// Reads or changes a registry.
     Registry { registry: Handle, action: RegistryAction },
+    /// Opens a reader of recorded runs: `Handle`.
+    OpenTrace { policy: PolicySource, options: Box<TraceOptions> },
+    /// Gives a reader the next piece of a file. Another name, or `end`, ends the file: `Rows`.
+    Feed { reader: Handle, file: String, text: String, end: bool },
+    /// Closes a reader: `Report`.
+    Finish { reader: Handle },
     /// Frees a handle. A policy's sessions outlive it: `Done`.
     Close { handle: Handle },
 }
@@ -155,6 +162,8 @@ pub enum Reply {
     Profile(Profile),
     Profiles(Vec<Profile>),
     Source(PolicySource),
+    Rows(Vec<TraceRow>),
+    Report(Box<TraceReport>),
 }
 
 /// A compiled policy.

@@ -6,6 +6,7 @@ mod eval;
 mod explain;
 mod profiles;
 mod test;
+mod traces;
 mod usage;
 
 use std::fs::{self, File};

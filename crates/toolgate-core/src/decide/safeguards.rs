@@ -4,13 +4,66 @@ use toolgate_protocol::{Code, Duration, ROOT, Safeguards, Stage, Turn, Verdict};
 
 use super::{Case, Finding};
 use crate::policy::settings::MOST_AGENTS;
-use crate::session::{Lineage, Phase, State, Streak};
+use crate::session::{Agent, Lineage, Phase, State, Streak};
 
 /// While outcomes keep changing the agent is learning something, so it gets this many times the room.
 const PROGRESS_FACTOR: u32 = 10;
 /// Early enough for the model to change course before it is stopped.
 const WARN_FROM: u32 = 3;
 const CHARS_PER_TOKEN: u64 = 4;
+
+/// The safeguards that are one number each.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Safeguard {
+    Repeat,
+    Cycle,
+    Stall,
+    Input,
+    Duration,
+    Children,
+    Depth,
+    Agents,
+}
+
+impl Safeguard {
+    pub const ALL: [Self; 8] = [
+        Self::Repeat,
+        Self::Cycle,
+        Self::Stall,
+        Self::Input,
+        Self::Duration,
+        Self::Children,
+        Self::Depth,
+        Self::Agents,
+    ];
+
+    /// Its key in a policy.
+    pub fn setting(self) -> &'static str {
+        match self {
+            Self::Repeat => "repeat_call_limit",
+            Self::Cycle => "cycle_limit",
+            Self::Stall => "stall_limit",
+            Self::Input => "per_turn_input_max",
+            Self::Duration => "max_duration",
+            Self::Children => "max_children",
+            Self::Depth => "max_depth_below",
+            Self::Agents => "max_agents",
+        }
+    }
+
+    pub fn value(self, limits: &Safeguards) -> Option<u64> {
+        match self {
+            Self::Repeat => limits.repeat_call_limit.map(u64::from),
+            Self::Cycle => limits.cycle_limit.map(u64::from),
+            Self::Stall => limits.stall_limit.map(u64::from),
+            Self::Input => limits.per_turn_input_max,
+            Self::Duration => limits.max_duration.map(Duration::millis),
+            Self::Children => limits.max_children.map(u64::from),
+            Self::Depth => limits.max_depth_below.map(u64::from),
+            Self::Agents => limits.max_agents.map(u64::from),
+        }
+    }
+}
 
 fn stop(code: Code, reason: String) -> Finding {
     Finding::new(Stage::Safeguards, Verdict::Stop, code, reason)
@@ -19,7 +72,9 @@ fn stop(code: Code, reason: String) -> Finding {
 pub fn judge(case: &Case<'_>, found: &mut Vec<Finding>) {
     let limits = case.lineage.safeguards();
     let looping = || match case.is_arriving {
-        true => streaks(case).find_map(|streak| overrun(case, &limits, &streak)),
+        true => streaks(case)
+            .find_map(|streak| overrun(case, &limits, &streak))
+            .or_else(|| stalled(case, &limits)),
         false => resent_too_often(case, &limits),
     };
     found.extend(standing(&case.lineage, case.state).or_else(looping));
@@ -86,6 +141,39 @@ fn overrun(case: &Case<'_>, limits: &Safeguards, streak: &Streak) -> Option<Find
     Some(stop(code, reason).limit(agent, setting, u64::from(max), u64::from(rounds) + 1))
 }
 
+fn stalled(case: &Case<'_>, limits: &Safeguards) -> Option<Finding> {
+    let agent = case.lineage.agent;
+    let (max, rounds) = (limits.stall_limit?, agent.history.stalled());
+    (rounds >= max).then(|| {
+        let reason = format!("{}, so the agent is stopped.", nothing_new(rounds));
+        stop(Code::StallLimit, reason).limit(
+            &agent.id,
+            Safeguard::Stall.setting(),
+            u64::from(max),
+            u64::from(rounds) + 1,
+        )
+    })
+}
+
+fn nothing_new(rounds: u32) -> String {
+    format!(
+        "Calls have got the same results or errors again {rounds} times, with nothing new between"
+    )
+}
+
+/// The lowest value of each loop limit under which `overrun` and `stalled` let a call through.
+pub fn of_call(agent: &Agent, fingerprint: u64) -> Vec<(Safeguard, u64)> {
+    let stall = u64::from(agent.history.stalled()) + 1;
+    let mut demands =
+        vec![(Safeguard::Repeat, 1), (Safeguard::Cycle, 1), (Safeguard::Stall, stall)];
+    for streak in agent.history.streaks(fingerprint).filter(|streak| streak.poll.is_none()) {
+        let rounds = streak.idle_rounds.max(streak.rounds / PROGRESS_FACTOR);
+        let safeguard = if streak.period == 1 { Safeguard::Repeat } else { Safeguard::Cycle };
+        demands.push((safeguard, u64::from(rounds) + 1));
+    }
+    demands
+}
+
 fn repeated(case: &Case<'_>, streak: &Streak) -> String {
     match streak.period {
         1 => format!("The same call to `{}` has been made", case.act.tool()),
@@ -121,12 +209,18 @@ pub fn warning(case: &Case<'_>) -> Option<String> {
                 || streak.rounds + WARN_FROM >= limit * PROGRESS_FACTOR
         })
     };
-    let streak = streaks(case).take_while(|_| case.is_arriving).find(is_near)?;
-    let what = repeated(case, &streak);
-    Some(format!(
-        "{what} {} times in a row. Try something else, or the agent will be stopped.",
-        streak.rounds + 1
-    ))
+    let looping = |streak: Streak| {
+        format!("{} {} times in a row", repeated(case, &streak), streak.rounds + 1)
+    };
+    let stalling = || {
+        let rounds = case.lineage.agent.history.stalled();
+        let is_near = rounds > 0
+            && rounds.saturating_add(WARN_FROM) >= case.lineage.safeguards().stall_limit?;
+        is_near.then(|| nothing_new(rounds))
+    };
+    let what =
+        case.is_arriving.then(|| streaks(case).find(is_near).map(looping).or_else(stalling))??;
+    Some(format!("{what}. Try something else, or the agent will be stopped."))
 }
 
 pub fn input_tokens(turn: &Turn) -> Option<u64> {
@@ -141,56 +235,33 @@ pub fn oversized(lineage: &Lineage<'_>, turn: &Turn) -> Option<Finding> {
     })
 }
 
+/// What one more child of this agent would bring each count to.
+pub fn of_spawn(parent: &Agent, state: &State) -> [(Safeguard, u64); 3] {
+    let with_one_more = |running: u32, finished: u32| u64::from(running) + u64::from(finished) + 1;
+    [
+        (Safeguard::Children, with_one_more(parent.children.running, parent.children.finished)),
+        (Safeguard::Depth, u64::from(parent.depth) + 1),
+        (Safeguard::Agents, with_one_more(state.agents.len(), state.agents.finished)),
+    ]
+}
+
 /// What keeps the agent from having one more child.
 pub fn crowded(lineage: &Lineage<'_>, state: &State) -> Option<Finding> {
     let (parent, limits) = (lineage.agent, lineage.safeguards());
-    let over = |code, setting, max: Option<u32>, observed: u32, kind: &str, what: &str| {
-        let max = max.filter(|&max| observed > max)?;
-        let reason = format!(
-            "{kind} limit exceeded: at most {max} {what}. Do this work without another sub-agent."
-        );
-        let finding = Finding::new(Stage::Safeguards, Verdict::Deny, code, reason);
-        Some(finding.limit(&parent.id, setting, u64::from(max), u64::from(observed)))
+    let stated = of_spawn(parent, state)
+        .into_iter()
+        .filter_map(|(it, observed)| Some((it, it.value(&limits)?, observed)));
+    let capacity = (Safeguard::Agents, u64::from(MOST_AGENTS), u64::from(state.agents.len()) + 1);
+    let (safeguard, max, observed) =
+        stated.chain([capacity]).find(|(_, max, observed)| observed > max)?;
+    let (code, kind, what) = match safeguard {
+        Safeguard::Children => (Code::SpawnLimit, "Spawn", "children of one agent"),
+        Safeguard::Depth => (Code::DepthLimit, "Depth", "levels below the root"),
+        _ => (Code::AgentLimit, "Agent", "agents in all"),
     };
-    let (children, running) =
-        (parent.children.running.saturating_add(parent.children.finished), state.agents.len());
-    let in_step = running.saturating_add(state.agents.finished);
-    over(
-        Code::SpawnLimit,
-        "max_children",
-        limits.max_children,
-        children.saturating_add(1),
-        "Spawn",
-        "children of one agent",
-    )
-    .or_else(|| {
-        over(
-            Code::DepthLimit,
-            "max_depth_below",
-            limits.max_depth_below,
-            parent.depth + 1,
-            "Depth",
-            "levels below the root",
-        )
-    })
-    .or_else(|| {
-        over(
-            Code::AgentLimit,
-            "max_agents",
-            limits.max_agents,
-            in_step.saturating_add(1),
-            "Agent",
-            "agents in all",
-        )
-    })
-    .or_else(|| {
-        over(
-            Code::AgentLimit,
-            "max_agents",
-            Some(MOST_AGENTS),
-            running + 1,
-            "Agent",
-            "running agents",
-        )
-    })
+    let reason = format!(
+        "{kind} limit exceeded: at most {max} {what}. Do this work without another sub-agent."
+    );
+    let finding = Finding::new(Stage::Safeguards, Verdict::Deny, code, reason);
+    Some(finding.limit(&parent.id, safeguard.setting(), max, observed))
 }

@@ -288,6 +288,8 @@ pub struct SafeguardsDoc {
     pub repeat_call_limit: Setting<At<u64>>,
     /// Rounds of the same 2 to 8 calls.
     pub cycle_limit: Setting<At<u64>>,
+    /// Results or errors that repeat, in any order, with nothing new between.
+    pub stall_limit: Setting<At<u64>>,
     /// Input tokens of one turn.
     pub per_turn_input_max: Setting<At<u64>>,
     /// Calls that are meant to repeat.

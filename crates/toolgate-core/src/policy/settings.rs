@@ -17,6 +17,8 @@ const MAX_AGENTS: u32 = 200;
 const REPEAT_CALL_LIMIT: u32 = 5;
 /// A round costs several calls, so it gets one try fewer.
 const CYCLE_LIMIT: u32 = 4;
+/// One more than any solved run on record has needed: see docs/calibration.md.
+const STALL_LIMIT: u32 = 6;
 /// A common context window: a larger turn is nearly always a runaway result.
 const PER_TURN_INPUT_MAX: u64 = 200_000;
 
@@ -100,6 +102,7 @@ pub struct Settings {
     pub max_duration: Setting<Duration>,
     pub repeat_call_limit: Setting<u32>,
     pub cycle_limit: Setting<u32>,
+    pub stall_limit: Setting<u32>,
     pub per_turn_input_max: Setting<u64>,
     pub explanation_required: Option<bool>,
 }
@@ -121,6 +124,7 @@ impl Settings {
         max_duration: Setting::Off,
         repeat_call_limit: Setting::On(REPEAT_CALL_LIMIT),
         cycle_limit: Setting::On(CYCLE_LIMIT),
+        stall_limit: Setting::On(STALL_LIMIT),
         per_turn_input_max: Setting::On(PER_TURN_INPUT_MAX),
         explanation_required: Some(false),
     };
@@ -145,6 +149,7 @@ impl Settings {
             max_duration: safeguards.max_duration,
             repeat_call_limit: within(&safeguards.repeat_call_limit, 1, MOST_REPEATS, faults),
             cycle_limit: within(&safeguards.cycle_limit, 1, MOST_REPEATS, faults),
+            stall_limit: within(&safeguards.stall_limit, 1, MOST_REPEATS, faults),
             per_turn_input_max: within(&safeguards.per_turn_input_max, 1, 1 << 40, faults),
             explanation_required: document.explanation.required,
         }
@@ -176,6 +181,7 @@ impl Settings {
             max_duration: how.bound(self.max_duration, other.max_duration),
             repeat_call_limit: how.bound(self.repeat_call_limit, other.repeat_call_limit),
             cycle_limit: how.bound(self.cycle_limit, other.cycle_limit),
+            stall_limit: how.bound(self.stall_limit, other.stall_limit),
             per_turn_input_max: how.bound(self.per_turn_input_max, other.per_turn_input_max),
             explanation_required: how.value(
                 self.explanation_required,
@@ -194,6 +200,7 @@ impl Settings {
             max_children: self.max_children.or(parent.max_children),
             repeat_call_limit: self.repeat_call_limit.or(parent.repeat_call_limit),
             cycle_limit: self.cycle_limit.or(parent.cycle_limit),
+            stall_limit: self.stall_limit.or(parent.stall_limit),
             per_turn_input_max: self.per_turn_input_max.or(parent.per_turn_input_max),
             max_depth_below: narrower(self.max_depth_below, parent.max_depth_below),
             max_agents: narrower(self.max_agents, parent.max_agents),

@@ -1,9 +1,13 @@
 //! An agent's latest calls, and the repetitions among them.
 
+mod stall;
+
 use std::collections::VecDeque;
 
 use serde::{Deserialize, Serialize};
 use toolgate_protocol::{Duration, Safeguards};
+
+use self::stall::{Round, Stall};
 
 /// The longest block of calls that counts as a cycle.
 const MOST_PERIOD: usize = 8;
@@ -14,6 +18,8 @@ pub struct History {
     entries: VecDeque<Entry>,
     /// For each period from 1: how many of the latest calls equal the one that many places earlier.
     runs: [Run; MOST_PERIOD],
+    #[serde(default)]
+    stall: Stall,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -109,6 +115,40 @@ impl History {
             .max(limits.cycle_limit.map(|rounds| rounds * MOST_PERIOD as u32));
         let needed = MOST_PERIOD + repeating.min(compared.unwrap_or(0) as usize);
         self.entries.drain(..self.entries.len().saturating_sub(needed));
+    }
+
+    /// The latest call.
+    pub fn latest(&self) -> Option<u64> {
+        self.entries.back().map(|entry| entry.serial)
+    }
+
+    /// How many rounds have only repeated results since the last new one. It is 0 while a result is
+    /// awaited, which may be new, and where a plain loop explains it all, since that has its own limit.
+    pub fn stalled(&self) -> u32 {
+        let repeats = self.stall.repeats;
+        let explains = |(period, Run(length, _)): (u32, &Run)| {
+            *length > 0 && length.saturating_add(period) > repeats
+        };
+        let is_awaited = self.entries.back().is_some_and(|entry| entry.outcome.is_none());
+        if is_awaited || (1..).zip(&self.runs).any(explains) { 0 } else { repeats }
+    }
+
+    /// Takes the result of a call that ran. `output` is its digest, or 0 where none was reported.
+    pub fn settle(&mut self, serial: u64, epoch: u64, succeeded: bool, output: u64) {
+        self.report(
+            serial,
+            Some(if succeeded { Outcome::Output(output) } else { Outcome::Failed }),
+        );
+        let now = Round { serial: self.latest().unwrap_or(serial), epoch };
+        match (self.entries.iter().rfind(|entry| entry.serial == serial), succeeded, output) {
+            (Some(Entry { poll: Some(_), .. }), ..) => {}
+            // What cannot be compared may be new.
+            (None, ..) | (_, true, 0) => self.stall.note(&[], serial, now),
+            (Some(entry), true, _) => self.stall.note(&[entry.fingerprint ^ output], serial, now),
+            (Some(entry), false, 0) => self.stall.note(&[entry.fingerprint], serial, now),
+            // The same error is nothing new, whichever call met it.
+            (Some(entry), false, _) => self.stall.note(&[entry.fingerprint, output], serial, now),
+        }
     }
 
     pub fn report(&mut self, serial: u64, outcome: Option<Outcome>) {

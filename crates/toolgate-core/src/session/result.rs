@@ -53,10 +53,7 @@ impl Session {
             result.cost.and_then(|_| budget::warning(&lineage)),
         );
         let caller = self.state.agents.get_mut(agent)?;
-        caller.history.report(
-            open.serial,
-            Some(if succeeded { Outcome::Output(digest(result).short()) } else { Outcome::Failed }),
-        );
+        caller.history.settle(open.serial, caller.epoch, succeeded, digest(result).short());
         if reminder.is_some() {
             caller.debt.incur();
         }

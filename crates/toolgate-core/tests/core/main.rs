@@ -22,3 +22,4 @@ mod snapshots;
 mod support;
 mod targets;
 mod tool_sets;
+mod trace;

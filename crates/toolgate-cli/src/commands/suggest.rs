@@ -1,0 +1,86 @@
+use std::fmt::{self, Write};
+
+use anyhow::{Context, Result};
+use toolgate::protocol::{Suggestion, Suggestions, TraceOptions, TraceTask};
+
+use crate::Exit;
+use crate::output::{Output, is_hidden};
+use crate::policy::PolicyArgs;
+use crate::table::{counted, number, share};
+use crate::traces::{TraceArgs, overview};
+
+const EXAMPLES: &str = "\
+Examples:
+  toolgate suggest policy.yaml ~/.claude/projects
+  toolgate suggest policy.yaml audit.jsonl --limit 5
+
+The output is YAML. Read each rule before you paste it: often asked is not the same as safe.";
+
+/// Suggest the allow rules that would have removed the most prompts from recorded runs
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    #[command(flatten)]
+    policy: PolicyArgs,
+    #[command(flatten)]
+    input: TraceArgs,
+    /// The most suggestions to make [default: 20]
+    #[arg(long, value_name = "N")]
+    limit: Option<u32>,
+}
+
+pub fn run(args: Args, output: Output) -> Result<Exit> {
+    let options = TraceOptions {
+        task: Some(TraceTask::Suggest),
+        limit: args.limit,
+        ..TraceOptions::default()
+    };
+    let report = args.input.read(&args.policy.load()?, options)?.finish(output)?;
+    let suggestions = report.suggestions.as_ref().context("The module made no suggestions.")?;
+    output.show(&report, |text| {
+        writeln!(text, "# {}", overview(&report))?;
+        yaml(text, suggestions)
+    })?;
+    Ok(Exit::Fine)
+}
+
+fn yaml(
+    text: &mut String,
+    Suggestions { prompts, without_rule, allow }: &Suggestions,
+) -> fmt::Result {
+    let removed = allow.iter().map(|it| it.prompts).sum();
+    writeln!(text, "# Prompts that these rules remove: {}.", share(removed, *prompts))?;
+    if *without_rule > 0 {
+        writeln!(
+            text,
+            "# Prompts with no rule that is safe to suggest: {}.",
+            number(*without_rule)
+        )?;
+    }
+    writeln!(text, "allow:{}", if allow.is_empty() { " []" } else { "" })?;
+    let widths = allow.iter().flat_map(|it| &it.rules).map(|rule| quoted(rule).chars().count());
+    let width = widths.filter(|&width| width <= 60).max().unwrap_or(0);
+    for Suggestion { rules, prompts } in allow {
+        for (index, rule) in rules.iter().enumerate() {
+            let note = match (index, rules.len()) {
+                (0, 1) => counted(*prompts, "prompt"),
+                (0, all) => format!("{}, by these {all} together", counted(*prompts, "prompt")),
+                _ => "with the above".into(),
+            };
+            writeln!(text, "  - {:width$}  # {note}", quoted(rule))?;
+        }
+    }
+    Ok(())
+}
+
+/// A YAML string in which nothing is hidden from the reader or acts on a terminal.
+fn quoted(rule: &str) -> String {
+    let escape = |c: char| match c {
+        '"' | '\\' => format!("\\{c}"),
+        _ if is_hidden(c) || matches!(c, '\u{fffe}' | '\u{ffff}') => {
+            format!("\\U{:08x}", u32::from(c))
+        }
+        _ => c.into(),
+    };
+    format!("\"{}\"", rule.chars().map(escape).collect::<String>())
+}

@@ -1,0 +1,32 @@
+//! How near an event comes to each safeguard, for those who study recorded runs.
+
+use toolgate_protocol::{Body, Event, ROOT};
+
+use super::Session;
+use super::calls::fingerprint;
+use crate::decide::safeguards::{self, Safeguard};
+
+impl Session {
+    /// Names an agent's latest call. It changes when a call arrives, but not when one is sent again.
+    pub(crate) fn latest_call(&self, agent: &str) -> Option<u64> {
+        self.state.agents.get(agent).ok()?.history.latest()
+    }
+
+    /// For each safeguard that bears on the event, the lowest value that would let it through.
+    pub(crate) fn demands(&self, event: &Event) -> Vec<(Safeguard, u64)> {
+        let Ok(agent) = self.state.agents.get(event.agent.as_deref().unwrap_or(ROOT)) else {
+            return Vec::new();
+        };
+        let mut demands = match &event.body {
+            Body::Call(call) => safeguards::of_call(agent, fingerprint(call).short()),
+            Body::Spawn(_) => safeguards::of_spawn(agent, &self.state).into(),
+            Body::Turn(turn) => {
+                Vec::from_iter(safeguards::input_tokens(turn).map(|it| (Safeguard::Input, it)))
+            }
+            _ => return Vec::new(),
+        };
+        let now = self.state.now.max(event.at.unwrap_or(0));
+        demands.extend(self.state.began.map(|at| (Safeguard::Duration, now.saturating_sub(at))));
+        demands
+    }
+}

@@ -1,0 +1,86 @@
+//! Reads recorded runs, to replay them, calibrate the safeguards or suggest rules.
+//!
+//! Text is cut into records (`frames`), and `sorter` tells what each is: an event, a line of an audit
+//! log (`audit`), or part of a transcript (`messages`, `claude_code`) that becomes events. A run's
+//! events go through a session of its own (`lane`), and `study` keeps the figures. Nothing grows with
+//! the length of the input.
+
+mod audit;
+mod calibrate;
+mod claude_code;
+mod frames;
+mod lane;
+mod messages;
+mod replay;
+mod sorter;
+mod study;
+mod suggest;
+
+use toolgate_protocol::{Error, PolicySource, TraceNote, TraceOptions, TraceReport, TraceRow};
+
+use self::frames::Frames;
+use self::sorter::Sorter;
+use crate::memory::Memory;
+
+/// Takes the text of files piece by piece, and gives a report.
+pub struct Reader {
+    file: Option<(String, Frames)>,
+    sorter: Sorter,
+    /// After a fault the figures would be short, so it is the answer to all that follows.
+    fault: Option<Error>,
+}
+
+/// Where a record begins.
+#[derive(Clone, Copy)]
+struct Place<'a> {
+    file: &'a str,
+    line: u64,
+}
+
+impl Place<'_> {
+    fn note(self, message: String) -> TraceNote {
+        TraceNote { file: self.file.into(), line: self.line, message }
+    }
+}
+
+impl Reader {
+    pub fn open(source: &PolicySource, options: TraceOptions) -> Result<Self, Error> {
+        Ok(Self { file: None, sorter: Sorter::new(source, options)?, fault: None })
+    }
+
+    /// Reads a piece of a file. Another name, or `end`, ends the file.
+    pub fn feed(
+        &mut self,
+        file: &str,
+        text: &str,
+        end: bool,
+        memory: &Memory,
+    ) -> Result<Vec<TraceRow>, Error> {
+        if self.fault.is_none() {
+            self.fault = self.read(file, text, end, memory).err();
+        }
+        self.fault.clone().map_or_else(|| Ok(self.sorter.study.take_rows()), Err)
+    }
+
+    pub fn finish(mut self, memory: &Memory) -> Result<TraceReport, Error> {
+        self.fault.take().map_or_else(|| self.end_file(memory), Err)?;
+        self.sorter.finish()
+    }
+
+    fn read(&mut self, file: &str, text: &str, end: bool, memory: &Memory) -> Result<(), Error> {
+        if self.file.as_ref().is_some_and(|(name, _)| name != file) {
+            self.end_file(memory)?;
+        }
+        let (_, frames) = self.file.get_or_insert_with(|| (file.into(), Frames::default()));
+        frames.push(text, &mut |frame| self.sorter.take(file, frame, memory))?;
+        if end { self.end_file(memory) } else { Ok(()) }
+    }
+
+    fn end_file(&mut self, memory: &Memory) -> Result<(), Error> {
+        if let Some((file, frames)) = self.file.take() {
+            let has_records = frames.finish(&mut |frame| self.sorter.take(&file, frame, memory))?;
+            self.sorter.end_file(&file, has_records);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,172 @@
+//! Cuts text that arrives in pieces into JSON records: lines, the elements of an array, or documents.
+
+use serde_json::Value;
+use toolgate_protocol::Error;
+
+/// A record is held whole. This is room for a conversation with pictures in it.
+const MOST_BYTES: usize = 64 << 20;
+
+pub enum Frame<'a> {
+    /// `is_cut` when the file ends inside it.
+    Record {
+        line: u64,
+        text: &'a str,
+        is_cut: bool,
+    },
+    ArrayEnd,
+    Fault {
+        line: u64,
+        cause: &'static str,
+    },
+}
+
+type Sink<'a> = dyn FnMut(Frame<'_>) -> Result<(), Error> + 'a;
+
+#[derive(Default)]
+pub struct Frames {
+    /// The line breaks so far.
+    breaks: u64,
+    record: Option<Record>,
+    /// What earlier pieces held of the record.
+    held: String,
+    in_array: bool,
+    /// A record has fitted on one line, so the file is JSON Lines and a broken one cannot swallow the next.
+    by_line: bool,
+    has_records: bool,
+}
+
+#[derive(Default)]
+struct Record {
+    line: u64,
+    /// It ends with its line, not with its closing bracket.
+    is_line: bool,
+    depth: usize,
+    in_string: bool,
+    escaped: bool,
+}
+
+impl Record {
+    /// Where it ends in `text`, if it does.
+    fn end(&mut self, text: &str) -> Option<usize> {
+        if self.is_line {
+            return text.find('\n');
+        }
+        for (index, byte) in text.bytes().enumerate() {
+            let was_escaped = std::mem::take(&mut self.escaped);
+            match byte {
+                b'\n' if self.in_string => return Some(index),
+                _ if was_escaped => {}
+                b'"' => self.in_string = !self.in_string,
+                b'\\' => self.escaped = self.in_string,
+                _ if self.in_string => {}
+                b'{' | b'[' => self.depth += 1,
+                b'}' | b']' if self.depth <= 1 => return Some(index + 1),
+                b'}' | b']' => self.depth -= 1,
+                _ => {}
+            }
+        }
+        None
+    }
+}
+
+impl Frames {
+    pub fn push(&mut self, mut text: &str, sink: &mut Sink<'_>) -> Result<(), Error> {
+        while !text.is_empty() {
+            let Some(record) = &mut self.record else {
+                text = self.between(text, sink)?;
+                continue;
+            };
+            let (line, end) = (record.line, record.end(text));
+            let (part, rest) = text.split_at_checked(end.unwrap_or(text.len())).unwrap_or_default();
+            if !record.is_line {
+                self.breaks += part.bytes().filter(|&byte| byte == b'\n').count() as u64;
+            }
+            if self.held.len() + part.len() > MOST_BYTES {
+                return sink(Frame::Fault { line, cause: "The record is larger than 64 MiB." });
+            }
+            self.held.push_str(part);
+            text = rest;
+            if end.is_some() {
+                self.by_line |= !self.in_array && line == self.breaks + 1;
+                self.record = None;
+                sink(Frame::Record { line, text: self.held.trim_end(), is_cut: false })?;
+                self.held.clear();
+            }
+        }
+        Ok(())
+    }
+
+    /// Takes one character between records, or begins a record at it.
+    fn between<'a>(&mut self, text: &'a str, sink: &mut Sink<'_>) -> Result<&'a str, Error> {
+        let mut chars = text.chars();
+        match (chars.next(), self.in_array) {
+            (Some('\n'), _) => self.breaks += 1,
+            (Some(' ' | '\t' | '\r' | '\u{feff}'), _) | (Some(','), true) => {}
+            (Some('['), false) if !self.by_line => self.in_array = true,
+            (Some(']'), true) => {
+                self.in_array = false;
+                sink(Frame::ArrayEnd)?;
+            }
+            (first, in_array) => {
+                let is_line = !matches!(first, Some('{' | '[')) || (self.by_line && !in_array);
+                self.record = Some(Record { line: self.breaks + 1, is_line, ..Record::default() });
+                self.has_records = true;
+                return Ok(text);
+            }
+        }
+        Ok(chars.as_str())
+    }
+
+    /// Ends the file, and tells whether it held anything.
+    pub fn finish(self, sink: &mut Sink<'_>) -> Result<bool, Error> {
+        if let Some(Record { line, .. }) = self.record {
+            sink(Frame::Record { line, text: self.held.trim_end(), is_cut: true })?;
+        }
+        Ok(self.has_records)
+    }
+}
+
+/// Why a record is not JSON.
+pub struct Broken {
+    pub cause: String,
+    /// How far below the record's first line the fault is.
+    pub lines_down: u64,
+    /// It looks like one line whose writer was interrupted.
+    pub is_torn: bool,
+}
+
+pub fn parse(text: &str, is_cut: bool) -> Result<Value, Broken> {
+    let error = match serde_json::from_str(text) {
+        Ok(value) => return Ok(value),
+        Err(error) => error,
+    };
+    if let Ok(value) = serde_json::from_str(&without_lone_surrogates(text)) {
+        return Ok(value);
+    }
+    let first_line = text.split_once('\n').map(|(first, _)| first.trim_end());
+    let is_document = first_line.is_some_and(|first| first.ends_with(['{', '[', ',']));
+    let message = error.to_string();
+    let cause = message.split(" at line ").next().unwrap_or_default();
+    Err(Broken {
+        cause: format!("It is not JSON: {cause}."),
+        lines_down: if is_document { (error.line() as u64).saturating_sub(1) } else { 0 },
+        is_torn: first_line.is_none() && text.starts_with(['{', '[']) && (is_cut || error.is_eof()),
+    })
+}
+
+/// JavaScript programs cut long output in the middle of a character, and write the half as an escape.
+fn without_lone_surrogates(text: &str) -> String {
+    let unit = |text: &str| u16::from_str_radix(text.strip_prefix("\\u")?.get(..4)?, 16).ok();
+    let (mut mended, mut rest) = (String::new(), text);
+    while let Some((before, escape)) = rest.find('\\').and_then(|at| rest.split_at_checked(at)) {
+        let (length, is_lone) = match (unit(escape), escape.get(6..).and_then(unit)) {
+            (Some(0xd800..0xdc00), Some(0xdc00..0xe000)) => (12, false),
+            (Some(0xd800..0xe000), _) => (6, true),
+            _ => (2, false),
+        };
+        let Some((escape, after)) = escape.split_at_checked(length) else { break };
+        mended.extend([before, if is_lone { "\u{fffd}" } else { escape }]);
+        rest = after;
+    }
+    mended + rest
+}

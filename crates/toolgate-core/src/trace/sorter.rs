@@ -1,0 +1,216 @@
+//! Tells each record's format by its content, and the run that it belongs to.
+
+use std::collections::VecDeque;
+
+use serde_json::Value;
+use toolgate_protocol::{
+    Body, Context, Error, ErrorCode, Event, PolicySource, TraceOptions, TraceReport,
+};
+
+use super::Place;
+use super::audit::{Auditor, Chain, Line};
+use super::claude_code::{self, Family};
+use super::frames::{self, Frame};
+use super::messages::{self, Dialogue};
+use super::study::{Run, Study};
+use crate::memory::Memory;
+use crate::text::Visible;
+
+/// How many interleaved sessions of an audit log are followed at once, by default.
+const MAX_SESSIONS: u32 = 4096;
+/// A Claude Code session's sub-agents have files of their own, which come soon before or after its own.
+const MOST_FAMILIES: usize = 256;
+
+pub struct Sorter {
+    pub study: Study,
+    auditor: Option<Auditor>,
+    /// The run that events and messages belong to, since they name none.
+    current: Option<(Box<Run>, Dialogue)>,
+    /// Sessions that may go on later, the one that was last seen at the back.
+    logged: VecDeque<(Box<Run>, Chain)>,
+    families: VecDeque<(Box<Run>, Family)>,
+    max_sessions: usize,
+    /// A line that ends too soon, which is forgiven if it proves to be the file's last.
+    torn: Option<(u64, String)>,
+    /// Whether anything in this file has been understood.
+    is_understood: bool,
+}
+
+impl Sorter {
+    pub fn new(source: &PolicySource, mut options: TraceOptions) -> Result<Self, Error> {
+        let (verify, heads) = (options.verify == Some(true), options.heads.take());
+        let max_sessions = options.max_sessions.unwrap_or(MAX_SESSIONS).max(1) as usize;
+        let study = Study::new(source, options)?;
+        let auditor = verify.then(|| Auditor::new(&study, heads.unwrap_or_default()));
+        let (current, logged, families, torn, is_understood) = Default::default();
+        Ok(Self { study, auditor, current, logged, families, max_sessions, torn, is_understood })
+    }
+
+    pub fn end_file(&mut self, file: &str, has_records: bool) {
+        let is_understood = std::mem::take(&mut self.is_understood);
+        if let Some((line, _)) = self.torn.take() {
+            self.study.warn(Place { file, line }, "The last line is cut short, and was left out.");
+        } else if has_records && !is_understood {
+            self.study.warn(Place { file, line: 1 }, "The file holds no events and no messages.");
+        }
+        self.end_current();
+    }
+
+    pub fn finish(self) -> Result<TraceReport, Error> {
+        let Self { mut study, mut auditor, logged, families, .. } = self;
+        for (run, chain) in logged {
+            auditor.iter_mut().for_each(|auditor| auditor.end(&chain));
+            study.end(&run);
+        }
+        families.iter().for_each(|(run, _)| study.end(run));
+        let verification = auditor.map(Auditor::finish).transpose()?;
+        Ok(TraceReport { verification, ..study.finish() })
+    }
+
+    pub fn take(&mut self, file: &str, frame: Frame<'_>, memory: &Memory) -> Result<(), Error> {
+        let (line, text, is_cut) = match frame {
+            Frame::Record { line, text, is_cut } => (line, text, is_cut),
+            Frame::Fault { line, cause } => return Err(unreadable(Place { file, line }, cause)),
+            Frame::ArrayEnd => {
+                self.end_current();
+                return Ok(());
+            }
+        };
+        if let Some((line, cause)) = self.torn.take() {
+            self.reject(Place { file, line }, &cause)?;
+        }
+        let place = Place { file, line };
+        memory.admit_input(text.as_bytes()).map_err(|error| unreadable(place, &error.message))?;
+
+        // The bulk of most traces is read once, straight into its type.
+        if text.starts_with(r#"{"log""#)
+            && let Ok(entry) = Line::read(text)
+        {
+            self.log_line(place, &entry);
+            return Ok(());
+        }
+        if text.starts_with(r#"{"event""#)
+            && self.auditor.is_none()
+            && let Ok(event) = text.parse()
+        {
+            self.event(place, event);
+            return Ok(());
+        }
+        match frames::parse(text, is_cut) {
+            Ok(record) => self.record(place, text, &record),
+            Err(broken) if broken.is_torn => {
+                self.torn = Some((line, broken.cause));
+                Ok(())
+            }
+            Err(broken) => {
+                self.reject(Place { file, line: line + broken.lines_down }, &broken.cause)
+            }
+        }
+    }
+
+    fn record(&mut self, place: Place<'_>, text: &str, record: &Value) -> Result<(), Error> {
+        let has = |key| record.get(key).is_some();
+        let read = if has("log") && has("answer") {
+            Line::read(text).map(|entry| self.log_line(place, &entry))
+        } else if self.auditor.is_some() {
+            Err("It is not a line of an audit log.".into())
+        } else if has("event") && !has("type") {
+            text.parse().map(|event| self.event(place, event)).map_err(|it: Error| it.message)
+        } else if let Some(session) = claude_code::session(record) {
+            self.claude_code(place, session, record)
+        } else if let Some((context, messages)) = messages::conversation(record) {
+            self.event(place, context.into());
+            let read = messages.into_iter().try_for_each(|message| self.message(place, message));
+            self.end_current();
+            read
+        } else {
+            self.message(place, record)
+        };
+        read.or_else(|cause| self.reject(place, &cause))
+    }
+
+    /// In a log that is being verified, a line that cannot be read is a line that was changed.
+    fn reject(&mut self, place: Place<'_>, cause: &str) -> Result<(), Error> {
+        let auditor = self.auditor.as_mut().ok_or_else(|| unreadable(place, cause))?;
+        auditor.fault(place, cause.into());
+        Ok(())
+    }
+
+    fn event(&mut self, place: Place<'_>, event: Event) {
+        if matches!(event.body, Body::Start(_)) {
+            self.end_current();
+        }
+        self.is_understood = true;
+        let begin = || (self.study.begin(place, context_of(&event)), Dialogue::default());
+        let (run, _) = self.current.get_or_insert_with(begin);
+        self.study.step(run, place, &event, None);
+    }
+
+    fn message(&mut self, place: Place<'_>, message: &Value) -> Result<(), String> {
+        let mut dialogue = self.current.as_mut().map(|it| std::mem::take(&mut it.1));
+        let dialogue = dialogue.get_or_insert_default();
+        for body in dialogue.read(message)? {
+            self.event(place, body.into());
+        }
+        self.current.iter_mut().for_each(|(_, kept)| *kept = std::mem::take(dialogue));
+        Ok(())
+    }
+
+    fn end_current(&mut self) {
+        self.current.take().into_iter().for_each(|(run, _)| self.study.end(&run));
+    }
+
+    fn claude_code(&mut self, place: Place<'_>, id: &str, record: &Value) -> Result<(), String> {
+        self.is_understood = true;
+        let id = if id.is_empty() { place.file } else { id };
+        let known = self.families.iter().rposition(|(_, family)| family.id == id);
+        let (mut run, mut family) =
+            known.and_then(|index| self.families.remove(index)).unwrap_or_else(|| {
+                let context = claude_code::context(id, record);
+                (self.study.begin(place, Some(&context)), Family::new(id))
+            });
+        for event in family.read(place.file, record)? {
+            self.study.step(&mut run, place, &event, None);
+        }
+        self.families.push_back((run, family));
+        if self.families.len() > MOST_FAMILIES {
+            self.families.pop_front().into_iter().for_each(|(run, _)| self.study.end(&run));
+        }
+        Ok(())
+    }
+
+    fn log_line(&mut self, place: Place<'_>, line: &Line<'_>) {
+        self.is_understood = true;
+        let known = line.find_chain(&mut self.logged.iter().map(|(_, chain)| chain).enumerate());
+        let (mut run, mut chain) =
+            known.and_then(|index| self.logged.remove(index)).unwrap_or_else(|| {
+                if let Some(gap) = line.missing_beginning().filter(|_| self.auditor.is_none()) {
+                    self.study.warn(place, &gap);
+                }
+                let named = Context { id: line.session.clone(), ..Context::default() };
+                let context = context_of(&line.event).unwrap_or(&named);
+                (self.study.begin(place, Some(context)), Chain::new(line))
+            });
+        self.auditor.iter_mut().for_each(|auditor| auditor.check(&mut chain, place, line));
+        chain.extend(place, line);
+        if !line.is_error() {
+            self.study.step(&mut run, place, &line.event, line.request().as_deref());
+        }
+        self.logged.push_back((run, chain));
+        if self.logged.len() > self.max_sessions
+            && let Some((run, chain)) = self.logged.pop_front()
+        {
+            self.auditor.iter_mut().for_each(|auditor| auditor.end(&chain));
+            self.study.end(&run);
+        }
+    }
+}
+
+fn context_of(event: &Event) -> Option<&Context> {
+    if let Body::Start(context) = &event.body { Some(context) } else { None }
+}
+
+fn unreadable(Place { file, line }: Place<'_>, cause: &str) -> Error {
+    let file = Visible(file, 1024);
+    Error::new(ErrorCode::BadTrace, format!("{file}, line {line}: {cause}"))
+}

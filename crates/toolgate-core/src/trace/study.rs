@@ -1,0 +1,200 @@
+//! Plays each run under the policy, and hands what comes of it to the task at hand.
+
+use std::rc::Rc;
+
+use serde_json::Value;
+use toolgate_protocol::{
+    Body, Context, Error, ErrorCode, Event, PolicySource, Runs, TraceOptions, TraceReport,
+    TraceRow, TraceTask,
+};
+
+use super::Place;
+use super::calibrate::{Calibrator, Gauge};
+use super::lane::{Lane, Played};
+use super::replay::Replayer;
+use super::suggest::Suggester;
+use crate::Policy;
+use crate::text::Visible;
+
+const LIMIT: u32 = 1000;
+/// Each suggestion is for a person to weigh.
+const SUGGESTIONS: u32 = 20;
+const MOST_WARNINGS: usize = 100;
+const MOST_NAME_CHARS: usize = 300;
+
+pub struct Study {
+    pub policy: Rc<Policy>,
+    /// The most entries in a list.
+    pub limit: usize,
+    against: Option<Rc<Policy>>,
+    options: TraceOptions,
+    task: Task,
+    report: TraceReport,
+}
+
+enum Task {
+    Replay(Box<Replayer>),
+    Calibrate(Box<Calibrator>),
+    Suggest(Suggester),
+}
+
+pub struct Run {
+    pub name: String,
+    pub solved: Option<bool>,
+    /// The value of the label by which runs are grouped.
+    pub group: Option<String>,
+    pub calls: u64,
+    /// Its first stop, and the calls before that.
+    pub stop: Option<(Box<TraceRow>, u64)>,
+    pub gauge: Gauge,
+    lane: Lane,
+    other_lane: Option<Box<Lane>>,
+}
+
+impl Study {
+    pub fn new(source: &PolicySource, options: TraceOptions) -> Result<Self, Error> {
+        let mut policy = Policy::load(source)?;
+        let against = options.against.as_ref().map(Policy::load).transpose()?.map(Rc::new);
+        let kind = options.task.unwrap_or_default();
+        if kind != TraceTask::Replay && (against.is_some() || options.verify == Some(true)) {
+            return Err(Error::new(
+                ErrorCode::BadArgument,
+                "Only `replay` takes `against` and `verify`.",
+            ));
+        }
+        let limit =
+            options.limit.unwrap_or(if kind == TraceTask::Suggest { SUGGESTIONS } else { LIMIT })
+                as usize;
+        let task = match kind {
+            TraceTask::Replay => Task::Replay(Replayer::new(&options, limit).into()),
+            TraceTask::Calibrate => Task::Calibrate(
+                Calibrator::new(&mut policy.safeguards, options.false_stop_rate)?.into(),
+            ),
+            TraceTask::Suggest => Task::Suggest(Suggester::default()),
+        };
+        Ok(Self {
+            policy: policy.into(),
+            limit,
+            against,
+            options,
+            task,
+            report: TraceReport::default(),
+        })
+    }
+
+    pub fn begin(&self, place: Place<'_>, context: Option<&Context>) -> Box<Run> {
+        let stated = context.cloned().unwrap_or_default();
+        let shown = |text: &str| Visible(text, MOST_NAME_CHARS).to_string();
+        let group = stated.labels.get(self.options.by.as_deref().unwrap_or("source"));
+        let mut run = Box::new(Run {
+            name: stated
+                .id
+                .as_deref()
+                .map_or_else(|| format!("{}:{}", shown(place.file), place.line), shown),
+            solved: stated.labels.get("solved").and_then(Value::as_bool),
+            group: group.map(|it| it.as_str().map_or_else(|| shown(&it.to_string()), shown)),
+            calls: 0,
+            stop: None,
+            gauge: Gauge::default(),
+            lane: Lane::new(&self.policy),
+            other_lane: self.against.as_ref().map(|policy| Lane::new(policy).into()),
+        });
+        run.start(&self.adapted(stated).into());
+        run
+    }
+
+    /// Calibrating needs every call to go ahead, and suggesting needs every ask. A replay enforces.
+    fn adapted(&self, stated: Context) -> Context {
+        Context {
+            workspace: stated.workspace.or(self.options.workspace.clone()),
+            home: stated.home.or(self.options.home.clone()),
+            shadow: matches!(self.task, Task::Calibrate(_)),
+            interactive: stated.interactive.filter(|_| !matches!(self.task, Task::Suggest(_))),
+            ..stated
+        }
+    }
+
+    /// `logged` is the token of the ask that an audit log shows the event to have got.
+    pub fn step(&mut self, run: &mut Run, place: Place<'_>, event: &Event, logged: Option<&str>) {
+        self.report.events += 1;
+        let demands = match (&event.body, &self.task) {
+            (Body::Start(context), _) => {
+                return run.start(&Event { at: event.at, ..self.adapted(context.clone()).into() });
+            }
+            (Body::Policy(_), Task::Calibrate(_)) => return,
+            (_, Task::Calibrate(_)) => run.lane.session.demands(event),
+            _ => Vec::new(),
+        };
+        // The second policy is the one in question, so nothing takes its place.
+        let other = run.other_lane.as_mut().filter(|_| !matches!(event.body, Body::Policy(_)));
+        let other = match other.map(|lane| lane.play(event, logged)) {
+            Some(Ok(Played::Decision(decision))) => Some(decision),
+            _ => None,
+        };
+        let is_call = matches!(event.body, Body::Call(_));
+        match (run.lane.play(event, logged), &mut self.task) {
+            (Ok(Played::Decision(decision)), task) => {
+                match task {
+                    Task::Replay(task) => {
+                        task.decided(run, place, event, &decision, other.as_deref())
+                    }
+                    Task::Calibrate(task) => task.measure(run, &demands),
+                    Task::Suggest(task) => task.decided(*decision),
+                }
+                run.calls += u64::from(is_call);
+            }
+            (Ok(Played::Refusal(rules)), Task::Suggest(task)) => task.refused(rules),
+            (Ok(_), _) => {}
+            (Err(error), _) => {
+                self.report.skipped += 1;
+                run.calls += u64::from(is_call);
+                // These two follow from a verdict, or from a record that begins midway.
+                if !matches!(error.code, ErrorCode::UnknownAgent | ErrorCode::UnknownCall) {
+                    self.warn(place, &error.message);
+                }
+            }
+        }
+    }
+
+    pub fn end(&mut self, run: &Run) {
+        self.report.runs += Runs::one(run.solved);
+        self.report.calls += run.calls;
+        match &mut self.task {
+            Task::Replay(task) => task.end(run),
+            Task::Calibrate(task) => task.end(run),
+            Task::Suggest(_) => {}
+        }
+    }
+
+    pub fn warn(&mut self, place: Place<'_>, message: &str) {
+        let message = match self.report.warnings.len() {
+            ..MOST_WARNINGS => message,
+            MOST_WARNINGS => "Further warnings are left out.",
+            _ => return,
+        };
+        self.report.warnings.push(place.note(message.into()));
+    }
+
+    pub fn take_rows(&mut self) -> Vec<TraceRow> {
+        if let Task::Replay(task) = &mut self.task { task.take_rows() } else { Vec::new() }
+    }
+
+    pub fn finish(self) -> TraceReport {
+        let Self { mut report, task, limit, .. } = self;
+        match task {
+            Task::Replay(task) => (report.replay, report.against) = task.finish(),
+            Task::Calibrate(task) => report.calibration = Some(task.finish(report.runs)),
+            Task::Suggest(task) => report.suggestions = Some(task.finish(limit)),
+        }
+        report
+    }
+}
+
+impl Run {
+    fn start(&mut self, start: &Event) {
+        for lane in [&mut self.lane].into_iter().chain(self.other_lane.as_deref_mut()) {
+            // The root can always start.
+            _ = lane.play(start, None);
+        }
+    }
+}

@@ -1,0 +1,76 @@
+import type { TraceOptions, TraceReport, TraceRow } from './generated/protocol.js';
+import { Handle, request } from './module.js';
+import type { Policy } from './policy.js';
+
+/** The module takes text in pieces of this length, so its memory does not grow with the caller's. */
+const PIECE = 1 << 18;
+
+/** What to make of a trace. */
+export interface TraceReaderOptions extends Omit<TraceOptions, 'against'> {
+  /** A second policy, whose verdicts are compared with the first's. */
+  against?: Policy;
+}
+
+/**
+ * Reads recorded runs under a policy: events, audit logs and transcripts, told apart by content.
+ * Nothing in them is run. It keeps none of the text, so a trace may be of any length.
+ */
+export class TraceReader {
+  readonly #handle: Handle;
+  #file = 'trace';
+  /** Half of a character, where a piece ended between the two. */
+  #half = '';
+
+  constructor(policy: Policy, { against, ...rest }: TraceReaderOptions = {}) {
+    const options = against ? { ...rest, against: against.compiled.source } : rest;
+    const open_trace = { policy: policy.compiled.source, options };
+    this.#handle = new Handle('reader', request({ open_trace }));
+  }
+
+  /**
+   * Reads the next piece of a file, which may end anywhere. Another name begins another file.
+   * With the option `rows`, it returns the decisions that the piece completes.
+   *
+   * @throws {ToolgateError} `bad_trace`, naming the file and line that cannot be read.
+   */
+  feed(text: string, file: string = this.#file): TraceRow[] {
+    const rows = [file === this.#file ? [] : this.end()];
+    this.#file = file;
+    for (let start = 0; start < text.length; start += PIECE) {
+      const piece = this.#half + text.slice(start, start + PIECE);
+      this.#half = /[\ud800-\udbff]/.test(piece.slice(-1)) ? piece.slice(-1) : '';
+      rows.push(this.#send(this.#half ? piece.slice(0, -1) : piece, false));
+    }
+    return rows.flat();
+  }
+
+  /** Ends the file, and returns the decisions of a last line that has no line break. */
+  end(): TraceRow[] {
+    const rest = this.#half;
+    this.#half = '';
+    return this.#send(rest, true);
+  }
+
+  /** Gives the report, and closes the reader. */
+  finish(): TraceReport {
+    try {
+      this.end();
+      return request({ finish: { reader: this.#handle.id } });
+    } finally {
+      this.close();
+    }
+  }
+
+  close(): void {
+    this.#handle.close();
+  }
+
+  [Symbol.dispose](): void {
+    this.close();
+  }
+
+  #send(text: string, end: boolean): TraceRow[] {
+    const reader = this.#handle.id;
+    return request({ feed: { reader, file: this.#file, text: text.toWellFormed(), end } });
+  }
+}

@@ -1,0 +1,61 @@
+import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
+import { test } from 'node:test';
+import { loadPolicy, TraceReader } from 'toolgate';
+import { call, inProcess, TOOLS } from './support.js';
+
+const policy = loadPolicy(TOOLS);
+const line = (command) => JSON.stringify(call(command, 'bash', { command }));
+
+test('pieces may end anywhere, even inside a character', () => {
+  const reader = new TraceReader(policy, { rows: true });
+  const rows = `${line('echo 😀')}\n${line('make')}`.split('').flatMap((unit) => reader.feed(unit));
+  assert.deepEqual(
+    [...rows, ...reader.end()].map((row) => [row.line, row.summary, row.decision]),
+    [
+      [1, 'echo 😀', 'allow'],
+      [2, 'make', 'ask'],
+    ],
+  );
+  assert.equal(reader.finish().calls, 2);
+  assert.throws(() => reader.feed('x'), { code: 'unknown_handle' });
+});
+
+test('another file begins another run, and a second policy marks what it changes', () => {
+  const against = loadPolicy(`${TOOLS}deny: [run(make)]`);
+  const reader = new TraceReader(policy, { rows: true, against });
+  const rows = [...reader.feed(line('ls'), 'a'), ...reader.feed(line('make'), 'b')];
+  assert.deepEqual(
+    rows.map((row) => [row.run, row.against?.decision]),
+    [
+      ['a:1', undefined],
+      ['b:1', 'deny'],
+    ],
+  );
+  assert.equal(reader.finish().against.stricter, 1);
+});
+
+test('a bad line throws with its place, and no short report follows', () => {
+  const reader = new TraceReader(policy);
+  const fault = { code: 'bad_trace', message: /^t\.jsonl, line 2: / };
+  assert.throws(() => reader.feed(`${line('ls')}\nnonsense\n`, 't.jsonl'), fault);
+  assert.throws(() => reader.finish(), fault);
+});
+
+test("a session's own log verifies", () => {
+  const log = [];
+  const session = policy.session({ id: 's', log: (entry) => log.push(entry) });
+  session.handle(call('1', 'refund'));
+  const heads = { s: JSON.parse(log.at(-1)).hash };
+  const reader = new TraceReader(policy, { verify: true, heads });
+  reader.feed(log.join('\n'));
+  const expected = { reproduced: 2, anchored: 1, failed: 0, faults: [] };
+  assert.deepEqual(reader.finish().verification, expected);
+});
+
+test("the manual's example runs", () => {
+  const page = readFileSync(new URL('../../docs/traces.md', import.meta.url), 'utf8');
+  const [, source] = page.match(/^```js\n(.*?)^```/ms);
+  const input = `${JSON.stringify(call('1', 'deploy', { to: 'prod' }))}\n`;
+  assert.equal(inProcess(source, { input }), '1 deploy prod ask\n1 calls\n');
+});
