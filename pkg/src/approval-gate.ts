@@ -37,9 +37,7 @@ export class ApprovalGate {
   ): Promise<boolean> {
     const { decision, code } = this.#decide(tool, risk, requiresApproval);
     if (decision === 'ask') {
-      const answer = await prompt(this.#streams, { tool, args, risk });
-      // A yes to other arguments is no yes to these.
-      const approve = answer.approve && !answer.args;
+      const { approve } = await prompt(this.#streams, { tool, args, risk });
       this.#last = { tool, approved: approve, code: approve ? 'approved' : 'refused' };
     } else {
       this.#last = { tool, approved: decision === 'allow', code };

@@ -9,12 +9,12 @@ export interface Streams {
   output?: { write(text: string): unknown };
 }
 
-const NO_TERMINAL = { approve: false, reason: 'There is no terminal to ask at.' };
+const NO_TERMINAL = { approve: false, no_approver: true };
 const NO_ANSWER = { approve: false, reason: 'Nobody answered.' };
 
 /**
  * Asks a person at the terminal, who can approve once or for the session, edit the arguments, or
- * refuse with a reason. Asks that come together wait their turn. With no terminal it refuses at once.
+ * refuse with a reason. Asks that come together wait their turn. With no terminal it denies at once.
  *
  * `by` and `role` say who is at this terminal.
  */
@@ -47,7 +47,8 @@ export async function prompt(
         output.write(signal?.aborted ? '\nThe request has expired.\n' : '\n');
         break;
       }
-      const typed = request<Typed>({ typed: { line, can_remember: question.ask !== undefined } });
+      if (!question.ask) return { approve: request<boolean>({ confirms: { line } }) };
+      const typed = request<Typed>({ typed: { line, can_remember: true } });
       if (typed.resolve) return typed.resolve;
       text = typed.again ?? text;
     }

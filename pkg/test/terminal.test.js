@@ -70,8 +70,8 @@ test('with no terminal an ask is refused, whatever is on standard input', () => 
   const source = `
     import { loadPolicy, terminalApprover } from 'toolgate';
     const session = loadPolicy('manual').session({ approver: terminalApprover() });
-    console.log((await session.run({ tool: 't', args: {} }, () => {})).decision.reason);`;
-  assert.match(inProcess(source, { input: 'y\n' }), /no terminal/);
+    console.log((await session.run({ tool: 't', args: {} }, () => {})).decision.code);`;
+  assert.equal(inProcess(source, { input: 'y\n' }), 'no_approver\n');
 });
 
 test('the approval gate prompts on the standard streams', () => {

@@ -58,12 +58,7 @@ async function resolve(
     session.send({ ...resolution, event: 'resolve', id: call.id, agent, request });
 
   const { approver } = session.host;
-  if (!approver) {
-    const refusal = await answer({ approve: false, reason: 'There is nobody to ask.' });
-    if (refusal.code !== 'refused') return refusal;
-    const reason = `${ask.reason} There is nobody to ask, so go on without it.`;
-    return { ...refusal, code: 'no_approver', reason, result: `This call did not run. ${reason}` };
-  }
+  if (!approver) return answer({ approve: false, no_approver: true });
   const at = (await askedAt(session, ask)) ?? session.now();
   const resolution = await consult(approver, { request, agent, at, call, ask });
   try {
