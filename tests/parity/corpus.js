@@ -8,7 +8,7 @@ import { Random } from './random.js';
 const WEIGHTS = {
   ...{ call: 340, result: 170, resolve: 110, resend: 50, turn: 70, response: 70, loop: 10 },
   ...{ spawn: 45, exit: 15, step: 15, user: 15, grant: 15, revoke: 8, budget: 8, policy: 4 },
-  ...{ retry: 15, bad: 40, silence: 4 },
+  ...{ retry: 15, bad: 40, silence: 4, wander: 1 },
 };
 
 const RULES = ['run(kubectl get *)', 'tool(refund)', 'write(src/**)', 'fetch(*.example)', 'run('];
@@ -107,6 +107,17 @@ class Writer {
     this.user();
   }
 
+  /** A model that goes over the same ground in no fixed order. */
+  wander() {
+    for (let round = 0; round < 20; round++) {
+      const job = this.random.below(3);
+      this.#write('turn', { agent: undefined });
+      this.call({ tool: 'job_status', args: { job }, agent: undefined });
+      this.#write('result', { id: this.#calls.at(-1).id, agent: undefined, output: job });
+    }
+    this.user();
+  }
+
   result() {
     const { random } = this;
     const { id, agent } = this.#recent();
@@ -132,7 +143,7 @@ class Writer {
         by: 'a person',
       }),
       ...random.some(10, { args: argumentsFor(random, tool), reason: random.pick(TEXTS) }),
-      ...random.some(4, { request: 'stale', budget: { cost: 50 } }),
+      ...random.some(4, { request: 'stale', no_approver: true, budget: { cost: 50 } }),
     });
   }
 

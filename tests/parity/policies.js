@@ -67,7 +67,7 @@ export function profile(random) {
     name: random.maybe(30, 'acme/generated'),
     description: random.maybe(30, 'Zażółć: "gęślą" #jaźń'),
     extends: random.maybe(80, random.pick([...BUILT_INS, 'trusted', 'auto', 'full-auto'])),
-    use: random.some(20, ['claude-code', 'mcp-filesystem']),
+    use: random.some(20, ['secrets', 'git-history', 'destructive', 'claude-code']),
     workspaces: random.some(20, ['../shared-lib', '/opt/data']),
     tools: random.some(90, TOOLS),
     programs: random.maybe(20, { peek: { kind: 'transparent', operands: ['read'] } }),
