@@ -226,7 +226,8 @@ git:
     filter-branch:
       flags: { plain: -f --force, run: "--tree-filter=, --index-filter=, --env-filter=, --msg-filter=, --commit-filter=, --parent-filter=" }
     archive format-patch bundle: { flags: { write: -o --output --output-directory=, remote: --remote=, run: --exec= } }
-    init filter-repo notes replace symbolic-ref update-index read-tree checkout-index sparse-checkout send-pack lfs help: {}
+    checkout-index send-pack filter-repo replace: { flags: { plain: "-f --force, -a --all, --mirror" } }
+    init notes symbolic-ref update-index read-tree sparse-checkout lfs help: {}
 git-push: { means: git push }
 
 gh:

@@ -122,9 +122,13 @@ mount umount crontab at: { kind: runner, operands: [mention] }
 ps pgrep top lsof netstat ss nvidia-smi getent: { operands: [text] }
 
 toolgate:
-  flags: { plain: "--json, --help -h, --version -V, --color=", unsafe: --store= }
+  flags: { plain: "--json, -h --help, -V --version", read: "--layer=, --untrusted-layer=, --store=" }
   commands:
-    check test: { kind: transparent, operands: [read] }
-    explain: { kind: transparent, operands: [read, text] }
-    profiles schema pending log: { kind: transparent, operands: [text] }
-    approve refuse allow trust init import hook mcp eval: {}
+    check test: { kind: transparent, flags: { plain: --strict }, operands: [read] }
+    replay calibrate suggest: { kind: transparent, operands: [read] }
+    explain:
+      kind: transparent
+      flags: { plain: "--tool=, --args=, --server=, --workspace=, --cwd=, --vars=, --facts=" }
+      operands: [read, text]
+    profiles schema completions help pending log: { kind: transparent, operands: [text] }
+    approve refuse allow trust init import hook mcp eval prune: {}

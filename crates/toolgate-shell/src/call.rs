@@ -34,6 +34,8 @@ pub(crate) struct Call {
     pub rest: Option<(usize, Role)>,
     /// Whether an unknown word stands where it could be a flag.
     pub may_hide_flags: bool,
+    /// The place of the `--` that ends its flags.
+    pub dashes: Option<usize>,
     /// A word that was taken for a subcommand, but may be the value of an unknown flag.
     pub doubtful_subcommand: Option<usize>,
 }
@@ -101,6 +103,7 @@ impl Call {
             flags: Vec::new(),
             rest: None,
             may_hide_flags: false,
+            dashes: None,
             doubtful_subcommand: None,
         };
         let program = found.map_or(&*UNDESCRIBED, |found| found.spec);
@@ -191,6 +194,7 @@ impl<'a, 'p> Scan<'a, 'p> {
             let takes_flags = !self.flags_ended && self.leaf.style != Style::None;
             if takes_flags && word.is("--") {
                 self.flags_ended = true;
+                self.call.dashes = Some(index);
             } else if takes_flags && word.text.starts_with('-') && word.text.len() > 1 {
                 self.flag(word, index);
             } else {

@@ -23,9 +23,7 @@ impl Job<'_, '_> {
         let mut operands = call.args();
         let program = if call.has_role(Role::First) { None } else { operands.next() };
         for program in program.into_iter().chain(call.values("-e")) {
-            let is_fixed = !program.text.contains(|c| text::is_mark(c) && c != NUMBER);
-            let is_paid = self.walker.spend(program.text.len().saturating_mul(24));
-            match if is_fixed && is_paid { tokens(&program.text) } else { None } {
+            match if super::is_scannable(&program.text) { tokens(&program.text) } else { None } {
                 Some(tokens) => self.awk_program(&tokens, program),
                 None if text::is_many(&program.text) => {
                     self.raise(Nature::Program);

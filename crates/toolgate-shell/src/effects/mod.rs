@@ -20,7 +20,7 @@ use crate::call::{Call, Entries};
 use crate::command::{Breadth, Prefix, Shape};
 use crate::table::{self, Kind, Reader, Role, Spec, Style};
 use crate::text::{self, Arg};
-use crate::walk::{Content, Fact, ITEM_COST, Outcome, Scope, State, Walker};
+use crate::walk::{Content, Fact, ITEM_COST, MAX_SCANNED, Outcome, Scope, State, Walker};
 use crate::{Access, AccessKind, Nature, Target, path};
 
 /// One command, while it is being judged.
@@ -297,4 +297,9 @@ impl<'a, 'p> Job<'a, 'p> {
 
 fn unknown(at: &Arg) -> Arg {
     at.with(&text::UNKNOWN.to_string())
+}
+
+/// Whether a script in a program's own language is known well enough to be searched.
+fn is_scannable(script: &str) -> bool {
+    script.len() <= MAX_SCANNED && !script.contains(|c| text::is_mark(c) && c != text::NUMBER)
 }

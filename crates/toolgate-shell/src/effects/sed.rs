@@ -1,6 +1,6 @@
 //! `sed`, whose scripts can read, write and run things.
 
-use super::{Job, unknown};
+use super::{Job, is_scannable, unknown};
 use crate::table::Role;
 use crate::text::{self, Arg, NUMBER};
 use crate::{AccessKind, Nature};
@@ -24,8 +24,8 @@ impl Job<'_, '_> {
         }
         let texts: Vec<&str> = scripts.iter().map(|script| &*script.text).collect();
         let text = texts.join("\n");
-        let is_fixed = !text.contains(|c| text::is_mark(c) && c != NUMBER);
-        match (scripts.first(), Script { rest: &text }.effects().filter(|_| is_fixed)) {
+        let effects = if is_scannable(&text) { Script { rest: &text }.effects() } else { None };
+        match (scripts.first(), effects) {
             (Some(script), Some(effects)) => {
                 effects.iter().for_each(|effect| self.sed_effect(effect, script))
             }

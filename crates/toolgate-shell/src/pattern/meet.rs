@@ -16,6 +16,8 @@ pub(super) struct Wanted {
     subcommands: Vec<Word>,
     operands: Vec<Word>,
     flags: Vec<WantedFlag>,
+    /// A final `--` asks for one with an operand after it, as in `git checkout -- file`.
+    ends_in_dashes: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -99,7 +101,15 @@ impl Wanted {
                 operands.push(word);
             }
         }
-        Ok(Self { name: Word::new(&call.program)?, path, subcommands, operands, flags })
+        let ends_in_dashes = call.dashes.is_some_and(|at| at + 1 == call.words.len());
+        Ok(Self {
+            name: Word::new(&call.program)?,
+            path,
+            subcommands,
+            operands,
+            flags,
+            ends_in_dashes,
+        })
     }
 
     pub fn key(&self) -> Option<&str> {
@@ -127,7 +137,13 @@ impl Wanted {
             return program;
         }
         let flags = self.flags.iter().map(|flag| flag.meets(call, same_path));
-        worst([program, self.meets_operands(call, same_path)].into_iter().chain(flags))
+        let dashes = match call.dashes {
+            _ if !self.ends_in_dashes => Fit::Yes,
+            Some(at) if at + 1 < call.words.len() => Fit::Yes,
+            _ if call.may_hide_flags => Fit::Maybe,
+            _ => Fit::No,
+        };
+        worst([program, dashes, self.meets_operands(call, same_path)].into_iter().chain(flags))
     }
 
     /// Subcommands must come first, and the other operands in order with any between them.

@@ -26,6 +26,9 @@ impl Walker<'_> {
         scope: &Scope,
         state: &mut State,
     ) {
+        if expression.len() > super::MAX_SCANNED {
+            return self.opaque(expression, span, state);
+        }
         let in_token = |c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '#' | NUMBER);
         let is_operator = |c: char| " \t\n+-*/%<>=!&|^~?:,;()[]".contains(c);
         let mut is_safe = expression.chars().all(|c| in_token(c) || is_operator(c));
@@ -36,7 +39,7 @@ impl Walker<'_> {
         for clause in expression.split([',', ';']) {
             let (mut rest, mut assigned) =
                 (clause.trim_start_matches(|c| !in_token(c)), Vec::new());
-            while !rest.is_empty() && is_safe && self.spend(16) {
+            while !rest.is_empty() && is_safe && self.spend(super::ITEM_COST) {
                 let (token, after) =
                     rest.split_at(rest.find(|c| !in_token(c)).unwrap_or(rest.len()));
                 rest = after.trim_start_matches(|c| !in_token(c));

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use super::{Content, Fact, ITEM_COST, Scope, Source, State, Walker, braces};
+use super::{Content, Fact, ITEM_COST, MAX_SCANNED, Scope, Source, State, Walker, braces};
 use crate::syntax::{self, Parameter, Parser, Part, Word};
 use crate::text::{
     self, Arg, BREAK, CLASS, CLOSE, COMMA, NUMBER, OPEN, PIPE, QUOTES, SPILL, UNKNOWN,
@@ -160,8 +160,8 @@ impl Walker<'_> {
                 self.part(part, quoted, to);
                 continue;
             };
-            if !self.spend(text.len()) {
-                return;
+            if !self.spend(text.len()) || (!quoted && text.len() > MAX_SCANNED) {
+                return to.text.push(SPILL);
             }
             // A tilde counts at the start of a word, and in an assignment after `=` or `:`.
             let mut pieces = text.split_inclusive(|c| assigns && matches!(c, '=' | ':')).peekable();
@@ -318,7 +318,7 @@ impl Walker<'_> {
 impl Expansion<'_> {
     /// Adds a value that the shell goes on to split and glob.
     fn unquoted(&mut self, value: &str) {
-        if self.state.has(Fact::Variable, "IFS") {
+        if value.len() > MAX_SCANNED || self.state.has(Fact::Variable, "IFS") {
             return self.text.push(SPILL);
         }
         self.text.extend(value.chars().map(|c| match c {

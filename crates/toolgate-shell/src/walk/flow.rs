@@ -23,6 +23,9 @@ impl Walker<'_> {
         }
         let aside = scope.aside();
         for (index, chain) in list.iter().enumerate() {
+            if self.is_spent() {
+                break;
+            }
             let state = outcome.either();
             outcome = if chain.background {
                 self.chain(chain, &aside, state.clone());
@@ -47,6 +50,9 @@ impl Walker<'_> {
         let mut inner = scope.aside();
         let mut so_far = Outcome::of(state);
         for (index, pipeline) in chain.pipelines.iter().enumerate() {
+            if self.is_spent() {
+                break;
+            }
             inner.proves_success = scope.proves_success && last_or.is_none_or(|or| index > or);
             let Outcome { succeeded, failed, .. } = so_far;
             so_far = if pipeline.on_failure {
@@ -146,6 +152,9 @@ impl Walker<'_> {
                 }
                 // An arm may fall through, so each starts from all that came before it.
                 for arm in arms {
+                    if !self.spend(state.weight()) {
+                        break;
+                    }
                     state = self.list(arm, &aside, state.clone()).either().merge(&state);
                 }
             }
@@ -175,6 +184,9 @@ impl Walker<'_> {
     ) -> State {
         let mut ends = Vec::new();
         for (condition, body) in arms {
+            if !self.spend(state.weight()) {
+                break;
+            }
             let tested = self.list(condition, scope, state);
             ends.push(self.list(body, scope, tested.succeeded).either());
             state = tested.failed;

@@ -22,6 +22,8 @@ use crate::{Access, AccessKind, Command, Input, Nature, Programs, Target, effect
 /// All that an analysis makes or revisits is paid for, roughly in bytes, out of this much and
 /// three times the input's length. Loops, variables and nesting cannot multiply it.
 const BASE_BUDGET: usize = 8 << 20;
+/// Longer text is not searched for wildcards, arithmetic, or the commands of `sed` and `awk`.
+pub(crate) const MAX_SCANNED: usize = 64 << 10;
 const COMMAND_COST: usize = 512;
 pub(crate) const ITEM_COST: usize = 96;
 
@@ -131,7 +133,7 @@ pub(crate) fn analyse(input: Input<'_>, programs: &Programs) -> Vec<Command> {
     }
     // Shells disagree on what a NUL does, and our own marks must not be forged.
     let is_odd = |text: &&str| text.contains('\0') || text::has_marks(text);
-    if walker.budget == 0 || texts.iter().any(is_odd) {
+    if walker.is_spent() || texts.iter().any(is_odd) {
         let shown = text::display(texts.iter().copied());
         walker.commands.push(command(shown, span, Nature::Opaque, &state));
     }
@@ -153,6 +155,10 @@ impl Walker<'_> {
     pub fn spend(&mut self, cost: usize) -> bool {
         self.budget = self.budget.saturating_sub(cost);
         self.budget > 0
+    }
+
+    pub fn is_spent(&self) -> bool {
+        self.budget == 0
     }
 
     /// Goes one level down, unless that is too deep. [`Self::ascend`] must follow a true.

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::{Content, Fact, Outcome, Scope, Source, State, Walker};
+use super::{Content, Fact, ITEM_COST, Outcome, Scope, Source, State, Walker};
 use crate::command::Prefix;
 use crate::syntax::{self, Assignment, Operator, Part, Redirect, Word};
 use crate::table::variables;
@@ -133,7 +133,7 @@ impl Walker<'_> {
         scope: &Scope,
         state: &mut State,
     ) -> bool {
-        if !self.spend(state.weight()) {
+        if !self.spend(ITEM_COST + state.weight()) {
             return false;
         }
         if !syntax::is_name(name) {
