@@ -1,8 +1,21 @@
-import { defineConfig } from 'vite';
+import { readFileSync } from 'node:fs';
+import { defineConfig, type Plugin } from 'vite';
+
+/** Vite's list of licences covers code alone, and the fonts' licence has to travel with them. */
+const fontLicences: Plugin = {
+  name: 'font-licences',
+  generateBundle() {
+    for (const font of ['inter', 'jetbrains-mono']) {
+      const file = new URL(`node_modules/@fontsource-variable/${font}/LICENSE`, import.meta.url);
+      this.emitFile({ type: 'asset', fileName: `license-${font}.txt`, source: readFileSync(file) });
+    }
+  },
+};
 
 export default defineConfig({
   // Relative addresses let any static host serve the page from any folder.
   base: './',
+  plugins: [fontLicences],
   build: {
     outDir: '../../target/playground',
     emptyOutDir: true,

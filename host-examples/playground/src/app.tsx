@@ -5,6 +5,7 @@ import { SessionPanel } from './session/panel';
 import { assign, draft } from './state/draft';
 import { isStale, loaded } from './state/policy';
 import { TestsLabel, TestsPanel } from './tests-panel';
+import { TracePanel } from './trace/panel';
 import { TryPanel } from './try/panel';
 import { Icon } from './ui/icon';
 import { Tabs } from './ui/tabs';
@@ -20,6 +21,7 @@ const TRY = { name: 'try', label: label('Try', 'a call'), Panel: TryPanel };
 const TABS = [
   TRY,
   { name: 'session', label: label('Watch', 'a session'), Panel: SessionPanel },
+  { name: 'trace', label: label('Replay', 'a trace'), Panel: TracePanel },
   { name: 'tests', label: <TestsLabel />, Panel: TestsPanel },
 ];
 

@@ -4,11 +4,13 @@ import { startEngine } from './engine';
 import { followPolicy } from './state/policy';
 import { restore } from './state/saving';
 import { messageOf } from './text';
+import { acceptDrops } from './trace/drop';
 
 const root = document.getElementById('app') ?? document.body;
 try {
   await Promise.all([startEngine(), restore()]);
   followPolicy();
+  acceptDrops();
   render(<App />, root);
 } catch (error) {
   render(

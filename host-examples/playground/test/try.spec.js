@@ -71,6 +71,7 @@ test('each example loads without warnings, passes its tests and shows its verdic
 }) => {
   for (const [label, verdicts] of [
     ['Support desk', ['ask', 'allow', 'deny', 'allow', 'deny']],
+    ['Unattended agent', ['deny', 'allow', 'deny', 'ask']],
     ['Coding agent', ['deny', 'allow', 'ask', 'deny', 'allow']],
   ]) {
     await page.getByLabel('Open an example').selectOption({ label });
@@ -78,4 +79,11 @@ test('each example loads without warnings, passes its tests and shows its verdic
     await expect(app.problems).toHaveText(/^The policy loads(?!,)/);
     await expect(app.tab('Tests')).toContainText('2/2');
   }
+});
+
+test('a rule of a shipped set lights the set’s name', async ({ app, page }) => {
+  await app.setPolicy('tools: { bash: { runs: command } }\nuse: [destructive, secrets]');
+  await app.command.fill('cat ~/.ssh/id_ed25519');
+  await app.expectVerdict('deny');
+  await expect(page.locator('.lit')).toHaveText('secrets');
 });

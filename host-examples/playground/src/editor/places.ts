@@ -16,16 +16,15 @@ export function rangeOf(doc: Text, { line, column, length }: Location) {
   return { from, to: advance(from, length) };
 }
 
-/** Where the policy sets `key`, at whatever depth. */
-function findKey(text: string, key: string): Location | undefined {
+/** Where `word` first stands outside the tests: as a key, or else as a value or an item of a list. */
+function find(text: string, word: string, asKey: boolean): Location | undefined {
   const lineCounter = new LineCounter();
   let found: Location | undefined;
   visit(parseDocument(text, { lineCounter }), {
-    Pair(_, pair) {
-      if (!isScalar(pair.key) || !pair.key.range) return;
-      if (pair.key.value === 'tests') return visit.SKIP;
-      if (pair.key.value !== key) return;
-      const [from, to] = pair.key.range;
+    Pair: (_, { key }) => (isScalar(key) && key.value === 'tests' ? visit.SKIP : undefined),
+    Scalar(role, { value, range }) {
+      if (value !== word || !range || (role === 'key') !== asKey) return;
+      const [from, to] = range;
       const { line, col } = lineCounter.linePos(from);
       const column = [...text.slice(from - col + 1, from)].length + 1;
       found = { file: FILE, line, column, length: to - from };
@@ -52,7 +51,9 @@ const KEYS: Partial<Record<Decision['code'], string[]>> = {
 
 /** Where the rule or setting behind a decision is written, if anywhere. */
 export function causeOf(text: string, decision: Decision, rule?: Location): Location | undefined {
-  if (rule) return rule;
+  // A shipped set's rule is not in the editor, but the set's name is.
+  if (rule)
+    return rule.file === FILE ? rule : (find(text, rule.file.replace(/^use: /, ''), false) ?? rule);
   const keys = decision.limit ? [decision.limit.setting] : (KEYS[decision.code] ?? []);
-  return keys.map((key) => findKey(text, key)).find(Boolean);
+  return keys.map((key) => find(text, key, true)).find(Boolean);
 }

@@ -13,7 +13,7 @@ allow: # runs without asking
 ask: # a person decides
   - run(git push)
 
-deny: # never runs, however it is spelt
+deny: # refused, and nobody is asked
   - match: run(git push --force)
     reason: Open a pull request instead.
   - read(.env*)

@@ -1,5 +1,6 @@
 import coding from './coding.yaml?raw';
 import support from './support.yaml?raw';
+import unattended from './unattended.yaml?raw';
 
 /** A call as it is typed: a command line, or a tool and the JSON text of its arguments. */
 export type Sample = { command: string } | { tool: string; args: string };
@@ -32,6 +33,16 @@ export const EXAMPLES = {
       { tool: 'refund', args: '{ "amount": 900 }' },
       { tool: 'get_order', args: '{ "order": "A1" }' },
       { tool: 'delete_customer', args: '{ "id": 7 }' },
+    ],
+  },
+  unattended: {
+    title: 'Unattended agent',
+    policy: unattended,
+    samples: [
+      { command: 'git commit -am wip; git push' },
+      { command: 'npm run build' },
+      { command: 'cat ~/.ssh/id_ed25519' },
+      { command: 'rm -rf ~' },
     ],
   },
 } satisfies Record<string, Example>;

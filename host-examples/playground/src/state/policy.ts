@@ -1,14 +1,7 @@
 // What the engine makes of the editor's text.
 
 import { batch, computed, effect, signal } from '@preact/signals';
-import {
-  type Context,
-  checkPolicy,
-  type Diagnostic,
-  loadPolicy,
-  type Policy,
-  ToolgateError,
-} from 'toolgate/slim';
+import { type Context, checkPolicy, type Diagnostic, loadPolicy, type Policy } from 'toolgate/slim';
 import { messageOf } from '../text';
 import { draft } from './draft';
 
@@ -53,10 +46,6 @@ function examine(text: string): { found: Diagnostic[]; policy?: Policy } {
     if (found.some(({ severity }) => severity === 'error')) return { found };
     return { found, policy: loadPolicy([layerOf(text)]) };
   } catch (error) {
-    // A file that `extends` names is not there to read, which is thrown rather than listed.
-    if (error instanceof ToolgateError && error.diagnostics.length) {
-      return { found: [...error.diagnostics] };
-    }
     const location = { file: FILE, line: 1, column: 1, length: 0 };
     return { found: [{ severity: 'error', message: messageOf(error), location }] };
   }

@@ -50,12 +50,12 @@ function Ruling({ outcome, text }: { outcome: Attempt; text: string }) {
   useLight(cause, verdict);
 
   const test = { ...outcome.call, expect: verdict };
-  const [added, setAdded] = useState<string>();
-  const isAdded = added === JSON.stringify(test);
+  const [added, setAdded] = useState<{ test: string; before: string }>();
+  const isAdded = added?.test === JSON.stringify(test) && added.before !== text;
   const addTest = () => {
     if (isAdded) return;
     addTo('tests', test);
-    setAdded(JSON.stringify(test));
+    setAdded({ test: JSON.stringify(test), before: text });
   };
   const allow = () => {
     for (const pattern of remember) addTo('allow', pattern);
