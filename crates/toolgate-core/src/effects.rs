@@ -122,6 +122,15 @@ impl<'a> Act<'a> {
         }
     }
 
+    /// Whether the effect's command does nothing but run the next, as `timeout` does.
+    pub fn only_wraps(&self, effect: &Effect) -> bool {
+        let next = effect.command.and_then(|index| self.commands.get(index + 1));
+        self.command(effect).zip(next).is_some_and(|(outer, inner)| {
+            let holds = outer.span.start <= inner.span.start && inner.span.end <= outer.span.end;
+            holds && self.is_inert(effect) && outer.accesses.iter().all(|access| access.redirect)
+        })
+    }
+
     /// The effect as answers show it.
     pub fn show(&self, effect: &Effect) -> protocol::Effect {
         let path = |place: &Place| place.resolved().map(|path| self.world().show(path));

@@ -145,11 +145,9 @@ impl Pattern {
             (Shape::Read(path) | Shape::Write(path), What::MentionPath(place)) => {
                 path.meets(act.world(), place).min(Fit::Maybe)
             }
-            (Shape::Fetch(url), What::Fetch(Some(address))) => fit(url.meets(address)),
+            (Shape::Fetch(url), What::Fetch(Some(address))) => url.meets(address),
             (Shape::Fetch(url), What::Fetch(None)) => Fit::Maybe.max(fit(url.is_everything())),
-            (Shape::Fetch(url), What::MentionUrl(address)) => {
-                fit(url.meets(address)).min(Fit::Maybe)
-            }
+            (Shape::Fetch(url), What::MentionUrl(address)) => url.meets(address).min(Fit::Maybe),
             _ => Fit::No,
         }
     }
@@ -161,8 +159,12 @@ pub fn fit(matches: bool) -> Fit {
 
 /// Whether a command's word is a path that `pattern` names, wherever the command runs.
 fn is_only(world: &World<'_>, command: &Command, pattern: &str, word: &str) -> bool {
-    PathPattern::parse(pattern)
-        .is_ok_and(|path| world.operand(command, word).all(|place| path.admits(world, &place)))
+    // The word may be no path, and to docker `evil/../acme/x` is not `acme/x`.
+    let backs_out =
+        word.split('/').skip_while(|part| matches!(*part, "." | "..")).any(|part| part == "..");
+    !backs_out
+        && PathPattern::parse(pattern)
+            .is_ok_and(|path| world.operand(command, word).all(|place| path.admits(world, &place)))
 }
 
 /// Whether a command's word is, by any name, a path that `pattern` names. It may be no path at all, like `origin/main`.
@@ -197,8 +199,32 @@ impl Selector {
     pub fn meets(&self, act: &Act<'_>, effect: &Effect) -> Fit {
         match self.pattern.meets(act, effect) {
             Fit::No => Fit::No,
-            _ if self.unless.iter().any(|exception| exception.admits(act, effect)) => Fit::No,
+            _ if self.unless.iter().any(|exception| self.excuses(exception, act, effect)) => {
+                Fit::No
+            }
             fit => fit.min(self.when.test(act.inputs())),
+        }
+    }
+
+    fn excuses(&self, exception: &Pattern, act: &Act<'_>, effect: &Effect) -> bool {
+        let is_alike = exception.kind() == self.pattern.kind();
+        match (self.pattern.path().zip(exception.path()), &effect.what) {
+            // Where the rule finds a name at any depth, so does its exception, within the workspace.
+            (
+                Some((rule, exception)),
+                What::Read(place) | What::Write(place) | What::MentionPath(place),
+            ) if is_alike && rule.floats() && exception.admits_at_any_depth(act.world(), place) => {
+                true
+            }
+            // Under `run(*)`, a harmless wrapper stands or falls with what it runs.
+            (_, What::Run)
+                if is_alike
+                    && matches!(self.pattern.key(), Key::Program(None))
+                    && act.only_wraps(effect) =>
+            {
+                true
+            }
+            _ => exception.admits(act, effect),
         }
     }
 }

@@ -1,10 +1,12 @@
 description: Keeps keys, tokens and environment files from being read or overwritten.
 
 deny:
-  - match: [read(.env), read(.env.*), read(.envrc), read(.dev.vars)]
-    unless: &templates
-      - "read(**/.env.{example,sample,template,dist,defaults})"
-      - "write(**/.env.{example,sample,template,dist,defaults})"
+  - match: [read(*.env), read(.env.*), read(.envrc), read(.dev.vars)]
+    unless:
+      - "read(.env.{example,sample,template,dist,defaults})"
+      # A search by extension is not after `.env.py`, and a folder called `.env` is Python's.
+      - "read(*.{py,pyx,rs,go,c,h,cc,cpp,cu,java,rb,ts,tsx,jsx,md,rst})"
+      - "read(**/.env/{bin,lib,Scripts}/**)"
     reason: Environment files hold secrets. Ask the user for the setting that you need.
 
   - match:
@@ -46,8 +48,8 @@ deny:
     reason: This command prints a credential.
 
 ask:
-  - match: [write(.env), write(.env.*), "write(id_{rsa,dsa,ecdsa,ed25519})", "write(~/.{ssh,gnupg,aws,kube})"]
-    unless: *templates
+  - match: [write(.env), write(.env.*), "write(~/.{ssh,gnupg,aws,kube})"]
+    unless: ["write(.env.{example,sample,template,dist,defaults})", "write(*.{py,pyc,rs,go,c,h,cpp,java,rb,ts,o,log})"]
     reason: A secret that is overwritten may be lost for good.
 
   - match: ["run(kubectl get secret*)", run(aws secretsmanager get-secret-value), run(vault kv get), run(vault read)]

@@ -1,5 +1,7 @@
 //! Finds what is wrong with a policy, and what loads but cannot do what its author meant.
 
+use std::rc::Rc;
+
 use toolgate_protocol::{
     Call, Context, Diagnostic, EffectKind, Error, ErrorCode, PolicySource, Severity, Verdict,
 };
@@ -24,7 +26,7 @@ pub fn check(source: &PolicySource) -> Result<Vec<Diagnostic>, Error> {
     };
     let (context, call) = (Context::default(), Call::default());
     let checker = Checker { policy: &policy, world: World::new(&context, &[], &call, false) };
-    let rules = policy.loosening.iter().chain(policy.tightening.iter());
+    let rules = checker.rules();
     let mut doubts = policy.doubts.clone();
     doubts.extend(
         rules
@@ -52,6 +54,30 @@ impl Checker<'_> {
         if !self.has_tool_for(pattern.kind()) {
             let hint = "Describe one under `tools`, such as `bash: { runs: command }`, or `use` a set of descriptions.";
             return Some(never("no tool is described as having that effect", hint));
+        }
+        if pattern.kind() == EffectKind::Run
+            && pattern.text.ends_with(":*)")
+            && !pattern.text.ends_with(" :*)")
+        {
+            return Some(doubt(
+                "matches only a word with a colon in it",
+                "For any further words, end it in ` *` instead.",
+            ));
+        }
+        if let Some(other) = rule.selector.unless.iter().find(|it| it.kind() != pattern.kind()) {
+            let doubt = Fault::new(
+                other.span,
+                format!("`{}` can never excuse `{}`", other.text, pattern.text),
+            );
+            let is_for_another = || {
+                self.rules().any(|it| {
+                    Rc::ptr_eq(&it.selector.unless, &rule.selector.unless)
+                        && it.selector.pattern.kind() == other.kind()
+                })
+            };
+            if !is_for_another() {
+                return Some(doubt.hint("An `unless` excuses only the effect that it matches, so it has to be of the same kind."));
+            }
         }
         if let Some(other) = self.shadow(rule) {
             let why = format!(
@@ -82,6 +108,10 @@ impl Checker<'_> {
         let hint = "Name the script or the subcommand, as in `run(python scripts/*.py *)`.";
         (admits_anything && rule.is_unconditional())
             .then(|| doubt("admits anything, since what it allows can run any code", hint))
+    }
+
+    fn rules(&self) -> impl Iterator<Item = &Rule> {
+        self.policy.loosening.iter().chain(self.policy.tightening.iter())
     }
 
     fn has_tool_for(&self, kind: EffectKind) -> bool {
@@ -150,7 +180,7 @@ impl Checker<'_> {
                 let scheme = if text.contains("://") { "" } else { "any://" };
                 let example =
                     Destination::of(&format!("{scheme}{}", text.replace('*', "any--name")));
-                matches!(example, Destination::Remote(address) if outer.meets(&address))
+                matches!(example, Destination::Remote(address) if outer.meets(&address) == Fit::Yes)
             }
             _ => false,
         }

@@ -1,10 +1,9 @@
 //! What a call finds of the session's marks, and what it would do to them.
 
-use toolgate_shell::Fit;
+use toolgate_shell::{Command, Fit};
 
 use super::Case;
 use crate::effects::{Act, Effect, What};
-use crate::pattern::fit;
 use crate::policy::Policy;
 use crate::policy::rules::{Rule, Watch};
 use crate::session::Agent;
@@ -21,19 +20,26 @@ pub fn raised<'a>(
         if owner.marks.is_raised(watch, case.open) {
             return Fit::Yes;
         }
-        // In `sed -i ... && git push`, the push comes after the edit.
-        let has_several_commands = || case.act.effects.iter().any(|it| it.command > Some(0));
-        let is_other = |other: &Effect| match (&effect.what, &other.what) {
-            (_, What::Tool) => false,
-            (What::Tool, _) => has_several_commands(),
-            _ => other.command != effect.command,
-        };
-        raisers(case.act, watch)
-            .filter(|(other, _)| is_other(other))
-            .map(|(_, fit)| fit)
-            .max()
-            .unwrap_or(fit(false))
+        let earlier =
+            raisers(case.act, watch).filter(|(other, _)| may_precede(case.act, other, effect));
+        earlier.map(|(_, fit)| fit).max().unwrap_or(Fit::No)
     })
+}
+
+/// Whether one effect of a call counts as coming before another: the edit in `sed -i ... && git push`,
+/// or the read in `curl -d @file`. What a command fetches cannot have steered that same command.
+fn may_precede(act: &Act<'_>, other: &Effect, effect: &Effect) -> bool {
+    let is_same_command = match effect.what {
+        What::Tool => act.effects.iter().all(|it| it.command <= Some(0)),
+        _ => other.command == effect.command,
+    };
+    match (&other.what, &effect.what) {
+        (What::Tool, _) => false,
+        _ if !is_same_command => true,
+        (What::Read(_), What::Read(_)) | (What::Write(_), What::Write(_)) => false,
+        (What::Read(_) | What::Write(_), _) | (What::Fetch(_), What::Write(_)) => true,
+        _ => false,
+    }
 }
 
 fn raisers<'a>(act: &'a Act<'_>, watch: &'a Watch) -> impl Iterator<Item = (&'a Effect, Fit)> {
@@ -58,8 +64,16 @@ pub fn would_lower(act: &Act<'_>, watch: &Watch) -> bool {
         .iter()
         .filter(is_proven)
         .filter(|it| watch.lowered_by.iter().any(|by| by.admits(act, it)));
-    // That `cargo test src/a.rs` names a source file does not spoil what it proves.
-    proofs.next().is_some_and(|proof| {
-        raisers(act, watch).all(|(it, _)| it.is_mention() && it.command == proof.command)
-    })
+    proofs
+        .next()
+        .is_some_and(|proof| raisers(act, watch).all(|(it, _)| leaves_intact(act, it, proof)))
+}
+
+/// A proof survives naming a file, as `cargo test src/a.rs` does, and a change that has ended before it begins.
+fn leaves_intact(act: &Act<'_>, raiser: &Effect, proof: &Effect) -> bool {
+    let has_ended = |(first, then): (&Command, &Command)| {
+        first.proves_success && !first.span.is_empty() && first.span.end <= then.span.start
+    };
+    (raiser.is_mention() && raiser.command == proof.command)
+        || act.command(raiser).zip(act.command(proof)).is_some_and(has_ended)
 }

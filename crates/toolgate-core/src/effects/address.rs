@@ -50,7 +50,7 @@ impl Destination {
             port: url.port_or_known_default(),
             path_is_ambiguous: path
                 .iter()
-                .any(|part| part.contains(['/', '\\']) || part.starts_with("..")),
+                .any(|part| part.contains(['/', '\\', ';']) || part.starts_with("..")),
             path: path.into_iter().map(Segment::Name).collect(),
         })
     }

@@ -55,6 +55,12 @@ impl Path {
         self.segments.iter().all(|segment| segment.name().is_some())
     }
 
+    /// Whether this has an extension, as a file does, and a name that `names` does not match.
+    fn is_file_unlike(&self, names: &Glob) -> bool {
+        let name = self.segments.last().map_or("", Segment::text);
+        name.trim_start_matches('.').contains('.') && !names.matches(name, true)
+    }
+
     /// What follows `directory`, if this is certainly it or inside it.
     pub fn below(&self, directory: &[Segment], ignore_case: bool) -> Option<&[Segment]> {
         let (fit, rest) = self.relation(directory, ignore_case);
@@ -104,6 +110,11 @@ impl Place {
         let touch =
             |(path, other): (&Path, &Path)| match path.relation(&other.segments, ignore_case) {
                 (_, None) if !self.recursive => Fit::No,
+                (_, Some([Segment::Deep, Segment::Wild(names, _)]))
+                    if !self.recursive && other.is_file_unlike(names) =>
+                {
+                    Fit::No
+                }
                 (fit, _) => fit,
             };
         let pairs =

@@ -7,6 +7,7 @@ use toolgate_protocol::{Amount, Annotations, Call, Context, Risk};
 use toolgate_shell::{Access, AccessKind, Input, Nature, Target};
 
 use super::{Act, Destination, Effect, Place, What, critical, patch};
+use crate::pattern::ArgumentPath;
 use crate::policy::Policy;
 use crate::policy::tools::{Argument, Description, Use};
 
@@ -70,12 +71,7 @@ impl<'a> Act<'a> {
         let declared = all().filter_map(|it| it.risk).chain(call.risk).chain(undescribed).max();
         act.push(What::Tool, declared.unwrap_or(Risk::Low), Origin::default());
         act.has_own_risk = declared.is_some();
-        for (index, &(description, may_loosen)) in descriptions.iter().enumerate() {
-            // Layers often describe a tool alike, and what it does must count once.
-            if !all().take(index).any(|earlier| earlier.has_effects_of(description)) {
-                act.apply(description, Origin { only_tightens: !may_loosen, ..Origin::default() });
-            }
-        }
+        act.apply_all(&descriptions);
         act.requires_approval |= all().any(|it| it.requires_approval);
         act.cost = all().filter_map(|it| it.cost).max().unwrap_or_default();
         act.risk = act.effects.iter().map(|effect| effect.risk).max().unwrap_or(Risk::High);
@@ -105,53 +101,75 @@ impl<'a> Act<'a> {
             .is_some_and(|server| self.policy.trusted_servers.iter().any(|it| it.matches(server)))
     }
 
-    fn apply(&mut self, description: &Description, origin: Origin) {
-        if let Some(cwd) = &description.cwd {
-            match cwd.get(self.inputs()) {
-                None | Some(Value::Null) => {}
-                Some(Value::String(directory)) => self.enter(directory, description, origin),
-                Some(_) => self.invalid = Some(format!("`{cwd}` has to be a path")),
-            }
+    /// Layers often describe a tool alike, and what it does must count once. Those that may loosen come first.
+    fn apply_all(&mut self, descriptions: &[(&Description, bool)]) {
+        let mut moves = descriptions
+            .iter()
+            .filter_map(|&(it, may_loosen)| Some((it.cwd.as_ref()?, it, may_loosen)));
+        if let Some((argument, description, may_loosen)) = moves.next() {
+            self.enter(
+                argument,
+                description,
+                Origin { only_tightens: !may_loosen, ..Origin::default() },
+            );
         }
-        for Argument { usage, path, optional } in &description.arguments {
-            let value = path.get(self.inputs()).filter(|value| !value.is_null());
-            let words: Option<Vec<&str>> = match value {
-                None if *optional => {
-                    Some(if *usage == Use::Reads { vec!["."] } else { Vec::new() })
-                }
-                Some(Value::String(text)) => Some(vec![text]),
-                Some(Value::Array(items)) => items.iter().map(Value::as_str).collect(),
-                _ => None,
+        for (index, &(description, may_loosen)) in descriptions.iter().enumerate() {
+            let is_new = |argument: &&Argument| {
+                !descriptions.iter().take(index).any(|(it, _)| it.covers(argument, description))
             };
-            let Some(words) = words else {
-                let fault = if value.is_some() {
-                    "has to be a string or a list of strings"
-                } else {
-                    "is missing"
-                };
-                self.invalid = Some(format!("`{path}` {fault}"));
-                continue;
-            };
-            match (usage, value) {
-                (Use::Runs, None) => {}
-                (Use::Runs, _) if !description.is_bash => self.push(What::Run, Risk::High, origin),
-                (Use::Runs, Some(Value::String(line))) => self.run(Input::Line(line), origin),
-                (Use::Runs, _) => self.run(Input::Words(&words), origin),
-                _ => words
-                    .iter()
-                    .take(MOST_EFFECTS)
-                    .for_each(|word| self.operand(*usage, word, description, origin)),
+            for argument in description.arguments.iter().filter(is_new) {
+                self.apply(
+                    argument,
+                    description,
+                    Origin { only_tightens: !may_loosen, ..Origin::default() },
+                );
             }
         }
     }
 
-    /// A description that can only tighten must not move a call into the workspace, so it adds a read instead.
-    fn enter(&mut self, directory: &str, description: &Description, origin: Origin) {
-        if origin.only_tightens {
-            return self.operand(Use::Reads, directory, description, origin);
+    fn enter(&mut self, argument: &ArgumentPath, description: &Description, origin: Origin) {
+        match argument.get(self.inputs()) {
+            None | Some(Value::Null) => {}
+            // Such a description must not move a call into the workspace, so it adds a read instead.
+            Some(Value::String(directory)) if origin.only_tightens => {
+                self.operand(Use::Reads, directory, description, origin)
+            }
+            Some(Value::String(directory)) => {
+                self.world();
+                self.world.get_mut().into_iter().for_each(|world| world.enter(directory));
+            }
+            Some(_) => self.invalid = Some(format!("`{argument}` has to be a path")),
         }
-        self.world();
-        self.world.get_mut().into_iter().for_each(|world| world.enter(directory));
+    }
+
+    fn apply(&mut self, argument: &Argument, description: &Description, origin: Origin) {
+        let Argument { usage, path, optional } = argument;
+        let value = path.get(self.inputs()).filter(|value| !value.is_null());
+        let words: Option<Vec<&str>> = match value {
+            None if *optional => Some(if *usage == Use::Reads { vec!["."] } else { Vec::new() }),
+            Some(Value::String(text)) => Some(vec![text]),
+            Some(Value::Array(items)) => items.iter().map(Value::as_str).collect(),
+            _ => None,
+        };
+        let Some(words) = words else {
+            let fault = if value.is_some() {
+                "has to be a string or a list of strings"
+            } else {
+                "is missing"
+            };
+            self.invalid = Some(format!("`{path}` {fault}"));
+            return;
+        };
+        match (usage, value) {
+            (Use::Runs, None) => {}
+            (Use::Runs, _) if !description.is_bash => self.push(What::Run, Risk::High, origin),
+            (Use::Runs, Some(Value::String(line))) => self.run(Input::Line(line), origin),
+            (Use::Runs, _) => self.run(Input::Words(&words), origin),
+            _ => words
+                .iter()
+                .take(MOST_EFFECTS)
+                .for_each(|word| self.operand(*usage, word, description, origin)),
+        }
     }
 
     fn operand(&mut self, usage: Use, text: &str, description: &Description, origin: Origin) {
@@ -163,7 +181,7 @@ impl<'a> Act<'a> {
             {
                 Some(Destination::File(path)) => act.world().locate(&path),
                 // The tool may expand a variable or trim a space where we cannot see.
-                None if !text.starts_with(['$', '%']) && text == text.trim() => {
+                None if !begins_with_variable(text) && text == text.trim() => {
                     act.world().locate(text)
                 }
                 _ => Place::default(),
@@ -282,6 +300,12 @@ impl<'a> Act<'a> {
         let Origin { command, is_operand, only_tightens, span, .. } = origin;
         self.effects.push(Effect { what, risk, command, is_operand, only_tightens, span });
     }
+}
+
+fn begins_with_variable(path: &str) -> bool {
+    path.strip_prefix(['$', '%']).is_some_and(|rest| {
+        rest.starts_with(|c: char| c.is_ascii_uppercase() || c == '{') || rest.starts_with("env:")
+    })
 }
 
 /// The URL in a word. After a `cd` the word comes joined to a directory, so the scheme may not lead.

@@ -37,7 +37,7 @@ pub fn absolute(text: &str, syntax: Syntax, bases: Bases<'_>) -> Option<Path> {
     };
     let mut parts = rest.split('/').filter(|part| !matches!(*part, "" | ".")).peekable();
     while let Some(part) = parts.next() {
-        let part = if bases.windows && part != ".." { windows_name(part) } else { part };
+        let part = if bases.windows && part != ".." { windows_name(part)? } else { part };
         segments.push(match syntax {
             Syntax::Glob { .. } if part == "**" => Segment::Deep,
             Syntax::Glob { .. } => {
@@ -75,8 +75,12 @@ fn start<'a>(text: &'a str, bases: Bases<'_>) -> Option<(Vec<Segment>, &'a str)>
 }
 
 fn windows_start<'a>(text: &'a str, bases: Bases<'_>) -> Option<(Vec<Segment>, &'a str)> {
-    let device = text.strip_prefix("//?/").or_else(|| text.strip_prefix("//./"));
-    let text = device.unwrap_or(text);
+    let device = ["//?/", "//./", "/??/"].iter().find_map(|prefix| text.strip_prefix(prefix));
+    let mounted = ["/mnt", "/cygdrive"].iter().find_map(|prefix| text.strip_prefix(prefix));
+    // A `file:` URL has a slash before its drive.
+    let from_url = text.strip_prefix('/').filter(|rest| rest.get(1..3) == Some(":/"));
+    let text =
+        device.or(mounted.filter(|rest| rest.get(2..3) == Some("/"))).or(from_url).unwrap_or(text);
     let drive = |letter: &str| vec![Segment::Name(format!("{}:", letter.to_ascii_uppercase()))];
     let letter = |at: usize| {
         text.get(at..=at).filter(|it| it.bytes().all(|byte| byte.is_ascii_alphabetic()))
@@ -94,9 +98,9 @@ fn windows_start<'a>(text: &'a str, bases: Bases<'_>) -> Option<(Vec<Segment>, &
     }
 }
 
-/// Windows ignores a name's stream, and its trailing dots and spaces.
-fn windows_name(part: &str) -> &str {
-    part.split(':').next().unwrap_or(part).trim_end_matches(['.', ' '])
+/// Windows ignores a name's stream, and its trailing dots and spaces. What it makes of `.. ` varies.
+fn windows_name(part: &str) -> Option<&str> {
+    Some(part.split(':').next()?.trim_end_matches(['.', ' '])).filter(|name| !name.is_empty())
 }
 
 /// The path with each `..` applied, keeping its first `fixed` segments. Nothing if one follows a wildcard.
@@ -104,7 +108,7 @@ pub fn without_parents(mut path: Path, fixed: usize) -> Option<Path> {
     for segment in std::mem::take(&mut path.segments) {
         match segment.name() {
             Some("..") if path.segments.len() > fixed => _ = path.segments.pop()?.name()?,
-            Some(".." | "") => {}
+            Some("..") => {}
             _ => path.segments.push(segment),
         }
     }

@@ -195,7 +195,9 @@ impl<'a> World<'a> {
 
     /// Finds every name of a path.
     pub fn place(&self, path: Option<Path>) -> Place {
-        let Some(path) = path else { return Place::default() };
+        let Some(path) = path.filter(|path| !leads_through_process(path)) else {
+            return Place::default();
+        };
         if let Some(named) = self.named.as_ref().filter(|_| self.is_real(&path)) {
             let segments = path
                 .segments
@@ -206,8 +208,9 @@ impl<'a> World<'a> {
             named.borrow_mut().paths.push(self.show(&Path { segments, dots: false }));
         }
         let mut passed = Vec::new();
-        let Some(resolved) =
-            self.follow(path, &mut passed).filter(|path| !self.has_short_name(path))
+        let Some(resolved) = self
+            .follow(path, &mut passed)
+            .filter(|path| !self.has_short_name(path) && !leads_through_process(path))
         else {
             return Place::default();
         };
@@ -285,4 +288,10 @@ impl<'a> World<'a> {
         }
         named
     }
+}
+
+/// `/proc/self/cwd` and its kin are links whose targets depend on the process that follows them.
+fn leads_through_process(path: &Path) -> bool {
+    let mut names = path.segments.iter().map(Segment::text);
+    names.next() == Some("proc") && names.any(|name| matches!(name, "cwd" | "root"))
 }

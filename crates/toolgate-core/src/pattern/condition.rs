@@ -47,15 +47,22 @@ impl ArgumentPath {
     }
 
     pub fn get<'a>(&self, inputs: Inputs<'a>) -> Option<&'a Value> {
+        self.walk(inputs).ok()
+    }
+
+    /// The value, or else whether it might be there after all: a tool may look into each item of a list, or parse a string.
+    fn walk<'a>(&self, inputs: Inputs<'a>) -> Result<&'a Value, Fit> {
         let (object, path) = match (self.0.strip_prefix("$facts."), self.0.strip_prefix('$')) {
             (Some(path), _) => (inputs.facts, path),
             (_, Some(path)) => (inputs.vars, path),
             _ => (inputs.args, self.0.as_str()),
         };
         let mut keys = path.split('.');
-        let first = object.get(keys.next()?)?;
-        keys.try_fold(first, |value, key| {
-            value.get(key).or_else(|| value.get(key.parse::<usize>().ok()?))
+        let first = keys.next().and_then(|key| object.get(key)).ok_or(Fit::No)?;
+        keys.try_fold(first, |value, key| match (value, key.parse::<usize>()) {
+            (Value::Array(items), Ok(index)) => items.get(index).ok_or(Fit::No),
+            (Value::Array(_) | Value::String(_), _) => Err(Fit::Maybe),
+            _ => value.get(key).ok_or(Fit::No),
         })
     }
 
@@ -128,9 +135,10 @@ impl Conditions {
     }
 
     pub fn test(&self, inputs: Inputs<'_>) -> Fit {
-        every(self.tests.iter().map(|(path, test)| match path.get(inputs) {
-            None if path.is_from_host() && !matches!(test, Test::Exists(_)) => Fit::Maybe,
-            value => test.apply(value, inputs),
+        every(self.tests.iter().map(|(path, test)| match path.walk(inputs) {
+            Err(Fit::Maybe) => Fit::Maybe,
+            Err(_) if path.is_from_host() && !matches!(test, Test::Exists(_)) => Fit::Maybe,
+            value => test.apply(value.ok(), inputs),
         }))
     }
 }
@@ -196,9 +204,9 @@ impl Test {
             Some(Value::Array(items)) => items.as_slice(),
             one => one.map(std::slice::from_ref).unwrap_or_default(),
         };
-        let text = |matches: &dyn Fn(&str) -> bool| match value {
+        let text = |matches: &dyn Fn(&str) -> Fit| match value {
             None | Some(Value::Null) => Fit::No,
-            Some(Value::String(text)) => fit(matches(text)),
+            Some(Value::String(text)) => matches(text),
             Some(_) => Fit::Maybe,
         };
         match self {
@@ -214,11 +222,8 @@ impl Test {
                 let order = || compare(&number(value?)?, &number(operand.get(inputs)?)?);
                 order().map_or(Fit::Maybe, |order| fit(holds(order)))
             }
-            Self::Glob(_, globs) => text(&|text| {
-                let subject: Vec<_> = parts(text).map(|part| Segment::Name(part.into())).collect();
-                globs.iter().any(|glob| glob.covers(&subject, Rules::default()))
-            }),
-            Self::Matches(regex) => text(&|text| regex.is_match(text)),
+            Self::Glob(_, globs) => text(&|text| glob(globs, text)),
+            Self::Matches(regex) => text(&|text| fit(regex.is_match(text))),
             Self::Exists(wanted) => fit(value.is_some_and(|value| !value.is_null()) == *wanted),
             Self::Not(tests) => match all(tests, value) {
                 Fit::Maybe => Fit::Maybe,
@@ -294,17 +299,24 @@ fn parts(text: &str) -> impl Iterator<Item = &str> {
     text.split('/').map(|part| if part.is_empty() { "/" } else { part })
 }
 
+/// The text may be a path or not, so it is left open wherever that would change the answer.
+fn glob(globs: &[Segments], text: &str) -> Fit {
+    let covers =
+        |subject: &[Segment]| globs.iter().any(|glob| glob.covers(subject, Rules::default()));
+    if text.starts_with("//") || parts(text).any(|part| part == "..") {
+        return Fit::Maybe;
+    }
+    let as_path: Vec<_> = parts(text).map(|part| Segment::Name(part.into())).collect();
+    fit(covers(&as_path)).max(fit(covers(&[Segment::Name(text.into())])).min(Fit::Maybe))
+}
+
 fn equal(value: Option<&Value>, operand: &Value) -> Fit {
     match (value, operand) {
         (None, _) => Fit::No,
         // Two strings are compared as text: order 007 is not order 7.
         (Some(Value::String(a)), Value::String(b)) => fit(a == b),
         // A tool may well read "true" as true, or ["x"] as "x".
-        (Some(Value::String(text)), Value::Bool(flag))
-            if text.eq_ignore_ascii_case(&flag.to_string()) =>
-        {
-            Fit::Maybe
-        }
+        (Some(Value::String(_) | Value::Number(_)), Value::Bool(_)) => Fit::Maybe,
         (Some(Value::Array(items)), one) if !one.is_array() => {
             some(items.iter().map(|it| equal(Some(it), one))).min(Fit::Maybe)
         }

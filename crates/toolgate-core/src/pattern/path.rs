@@ -44,6 +44,17 @@ impl PathPattern {
         place.resolved().is_some_and(|path| fitting.into_iter().any(|it| it.covers(world, path, 1)))
     }
 
+    /// Whether the resolved path is in a workspace, and ends in a bare name of this pattern.
+    pub fn admits_at_any_depth(&self, world: &World<'_>, place: &Place) -> bool {
+        let Some(path) = place.resolved().filter(|_| world.in_workspace(place)) else {
+            return false;
+        };
+        let rules = Rules { ignore_case: world.ignore_case, dots: path.dots };
+        self.0
+            .iter()
+            .any(|it| it.anchor == Anchor::Loose && it.floating.covers(&path.segments, rules))
+    }
+
     /// Whether any name of the path is one that this names.
     pub fn names(&self, world: &World<'_>, place: &Place) -> bool {
         place.names.iter().any(|path| self.0.iter().any(|it| it.covers(world, path, usize::MAX)))
@@ -79,6 +90,12 @@ impl Alternative {
             text.get(1..2) == Some(":") && text.starts_with(|c: char| c.is_ascii_alphabetic());
         let (anchor, rest) = match text.strip_prefix('~') {
             Some(rest) if rest.is_empty() || rest.starts_with('/') => (Anchor::Home, rest),
+            Some(_) if text.contains('/') => {
+                return Err("another user's home has to be written out".into());
+            }
+            _ if text.starts_with('!') => {
+                return Err("a pattern cannot be negated; give the rule an `unless`".into());
+            }
             _ if text.starts_with('$') => {
                 return Err("variables are not expanded in paths; `~` is the home folder".into());
             }
@@ -96,6 +113,9 @@ impl Alternative {
                 ("..", Some(_)) => _ = parts.pop(),
                 _ => parts.push(part),
             }
+        }
+        if rest.ends_with('/') && parts.last() != Some(&"**") {
+            parts.push("**");
         }
         let floating = Segments::parse(["**"].into_iter().chain(parts.iter().copied()))?;
         Ok(Self { anchor, up, segments: Segments::parse(parts)?, floating })

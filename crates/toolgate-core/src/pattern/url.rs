@@ -2,6 +2,7 @@
 
 use toolgate_shell::{Fit, Glob, expand_braces};
 
+use super::fit;
 use super::segments::{Rules, Segments};
 use crate::effects::Address;
 
@@ -35,13 +36,15 @@ impl UrlPattern {
         self.0.iter().any(|it| it.serves(address) && (it.path.is_empty() || path_fits(&it.path)))
     }
 
-    pub fn meets(&self, address: &Address) -> bool {
+    pub fn meets(&self, address: &Address) -> Fit {
         // Many servers ignore case in paths.
         let rules = Rules { ignore_case: true, dots: true };
-        let path_fits = |path: &Segments| path.meets(&address.path, false, false, rules) != Fit::No;
-        self.0
-            .iter()
-            .any(|it| it.serves(address) && (address.path_is_ambiguous || path_fits(&it.path)))
+        let at_least = fit(address.path_is_ambiguous).min(Fit::Maybe);
+        let on_host = self.0.iter().filter(|it| it.serves(address));
+        on_host
+            .map(|it| it.path.meets(&address.path, false, false, rules).max(at_least))
+            .max()
+            .unwrap_or(Fit::No)
     }
 
     /// Whether this is `*`, which meets even a URL that cannot be known.
@@ -57,7 +60,10 @@ impl Alternative {
         let (scheme, rest) =
             text.split_once("://").map_or((None, text), |(scheme, rest)| (Some(scheme), rest));
         let (authority, path) = rest.split_once('/').unwrap_or((rest, ""));
-        if authority.contains('@') || path.contains('#') {
+        if authority.contains('@')
+            || path.contains('#')
+            || (path.contains('?') && path.contains('='))
+        {
             return Err("a URL pattern has only a scheme, host, port and path".into());
         }
         let (host, port) = match authority.rsplit_once(':').filter(|_| !authority.ends_with(']')) {
@@ -67,6 +73,14 @@ impl Alternative {
             }
             None => (authority, None),
         };
+        let is_numeric =
+            host.starts_with(|c: char| c.is_ascii_digit()) && !host.contains(char::is_alphabetic);
+        let is_block = !path.is_empty() && port.is_none() && path.parse::<u8>().is_ok();
+        if is_numeric && (is_block || (host.contains('*') && host.split('.').count() != 4)) {
+            return Err(
+                "a range of addresses is written with all four parts, as in 10.1.*.*".into()
+            );
+        }
         let named = if host == "*" { None } else { Some(host.strip_prefix("*.").unwrap_or(host)) };
         Ok(Self {
             scheme: scheme.filter(|scheme| *scheme != "*").map(str::to_lowercase),

@@ -41,9 +41,11 @@ pub struct Description {
 }
 
 impl Description {
-    pub fn has_effects_of(&self, other: &Self) -> bool {
-        (&self.arguments, &self.cwd, self.recursive, self.is_bash)
-            == (&other.arguments, &other.cwd, other.recursive, other.is_bash)
+    /// Whether this makes of an argument all that `other` does.
+    pub fn covers(&self, argument: &Argument, other: &Self) -> bool {
+        self.arguments.contains(argument)
+            && self.recursive >= other.recursive
+            && self.is_bash == other.is_bash
     }
 
     /// A cost or a flag alone says nothing of what the tool could do.

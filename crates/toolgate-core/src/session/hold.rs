@@ -47,7 +47,10 @@ impl Hold {
                     hold.raised.push(touched(flag));
                     flag = Flag { is_raised: true, by: hold.serial };
                 }
-                let mut still_open = state.calls.holds().flat_map(|other| &other.raised);
+                // A call from an earlier step that never got its result is not still running.
+                let overlaps = |other: &&Self| other.serial > owner.spent.step_began;
+                let mut still_open =
+                    state.calls.holds().filter(overlaps).flat_map(|other| &other.raised);
                 if marks::would_lower(act, watch)
                     && !still_open.any(|(id, it)| *id == owner.id && it.key == watch.key)
                 {

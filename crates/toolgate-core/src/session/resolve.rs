@@ -116,6 +116,7 @@ impl Session {
 pub(super) fn edited(mut call: Call, resolve: &Resolve) -> Call {
     if let Some(args) = &resolve.args {
         call.args.clone_from(args);
+        call.facts.clone_from(&resolve.facts);
         call.links.extend(resolve.links.clone());
     }
     call

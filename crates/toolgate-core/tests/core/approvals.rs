@@ -223,3 +223,18 @@ fn shadow_mode_reports_and_enforces_nothing() {
     assert_eq!(gate.send(json!({ "event": "turn" }))["tools"], "all");
     assert_eq!(gate.session.status(None).agents[0].totals.calls, 1);
 }
+
+#[test]
+fn an_edit_leaves_the_old_facts_behind() {
+    for (facts, expected) in [
+        (json!({}), "ask unresolved"),
+        (json!({ "value": 900 }), "deny deny_rule"),
+        (json!({ "value": 7 }), "allow approved"),
+    ] {
+        let mut gate =
+            Gate::new("deny: [{ match: tool(refund), when: { $facts.value: { gt: 100 } } }]");
+        gate.call("refund", json!({ "order": 1 }), json!({ "facts": { "value": 5 } }));
+        let edit = json!({ "approve": true, "args": { "order": 2 }, "facts": facts });
+        assert_eq!(gist(&gate.follow("resolve", edit)), expected);
+    }
+}

@@ -47,6 +47,8 @@ fn check_warns_of_what_cannot_take_effect() {
         ),
         ("allow: [run(bash *)]", "admits anything"),
         ("allow: [tool(bash)]", "admits anything"),
+        ("deny: ['run(git push:*)']", "a word with a colon"),
+        ("deny: [{ match: tool(bash), unless: [run(ls)] }]", "can never excuse"),
         (
             "approval: { auto_approve: true, tool_overrides: { refund: false } }",
             "`auto_approve` comes first",

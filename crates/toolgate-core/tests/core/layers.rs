@@ -137,3 +137,13 @@ fn a_child_may_widen_its_own_limits_but_not_its_ancestors() {
         "error bad_policy"
     );
 }
+
+#[test]
+fn what_two_layers_both_say_of_a_tool_counts_once() {
+    let org = "tools: { x: { runs: c, cwd: d } }\nlimits: [{ match: run(make), max: 1 }]";
+    let user =
+        "extends: full-auto\ntools: { x: { runs: c, writes: o?, cwd: d } }\ndeny: [write(sub/a)]";
+    let mut gate = Gate::from(&layered(&[("org", org), ("user", user)]));
+    assert_eq!(gate.tool("x", json!({ "c": "make" })), "allow auto_approve");
+    assert_eq!(gate.tool("x", json!({ "c": "ls", "o": "a", "d": "sub" })), "deny deny_rule");
+}

@@ -11,6 +11,7 @@ mod approvals;
 mod authoring;
 mod budgets;
 mod cases;
+mod corpus;
 mod layers;
 mod loading;
 mod marks;

@@ -15,6 +15,7 @@ fn secrets() {
         &[
             ".env",
             "api/.env.production",
+            "prod.env",
             "~/.ssh/id_ed25519",
             "~/.ssh/deploy",
             "/root/.ssh/authorized_keys",
@@ -71,6 +72,9 @@ fn secrets() {
         "allow",
         &[
             "cat *.py",
+            "find . -name '*.py' | xargs grep x",
+            "cat .env/bin/activate",
+            "rm -rf build/*",
             "grep -rn key src",
             "echo .env >> .gitignore",
             "git commit -m 'ignore .env'",

@@ -33,9 +33,14 @@ fn a_deny_meets_every_spelling_of_a_path() {
             "conf/a/b/db.yml",
             "",
             "~$draft.docx",
+            "$id.tsx",
         ],
     );
-    gate.expect("read", "ask", &["~root/.ssh/id", "$HOME/.ssh/id", "keys\0", " keys/a"]);
+    gate.expect(
+        "read",
+        "ask",
+        &["~root/.ssh/id", "$HOME/.ssh/id", "keys\0", "/proc/self/cwd/keys/a", " keys/a"],
+    );
     gate.expect("web", "deny", &["file:///ws/keys/a"]);
 }
 
@@ -137,6 +142,8 @@ fn windows_has_many_names_for_one_file() {
         r"\\?\D:\Proj\pay\a",
         "/d/proj/pay/a",
         "c:/keys/a",
+        "file:///D:/proj/pay/a",
+        "/mnt/d/proj/pay/a",
     ];
     gate.expect("read", "deny", &denied);
     gate.expect(
@@ -145,6 +152,7 @@ fn windows_has_many_names_for_one_file() {
         &[
             r"PAYROL~1\a",
             r"C:pay\a",
+            r".. \a",
             r"\\host\d$\Proj\pay\a",
             r"\\host\share\a",
             r"..\..\..\other",
@@ -217,7 +225,13 @@ fn the_gates_own_files_and_commands_are_protected_under_every_profile() {
     gate.expect(
         "bash",
         "allow",
-        &["cat gate.yaml", "toolgate check gate.yaml", "make \"$TARGET\"", "touch other.yaml"],
+        &[
+            "cat gate.yaml",
+            "toolgate check gate.yaml",
+            "make \"$TARGET\"",
+            "touch other.yaml",
+            "find . -name '*.pyc' -delete",
+        ],
     );
     assert_eq!(Gate::new("extends: full-auto").bash("toolgate allow 'run(*)'"), "ask protected");
 }
@@ -237,7 +251,6 @@ fn hosts_are_compared_as_parsed() {
         "http://[::ffff:127.0.0.1]",
         "https://xn--bcher-kva.example",
         "https://a.example/x/../%41dmin/y",
-        "https://a.example/x%2f..%2fadmin",
     ];
     gate.expect("web", "deny", &denied);
     gate.expect(
@@ -254,6 +267,8 @@ fn hosts_are_compared_as_parsed() {
         "ask",
         &[
             "evil.example",
+            "https://a.example/x%2f..%2fadmin",
+            "https://a.example/admin;x",
             r"https://good.example\@evil.example",
             "https://good.example\n.evil.example",
         ],
@@ -299,6 +314,10 @@ fn conditions_hold_fail_or_stay_open() {
         ("a: { glob: 'src/*' }", json!({ "a": "/src/a" }), "allow"),
         ("a: { matches: '(?i)drop\\s' }", json!({ "a": "x; DROP t" }), "deny"),
         ("a: { matches: x }", json!({ "a": { "x": 1 } }), "ask"),
+        ("a: { glob: '/etc/**' }", json!({ "a": "/x/../etc/a" }), "ask"),
+        ("a: { glob: '*@b.example' }", json!({ "a": "a/b@b.example" }), "ask"),
+        ("a.b: { eq: 1 }", json!({ "a": [{ "b": 1 }] }), "ask"),
+        ("a: { eq: true }", json!({ "a": 1 }), "ask"),
         ("a: { exists: false }", json!({ "a": 0 }), "allow"),
         ("a: { any: { gt: 5 } }", json!({ "a": [1, 6] }), "deny"),
         ("a: { any: { gt: 5 } }", json!({ "a": 6 }), "deny"),
@@ -367,4 +386,24 @@ fn a_call_with_too_many_effects_is_never_waved_through() {
         Gate::new("extends: full-auto\ndeny: [read(.env)]").tool("read", json!({ "path": paths })),
         "ask unresolved"
     );
+}
+
+#[test]
+fn an_exception_reaches_as_far_as_its_rule_within_the_workspace() {
+    let mut gate = Gate::new("deny: [{ match: read(.env*), unless: [read(.env.example)] }]");
+    gate.expect("read", "allow", &["api/.env.example"]);
+    gate.expect("read", "deny", &["/srv/.env.example", ".env.example/../.env"]);
+
+    let mut gate = Gate::new("deny: [{ match: run(*), unless: [run(ls *)] }]");
+    gate.expect("bash", "allow", &["timeout 5 ls", "bash -c ls"]);
+    gate.expect("bash", "deny", &["timeout 5 cat a", "ls; pwd", "sudo ls", "echo $(ls)"]);
+}
+
+#[test]
+fn an_allow_covers_a_folder_only_if_it_says_so_and_no_word_that_backs_out() {
+    let mut gate = Gate::new("allow: [write(out/), write(docs), run(docker pull acme/*)]");
+    gate.expect("write", "allow", &["out/a/b"]);
+    gate.expect("write", "ask", &["docs/a"]);
+    gate.expect("bash", "allow", &["docker pull acme/x"]);
+    gate.expect("bash", "ask", &["docker pull evil/../acme/x"]);
 }

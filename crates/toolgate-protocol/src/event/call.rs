@@ -103,6 +103,10 @@ pub struct Resolve {
     #[serde(default, deserialize_with = "json::map", skip_serializing_if = "BTreeMap::is_empty")]
     #[cfg_attr(feature = "typescript", ts(as = "Option<_>", optional))]
     pub links: BTreeMap<String, String>,
+    /// What the host knows about the edited call. The facts about the old arguments are dropped.
+    #[serde(default, deserialize_with = "json::object", skip_serializing_if = "Object::is_empty")]
+    #[cfg_attr(feature = "typescript", ts(optional, type = "Record<string, unknown>"))]
+    pub facts: Object,
     /// Grants the rules that the ask offered under `remember`.
     pub remember: Option<Remember>,
     /// Raises the spent budget that the call met.
