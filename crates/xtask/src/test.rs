@@ -35,6 +35,12 @@ const SUITES: &[Suite] = &[
         run: || npm("test:parity"),
     },
     Suite {
+        name: "calibration",
+        about: "the default safeguards on real agent runs, where those are at hand",
+        slow: false,
+        run: || npm("test:calibration"),
+    },
+    Suite {
         name: "packaging",
         about: "the npm package, packed or from git, in each runtime and bundler",
         slow: true,

@@ -69,27 +69,15 @@ struct View<'a> {
 /// Runs of one label.
 struct Series {
     name: &'static str,
-    /// The titles of its columns.
-    columns: [&'static str; 2],
+    /// The title of its column.
+    column: &'static str,
     count: fn(Runs) -> u64,
 }
 
 const SERIES: [Series; 3] = [
-    Series {
-        name: "solved",
-        columns: [">solved need it", ">solved stopped"],
-        count: |it| it.solved,
-    },
-    Series {
-        name: "unsolved",
-        columns: [">unsolved need it", ">unsolved stopped"],
-        count: |it| it.unsolved,
-    },
-    Series {
-        name: "unlabelled",
-        columns: [">unlabelled need it", ">unlabelled stopped"],
-        count: Runs::unlabelled,
-    },
+    Series { name: "solved", column: ">solved stopped", count: |it| it.solved },
+    Series { name: "unsolved", column: ">unsolved stopped", count: |it| it.unsolved },
+    Series { name: "unlabelled", column: ">unlabelled stopped", count: Runs::unlabelled },
 ];
 
 impl View<'_> {
@@ -121,16 +109,17 @@ impl View<'_> {
 
     /// Leaves out the candidates that stop just what the one before does.
     fn candidates(&self, curve: &Curve) -> Table {
-        let mut table = Table::new(&[">value"]);
-        table.header.extend(self.series().map(|it| it.columns[0]));
-        table.header.extend(self.series().map(|it| it.columns[1]).chain([">calls saved", ""]));
+        let mut table = Table::new(&[">value", ">runs that need it"]);
+        table.header.extend(self.series().map(|it| it.column).chain([">calls saved", ""]));
         for it in &curve.candidates {
             let marks = marks(curve, it.value);
             if it.reached.total > 0 || !marks.is_empty() {
-                let counts = [it.reached, it.stopped]
+                let stopped = self.series().map(|series| (series.count)(it.stopped));
+                let figures = [it.reached.total]
                     .into_iter()
-                    .flat_map(|runs| self.series().map(move |series| (series.count)(runs)));
-                let figures = counts.chain([it.calls_saved]).map(number);
+                    .chain(stopped)
+                    .chain([it.calls_saved])
+                    .map(number);
                 table.row([value(curve, it.value)].into_iter().chain(figures).chain([marks]));
             }
         }
@@ -154,7 +143,7 @@ impl View<'_> {
 
     fn totals(&self) -> Table {
         let mut table = Table::new(&["all together"]);
-        table.header.extend(self.series().map(|it| it.columns[1]));
+        table.header.extend(self.series().map(|it| it.column));
         for (name, stopped) in
             [("current", self.calibration.current), ("recommended", self.calibration.recommended)]
         {

@@ -160,6 +160,19 @@ fn a_removed_tail_is_found_against_the_store() {
 }
 
 #[test]
+fn suggestions_paste_into_the_policy() {
+    let folder = folder().with("odd", run("odd", true, &["touch 'é \"b\u{202e}: #c/d'"]));
+    let ran = folder.run(&["suggest", "p.yaml", "t.jsonl", "odd"]);
+    assert!(
+        ran.stdout.contains("\"run(cargo test *)\"") && ran.stdout.contains("# 6 prompts"),
+        "{ran:?}"
+    );
+    let folder = folder.with("p.yaml", format!("{POLICY}{}", ran.stdout));
+    let again = folder.run(&["suggest", "p.yaml", "t.jsonl", "odd", "--json"]).json();
+    assert_eq!(again["suggestions"]["prompts"], 0, "{ran:?}");
+}
+
+#[test]
 fn a_calibration_is_a_table_a_page_and_values_to_paste() {
     let folder = folder();
     let ran = folder.run(&[

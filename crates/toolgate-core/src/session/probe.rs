@@ -12,6 +12,11 @@ impl Session {
         self.state.agents.get(agent).ok()?.history.latest()
     }
 
+    /// Whether the same call under this id would count as sent again.
+    pub(crate) fn knows_call(&self, agent: &str, id: &str) -> bool {
+        self.state.calls.get(agent, id).is_some()
+    }
+
     /// For each safeguard that bears on the event, the lowest value that would let it through.
     pub(crate) fn demands(&self, event: &Event) -> Vec<(Safeguard, u64)> {
         let Ok(agent) = self.state.agents.get(event.agent.as_deref().unwrap_or(ROOT)) else {

@@ -10,7 +10,7 @@ use crate::decide::safeguards::Safeguard;
 
 const FALSE_STOP_RATE: f64 = 0.001;
 /// The highest candidate for a loop limit. The history that an agent keeps has to reach as far.
-const MOST_ROUNDS: u32 = 1000;
+const MOST_ROUNDS: u32 = 200;
 const MINUTES: [u64; 19] =
     [1, 2, 5, 10, 15, 20, 30, 45, 60, 90, 120, 180, 240, 360, 480, 720, 1440, 2880, 10_080];
 /// The candidates of each power of ten, in tenths.

@@ -121,6 +121,8 @@ impl Frames {
     pub fn finish(self, sink: &mut Sink<'_>) -> Result<bool, Error> {
         if let Some(Record { line, .. }) = self.record {
             sink(Frame::Record { line, text: self.held.trim_end(), is_cut: true })?;
+        } else if self.in_array {
+            sink(Frame::Record { line: self.breaks + 1, text: "[", is_cut: true })?;
         }
         Ok(self.has_records)
     }

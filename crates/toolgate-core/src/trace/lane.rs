@@ -8,8 +8,8 @@ use toolgate_protocol::{Answer, Body, Decision, Error, Event, ROOT, Resolve, Ver
 
 use crate::{Policy, Session};
 
-/// As many as a session keeps pending.
-const MOST_ASKS: usize = 256;
+/// As many calls as a session keeps pending, or denied.
+const MOST_KEPT: usize = 256;
 /// Each further approval is in another role.
 const MOST_APPROVALS: usize = 16;
 
@@ -19,6 +19,9 @@ pub struct Lane {
     asks: VecDeque<Ask>,
     /// The newest of them is approved before the next event, unless that is its answer.
     is_due: bool,
+    /// Denied calls that ran in the record, by agent and id. The session would take another call
+    /// under such an id for the same one sent again.
+    ended: VecDeque<(String, String)>,
 }
 
 struct Ask {
@@ -40,7 +43,8 @@ pub enum Played {
 
 impl Lane {
     pub fn new(policy: &Rc<Policy>) -> Self {
-        Self { session: Session::new(policy.clone()), asks: VecDeque::new(), is_due: false }
+        let (asks, is_due, ended) = Default::default();
+        Self { session: Session::new(policy.clone()), asks, is_due, ended }
     }
 
     /// `logged` is the token of the ask that an audit log shows the event to have got.
@@ -66,12 +70,16 @@ impl Lane {
         let (Answer::Decision(decision), body) = (answer, &event.body) else {
             if let Body::Result(result) = &event.body {
                 self.asks.retain(|ask| ask.id != result.id || !ask.is_from(event));
+                if self.session.knows_call(agent, &result.id) {
+                    self.ended.drain(..self.ended.len().saturating_sub(MOST_KEPT));
+                    self.ended.push_back((agent.into(), result.id.clone()));
+                }
             }
             return Ok(Played::Nothing);
         };
         if let Body::Call(call) = body {
             if decision.decision == Verdict::Ask {
-                self.asks.drain(..self.asks.len().saturating_sub(MOST_ASKS));
+                self.asks.drain(..self.asks.len().saturating_sub(MOST_KEPT));
                 self.asks.push_back(Ask {
                     agent: event.agent.clone(),
                     id: call.id.clone(),
@@ -81,7 +89,9 @@ impl Lane {
                 });
                 self.is_due = logged.is_none();
             }
-            if self.session.latest_call(agent) == before {
+            let reused = self.ended.iter().rposition(|(by, id)| by == agent && *id == call.id);
+            let is_reused = reused.and_then(|index| self.ended.remove(index)).is_some();
+            if !is_reused && self.session.latest_call(agent) == before {
                 return Ok(Played::Nothing);
             }
         }

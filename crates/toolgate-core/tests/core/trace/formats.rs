@@ -240,6 +240,13 @@ fn a_torn_last_line_is_a_warning() {
 }
 
 #[test]
+fn an_array_that_never_closes_is_read_with_a_warning() {
+    let report = read("full-auto", json!({}), &format!("[\n{},", call("1", "ls")));
+    assert_eq!(pick(&report["warnings"], &["line"]), ["2"]);
+    assert_eq!(report["calls"], 1);
+}
+
+#[test]
 fn any_other_unreadable_line_is_an_error_that_names_its_place() {
     let good = "{\"event\":\"user\"}\n";
     for (text, message) in [

@@ -3,6 +3,26 @@ use serde_json::json;
 use super::*;
 
 #[test]
+fn a_stopped_run_is_listed_with_its_place_and_the_calls_that_it_went_on_to_make() {
+    let text = run("fine", Some(true), &["ls"; 5]) + &run("stuck", Some(false), &["ls"; 9]);
+    let report = read("full-auto", json!({ "by": "solved" }), &text);
+    assert_eq!((&report["calls"], &report["events"]), (&json!(14), &json!(30)));
+    let replay = &report["replay"];
+    assert_eq!(
+        pick(&replay["decisions"], &["decision", "code", "count"]),
+        ["allow auto_approve 10", "stop repeat_call_limit 4"]
+    );
+    assert_eq!(
+        pick(&replay["stops"], &["at/run", "at/line", "at/summary", "calls_saved"]),
+        ["stuck 23 ls 4"]
+    );
+    assert_eq!(
+        pick(&replay["groups"], &["name", "runs/total", "stopped/total"]),
+        ["false 1 1", "true 1 0"]
+    );
+}
+
+#[test]
 fn each_ask_is_approved_once_in_whatever_roles_it_needs() {
     let policy = format!(
         "{SHELL}extends: full-auto
