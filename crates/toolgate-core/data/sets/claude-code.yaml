@@ -34,7 +34,7 @@ tools:
   "{AskUserQuestion,EnterPlanMode,ExitPlanMode,ReportFindings,StructuredOutput,ScheduleWakeup}": { risk: low, is_write: false }
   "{TodoRead,TodoWrite,TaskCreate,TaskGet,TaskList,TaskUpdate,CronList,ReadNotifications}": { risk: low, is_write: false }
   "{TaskOutput,BashOutput,TaskStop,KillShell,KillBash}": { risk: low, is_write: false }
-  "{ToolSearch,ListMcpResourcesTool,RefreshMcpTools}": { risk: low, is_write: false }
+  "{ToolSearch,ListAgents,ListMcpResourcesTool,RefreshMcpTools}": { risk: low, is_write: false }
 
 safeguards:
   polling:

@@ -2,8 +2,8 @@ description: What the tools of Codex do.
 tools:
   # Hooks see every shell tool under this name.
   Bash: { runs: command, cwd: workdir }
-  "{shell,shell_command,local_shell}": { runs: command, cwd: workdir }
-  exec_command: { runs: cmd, cwd: workdir }
+  "{shell,shell_command,local_shell}": { when: { command: { exists: true } }, runs: command, cwd: workdir }
+  exec_command: { when: { cmd: { exists: true } }, runs: cmd, cwd: workdir }
   # With nothing to type, it only waits for output. What a program makes of typed text cannot be known.
   write_stdin:
     - { when: { chars: { matches: '[^\x03]' } }, risk: high }
@@ -11,21 +11,22 @@ tools:
 
   apply_patch:
     - { when: { command: { exists: true } }, patches: command }
-    - { patches: input }
-  view_image: { reads: path }
+    - { when: { input: { exists: true } }, patches: input }
+  view_image: { when: { path: { exists: true } }, reads: path }
 
   web_search: { risk: medium, is_write: false }
   read_mcp_resource: { risk: medium, is_write: false }
 
-  # Each call that a sub-agent makes is judged by itself.
-  "{spawn_agent,send_input,send_message,followup_task,wait_agent,wait}": { risk: low, is_write: false }
-  "{list_agents,resume_agent,interrupt_agent,close_agent}": { risk: low, is_write: false }
+  # Each call that a sub-agent makes is judged by itself. Hooks see a namespace joined to the name.
+  "{,multi_agent_v1,collaboration}{spawn_agent,send_input,send_message,followup_task,wait_agent}": { risk: low, is_write: false }
+  "{,multi_agent_v1,collaboration}{list_agents,resume_agent,interrupt_agent,close_agent}": { risk: low, is_write: false }
 
   # These stay inside the conversation.
-  "{update_plan,request_user_input,get_goal,create_goal,update_goal}": { risk: low, is_write: false }
-  "{tool_search,list_mcp_resources,list_mcp_resource_templates}": { risk: low, is_write: false }
+  "{wait,update_plan,request_user_input,message_userrequest_user_input}": { risk: low, is_write: false }
+  "{,goals}{get_goal,create_goal,update_goal}": { risk: low, is_write: false }
+  "{tool_search,list_agent_models,list_mcp_resources,list_mcp_resource_templates}": { risk: low, is_write: false }
 
 safeguards:
   polling:
-    - { match: "tool({wait,wait_agent,list_agents})", for: 2h }
+    - { match: [tool(wait), "tool({,multi_agent_v1,collaboration}{wait_agent,list_agents})"], for: 2h }
     - { match: tool(write_stdin), when: { chars: { not: { matches: '[\s\S]' } } }, for: 2h }

@@ -2,7 +2,8 @@ description: What the tools of Gemini CLI do.
 tools:
   run_shell_command: { runs: command, cwd: dir_path }
 
-  read_file: { reads: file_path }
+  # MCP servers have tools of these names too, with other arguments.
+  read_file: { when: { file_path: { exists: true } }, reads: file_path }
   read_many_files: { reads: include, recursive: true }
   list_directory: { reads: "dir_path?" }
   # It lists names only, and its pattern can leave the folder.
@@ -13,7 +14,7 @@ tools:
     - { when: { include_pattern: { matches: '^[^!*?\[{]+$' } }, reads: ["dir_path?", include_pattern], recursive: true }
     - { reads: "dir_path?", recursive: true }
 
-  "{write_file,replace}": { writes: file_path }
+  "{write_file,replace}": { when: { file_path: { exists: true } }, writes: file_path }
 
   # Its URLs stand among the words of a prompt. The hook picks them out, as the fact `urls`.
   web_fetch:
