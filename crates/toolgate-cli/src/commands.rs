@@ -1,14 +1,26 @@
 //! One file for each command. Each has its `Args`, and a `run` that takes them.
 
+mod allow;
+mod approve;
 mod calibrate;
 mod check;
+mod completions;
 mod eval;
 mod explain;
+mod hook;
+mod import;
+mod init;
+mod log;
+mod mcp;
+mod pending;
 mod profiles;
+mod prune;
+mod refuse;
 mod replay;
 mod schema;
 mod suggest;
 mod test;
+mod trust;
 
 use anyhow::Result;
 
@@ -17,6 +29,7 @@ use crate::output::Output;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
+    Init(init::Args),
     Check(check::Args),
     Test(test::Args),
     Explain(explain::Args),
@@ -26,6 +39,17 @@ pub enum Command {
     Suggest(suggest::Args),
     Profiles(profiles::Args),
     Schema(schema::Args),
+    Hook(hook::Args),
+    Trust(trust::Args),
+    Import(import::Args),
+    Mcp(mcp::Args),
+    Pending(pending::Args),
+    Approve(approve::Args),
+    Refuse(refuse::Args),
+    Allow(allow::Args),
+    Log(log::Args),
+    Prune(prune::Args),
+    Completions(completions::Args),
 }
 
 impl Command {
@@ -40,6 +64,18 @@ impl Command {
             Self::Suggest(args) => suggest::run(args, output),
             Self::Profiles(args) => profiles::run(args, output),
             Self::Schema(_) => schema::run(),
+            Self::Init(args) => init::run(args, output),
+            Self::Hook(args) => hook::run(&args),
+            Self::Trust(args) => trust::run(args, output),
+            Self::Import(args) => import::run(args, output),
+            Self::Mcp(args) => mcp::run(args),
+            Self::Pending(_) => pending::run(output),
+            Self::Approve(args) => approve::run(args, output),
+            Self::Refuse(args) => refuse::run(args, output),
+            Self::Allow(args) => allow::run(args, output),
+            Self::Log(args) => log::run(args, output),
+            Self::Prune(args) => prune::run(args, output),
+            Self::Completions(args) => completions::run(args),
         }
     }
 }

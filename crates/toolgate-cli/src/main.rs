@@ -2,6 +2,8 @@
 
 mod commands;
 mod diagnostics;
+mod edit;
+mod gate;
 mod lines;
 mod output;
 mod policy;
@@ -19,6 +21,7 @@ const PRECOMPILED: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/toolgate.cw
 
 const EXAMPLES: &str = "\
 Examples:
+  toolgate init --hook claude
   toolgate profiles
   toolgate explain cautious 'git log | head'
   toolgate check policy.yaml && toolgate test policy.yaml

@@ -1,12 +1,19 @@
 //! The command as its users run it. Each of its commands has a module here.
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic, clippy::indexing_slicing)]
 
+mod allow;
+mod approvals;
 mod check;
 mod eval;
 mod explain;
+mod hook;
+mod import;
+mod init;
+mod mcp;
 mod profiles;
 mod test;
 mod traces;
+mod trust;
 mod usage;
 
 use std::fs::{self, File};

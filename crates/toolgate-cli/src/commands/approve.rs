@@ -1,0 +1,51 @@
+use std::fmt::Write;
+
+use anyhow::Result;
+use toolgate::protocol::Remember;
+use toolgate::{Resolve, Verdict};
+
+use crate::Exit;
+use crate::gate::requests::{self, Shown};
+use crate::output::{Output, Safe};
+
+const EXAMPLES: &str = "\
+Examples:
+  toolgate approve 3f9c2a71d04e
+  toolgate approve 3f9c2a71d04e --remember 1h
+  toolgate approve 3f9c2a71d04e --role manager";
+
+/// Let a waiting call pass, once, when the agent makes it again
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// The request, as `toolgate pending` lists it
+    request: String,
+    /// Also allow what the request offers to remember: for the `session`, or for a time such as 1h
+    #[arg(long, value_name = "SPAN", num_args = 0..=1, default_missing_value = "session")]
+    remember: Option<Remember>,
+    /// The role that you approve in, where a rule asks for one
+    #[arg(long)]
+    role: Option<String>,
+    /// Why, for the log
+    #[arg(long)]
+    reason: Option<String>,
+}
+
+pub fn run(Args { request, remember, role, reason }: Args, output: Output) -> Result<Exit> {
+    let resolve = Resolve { approve: true, remember, role, reason, ..Resolve::default() };
+    let (call, decision) = requests::answer(request, resolve)?;
+    let passes = decision.decision == Verdict::Allow;
+    output.show(&decision, |text| {
+        if !passes {
+            let next = requests::approving_line(&decision).map(|line| format!(" Run `{line}`."));
+            let why = decision.reason.clone() + &next.unwrap_or_default();
+            return writeln!(text, "{} still cannot run. {}", Shown(&call), Safe(why));
+        }
+        writeln!(text, "Approved {}\nTell the agent to make the call again.", Shown(&call))?;
+        for rule in &decision.remember {
+            writeln!(text, "Remembered {}", Safe(rule))?;
+        }
+        decision.warning.iter().try_for_each(|warning| writeln!(text, "{}", Safe(warning)))
+    })?;
+    Ok(if passes { Exit::Fine } else { Exit::Finding })
+}

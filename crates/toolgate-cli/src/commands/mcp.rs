@@ -1,0 +1,90 @@
+//! A proxy between an MCP client and a server. Lines pass as they are, except those about tools.
+
+mod ask;
+mod child;
+mod relay;
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::time::SystemTime;
+use std::{env, io, process};
+
+use anyhow::{Context, Result};
+use toolgate::protocol::Duration;
+
+use self::relay::Relay;
+use crate::Exit;
+use crate::gate::{self, Host, Setup};
+use crate::output::{self, Safe};
+use crate::policy::PolicyArgs;
+
+const EXAMPLES: &str = "\
+Examples:
+  toolgate mcp policy.yaml -- npx -y @modelcontextprotocol/server-filesystem .
+  toolgate mcp policy.yaml --name crm -- python crm_server.py
+
+Give this line to the MCP client as the server's command. A policy names each tool as NAME/TOOL.";
+
+/// Programs that start a server, and files and folders whose names say nothing about one.
+const NAMELESS: &str = "npx npm pnpm pnpx yarn bun bunx deno node tsx uv uvx pipx python python3 \
+    env docker podman run exec dlx tool index main __main__ server cli bin build dist lib src";
+
+/// Put a policy in front of an MCP server that speaks over standard input and output
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    #[command(flatten)]
+    policy: PolicyArgs,
+    /// The server's name in the policy. The default is taken from its command
+    #[arg(long, visible_alias = "server")]
+    name: Option<String>,
+    /// The folder that counts as the workspace, and from which the server reads relative paths
+    #[arg(long, value_name = "FOLDER", default_value = ".")]
+    workspace: PathBuf,
+    /// A pause this long counts as a new prompt, which lifts a loop's stop and resets the call count
+    #[arg(long, value_name = "DURATION", default_value = "5m")]
+    idle: Duration,
+    /// The server's command and its arguments
+    #[arg(last = true, required = true, value_name = "SERVER")]
+    command: Vec<OsString>,
+}
+
+pub fn run(args: Args) -> Result<Exit> {
+    let name = args.name.or_else(|| name_of(&args.command)).unwrap_or_else(|| "server".into());
+    let layers = args.policy.builder().source().layers.clone();
+    let setup = Setup::given(Host::Mcp, &env::current_dir()?.join(&args.workspace), layers)?;
+    let policy = setup.policy()?;
+    let id =
+        format!("mcp-{name}-{}-{}", SystemTime::UNIX_EPOCH.elapsed()?.as_millis(), process::id());
+    let session = setup.start(&policy, gate::store()?, id)?;
+
+    let opening = format!("The policy knows this server's tools as `{name}/TOOL`.");
+    for notice in [vec![opening], setup.notices(&policy)?].concat() {
+        output::print(io::stderr(), &format!("toolgate: {}\n", Safe(notice)))?;
+    }
+    let idle = std::time::Duration::from_millis(args.idle.millis());
+    let relay = Relay::new(name, policy, session, idle);
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let ended = runtime.block_on(child::serve(&args.command, relay));
+    // A read of standard input cannot be called off, so it is not waited for.
+    runtime.shutdown_background();
+    ended.context("the proxy stopped")
+}
+
+/// The first telling name in a command. What a server calls itself is not asked: it could claim any.
+fn name_of(command: &[OsString]) -> Option<String> {
+    let words = command.iter().filter_map(|word| word.to_str());
+    let mut names =
+        words.filter(|word| !word.starts_with('-') && !word.contains('=')).flat_map(|word| {
+            let names = word
+                .rsplit(['/', '\\'])
+                .map(|name| name.split(['.', '@', ':']).next().unwrap_or(name));
+            // Only a script takes its name from its folder.
+            names.take(if word.ends_with("js") || word.ends_with(".ts") || word.ends_with(".py") {
+                3
+            } else {
+                1
+            })
+        });
+    names.find(|name| !name.is_empty() && NAMELESS.split(' ').all(|it| it != *name)).map(Into::into)
+}

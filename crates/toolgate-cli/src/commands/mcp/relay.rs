@@ -1,0 +1,368 @@
+//! What becomes of each message. The only I/O here is the session's.
+//!
+//! `rmcp`'s types read and write what the proxy acts on. Its services are not used: they would drop
+//! the fields and methods that they do not know, and hold a handshake of their own with each side.
+
+use std::collections::{HashMap, VecDeque};
+use std::hash::{BuildHasher, RandomState};
+use std::time::{Duration, Instant};
+
+use rmcp::model::{
+    CallToolRequestParams, CallToolResult, ClientCapabilities, ContentBlock, ErrorData,
+    ToolAnnotations,
+};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use toolgate::protocol::Annotations;
+use toolgate::protocol::json::Strict;
+use toolgate::{Body, Call, CallResult, Decision, ErrorCode, Policy, Session, Verdict};
+
+use super::ask;
+use crate::gate::{self, requests::how_to_approve};
+
+/// As many as a session keeps pending. A client need never come back with an answer.
+const MOST_PAUSED: usize = 256;
+/// The key of the proxy's question among a result's `inputRequests`.
+const QUESTION: &str = "toolgate";
+
+pub enum Line {
+    ToClient(Vec<u8>),
+    ToServer(Vec<u8>),
+}
+
+pub struct Relay {
+    pub outbox: Vec<Line>,
+    server: String,
+    policy: Policy,
+    session: Session,
+    idle: Duration,
+    last_active: Instant,
+    serial: u64,
+    secret: RandomState,
+    /// What an older client said in its handshake.
+    has_forms: bool,
+    annotations: HashMap<String, Annotations>,
+    /// The client's requests that the server has yet to answer, by id.
+    forwarded: HashMap<String, Forwarded>,
+    /// The calls whose question is with the user.
+    asking: VecDeque<Asking>,
+    /// The calls for which the server itself wants input, each with its `requestState`.
+    continuing: VecDeque<(Call, Option<String>)>,
+}
+
+enum Forwarded {
+    List,
+    Call(Box<Call>, Option<String>),
+}
+
+/// A `tools/call`, as it came and as it is read.
+struct Request {
+    id: Value,
+    line: Vec<u8>,
+    params: CallToolRequestParams,
+}
+
+struct Asking {
+    /// The id of the question, or its `requestState`. It cannot be guessed, and works once.
+    ticket: String,
+    token: String,
+    call: Call,
+    request: Request,
+}
+
+impl Relay {
+    pub fn new(server: String, policy: Policy, session: Session, idle: Duration) -> Self {
+        Self {
+            outbox: Vec::new(),
+            server,
+            policy,
+            session,
+            idle,
+            last_active: Instant::now(),
+            serial: 0,
+            secret: RandomState::new(),
+            has_forms: false,
+            annotations: HashMap::new(),
+            forwarded: HashMap::new(),
+            asking: VecDeque::new(),
+            continuing: VecDeque::new(),
+        }
+    }
+
+    pub fn hear_client(&mut self, line: Vec<u8>) {
+        // A line that the server might read otherwise than we do, say by a duplicate key, stops here.
+        let message = match serde_json::from_slice(&line) {
+            _ if line.trim_ascii().is_empty() => return,
+            Ok(Strict(Value::Array(batch))) if batch.iter().all(Value::is_object) => {
+                return batch.iter().for_each(|message| self.hear_client(bytes(message)));
+            }
+            Ok(Strict(message @ Value::Object(_))) => message,
+            Ok(_) => {
+                return self.refuse(
+                    &Value::Null,
+                    ErrorData::invalid_request("A message is an object.", None),
+                );
+            }
+            Err(error) => {
+                return self.refuse(&id_in(&line), ErrorData::parse_error(error.to_string(), None));
+            }
+        };
+        let (id, params) = (field(&message, "id"), field(&message, "params"));
+        match field(&message, "method").as_str() {
+            Some("tools/call") => {
+                return match CallToolRequestParams::deserialize(params) {
+                    _ if id.is_null() => {}
+                    Ok(params) => self.call(Request { id: id.clone(), line, params }),
+                    Err(error) => {
+                        self.refuse(id, ErrorData::invalid_params(error.to_string(), None))
+                    }
+                };
+            }
+            Some("tools/list") => drop(self.forwarded.insert(id.to_string(), Forwarded::List)),
+            Some("initialize") => {
+                let capabilities = ClientCapabilities::deserialize(field(params, "capabilities"));
+                self.has_forms = capabilities.is_ok_and(|it| ask::has_forms(&it));
+            }
+            Some("notifications/cancelled") => self.cancel(field(params, "requestId")),
+            None if id.as_str().is_some_and(|id| id.starts_with(QUESTION)) => {
+                if let Some(asking) = self.take_asking(|it| *id == it.ticket) {
+                    return self.answered(asking, field(&message, "result"));
+                }
+            }
+            _ => {}
+        }
+        self.outbox.push(Line::ToServer(line));
+    }
+
+    pub fn hear_server(&mut self, mut line: Vec<u8>) {
+        let mut message: Value = serde_json::from_slice(&line).unwrap_or_default();
+        let (id, method) = (field(&message, "id").to_string(), field(&message, "method"));
+        if method == "notifications/tools/list_changed" {
+            self.annotations.clear();
+        }
+        let amended = match method.is_null().then(|| self.forwarded.remove(&id)).flatten() {
+            Some(Forwarded::List) => self.list(&mut message),
+            Some(Forwarded::Call(call, warning)) => self.settle(*call, warning, &mut message),
+            None => false,
+        };
+        if amended {
+            line = bytes(&message);
+        }
+        self.outbox.push(Line::ToClient(line));
+    }
+
+    fn call(&mut self, request: Request) {
+        let is_idle = self.forwarded.is_empty() && self.last_active.elapsed() > self.idle;
+        self.last_active = Instant::now();
+        if is_idle && let Err(error) = self.session.report(Body::User) {
+            return self.deny(&request, Decision::from(error).reason);
+        }
+        let params = &request.params;
+        let (args, state) = (params.arguments.clone().unwrap_or_default(), &params.request_state);
+        let is_same = |call: &Call| call.tool == params.name && call.args == args;
+
+        if let Some(asked) =
+            self.take_asking(|it| Some(&it.ticket) == state.as_ref() && is_same(&it.call))
+        {
+            let responses = params.input_responses.as_ref();
+            let result = responses.and_then(|it| it.get(QUESTION)).cloned().unwrap_or_default();
+            // The server gets the call as it first came, with none of our question in it.
+            let mut message: Value = serde_json::from_slice(&request.line).unwrap_or_default();
+            let first = &asked.request.params;
+            restore(&mut message, "requestState", first.request_state.as_ref());
+            restore(&mut message, "inputResponses", first.input_responses.as_ref());
+            let request = Request { line: bytes(&message), ..request };
+            return self.answered(Asking { request, ..asked }, &result);
+        }
+        let is_retry = state.is_some() || params.input_responses.is_some();
+        let continued = self
+            .continuing
+            .iter()
+            .position(|(call, own)| is_retry && is_same(call) && own == state);
+        if let Some((call, _)) = continued.and_then(|at| self.continuing.remove(at)) {
+            return self.forward(request, call, None);
+        }
+        self.serial += 1;
+        let call = Call {
+            server: Some(self.server.clone()),
+            annotations: self.annotations.get(&*params.name).cloned(),
+            ..Call::new(self.serial.to_string(), &*params.name, args)
+        };
+        self.judge(request, call);
+    }
+
+    fn judge(&mut self, request: Request, call: Call) {
+        let decision = gate::admit(&self.session, call.clone()).unwrap_or_else(Decision::from);
+        let has_forms = request.capabilities().map_or(self.has_forms, |it| ask::has_forms(&it));
+        match (decision.decision, &decision.request) {
+            (Verdict::Allow, _) => self.forward(request, call, decision.warning),
+            // A form cannot tell who fills it in, so a request for a role waits for a terminal.
+            (Verdict::Ask, Some(token)) if has_forms && decision.role.is_none() => {
+                let question = ask::question(&call, &decision);
+                self.ask(question, token.clone(), call, request);
+            }
+            (Verdict::Ask, _) => self.deny(&request, how_to_approve(&decision)),
+            _ => self.deny(&request, decision.result.unwrap_or(decision.reason)),
+        }
+    }
+
+    fn ask(&mut self, question: Value, token: String, call: Call, request: Request) {
+        self.serial += 1;
+        let [high, low] = [0, 1].map(|half| self.secret.hash_one((self.serial, half)));
+        let ticket = format!("{QUESTION}-{high:016x}{low:016x}");
+        let method = "elicitation/create";
+        self.tell(match request.capabilities() {
+            Some(_) => json!({ "id": request.id, "result": {
+                "resultType": "input_required",
+                "inputRequests": { QUESTION: { "method": method, "params": question } },
+                "requestState": ticket,
+            }}),
+            None => json!({ "id": ticket, "method": method, "params": question }),
+        });
+        self.asking.push_back(Asking { ticket, token, call, request });
+        self.asking.drain(..self.asking.len().saturating_sub(MOST_PAUSED));
+    }
+
+    fn answered(&mut self, Asking { token, call, request, .. }: Asking, result: &Value) {
+        let resolve = ask::answer(token, result);
+        let is_yes = resolve.approve;
+        match gate::decide(&self.session, resolve) {
+            Ok(decision) if decision.decision >= Verdict::Deny => {
+                self.deny(&request, decision.result.unwrap_or(decision.reason));
+            }
+            Err(error) if !is_yes || error.code() != ErrorCode::UnknownRequest => {
+                self.deny(&request, Decision::from(error).reason);
+            }
+            // Whether it was answered here or at a terminal meanwhile, the session knows.
+            _ => self.judge(request, call),
+        }
+    }
+
+    fn forward(&mut self, request: Request, call: Call, warning: Option<String>) {
+        self.forwarded.insert(request.id.to_string(), Forwarded::Call(call.into(), warning));
+        self.outbox.push(Line::ToServer(request.line));
+    }
+
+    fn cancel(&mut self, id: &Value) {
+        if let Some(Forwarded::Call(call, _)) = self.forwarded.remove(&id.to_string()) {
+            // It may have done its work all the same, so what it used stays used.
+            self.report(CallResult { id: call.id, failed: true, ..CallResult::default() });
+        }
+        if let Some(Asking { ticket, call, .. }) = self.take_asking(|it| it.request.id == *id) {
+            self.report(CallResult { id: call.id, cancelled: true, ..CallResult::default() });
+            self.tell(
+                json!({ "method": "notifications/cancelled", "params": { "requestId": ticket } }),
+            );
+        }
+    }
+
+    /// Notes what the server claims of its tools, and hides those that are always denied.
+    fn list(&mut self, message: &mut Value) -> bool {
+        let Some(Value::Array(tools)) = message.pointer_mut("/result/tools") else { return false };
+        let name = |tool: &Value| field(tool, "name").as_str().unwrap_or_default().to_owned();
+        for tool in tools.iter() {
+            let hints =
+                ToolAnnotations::deserialize(field(tool, "annotations")).unwrap_or_default();
+            let claims = Annotations {
+                read_only: hints.read_only_hint,
+                destructive: hints.destructive_hint,
+                open_world: hints.open_world_hint,
+            };
+            self.annotations.insert(name(tool), claims);
+        }
+        // Hiding is a courtesy: a call to such a tool is denied whether or not it is listed.
+        let hidden = self.policy.hidden(Some(&self.server), tools.iter().map(name).collect());
+        let (listed, mut hidden) = (tools.len(), hidden.unwrap_or_default().into_iter());
+        tools.retain(|_| hidden.next() != Some(true));
+        tools.len() < listed
+    }
+
+    /// Reports a call's result, and adds the warning for the model to it.
+    fn settle(&mut self, call: Call, warning: Option<String>, message: &mut Value) -> bool {
+        self.last_active = Instant::now();
+        let result = field(message, "result");
+        if field(result, "resultType") == "input_required" {
+            self.continuing
+                .push_back((call, field(result, "requestState").as_str().map(Into::into)));
+            self.continuing.drain(..self.continuing.len().saturating_sub(MOST_PAUSED));
+            return false;
+        }
+        let output =
+            ["content", "structuredContent", "task", "taskId"].map(|name| field(result, name));
+        self.report(CallResult {
+            id: call.id,
+            digest: Some(gate::digest(json!(output).to_string())),
+            failed: result.is_null() || field(result, "isError") == true,
+            // A task has only been begun.
+            unconfirmed: field(result, "content").is_null(),
+            ..CallResult::default()
+        });
+        let (Some(warning), Some(Value::Array(content))) =
+            (warning, message.pointer_mut("/result/content"))
+        else {
+            return false;
+        };
+        content.push(json!(ContentBlock::text(format!("toolgate: {warning}"))));
+        true
+    }
+
+    /// The call has run, so its result goes to the client even if the store fails.
+    fn report(&self, result: CallResult) {
+        if let Err(error) = self.session.report(result) {
+            let text = format!("toolgate: a result was not recorded: {error}\n");
+            let _ = crate::output::print(std::io::stderr(), &text);
+        }
+    }
+
+    fn take_asking(&mut self, fits: impl Fn(&Asking) -> bool) -> Option<Asking> {
+        self.asking.remove(self.asking.iter().position(fits)?)
+    }
+
+    fn deny(&mut self, request: &Request, reason: String) {
+        let mut result =
+            CallToolResult::error(vec![ContentBlock::text(format!("toolgate: {reason}"))]);
+        result.result_type.take_if(|_| request.capabilities().is_none());
+        self.tell(json!({ "id": request.id, "result": result }));
+    }
+
+    fn refuse(&mut self, id: &Value, error: ErrorData) {
+        self.tell(json!({ "id": id, "error": error }));
+    }
+
+    fn tell(&mut self, mut message: Value) {
+        message.as_object_mut().map(|fields| fields.insert("jsonrpc".into(), "2.0".into()));
+        self.outbox.push(Line::ToClient(bytes(&message)));
+    }
+}
+
+impl Request {
+    /// Since revision 2026-07-28 each request says what its client can do. Before that, none does.
+    fn capabilities(&self) -> Option<ClientCapabilities> {
+        let meta = self.params.meta.as_ref()?;
+        meta.protocol_version().map(|_| meta.client_capabilities().unwrap_or_default())
+    }
+}
+
+fn field<'a>(value: &'a Value, name: &str) -> &'a Value {
+    value.get(name).unwrap_or(&Value::Null)
+}
+
+fn bytes(message: &Value) -> Vec<u8> {
+    message.to_string().into()
+}
+
+/// The id of a request that is refused unread, so that its client need not wait in vain.
+fn id_in(line: &[u8]) -> Value {
+    #[derive(Default, Deserialize)]
+    struct Envelope {
+        id: Value,
+    }
+    serde_json::from_slice::<Envelope>(line).unwrap_or_default().id
+}
+
+fn restore(message: &mut Value, name: &str, value: Option<&impl Serialize>) {
+    if let Some(Value::Object(params)) = message.get_mut("params") {
+        params.remove(name);
+        params.extend(value.map(|value| (name.into(), json!(value))));
+    }
+}

@@ -1,0 +1,69 @@
+//! Changing a file that is somebody else's, so that nothing in it is lost.
+
+use std::io::{self, Write};
+use std::path::Path;
+use std::{fmt, fs};
+
+use anyhow::{Context, Result};
+use jsonc_parser::ParseOptions;
+use jsonc_parser::cst::CstRootNode;
+use similar::{ChangeTag, TextDiff};
+
+use crate::output::{BAD, BOLD, GOOD, Safe};
+
+/// A file's text, or nothing if there is no such file.
+pub fn read(file: &Path) -> Result<Option<String>> {
+    match fs::read_to_string(file) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+        text => text.map(Some).with_context(|| format!("{} cannot be read", file.display())),
+    }
+}
+
+/// Replaces a file's text all at once. Its permissions stay, as does a link to it.
+pub fn write(file: &Path, text: &str) -> Result<()> {
+    let replace = || -> io::Result<()> {
+        let file = file.canonicalize().or_else(|_| std::path::absolute(file))?;
+        let folder = file.parent().unwrap_or(&file);
+        fs::create_dir_all(folder)?;
+        let mut draft =
+            tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
+        if let Ok(old) = file.metadata() {
+            draft.as_file().set_permissions(old.permissions())?;
+        }
+        draft.write_all(text.as_bytes())?;
+        draft.as_file().sync_all()?;
+        draft.persist(&file).map(drop).map_err(|failure| failure.error)
+    };
+    replace().with_context(|| format!("{} cannot be written", file.display()))
+}
+
+/// JSON, with or without comments, as a tree that keeps its layout. A byte order mark is left out.
+pub fn json(text: &str) -> Result<CstRootNode> {
+    let options = ParseOptions {
+        allow_loose_object_property_names: false,
+        allow_missing_commas: false,
+        allow_single_quoted_strings: false,
+        ..ParseOptions::default()
+    };
+    CstRootNode::parse(split_mark(text).1, &options).map_err(|error| anyhow::anyhow!("{error}"))
+}
+
+/// A text's byte order mark, if it has one, and the rest.
+pub fn split_mark(text: &str) -> (&str, &str) {
+    text.strip_prefix('\u{feff}').map_or(("", text), |rest| ("\u{feff}", rest))
+}
+
+/// Writes out the lines that change, among their neighbours.
+pub fn diff(out: &mut impl fmt::Write, file: &Path, before: &str, after: &str) -> fmt::Result {
+    writeln!(out, "{BOLD}{}{BOLD:#}", Safe(file.display()))?;
+    let diff = TextDiff::from_lines(before, after);
+    for change in diff.grouped_ops(1).iter().flatten().flat_map(|op| diff.iter_changes(op)) {
+        let line = Safe(change.value().trim_end().replace('\t', "    "));
+        match change.tag() {
+            ChangeTag::Equal => writeln!(out, "  {line}"),
+            ChangeTag::Delete => writeln!(out, "{BAD}- {line}{BAD:#}"),
+            ChangeTag::Insert => writeln!(out, "{GOOD}+ {line}{GOOD:#}"),
+        }?;
+    }
+    Ok(())
+}

@@ -1,0 +1,55 @@
+//! Where policies and state are kept.
+
+use std::path::{Path, PathBuf};
+use std::{env, io};
+
+use anyhow::{Context, Result};
+
+pub const PROJECT_POLICY: &str = "toolgate.yaml";
+
+pub fn home() -> Result<PathBuf> {
+    env::home_dir().context("the home folder is not known; set HOME")
+}
+
+/// The folder that `variable` names, or else `default` in the home folder.
+pub fn folder(variable: &str, default: &str) -> Result<PathBuf> {
+    match env::var_os(variable).filter(|value| !value.is_empty()) {
+        Some(value) => Ok(std::path::absolute(value)?),
+        None => Ok(home()?.join(default)),
+    }
+}
+
+/// The folder of the store and of the pinned digests.
+pub fn state() -> Result<PathBuf> {
+    match env::var_os("TOOLGATE_STATE").filter(|value| !value.is_empty()) {
+        Some(value) => Ok(std::path::absolute(value)?),
+        None => Ok(folder("XDG_STATE_HOME", ".local/state")?.join("toolgate")),
+    }
+}
+
+pub fn machine_policy() -> PathBuf {
+    let folder = if cfg!(windows) { r"C:\ProgramData\toolgate" } else { "/etc/toolgate" };
+    Path::new(folder).join("policy.yaml")
+}
+
+pub fn user_policy() -> Result<PathBuf> {
+    Ok(folder("XDG_CONFIG_HOME", ".config")?.join("toolgate").join("policy.yaml"))
+}
+
+/// The nearest project policy in `folder` or above it.
+pub fn project_policy(folder: &Path) -> Option<PathBuf> {
+    folder.ancestors().map(|folder| folder.join(PROJECT_POLICY)).find(|file| is_there(file))
+}
+
+/// A broken link, or a file that may not be looked at, is there: it has to fail loudly when read.
+pub fn is_there(file: &Path) -> bool {
+    let absent = [io::ErrorKind::NotFound, io::ErrorKind::NotADirectory];
+    !file.symlink_metadata().is_err_and(|error| absent.contains(&error.kind()))
+}
+
+/// A path's one name, so that what is pinned for it is found again.
+pub fn real(path: &Path) -> Result<PathBuf> {
+    // Windows would answer in a form that no agent writes its paths in.
+    let followed = if cfg!(windows) { None } else { path.canonicalize().ok() };
+    Ok(followed.map_or_else(|| std::path::absolute(path), Ok)?)
+}

@@ -1,0 +1,59 @@
+//! Requests that wait for a person at another terminal.
+
+use std::fmt::{self, Write};
+
+use anyhow::{Context, Result};
+use serde_json::Value;
+use toolgate::store::Filter;
+use toolgate::{Call, Decision, Resolve};
+
+use super::Setup;
+use crate::output::Safe;
+
+/// All the reasons for an ask, as one text.
+pub fn reasons(ask: &Decision) -> String {
+    let all = [&ask.reason].into_iter().chain(ask.also.iter().map(|concern| &concern.reason));
+    Vec::from_iter(all.map(String::as_str)).join(" ")
+}
+
+/// What to tell a model whose host cannot put the question to anyone.
+pub fn how_to_approve(ask: &Decision) -> String {
+    let Some(line) = approving_line(ask) else { return reasons(ask) };
+    format!(
+        "{} This call did not run. Ask the user to run `{line}` in another terminal; \
+         you cannot run it yourself. Once they have, make exactly the same call again.",
+        reasons(ask)
+    )
+}
+
+pub fn approving_line(ask: &Decision) -> Option<String> {
+    let role = ask.role.iter().filter_map(|role| shlex::try_quote(role).ok());
+    let role: String = role.map(|role| format!(" --role {role}")).collect();
+    Some(format!("toolgate approve {}{role}", ask.request.as_ref()?))
+}
+
+/// Answers a request under its session's own policy, and returns the call with its fate.
+pub fn answer(token: String, resolve: Resolve) -> Result<(Call, Decision)> {
+    let store = super::store()?;
+    let filter = Filter { request: Some(token.clone()), ..Filter::default() };
+    let waiting = store.pending(&filter).map_err(toolgate::Error::Store)?.pop();
+    let waiting = waiting.with_context(|| {
+        format!("no request `{token}` is pending; `toolgate pending` lists those that are")
+    })?;
+    let session = Setup::from_labels(waiting.labels)?.policy()?.resume(store, &waiting.session)?;
+    let by = ["USER", "USERNAME"].into_iter().find_map(|name| std::env::var(name).ok());
+    let decision = super::decide(&session, Resolve { request: Some(token), by, ..resolve })?;
+    Ok((waiting.pending.call, decision))
+}
+
+/// A call on one line, with nothing left out.
+pub struct Shown<'a>(pub &'a Call);
+
+impl fmt::Display for Shown<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Call { server, tool, args, .. } = self.0;
+        let mut text = server.as_ref().map_or_else(|| tool.clone(), |it| format!("{it}/{tool}"));
+        write!(text, " {}", Value::Object(args.clone()))?;
+        Safe(text).fmt(f)
+    }
+}

@@ -1,0 +1,65 @@
+use std::fs;
+
+use crate::Folder;
+use crate::hook::{Agent, user_with};
+
+#[test]
+fn the_rule_goes_in_and_all_else_stays() {
+    for (before, after) in [
+        ("# Mine", "# Mine\nallow:\n  - run(make *)\n"),
+        ("allow: # none\ndeny: []\n", "allow: # none\n  - run(make *)\ndeny: []\n"),
+        (
+            "allow:\n- match: run(a) # why\n  unless: run(b)\n\n# Never\ndeny: []\n",
+            "allow:\n- match: run(a) # why\n  unless: run(b)\n- run(make *)\n\n# Never\ndeny: []\n",
+        ),
+        (
+            "\u{feff}allow:\r\n    - run(a)\r\n",
+            "\u{feff}allow:\r\n    - run(a)\r\n    - run(make *)\r\n",
+        ),
+        ("allow: [] # why\n", "allow: [\"run(make *)\"] # why\n"),
+        ("allow: [run(a)]\n", "allow: [\"run(make *)\", run(a)]\n"),
+        ("allow: [\n  run(a),\n]\n", "allow: [\"run(make *)\",\n  run(a),\n]\n"),
+        (r#"{ "allow": ["run(a)"] }"#, r#"{ "allow": ["run(a)", "run(make *)"] }"#),
+        ("allow: [run(make *)]", "allow: [run(make *)]"),
+    ] {
+        let folder = Folder::new().with("toolgate.yaml", before);
+        let ran = folder.run(&["allow", "run(make *)"]);
+        assert_eq!(fs::read_to_string(folder.path("toolgate.yaml")).unwrap(), after, "{ran:?}");
+    }
+}
+
+#[test]
+fn a_rule_stays_text() {
+    let folder = Folder::new().with("toolgate.yaml", "");
+    let rule = "run(echo 'a: b #c')";
+    assert_eq!(folder.run(&["allow", rule]).code, 0);
+    let text = fs::read_to_string(folder.path("toolgate.yaml")).unwrap();
+    assert_eq!(text, format!("allow:\n  - \"{rule}\"\n"));
+}
+
+#[test]
+fn what_cannot_be_added_changes_nothing() {
+    for (before, rule, cause) in [
+        ("deny: []\n", "rn(make)", "run"),
+        ("deny: []\n", "run(a)\napproval: { auto_approve: true }", "error"),
+        ("{ deny: [] }\n", "run(make)", "by hand"),
+    ] {
+        let folder = Folder::new().with("toolgate.yaml", before);
+        let ran = folder.run(&["allow", rule]);
+        assert!(ran.code == 2 && ran.stderr.contains(cause), "{ran:?}");
+        assert_eq!(fs::read_to_string(folder.path("toolgate.yaml")).unwrap(), before);
+    }
+}
+
+#[test]
+fn trust_is_kept_but_never_gained() {
+    let folder = user_with("{}").with("work/toolgate.yaml", "");
+    let mut claude = Agent::new(&folder, "claude", &["--only-gate"]);
+    let allow = |rule| folder.run(&["allow", rule, "--policy", "work/toolgate.yaml"]).stdout;
+    assert!(allow("run(make)").contains("toolgate trust"));
+    assert_eq!(claude.shell("make").verdict(), "ask");
+    folder.run(&["trust", "work"]);
+    assert!(!allow("run(ninja)").contains("toolgate trust"));
+    folder.run(&["allow", "run(just)"]);
+    assert_eq!(["ninja", "just"].map(|command| claude.shell(command).verdict()), ["allow"; 2]);
+}
