@@ -64,6 +64,15 @@ const SUITES: &[Suite] = &[
         slow: false,
         run: crate::playground::test,
     },
+    Suite {
+        name: "agents",
+        about: "the hooks in the real agents, and the proxy between real MCP programs",
+        slow: true,
+        run: || {
+            command("npm ci --prefix tests/agents --ignore-scripts --no-audit --no-fund").run()?;
+            command("npm test --prefix tests/agents").run()
+        },
+    },
 ];
 
 pub fn run(names: &[&str]) -> Result<()> {

@@ -1,0 +1,220 @@
+// The proxy, between the official client and real servers.
+
+import assert from 'node:assert/strict';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { symlinkSync } from 'node:fs';
+import { describe, test } from 'node:test';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Client } from '@modelcontextprotocol/client';
+import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
+import { FIXTURE, installed, machine, TOOLGATE, tokenIn } from './support/machine.js';
+
+const FILESYSTEM = [installed('@modelcontextprotocol/server-filesystem/dist/index.js'), '.'];
+const YES = { action: 'accept', content: { approve: true } };
+
+/** A client of `server` through the proxy. With `user`, it can show forms, and that fills them in. */
+async function connect(t, policy, server, { mode = 'auto', user, options = [], files } = {}) {
+  let client;
+  t.after(() => client.close());
+  const box = machine(t, { 'policy.yaml': policy, ...files });
+  const capabilities = user ? { elicitation: { form: {} } } : {};
+  client = new Client(
+    { name: 'test', version: '1' },
+    { capabilities, versionNegotiation: { mode } },
+  );
+  if (user)
+    client.setRequestHandler('elicitation/create', ({ params }, context) => user(params, context));
+  const args = ['mcp', box.path('policy.yaml'), ...options, '--', process.execPath, ...server];
+  const { cwd, env } = box;
+  await client.connect(
+    new StdioClientTransport({ command: TOOLGATE, args, cwd, env, stderr: 'ignore' }),
+  );
+
+  /** The text of a call's result, marked if it is an error. */
+  const call = async (name, args = {}, options = undefined) => {
+    const { isError, content } = await client.callTool({ name, arguments: args }, options);
+    return (isError ? 'ERROR ' : '') + content.map(({ text }) => text).join('\n');
+  };
+  return { box, client, call };
+}
+
+async function until(holds) {
+  for (let tries = 0; !holds(); tries++) {
+    assert.ok(tries < 1000, `never: ${holds}`);
+    await sleep(20);
+  }
+}
+
+describe('the filesystem server', () => {
+  const policy = 'use: mcp-filesystem\ndeny: [read(.env), tool(move_file)]';
+  const files = { 'work/a.txt': 'Text.', 'work/.env': 'KEY=1' };
+
+  test('reads, but not what is denied, by any name', async (t) => {
+    const { box, call } = await connect(t, policy, FILESYSTEM, { files });
+    symlinkSync('.env', box.path('work/link'));
+    assert.equal(await call('read_text_file', { path: box.path('work/a.txt') }), 'Text.');
+    assert.match(await call('read_text_file', { path: 'link' }), /^ERROR .*read\(\.env\)/);
+    assert.match(await call('read_multiple_files', { paths: ['a.txt', '.env'] }), /^ERROR /);
+  });
+
+  test('has a tool that is always denied hidden, and every other described', async (t) => {
+    const { box, client, call } = await connect(t, policy, FILESYSTEM, { files });
+    const { tools } = await client.listTools();
+    assert.equal(tools.length, 13);
+    assert.match(await call('move_file', { source: 'a.txt', destination: 'b.txt' }), /^ERROR /);
+    assert.ok(box.has('work/a.txt'));
+    for (const { name, annotations } of tools) {
+      await call(name, { path: 'a.txt', paths: ['a.txt'] });
+      const { answer } = box.log().findLast(({ event }) => event.tool === name);
+      assert.equal(answer.risk, annotations.readOnlyHint ? 'low' : 'medium', name);
+    }
+  });
+
+  test('writes when the user says yes', async (t) => {
+    const answers = [{ action: 'decline' }, YES];
+    const { box, call } = await connect(t, policy, FILESYSTEM, { user: () => answers.shift() });
+    const write = () => call('write_file', { path: 'b.txt', content: 'New.' });
+    assert.match(await write(), /^ERROR .*refused/);
+    assert.ok(!box.has('work/b.txt'));
+    await write();
+    assert.equal(box.read('work/b.txt'), 'New.');
+  });
+
+  test('is believed about its tools only where the policy says so', async (t) => {
+    for (const [policy, read] of [
+      ['{}', /^ERROR /],
+      ['trust_annotations: [files]', /^Text/],
+    ]) {
+      const options = ['--name', 'files'];
+      const { client, call } = await connect(t, policy, FILESYSTEM, { files, options });
+      await client.listTools();
+      assert.match(await call('read_text_file', { path: 'a.txt' }), read);
+      assert.match(await call('write_file', { path: 'a.txt', content: '' }), /^ERROR /);
+    }
+  });
+});
+
+for (const [era, mode] of [
+  ['with a handshake', 'legacy'],
+  ['of 2026-07-28', { pin: '2026-07-28' }],
+]) {
+  describe(`a client ${era}`, () => {
+    const open = (t, policy, more) => connect(t, policy, [FIXTURE], { mode, ...more });
+
+    test('gets resources, prompts and progress, and can cancel', async (t) => {
+      const { box, client, call } = await open(t, 'extends: full-auto\ndeny: [tool(drop)]');
+      const { tools } = await client.listTools();
+      assert.deepEqual(tools.map(({ name }) => name).sort(), ['count', 'greet', 'wait']);
+      assert.equal((await client.readResource({ uri: 'note://a' })).contents[0].text, 'A note.');
+      assert.equal((await client.getPrompt({ name: 'hello' })).messages[0].content.text, 'Hello.');
+      const stop = new AbortController();
+      await assert.rejects(
+        call('wait', {}, { signal: stop.signal, onprogress: () => stop.abort() }),
+      );
+      await until(() => box.has('work/cancelled'));
+    });
+
+    test('is asked each time, until its user has it remembered', async (t) => {
+      const remember = { action: 'accept', content: { approve: true, remember: true } };
+      const answers = [
+        { action: 'accept', content: { approve: false } },
+        { action: 'cancel' },
+        YES,
+        remember,
+      ];
+      const { call } = await open(t, '{}', { user: () => answers.shift() });
+      assert.match(await call('count'), /^ERROR .*refused/);
+      assert.match(await call('count'), /^ERROR .*refused/);
+      for (const run of [1, 2, 3]) assert.match(await call('count'), new RegExp(`^run ${run}`));
+      assert.equal(answers.length, 0);
+    });
+
+    test("is asked once for a call that then has the server's own question", async (t) => {
+      const asked = [];
+      const user = ({ message }) => {
+        asked.push(message.split(/\W/)[0]);
+        return message === 'Who?' ? { action: 'accept', content: { name: 'you' } } : YES;
+      };
+      const { call } = await open(t, '{}', { user });
+      assert.equal(await call('greet'), 'Hello, you');
+      assert.deepEqual(asked, ['toolgate', 'Who']);
+    });
+
+    test('that cannot ask waits for a terminal', async (t) => {
+      const { box, call } = await open(t, '{}');
+      box.toolgate('approve', tokenIn(await call('count')));
+      assert.match(await call('count'), /^run 1/);
+      assert.match(await call('count'), /^ERROR .*toolgate approve/);
+    });
+
+    test('is warned of a loop, stopped, and let go on after a pause', async (t) => {
+      const { call } = await open(t, 'full-auto', { options: ['--idle', '3s'] });
+      const results = [];
+      while (results.length < 6) results.push(await call('drop'));
+      assert.match(results[4], /^dropped\n.*Try something else/);
+      assert.match(results[5], /^ERROR /);
+      await sleep(3100);
+      assert.equal(await call('drop'), 'dropped');
+    });
+  });
+}
+
+test('a call that is cancelled while its question is open does not run', async (t) => {
+  const stop = new AbortController();
+  const user = async (_, { mcpReq }) => {
+    stop.abort();
+    await once(mcpReq.signal, 'abort');
+    return YES;
+  };
+  const { box, call } = await connect(t, '{}', [FIXTURE], { mode: 'legacy', user });
+  await assert.rejects(call('count', {}, { signal: stop.signal }));
+  await until(() => box.log().at(-1).event.cancelled);
+  assert.equal(box.toolgate('pending', '--json').trim(), '[]');
+});
+
+test('an answer counts only for the call that asked, and only once', async (t) => {
+  const box = machine(t);
+  const proxy = spawn(TOOLGATE, ['mcp', 'manual', '--', 'cat'], box);
+  t.after(() => proxy.kill());
+  const _meta = {
+    'io.modelcontextprotocol/protocolVersion': '2026-07-28',
+    'io.modelcontextprotocol/clientCapabilities': { elicitation: {} },
+  };
+  // The server echoes, so a call that is let through comes straight back.
+  const send = async (amount, more) => {
+    const params = { name: 'pay', arguments: { amount }, _meta, ...more };
+    proxy.stdin.write(
+      `${JSON.stringify({ jsonrpc: '2.0', id: 1, method: 'tools/call', params })}\n`,
+    );
+    return JSON.parse(await once(proxy.stdout, 'data'));
+  };
+  const { requestState } = (await send(1)).result;
+  const answer = { requestState, inputResponses: { toolgate: YES } };
+  assert.equal((await send(999, answer)).result.resultType, 'input_required');
+  assert.deepEqual((await send(1, answer)).params, {
+    name: 'pay',
+    arguments: { amount: 1 },
+    _meta,
+  });
+  assert.equal((await send(1, answer)).result.resultType, 'input_required');
+});
+
+for (const [how, end] of [
+  ['its client goes', (proxy) => proxy.stdin.end()],
+  ['it is told to end', (proxy) => proxy.kill()],
+]) {
+  test(`a stubborn server and its own child end when ${how}`, async (t) => {
+    const box = machine(t);
+    const server = ['sh', '-c', 'trap "" TERM; sleep 600 & echo ready; wait'];
+    const proxy = spawn(TOOLGATE, ['mcp', 'manual', '--', ...server], box);
+    await once(proxy.stdout, 'data');
+    end(proxy);
+    // All three share standard error, which closes only when the last has ended.
+    proxy.stderr.resume();
+    assert.deepEqual(await once(proxy, 'close', { signal: AbortSignal.timeout(30_000) }), [
+      0,
+      null,
+    ]);
+  });
+}

@@ -1,0 +1,39 @@
+// An MCP server of both eras, with what the filesystem server lacks.
+
+import { writeFileSync } from 'node:fs';
+import { acceptedContent, inputRequired, McpServer } from '@modelcontextprotocol/server';
+import { serveStdio } from '@modelcontextprotocol/server/stdio';
+
+const said = (text) => ({ content: [{ type: 'text', text }] });
+
+serveStdio(() => {
+  const server = new McpServer({ name: 'fixture', version: '1.0.0' });
+  let runs = 0;
+  server.registerTool('count', {}, () => said(`run ${++runs}`));
+  server.registerTool('drop', {}, () => said('dropped'));
+
+  server.registerTool('greet', {}, ({ mcpReq }) => {
+    const form = acceptedContent(mcpReq.inputResponses, 'who');
+    if (form) return said(`Hello, ${form.name}`);
+    const requestedSchema = { type: 'object', properties: { name: { type: 'string' } } };
+    const who = inputRequired.elicit({ message: 'Who?', requestedSchema });
+    return inputRequired({ inputRequests: { who } });
+  });
+
+  server.registerTool('wait', {}, async ({ mcpReq }) => {
+    const cancelled = new Promise((resolve) => mcpReq.signal.addEventListener('abort', resolve));
+    const params = { progressToken: mcpReq._meta.progressToken, progress: 1 };
+    await mcpReq.notify({ method: 'notifications/progress', params });
+    await cancelled;
+    writeFileSync('cancelled', '');
+    return said('cancelled');
+  });
+
+  server.registerResource('note', 'note://a', {}, ({ href }) => ({
+    contents: [{ uri: href, text: 'A note.' }],
+  }));
+  server.registerPrompt('hello', {}, () => ({
+    messages: [{ role: 'user', content: { type: 'text', text: 'Hello.' } }],
+  }));
+  return server;
+});
