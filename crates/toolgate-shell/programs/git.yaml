@@ -125,7 +125,7 @@ git:
       operands: [text, unsafe]
       commands:
         get list: { kind: transparent, flags: { plain: "--all, --local, --show-origin" }, operands: [text] }
-        set unset edit rename-section remove-section: { operands: [unsafe] }
+        set unset edit rename-section remove-section: { flags: { plain: "--global, --system", read: -f --file= }, operands: [unsafe] }
     remote:
       kind: transparent
       flags: { plain: -v --verbose }
@@ -143,14 +143,14 @@ git:
       commands: { list: { kind: transparent }, add: { operands: [write, text] }, remove: { recursive: true, operands: [delete] } }
     submodule:
       flags: { plain: "-q --quiet, --recursive, --init, -f --force" }
-      commands: { status: { kind: transparent, operands: [read] }, foreach: { style: leading, operands: [line] } }
+      commands: { status: { kind: transparent, operands: [read] }, foreach: { repeats: true, style: leading, operands: [line] } }
 
     # These change things. Their flags are here so that a rule meets every spelling.
     add:
       aliases: stage
       flags:
         plain: -n --dry-run, -v --verbose, -i --interactive, -p --patch, -e --edit, -f --force, -u --update, -N --intent-to-add, -A --all, --chmod=
-      operands: [mention]
+      operands: [read]
     commit:
       flags:
         plain: >
@@ -158,7 +158,7 @@ git:
           --reset-author, --trailer=, -s --signoff, -e --edit, --no-edit, --cleanup=, -S --gpg-sign?, --no-gpg-sign, -a --all, -i --include,
           -p --patch, -o --only, -n --no-verify, --dry-run, --amend, --allow-empty, --allow-empty-message, -u --untracked-files?
         read: -F --file=, -t --template=
-      operands: [mention]
+      operands: [read]
     push:
       flags:
         plain: >
@@ -221,7 +221,7 @@ git:
       operands: [read]
     update-ref: { flags: { plain: "-m=, -d, --no-deref, --stdin" }, operands: [text] }
     gc prune repack: { flags: { plain: "-q --quiet, --prune?, --expire=, --aggressive, --auto, -f --force" } }
-    bisect: { commands: { run: { style: leading, hides_status: true, operands: [command] } } }
+    bisect: { commands: { run: { style: leading, repeats: true, operands: [command] } } }
     difftool: { flags: { run: -x --extcmd= } }
     filter-branch:
       flags: { plain: -f --force, run: "--tree-filter=, --index-filter=, --env-filter=, --msg-filter=, --commit-filter=, --parent-filter=" }

@@ -34,13 +34,13 @@ wget:
     unsafe: -i=, --post-file=, --body-file=, --config=, --post-data=, --body-data=, --method=, -e --execute=, -r --recursive, -m --mirror, -l --level=
     run: --use-askpass=
   operands: [fetch]
-http https xh: { operands: [mention] }
+http https xh: { operands: [fetch, mention] }
 ssh:
   elsewhere: true
   flags:
     plain: -4, -6, -A, -a, -C, -f, -g, -N, -n, -q, -T, -t, -v, -X, -x, -Y, -p=, -l=, -o=, -L=, -R=, -D=, -J=, -b=, -c=, -e=, -m=, -S=, -W=, -O=
     mention: -i=, -F=, -E=
-  operands: [text, line]
+  operands: [host, line]
 sshpass: { style: leading, flags: { plain: "-p=, -e", read: -f= }, operands: [command] }
 scp:
   reader: sync
@@ -57,6 +57,8 @@ rsync:
     names: --files-from=
     write: --log-file=, --backup-dir=
     run: -e --rsh=
-nc ncat netcat: { flags: { run: "-e --exec=, -c --sh-exec=" }, operands: [unsafe] }
-socat telnet ftp sftp: { operands: [unsafe] }
+nc ncat netcat:
+  { flags: { plain: "-z, -v, -u, -n, -w=, -p=, -q=", query: -l --listen, run: "-e --exec=, -c --sh-exec=" }, operands: [host, unsafe] }
+telnet ftp sftp: { flags: { plain: "-P=, -i=, -o=" }, operands: [host, unsafe] }
+socat: { operands: [unsafe] }
 ping dig host nslookup traceroute whois: { operands: [text] }

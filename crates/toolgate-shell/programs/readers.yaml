@@ -244,6 +244,7 @@ tree:
 find:
   aliases: gfind
   kind: transparent
+  repeats: true
   reader: find
   style: none # Its reader goes through the expression; the flags say how many words each test takes.
   flags:
@@ -257,6 +258,7 @@ find:
 fd:
   aliases: fdfind
   kind: transparent
+  repeats: true
   reader: fd
   otherwise: here
   flags:

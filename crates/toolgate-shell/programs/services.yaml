@@ -14,9 +14,10 @@ docker podman nerdctl:
           flags:
             plain: >
               -d --detach, -i --interactive, -t --tty, --rm, --init, --privileged, --read-only, -P --publish-all, -q --quiet, -e --env=,
-              -p --publish=, -v --volume=, --mount=, -w --workdir=, -u --user=, --name=, --network --net=, --entrypoint=, --platform=, --gpus=,
+              -p --publish=, -w --workdir=, -u --user=, --name=, --network --net=, --entrypoint=, --platform=, --gpus=,
               -m --memory=, --cpus=, --shm-size=, --restart=, --pull=, -h --hostname=, -l --label=, --add-host=, --cap-add=, --cap-drop=,
               --device=, --pid=, --ipc=, --userns=, --security-opt=, --tmpfs=, --ulimit=, --volumes-from=, --link=, --expose=, --dns=, --runtime=
+            mention: -v --volume=, --mount=
             read: --env-file=
           operands: [text, command]
         exec: &exec

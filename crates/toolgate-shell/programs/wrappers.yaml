@@ -26,7 +26,7 @@ chrt: { style: leading, flags: { plain: "-b --batch, -f --fifo, -i --idle, -o --
 watch:
   kind: transparent
   style: leading
-  hides_status: true
+  repeats: true
   flags:
     plain: >
       -b --beep, -c --color, -d --differences?, -e --errexit, -g --chgexit, -q --equexit=, -n --interval=, -p --precise,
@@ -56,7 +56,7 @@ xargs:
   kind: transparent
   reader: xargs
   style: leading
-  hides_status: true
+  repeats: true
   flags:
     plain: >
       -0 --null, -d --delimiter=, -E=, -e --eof?, -I=, -i --replace?, -J=, -L=, -l --max-lines?, -n --max-args=, -P --max-procs=,
@@ -77,11 +77,11 @@ faketime: { style: leading, flags: { plain: "-f, -m" }, operands: [text, command
 script: { flags: { plain: "-q --quiet, -e --return, -f --flush, -a --append", run: -c --command= }, operands: [write, command] }
 parallel:
   style: leading
-  hides_status: true
+  repeats: true
   reader: foreign_shell # It builds shell lines from its input.
   flags: { plain: "-j --jobs=, -k --keep-order, -0 --null, -n --max-args=, -N=, -I=, -X, -m, -u, --bar, --tag, --halt=", read: -a --arg-file= }
   operands: [line]
-entr: { style: leading, hides_status: true, flags: { plain: "-c, -d, -n, -p, -r, -s, -z" }, operands: [line] }
+entr: { style: leading, repeats: true, flags: { plain: "-c, -d, -n, -p, -r, -s, -z" }, operands: [line] }
 hyperfine:
   flags: { plain: "-w --warmup=, -r --runs=, -N, -i --ignore-failure", run: "-p --prepare=, -s --setup=, -c --cleanup=" }
   operands: [run]

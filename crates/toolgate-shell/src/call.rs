@@ -55,6 +55,8 @@ pub(crate) struct Operand {
 #[derive(Clone, Debug)]
 pub(crate) struct Flag {
     pub name: Arc<str>,
+    /// The other ways to write it, separated by spaces.
+    pub spellings: Option<Arc<str>>,
     pub value: Option<Arg>,
     /// Empty if the entry lacks the flag.
     pub roles: Roles,
@@ -323,8 +325,9 @@ impl<'a, 'p> Scan<'a, 'p> {
         self.entries().find_map(|spec| spec.flag(spelling))
     }
 
-    fn abbreviated(&self, prefix: &str) -> Option<&'p table::Flag> {
-        self.entries().find_map(|spec| spec.abbreviated(prefix))
+    fn abbreviated(&self, prefix: &str) -> Vec<&'p table::Flag> {
+        let mut each = self.entries().map(|spec| spec.abbreviated(prefix));
+        each.find(|flags| !flags.is_empty()).unwrap_or_default()
     }
 
     fn flag(&mut self, word: &Arg, index: usize) {
@@ -345,10 +348,16 @@ impl<'a, 'p> Scan<'a, 'p> {
             self.take(flag, true, attached, word, index);
         } else if !is_long {
             self.cluster(word, index);
-        } else if let Some(flag) = self.abbreviated(spelling) {
+        } else if let [flag] = self.abbreviated(spelling).as_slice() {
             self.take(flag, false, attached, word, index);
         } else {
             self.unknown(spelling, attached.map(|value| word.with(value)), index);
+            // An ambiguous prefix may be any of them.
+            let candidates: Vec<&str> =
+                self.abbreviated(spelling).iter().map(|flag| &*flag.spellings).collect();
+            if let Some(flag) = self.call.flags.last_mut() {
+                flag.spellings = Some(candidates.join(" ").into());
+            }
         }
     }
 
@@ -392,7 +401,14 @@ impl<'a, 'p> Scan<'a, 'p> {
         self.call.may_hide_flags |= !text::is_fixed(spelling);
         self.note_spill(value.as_ref(), index);
         let (name, roles) = (spelling.into(), Roles::default());
-        self.call.flags.push(Flag { name, value, roles, is_known: false, words: index..self.next });
+        self.call.flags.push(Flag {
+            name,
+            spellings: None,
+            value,
+            roles,
+            is_known: false,
+            words: index..self.next,
+        });
     }
 
     fn take(
@@ -427,6 +443,7 @@ impl<'a, 'p> Scan<'a, 'p> {
             if flag.means.is_empty() { std::slice::from_ref(&flag.name) } else { &flag.means };
         self.call.flags.extend(names.iter().map(|name| Flag {
             name: Arc::clone(name),
+            spellings: Some(Arc::clone(&flag.spellings)),
             value: value.clone(),
             roles: flag.roles,
             is_known,

@@ -22,6 +22,8 @@ pub struct Command {
     pub accesses: Vec<Access>,
     /// Whether exit status 0 of the whole line implies that this ran and exited with 0.
     pub proves_success: bool,
+    /// Whether it may run any number of times, as in a loop or under `xargs`.
+    pub repeats: bool,
     pub(crate) shape: Shape,
 }
 

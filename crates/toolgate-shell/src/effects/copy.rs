@@ -165,6 +165,11 @@ impl Job<'_, '_> {
                 self.touch(if creates { Write } else { Read }, archive, false);
             }
         }
+        for action in call.values("--checkpoint-action") {
+            if let Some(line) = action.text.strip_prefix("exec=") {
+                self.helper(&action.with(line));
+            }
+        }
         // Each `-C` moves the operands after it.
         let before = self.state.clone();
         let mut moves = call.flags.iter().filter(|flag| *flag.name == *"-C").peekable();
@@ -185,6 +190,7 @@ impl Job<'_, '_> {
         if extracts {
             self.raise(Nature::Program);
             self.touch_implied(Write, ".", false);
+            self.touch_implied(Mention, &text::UNKNOWN.to_string(), false);
         }
         self.state = before;
     }

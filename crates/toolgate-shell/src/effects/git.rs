@@ -1,8 +1,9 @@
 //! git's settings, aliases and ways to name a file.
 
 use super::{Job, unknown};
+use crate::call::Call;
 use crate::command::Breadth;
-use crate::table::{Kind, variables};
+use crate::table::{Kind, Role, variables};
 use crate::text::{self, Arg, DEEP, START};
 use crate::{AccessKind, Nature, Target};
 
@@ -19,6 +20,11 @@ impl Job<'_, '_> {
             }
         }
         self.by_roles();
+        match subcommand.map(|subcommand| &*subcommand.arg.text) {
+            Some("push") => self.git_refspecs(start),
+            Some("config") if self.nature > Nature::Transparent => self.git_config(),
+            _ => {}
+        }
         // Whatever else it names, it reads the repository.
         let here = crate::path::target(self.state.dirs.first().map_or("", |dir| dir), ".");
         if self.leaf.kind == Kind::Transparent
@@ -26,6 +32,46 @@ impl Job<'_, '_> {
         {
             self.touch_implied(AccessKind::Read, ".", false);
         }
+    }
+
+    /// `+main` forces, `:old` deletes and `HEAD:main` pushes to `main`, with no word that says so.
+    fn git_refspecs(&mut self, start: usize) {
+        let (mut flags, mut branches) = (Vec::new(), Vec::new());
+        for refspec in self.call.args().skip(1) {
+            let text = refspec.text.trim_start_matches('+');
+            flags.extend(refspec.text.starts_with('+').then(|| refspec.with("--force")));
+            flags.extend(
+                (text.len() > 1 && text.starts_with(':')).then(|| refspec.with("--delete")),
+            );
+            let branch = text.rsplit(':').next().unwrap_or(text).trim_start_matches("refs/heads/");
+            branches.extend((!refspec.is(branch)).then(|| refspec.with(branch)));
+        }
+        if let Some((head, tail)) =
+            self.call.words.split_at_checked(start + 1).filter(|_| !branches.is_empty())
+        {
+            let (call, _) =
+                Call::read([head, &flags, tail, &branches].concat(), self.walker.programs);
+            self.shape.stands_for.push(call.into());
+        }
+    }
+
+    /// Most settings can make git run something, so the file that holds them counts as written.
+    fn git_config(&mut self) {
+        let call = self.call;
+        let mut args = call.args();
+        let (Some(key), Some(value)) = (args.next(), args.next()) else { return };
+        if call.has_role(Role::Query)
+            || variables::is_harmless_setting(&key.text.to_ascii_lowercase(), &value.text)
+        {
+            return;
+        }
+        let file = match call.value("-f") {
+            Some(file) => file.text.to_string(),
+            None if call.has("--global") => format!("{}/.gitconfig", text::HOME),
+            None if call.has("--system") => "/etc/gitconfig".to_owned(),
+            None => ".git/config".to_owned(),
+        };
+        self.touch(AccessKind::Write, &key.with(&file), false);
     }
 
     fn git_setting(&mut self, setting: &Arg, start: usize) {

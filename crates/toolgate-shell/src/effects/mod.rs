@@ -119,7 +119,9 @@ impl<'a, 'p> Job<'a, 'p> {
         let name = call.words.first().map_or("", |word| &word.text);
         let is_odd = name.contains('=') && !name.contains('/') || crate::syntax::is_reserved(name);
         let nature = match leaf.kind {
-            _ if !text::is_fixed(name) || is_odd => Nature::Opaque,
+            _ if !text::is_fixed(text::base_name(name)) || text::is_many(name) || is_odd => {
+                Nature::Opaque
+            }
             Kind::Critical => Nature::Critical,
             Kind::Transparent if is_certain => Nature::Transparent,
             _ => Nature::Program,
@@ -195,6 +197,17 @@ impl<'a, 'p> Job<'a, 'p> {
                 let words = vec![name.with(&format!("{variable}={value}"))];
                 let is_harmless = table::variables::is_harmless(variable, value);
                 self.shape.prelude.push(Arc::new(Prefix { words, program: None, is_harmless }));
+            }
+        }
+        // A program may take a variable for a file or an address.
+        for prefix in
+            scope.prelude.iter().filter(|prefix| prefix.program.is_none() && !prefix.is_harmless)
+        {
+            if let [word] = prefix.words.as_slice()
+                && text::is_fixed(&word.text)
+                && !self.walker.is_spent()
+            {
+                self.mention(&word.with(word.text.split_once('=').map_or("", |pair| pair.1)));
             }
         }
         self.shape.is_privileged = scope.is_privileged;

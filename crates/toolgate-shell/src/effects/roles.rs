@@ -10,6 +10,9 @@ use crate::{AccessKind, Nature, path};
 const FILES: [Role; 6] =
     [Role::Read, Role::Write, Role::Edit, Role::Delete, Role::Revision, Role::Script];
 
+/// A word with more parts than this is data, not a list of paths.
+const MAX_PIECES: usize = 8;
+
 impl Job<'_, '_> {
     pub(super) fn by_roles(&mut self) {
         self.operands();
@@ -126,6 +129,12 @@ impl Job<'_, '_> {
         if roles.has(Role::Fetch) {
             self.fetch(arg);
         }
+        if roles.has(Role::Host) {
+            self.url(
+                AccessKind::Fetch,
+                &arg.with(&format!("tcp://{}", arg.text.trim_start_matches("ssh://"))),
+            );
+        }
         if roles.has(Role::Remote) && !self.remote(arg) {
             self.mention(arg);
         }
@@ -160,7 +169,7 @@ impl Job<'_, '_> {
         }
     }
 
-    /// Also looks inside `key=path` and `@path`.
+    /// Also looks inside `key=path`, `@path` and `path:path`.
     pub(super) fn mention(&mut self, arg: &Arg) {
         let is_prose = arg.text.len() > path::MAX_PATH || arg.text.contains('\n');
         if arg.text.contains("://") && !is_prose && !text::spills(&arg.text) {
@@ -170,8 +179,17 @@ impl Job<'_, '_> {
             return;
         }
         self.touch(AccessKind::Mention, arg, false);
-        if let Some((_, inner)) = arg.text.rsplit_once(['=', '@']) {
-            self.touch(AccessKind::Mention, &arg.with(inner), false);
+        let separators = ['=', '@', ':', ','];
+        if arg.text.contains(separators) {
+            let pieces = arg
+                .text
+                .split(separators)
+                .take(MAX_PIECES)
+                .filter(|piece| piece.contains(['/', '.', text::HOME]));
+            let last = arg.text.rsplit_once(['=', '@']).map(|pair| pair.1);
+            for piece in pieces.filter(|piece| Some(*piece) != last).chain(last) {
+                self.touch(AccessKind::Mention, &arg.with(piece), false);
+            }
         }
     }
 

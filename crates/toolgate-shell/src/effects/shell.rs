@@ -28,6 +28,7 @@ impl Job<'_, '_> {
             Some(first) if first.arg.text.starts_with('+') => self.opaque(&first.arg),
             Some(script) if call.has("-c") => {
                 self.check_own_words(script.index);
+                self.scope.proves_success &= !call.has("-n");
                 let parameters = call.words.get(script.index + 1..).unwrap_or_default();
                 self.run_script(&script.arg, script.index, is_posix, parameters);
             }

@@ -89,7 +89,7 @@ impl Job<'_, '_> {
     /// The surroundings of a command that this one runs, after `own` words of its own.
     fn inherited(&mut self, own: usize) -> (Scope, State) {
         let mut scope = self.scope.clone();
-        scope.proves_success &= !self.leaf.hides_status;
+        scope.proves_success &= !self.leaf.hides_status && !self.leaf.repeats;
         scope.is_privileged |= self.nature == Nature::Critical;
         let words: Vec<Arg> = self.call.words.iter().take(own).cloned().collect();
         if self.walker.spend(ITEM_COST * words.len()) {
@@ -105,6 +105,9 @@ impl Job<'_, '_> {
     }
 
     fn note_runs(&mut self, first: usize) {
+        if self.leaf.repeats {
+            self.walker.mark_repeating(first);
+        }
         let inner = self.walker.commands.get(first..).unwrap_or_default();
         self.shape.runs_unknown |= inner.iter().any(|command| command.nature == Nature::Opaque);
         let calls = inner.iter().flat_map(|c| c.shape.call.iter().chain(&c.shape.stands_for));

@@ -196,7 +196,10 @@ impl WantedFlag {
             flag.roles == Roles::default() && flag.name.starts_with("--") && flag.name.len() > 2;
         // `--force` is a flag of its own beside `--force-with-lease`.
         let rest = self.name.text.strip_prefix(&*flag.name).filter(|_| may_abbreviate);
-        self.name.glob.matches(&flag.name, false) || rest.is_some_and(|rest| !rest.starts_with('-'))
+        let others = flag.spellings.iter().flat_map(|spellings| spellings.split_whitespace());
+        let mut names = others.chain([&*flag.name]);
+        names.any(|name| self.name.glob.matches(name, false))
+            || rest.is_some_and(|rest| !rest.starts_with('-'))
     }
 
     fn meets_value(&self, flag: &Flag, call: &Call, same_path: SamePath<'_>) -> Fit {

@@ -98,6 +98,12 @@ impl Word {
             let same_text = self.glob.matches(&plain, false) || self.glob.matches(trimmed, false);
             return if same_text || same_place() { Fit::Yes } else { Fit::No };
         }
+        // All that a directory holds is as good as the directory.
+        let holder =
+            actual.strip_suffix(text::STAR).filter(|dir| dir.ends_with('/') && text::is_fixed(dir));
+        if holder.is_some_and(|dir| self.meets(dir, same_path) == Fit::Yes) {
+            return Fit::Yes;
+        }
         let pattern = text::to_glob(actual);
         let known = actual.split(text::is_mark).next().unwrap_or_default();
         let is_certain = self.text.ends_with('*') && self.glob.matches(known, false);

@@ -36,6 +36,8 @@ pub struct Program {
     pub(super) builtin: bool,
     /// Whether it may succeed although the command that it runs fails.
     pub(super) hides_status: bool,
+    /// Whether it may run its command any number of times, or never.
+    pub(super) repeats: bool,
     /// Whether the command that it runs sees other files, in a container or on another machine.
     pub(super) elsewhere: bool,
     /// Built-in code that reads arguments which roles cannot describe.
@@ -99,6 +101,8 @@ pub(crate) enum Role {
     Mention,
     /// A URL, with `http://` implied.
     Fetch,
+    /// A machine that it connects to.
+    Host,
     /// A URL or `host:path` if it looks like one, and otherwise a mention.
     Remote,
     /// A git revision, `revision:path` or pathspec that is read.

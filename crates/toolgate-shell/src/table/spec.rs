@@ -16,6 +16,7 @@ pub(crate) struct Spec {
     pub prints: Prints,
     pub builtin: bool,
     pub hides_status: bool,
+    pub repeats: bool,
     pub elsewhere: bool,
     pub reader: Option<Reader>,
     /// Every role that one of its flags has.
@@ -38,6 +39,8 @@ struct Subcommand {
 pub(crate) struct Flag {
     /// Its first spelling, by which the others go.
     pub name: Arc<str>,
+    /// All its spellings, separated by spaces.
+    pub spellings: Arc<str>,
     pub takes: Takes,
     pub roles: Roles,
     /// The flags that it stands for, if it is a shorthand.
@@ -87,6 +90,7 @@ impl Spec {
             prints: program.prints,
             builtin: program.builtin,
             hides_status: program.hides_status,
+            repeats: program.repeats,
             elsewhere: program.elsewhere,
             reader: program.reader,
             synonyms: program.synonyms.split_terminator(',').map(words).collect(),
@@ -150,7 +154,13 @@ impl Spec {
         match self.flags.get_mut(place) {
             Some(flag) if flag.takes == takes => flag.roles = flag.roles.and(roles),
             Some(_) => return Err(format!("`{first}` is listed with and without a value")),
-            None => self.flags.push(Flag { name: first.into(), takes, roles, means: Vec::new() }),
+            None => self.flags.push(Flag {
+                name: first.into(),
+                spellings: spellings.into(),
+                takes,
+                roles,
+                means: Vec::new(),
+            }),
         }
         for spelling in spellings.split_whitespace() {
             match self.search(spelling) {
@@ -174,12 +184,13 @@ impl Spec {
         self.flags.get(self.place(spelling)?)
     }
 
-    /// The only flag that `prefix` abbreviates.
-    pub fn abbreviated(&self, prefix: &str) -> Option<&Flag> {
-        let later = self.spellings.get(self.search(prefix).err()?..)?;
-        let mut places = later.iter().take_while(|(s, _)| s.starts_with(prefix)).map(|row| row.1);
-        let first = places.next()?;
-        if places.all(|place| place == first) { self.flags.get(first) } else { None }
+    /// The flags that `prefix` abbreviates.
+    pub fn abbreviated(&self, prefix: &str) -> Vec<&Flag> {
+        let later = self.spellings.iter().skip(self.search(prefix).unwrap_or_else(|at| at));
+        let mut places: Vec<usize> =
+            later.take_while(|(s, _)| s.starts_with(prefix)).map(|row| row.1).collect();
+        places.dedup();
+        places.into_iter().filter_map(|place| self.flags.get(place)).collect()
     }
 
     pub fn has_commands(&self) -> bool {

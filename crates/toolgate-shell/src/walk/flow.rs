@@ -15,6 +15,21 @@ pub(super) fn end_of(chain: &Chain<'_>) -> usize {
     stage.map_or(0, |stage| stage.span.end)
 }
 
+/// Whether the chain ends in `|| exit 1`, so that going on proves what came before.
+fn exits_on_failure(chain: &Chain<'_>, state: &State) -> bool {
+    let Some(Pipeline { on_failure: true, negated: false, stages }) = chain.pipelines.last() else {
+        return false;
+    };
+    let [Stage { node: Node::Simple { words, .. }, redirects, .. }] = stages.as_slice() else {
+        return false;
+    };
+    let is_failure =
+        |code: &Word<'_>| code.as_bare().and_then(|code| code.parse::<u8>().ok()) > Some(0);
+    matches!(words.as_slice(), [name, code] if name.as_bare() == Some("exit") && is_failure(code))
+        && redirects.is_empty()
+        && !state.has(Fact::Function, "exit")
+}
+
 impl Walker<'_> {
     pub(super) fn list(&mut self, list: &List<'_>, scope: &Scope, state: State) -> Outcome {
         let mut outcome = Outcome::of(state);
@@ -33,7 +48,8 @@ impl Walker<'_> {
             } else if list.len() == 1 {
                 self.chain(chain, scope, state)
             } else {
-                let proves_success = scope.proves_success && index + 1 == list.len();
+                let counts = index + 1 == list.len() || exits_on_failure(chain, &state);
+                let proves_success = scope.proves_success && counts;
                 let outcome = self.chain(chain, &Scope { proves_success, ..aside.clone() }, state);
                 Outcome { output: Content::Unknown, ..outcome }
             };
@@ -46,14 +62,16 @@ impl Walker<'_> {
         if let [only] = chain.pipelines.as_slice() {
             return self.pipeline(only, scope, state);
         }
-        let last_or = chain.pipelines.iter().rposition(|pipeline| pipeline.on_failure);
+        let tested = chain.pipelines.len() - usize::from(exits_on_failure(chain, &state));
+        let last_or = chain.pipelines.iter().take(tested).rposition(|pipeline| pipeline.on_failure);
         let mut inner = scope.aside();
         let mut so_far = Outcome::of(state);
         for (index, pipeline) in chain.pipelines.iter().enumerate() {
             if self.is_spent() {
                 break;
             }
-            inner.proves_success = scope.proves_success && last_or.is_none_or(|or| index > or);
+            inner.proves_success =
+                scope.proves_success && index < tested && last_or.is_none_or(|or| index > or);
             let Outcome { succeeded, failed, .. } = so_far;
             so_far = if pipeline.on_failure {
                 let next = self.pipeline(pipeline, &inner, failed);
@@ -219,6 +237,7 @@ impl Walker<'_> {
             let end = self.once(state.clone(), body);
             let wider = state.clone().merge(&end);
             if wider == state || !self.spend(ITEM_COST) {
+                self.mark_repeating(first);
                 return wider;
             }
             self.commands.truncate(first);
@@ -275,6 +294,7 @@ impl Walker<'_> {
     ) -> State {
         self.report(format!("{}()", text::display([name])), span.clone(), Nature::Program, &state);
         state.set(Fact::Function, name, "");
+        let first = self.commands.len();
         let mut anywhere = state.clone();
         anywhere.forget(|_| true);
         anywhere.doubt_dir();
@@ -282,6 +302,7 @@ impl Walker<'_> {
         let mut after = self.once(anywhere, &mut |walker, state| {
             walker.stage(body, &scope, state.clone()).either().merge(&state)
         });
+        self.mark_repeating(first);
         after.dirs = state.dirs.clone();
         state.merge(&after)
     }

@@ -146,7 +146,7 @@ pub(crate) fn analyse(input: Input<'_>, programs: &Programs) -> Vec<Command> {
 fn command(text: String, span: Range<usize>, nature: Nature, state: &State) -> Command {
     let dirs = state.dirs.iter().map(|dir| path::target(dir, ".")).collect();
     let (accesses, shape) = (Vec::new(), Shape::default());
-    Command { span, text, dirs, nature, accesses, proves_success: false, shape }
+    Command { span, text, dirs, nature, accesses, proves_success: false, repeats: false, shape }
 }
 
 impl Walker<'_> {
@@ -188,6 +188,10 @@ impl Walker<'_> {
             self.commands.push(command(text, span, nature, state));
         }
         place
+    }
+
+    pub fn mark_repeating(&mut self, first: usize) {
+        self.commands.iter_mut().skip(first).for_each(|command| command.repeats = true);
     }
 
     /// Reports that `what` may run commands which cannot be seen.

@@ -54,6 +54,18 @@ fn only_some_commands_prove_their_success() {
 }
 
 #[test]
+fn commands_in_open_ended_loops_repeat() {
+    let repeats = |line| commands(line).last().unwrap().repeats;
+    for line in ["while a; do b; done", "for i in 1 2; do b; done", "xargs b", "f() { b; }"] {
+        assert!(repeats(line), "{line}");
+    }
+    // A short list of words is unrolled instead.
+    for line in ["while a; do b; done; c", "timeout 5 b", "for x in y z; do b; done"] {
+        assert!(!repeats(line), "{line}");
+    }
+}
+
+#[test]
 fn an_argument_vector_is_not_expanded() {
     let read = |words: &[&str]| summary(Input::Words(words), &Programs::default());
     assert_eq!(read(&["echo", "a; rm b", "$(rm c)"]), "Transparent");
