@@ -98,6 +98,16 @@ pub(crate) fn optional_object<'de, D: Deserializer<'de>>(
     }
 }
 
+/// A count, which some languages write as `900.0`.
+pub(crate) fn count<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<u64>, D::Error> {
+    match Option::<f64>::deserialize(deserializer)? {
+        Some(number) if number < 0.0 || number.fract() != 0.0 => {
+            Err(de::Error::custom("expected a whole number that is not negative"))
+        }
+        number => Ok(number.map(|number| (number as u64).min(MAX_SAFE_INTEGER))),
+    }
+}
+
 /// A map that holds no duplicate key.
 pub(crate) fn map<'de, D: Deserializer<'de>, V: Deserialize<'de>>(
     from: D,

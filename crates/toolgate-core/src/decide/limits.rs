@@ -14,6 +14,8 @@ pub struct Draw {
     pub amount: Option<Amount>,
     fit: Fit,
     parts: Vec<usize>,
+    /// It is counted once, but stands in a loop.
+    may_repeat: bool,
 }
 
 pub fn draw(act: &Act<'_>, limit: &Limit) -> Option<Draw> {
@@ -45,13 +47,18 @@ pub fn draw(act: &Act<'_>, limit: &Limit) -> Option<Draw> {
             .and_then(|it| it.as_f64())
             .map(|it| it.max(0.0).try_into().unwrap_or(Amount::MAX)),
     };
-    Some(Draw { amount, fit, parts })
+    let repeats = |&index: &usize| {
+        act.effects.get(index).and_then(|it| act.command(it)).is_some_and(|it| it.repeats)
+    };
+    Some(Draw { amount, fit, may_repeat: limit.sum.is_none() && parts.iter().any(repeats), parts })
 }
 
 pub fn judge(case: &Case<'_>, found: &mut Vec<Finding>) {
     for (owner, policy) in case.lineage.policies().filter(|_| !case.is_counted()) {
         for limit in &policy.limits {
-            let Some(Draw { amount, fit, parts }) = draw(case.act, limit) else { continue };
+            let Some(Draw { amount, fit, parts, may_repeat }) = draw(case.act, limit) else {
+                continue;
+            };
             let (key, max) = (&limit.key, limit.max);
             let used = owner.meters.used(limit, case.state.now);
             let total = used.plus(amount.unwrap_or_default());
@@ -63,8 +70,8 @@ pub fn judge(case: &Case<'_>, found: &mut Vec<Finding>) {
                         "The {key} is limited to {max}, and this call gives no number to add, so it needs approval."
                     ),
                 ),
-                _ if total <= max => continue,
-                (_, Fit::Yes) => {
+                _ if total <= max && !may_repeat => continue,
+                (_, Fit::Yes) if total > max => {
                     let next = if limit.per.is_some() {
                         "Wait before trying again."
                     } else {

@@ -35,7 +35,7 @@ fn may_precede(act: &Act<'_>, other: &Effect, effect: &Effect) -> bool {
     };
     match (&other.what, &effect.what) {
         (What::Tool, _) => false,
-        _ if !is_same_command => true,
+        _ if !is_same_command || act.command(other).is_some_and(|it| it.repeats) => true,
         (What::Read(_), What::Read(_)) | (What::Write(_), What::Write(_)) => false,
         (What::Read(_) | What::Write(_), _) | (What::Fetch(_), What::Write(_)) => true,
         _ => false,

@@ -141,6 +141,7 @@ fn a_limit_counts_each_command_and_its_window_slides() {
         gist(&gate.call("bash", json!({ "command": command }), json!({ "at": at })))
     };
     assert_eq!(at(0, "git push; git push; git push"), "deny usage_limit");
+    assert_eq!(at(0, "while true; do git push; done"), "ask unresolved");
     assert_eq!(at(0, "git push a"), "allow auto_approve");
     assert_eq!(at(30_000, "git push b"), "allow auto_approve");
     assert_eq!(at(59_999, "git $X"), "ask unresolved");

@@ -67,6 +67,8 @@ fn a_call_is_judged_as_if_its_other_effects_came_first() {
     assert_eq!(gate.bash("git push"), "allow auto_approve");
     assert_eq!(Gate::new(UNTRUSTED).bash("curl https://a.example | mail x"), "ask ask_rule");
 
+    assert_eq!(Gate::new(UNTRUSTED).bash("while true; do curl a.example; done"), "ask ask_rule");
+
     let leak = "extends: full-auto\nmarks: { s: { set_by: read(keys/**) } }\ndeny: [{ match: fetch(*), after: s }]";
     Gate::new(leak).expect(
         "bash",

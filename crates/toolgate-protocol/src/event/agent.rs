@@ -73,8 +73,10 @@ pub enum Platform {
 #[serde(deny_unknown_fields)]
 pub struct Turn {
     /// The size of its input.
+    #[serde(default, deserialize_with = "json::count")]
     pub input_tokens: Option<u64>,
     /// The size of its input where tokens are not known. Four characters count as a token.
+    #[serde(default, deserialize_with = "json::count")]
     pub input_chars: Option<u64>,
 }
 
@@ -101,13 +103,13 @@ pub struct Response {
 #[serde(deny_unknown_fields)]
 pub struct Usage {
     /// All input tokens, the cached ones included.
-    #[serde(alias = "input")]
+    #[serde(alias = "input", default, deserialize_with = "json::count")]
     pub input_tokens: Option<u64>,
     /// Output tokens.
-    #[serde(alias = "output")]
+    #[serde(alias = "output", default, deserialize_with = "json::count")]
     pub output_tokens: Option<u64>,
     /// The input tokens that were read from a cache.
-    #[serde(alias = "cached")]
+    #[serde(alias = "cached", default, deserialize_with = "json::count")]
     pub cached_tokens: Option<u64>,
 }
 

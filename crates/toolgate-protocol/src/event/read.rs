@@ -224,6 +224,10 @@ mod tests {
             (r#"{"event":"step","event":"user"}"#, "duplicate field `event`"),
             (r#"{"event":"step","at":-1}"#, "`at` must be a time"),
             (r#"{"event":"response","cost":-1}"#, "in `cost`, an amount cannot be negative"),
+            (
+                r#"{"event":"turn","input_tokens":9.0,"input_chars":1.5}"#,
+                "in `input_chars`, expected a whole",
+            ),
             (r#"{"event":"step"} x"#, "trailing characters"),
             (r#"["step"]"#, "an object with an `event` field"),
         ] {
