@@ -17,7 +17,12 @@ use clap::Parser;
 use crate::commands::Command;
 use crate::output::Output;
 
-const PRECOMPILED: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/toolgate.cwasm"));
+/// On a page boundary, the module's machine code can run in place.
+#[repr(C, align(4096))]
+struct Aligned<T: ?Sized>(T);
+
+static PRECOMPILED: &Aligned<[u8]> =
+    &Aligned(*include_bytes!(concat!(env!("OUT_DIR"), "/toolgate.cwasm")));
 
 const EXAMPLES: &str = "\
 Examples:
@@ -52,7 +57,7 @@ fn main() -> ExitCode {
     let Cli { command, json } = Cli::parse();
     // SAFETY: the build script made these bytes. If they are refused, the module is compiled instead.
     #[expect(unsafe_code, reason = "wasmtime cannot check machine code")]
-    let _ = unsafe { toolgate::runtime::use_precompiled(PRECOMPILED) };
+    let _ = unsafe { toolgate::runtime::use_precompiled(&PRECOMPILED.0) };
 
     let output = Output { json };
     match command.run(output) {

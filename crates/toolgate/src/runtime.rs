@@ -3,6 +3,9 @@
 //! A process compiles the module once, when it first needs it. A short-lived program saves that time
 //! by calling [`precompile`] in its build script and [`use_precompiled`] at its start.
 
+#[cfg(target_os = "linux")]
+mod in_place;
+
 use std::sync::OnceLock;
 
 use wasmtime::{Config, Engine, InstancePre, Linker, Module, StoreLimits};
@@ -23,7 +26,8 @@ pub fn precompile(target: &str) -> Result<Vec<u8>> {
     compile().map_err(failed)
 }
 
-/// Uses what [`precompile`] made, unless the module has been compiled already.
+/// Uses what [`precompile`] made, unless the module has been compiled already. On Linux, bytes
+/// that begin at a page boundary are run in place, which saves a few milliseconds more.
 ///
 /// # Errors
 /// [`Error::Runtime`] if it was made for another machine. The module is then compiled when needed.
@@ -32,29 +36,30 @@ pub fn precompile(target: &str) -> Result<Vec<u8>> {
 /// The bytes are machine code, and will be run. They must be just as [`precompile`] returned them,
 /// so embed them in the program: never read them from where an agent could write.
 #[expect(unsafe_code, reason = "the caller vouches for the machine code")]
-pub unsafe fn use_precompiled(compiled: &[u8]) -> Result<()> {
+pub unsafe fn use_precompiled(compiled: &'static [u8]) -> Result<()> {
     // SAFETY: this function's contract is that of `deserialize`.
-    let linked = link(|engine| unsafe { Module::deserialize(engine, compiled) }).map_err(failed)?;
+    let copy = || unsafe { Module::deserialize(&Engine::new(&config())?, compiled) };
+    #[cfg(target_os = "linux")]
+    let module = unsafe { in_place::load(config(), compiled) }.or_else(|_| copy());
+    #[cfg(not(target_os = "linux"))]
+    let module = copy();
+    let linked = module.and_then(link).map_err(failed)?;
     LINKED.get_or_init(|| Ok(linked));
     Ok(())
 }
 
 pub(crate) fn linked() -> Result<&'static InstancePre<StoreLimits>> {
-    let compile =
-        || link(|engine| Module::new(engine, MODULE)).map_err(|error| format!("{error:#}"));
-    LINKED.get_or_init(compile).as_ref().map_err(|cause| Error::Runtime(cause.clone()))
+    let compile = || link(Module::new(&Engine::new(&config())?, MODULE)?);
+    let linked = LINKED.get_or_init(|| compile().map_err(|error| format!("{error:#}")));
+    linked.as_ref().map_err(|cause| Error::Runtime(cause.clone()))
 }
 
 pub(crate) fn failed(error: wasmtime::Error) -> Error {
     Error::Runtime(format!("{error:#}"))
 }
 
-fn link(
-    module: impl FnOnce(&Engine) -> wasmtime::Result<Module>,
-) -> wasmtime::Result<InstancePre<StoreLimits>> {
-    let engine = Engine::new(&config())?;
-    let module = module(&engine)?;
-    let mut linker = Linker::new(&engine);
+fn link(module: Module) -> wasmtime::Result<InstancePre<StoreLimits>> {
+    let mut linker = Linker::new(module.engine());
     // The imports belong to the JavaScript door, and the ABI reaches none of them.
     linker.define_unknown_imports_as_traps(&module)?;
     linker.instantiate_pre(&module)

@@ -5,6 +5,7 @@ use std::thread::sleep;
 use std::time::{Duration, Instant};
 
 use rusqlite::TransactionBehavior::Immediate;
+use rusqlite::config::DbConfig;
 use rusqlite::{Connection, ErrorCode, OptionalExtension, params};
 use toolgate_protocol::json::Object;
 use toolgate_protocol::{Commit, Pending};
@@ -16,6 +17,8 @@ use crate::system::{self, lock, now};
 const PATIENCE: Duration = Duration::from_secs(15);
 /// SQLite's own waits grow to 100 ms, which starves those who have waited longest.
 const PAUSE: Duration = Duration::from_millis(2);
+/// A write-ahead log up to this size costs the next process less to read than this one to fold in.
+const KEPT_LOG_BYTES: u64 = 256 << 10;
 
 /// A store in one file, which any number of processes on a machine may share.
 #[derive(Debug)]
@@ -37,6 +40,10 @@ impl SqliteStore {
             Ok(Self { connection: Mutex::new(connect(&path)?), path })
         };
         open().map_err(|error| crate::Error::Store(format!("{}: {error}", path.display()).into()))
+    }
+
+    fn beside(&self, suffix: &str) -> PathBuf {
+        [self.path.as_os_str(), suffix.as_ref()].join("".as_ref()).into()
     }
 }
 
@@ -162,7 +169,15 @@ impl Store for SqliteStore {
     }
 
     fn files(&self) -> Vec<PathBuf> {
-        let with = |suffix: &str| [self.path.as_os_str(), suffix.as_ref()].join("".as_ref()).into();
-        ["", "-wal", "-shm", "-journal"].map(with).into()
+        ["", "-wal", "-shm", "-journal"].map(|suffix| self.beside(suffix)).into()
+    }
+}
+
+/// A hook is a process for one event, and would spend most of its time on SQLite's closing syncs.
+impl Drop for SqliteStore {
+    fn drop(&mut self) {
+        let small = self.beside("-wal").metadata().is_ok_and(|log| log.len() <= KEPT_LOG_BYTES);
+        let _ =
+            lock(&self.connection).set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, small);
     }
 }

@@ -34,7 +34,7 @@ fn worker() {
     };
     // SAFETY: the parent wrote this private file from `precompile`.
     #[expect(unsafe_code, reason = "fifty processes would each compile the module")]
-    unsafe { runtime::use_precompiled(&fs::read(compiled).unwrap()) }.unwrap();
+    unsafe { runtime::use_precompiled(fs::read(compiled).unwrap().leak()) }.unwrap();
     let session =
         Policy::from_text(POLICY).unwrap().stored_session(open(&store), named("shared")).unwrap();
     println!("\n> ready");

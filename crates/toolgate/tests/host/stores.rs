@@ -141,6 +141,22 @@ mod sqlite {
     }
 
     #[test]
+    fn many_short_lives_keep_the_write_ahead_log_small() {
+        let folder = tempfile::tempdir().unwrap();
+        let (policy, file) = (manual(), folder.path().join("state.db"));
+        let open = || Arc::new(SqliteStore::open(&file).unwrap());
+        for _ in 0..100 {
+            policy
+                .stored_session(open(), named("s"))
+                .unwrap()
+                .report(toolgate::Body::Step)
+                .unwrap();
+        }
+        assert!(file.with_extension("db-wal").metadata().map_or(0, |log| log.len()) <= 256 << 10);
+        assert_eq!(open().log("s").unwrap().len(), 101);
+    }
+
+    #[test]
     fn state_and_log_commit_together() {
         let file = tempfile::NamedTempFile::new().unwrap();
         let store = Arc::new(SqliteStore::open(&file).unwrap());
