@@ -11,6 +11,7 @@ pub fn run() -> Result<()> {
         command("rustup component add clippy rustfmt").run()?;
     }
     command("cargo fmt --all --check").run()?;
+    command("cargo fmt --check --manifest-path host-examples/rust-rig/Cargo.toml").run()?;
     // The TypeScript tools read the types that are generated from Rust.
     build::npm_package()?;
     command("npm run --silent lint").run()?;

@@ -2,9 +2,11 @@
 
 mod build;
 mod demo;
+mod install;
 mod lint;
 #[path = "../../toolgate/build/module.rs"]
 mod module;
+mod package;
 mod playground;
 mod run;
 mod test;
@@ -19,6 +21,7 @@ Usage: cargo xtask TASK
   playground        Build the playground into target/playground/, and serve it
   test [SUITE...]   Run the tests; `test --list` names the suites
   lint              Run rustfmt, clippy, the TypeScript linter and tsc
+  package           Make the npm tarball and the crates, in target/package/
   module            Build the WebAssembly module alone, into pkg/src/generated/";
 
 fn main() -> ExitCode {
@@ -30,6 +33,7 @@ fn main() -> ExitCode {
         ["playground"] => playground::serve(),
         ["test", suites @ ..] => test::run(suites),
         ["lint"] => lint::run(),
+        ["package"] => package::run(),
         ["module"] => build::module(),
         ["help" | "--help" | "-h"] => {
             println!("{USAGE}");

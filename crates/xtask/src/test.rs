@@ -5,7 +5,7 @@ use std::time::Instant;
 use anyhow::{Result, bail, ensure};
 
 use crate::build;
-use crate::run::{Run, cargo, command};
+use crate::run::{Run, cargo, command, root};
 
 struct Suite {
     name: &'static str,
@@ -73,6 +73,13 @@ const SUITES: &[Suite] = &[
             command("npm test --prefix tests/agents").run()
         },
     },
+    Suite { name: "rig", about: "the rig example, on its mock model", slow: true, run: rig },
+    Suite {
+        name: "crates",
+        about: "the packaged crates, a git dependency and `cargo install --git` all work",
+        slow: true,
+        run: crate::install::run,
+    },
 ];
 
 pub fn run(names: &[&str]) -> Result<()> {
@@ -109,6 +116,15 @@ pub fn run(names: &[&str]) -> Result<()> {
     }
     ensure!(outcomes.iter().all(|(_, outcome, _)| outcome.is_ok()), "some suites failed");
     Ok(())
+}
+
+/// The example is a workspace of its own, with its own wasmtime, so one build both lints and tests it.
+fn rig() -> Result<()> {
+    command("cargo test --no-default-features --manifest-path host-examples/rust-rig/Cargo.toml")
+        .env("CARGO_TARGET_DIR", root().join("target/rig"))
+        .env("RUSTC_WORKSPACE_WRAPPER", "clippy-driver")
+        .env("CLIPPY_ARGS", "--deny=warnings")
+        .run()
 }
 
 fn npm(script: &str) -> Result<()> {
