@@ -30,3 +30,8 @@ where
         Box::pin(async move { self(request).await.into() })
     }
 }
+
+/// The answer when there is nobody to ask.
+pub(crate) fn nobody() -> Resolve {
+    Resolve { approve: false, no_approver: true, ..Resolve::default() }
+}

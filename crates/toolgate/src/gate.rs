@@ -55,9 +55,7 @@ impl ApprovalGate {
         let (approved, code) = match decision {
             Verdict::Ask => {
                 let prompt = Prompt { tool: tool.into(), args: args.clone(), risk, ask: None };
-                let answer = self.streams.ask(prompt);
-                // The caller is told only yes or no, so it would run an edited call unedited.
-                match answer.approve && answer.args.is_none() {
+                match self.streams.confirm(prompt) {
                     true => (true, Code::Approved),
                     false => (false, Code::Refused),
                 }

@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex};
 
 use toolgate_protocol::{MAX_EVENT_BYTES, Pending, Prompt, Request, Resolve, Typed};
 
+use crate::approver::nobody;
 use crate::system::lock;
 use crate::{Approver, request};
 
@@ -49,7 +50,7 @@ impl Approver for TerminalApprover {
         Box::pin(async {
             Some(match self.0.clone() {
                 Some(streams) => blocking::unblock(move || lock(&streams).ask(prompt)).await,
-                None => refusal("There is no terminal to ask at.".into()),
+                None => nobody(),
             })
         })
     }
@@ -59,6 +60,8 @@ impl Approver for TerminalApprover {
 pub(crate) fn standard_input() -> BufReader<io::Stdin> {
     BufReader::with_capacity(1, io::stdin())
 }
+
+type Asked<T> = Result<T, Box<dyn std::error::Error>>;
 
 pub(crate) struct Streams {
     input: Box<dyn BufRead + Send + Sync>,
@@ -73,30 +76,41 @@ impl Streams {
         Self { input: Box::new(input), output: Box::new(output) }
     }
 
-    /// Any failure refuses.
-    pub fn ask(&mut self, prompt: Prompt) -> Resolve {
-        self.converse(prompt).unwrap_or_else(|error| refusal(format!("Nobody answered: {error}")))
+    /// Asks for yes or no. Any failure is a no.
+    pub fn confirm(&mut self, prompt: Prompt) -> bool {
+        let ask = || -> Asked<bool> {
+            let line = self.line(&request::<String>(&Request::Prompt(Box::new(prompt)))?)?;
+            Ok(request(&Request::Confirms { line })?)
+        };
+        ask().unwrap_or(false)
     }
 
-    fn converse(&mut self, prompt: Prompt) -> Result<Resolve, Box<dyn std::error::Error>> {
+    /// Asks about a session's request. Any failure refuses.
+    fn ask(&mut self, prompt: Prompt) -> Resolve {
+        self.converse(prompt).unwrap_or_else(|error| Resolve {
+            reason: Some(format!("Nobody answered: {error}")),
+            ..Resolve::default()
+        })
+    }
+
+    fn converse(&mut self, prompt: Prompt) -> Asked<Resolve> {
         let can_remember = prompt.ask.as_ref().is_some_and(|ask| !ask.remember.is_empty());
         let mut question: String = request(&Request::Prompt(Box::new(prompt)))?;
         loop {
-            self.output.write_all(question.as_bytes())?;
-            self.output.flush()?;
-            let mut line = String::new();
-            if (&mut self.input).take(MAX_EVENT_BYTES as u64).read_line(&mut line)? == 0 {
-                return Err("the input ended.".into());
-            }
-            line.truncate(line.trim_end_matches(['\r', '\n']).len());
-            match request(&Request::Typed { line, can_remember })? {
+            match request(&Request::Typed { line: self.line(&question)?, can_remember })? {
                 Typed { again: Some(again), .. } => question = again,
                 Typed { resolve, .. } => return Ok(resolve.unwrap_or_default()),
             }
         }
     }
-}
 
-pub(crate) fn refusal(reason: String) -> Resolve {
-    Resolve { approve: false, reason: Some(reason), ..Resolve::default() }
+    fn line(&mut self, question: &str) -> Asked<String> {
+        self.output.write_all(question.as_bytes())?;
+        self.output.flush()?;
+        let mut line = String::new();
+        if (&mut self.input).take(MAX_EVENT_BYTES as u64).read_line(&mut line)? == 0 {
+            return Err("the input ended.".into());
+        }
+        Ok(line.trim_end_matches(['\r', '\n']).into())
+    }
 }

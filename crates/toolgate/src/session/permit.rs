@@ -4,11 +4,11 @@ use serde::Serialize;
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 use toolgate_protocol::{
-    Call, CallResult, Code, Decision, ErrorCode, Pending, ROOT, Receipt, Resolve, Verdict,
+    Call, CallResult, Decision, ErrorCode, Pending, ROOT, Receipt, Resolve, Verdict,
 };
 
 use super::{Session, decision, deny};
-use crate::terminal::refusal;
+use crate::approver::nobody;
 use crate::{Error, Result, system};
 
 /// An edit can meet a new ask, and so can that one's. This ends an approver that never settles.
@@ -72,7 +72,7 @@ impl Session {
             let request = open.pending(decision.clone());
             let answer = match &self.approver {
                 Some(approver) => approver.ask(request).await,
-                None => Some(refusal("There is nobody to ask.".into())),
+                None => Some(nobody()),
             };
             let Some(answer) = answer else {
                 open.stage = Stage::Closed;
@@ -81,9 +81,6 @@ impl Session {
             let answer =
                 Resolve { id: Some(open.call.id.clone()), request: decision.request, ..answer };
             (open, decision) = open.step(|open| open.resolve(answer)).await;
-            if self.approver.is_none() && decision.code == Code::Refused {
-                decision.code = Code::NoApprover;
-            }
         }
         if decision.decision != Verdict::Allow {
             return Err(Box::new(decision));

@@ -58,6 +58,15 @@ fn the_terminal_remembers_and_refuses() {
 }
 
 #[test]
+fn with_no_terminal_an_ask_is_denied_at_once() {
+    if io::IsTerminal::is_terminal(&io::stdin()) {
+        return crate::skip("standard input is a terminal");
+    }
+    let session = session("manual").with_approver(TerminalApprover::new());
+    assert_eq!(blocked(session.wrap("deploy", echo)(json!({}))), Code::NoApprover);
+}
+
+#[test]
 fn a_queued_request_runs_once_it_is_approved() {
     let session = session("manual").with_approver(|_: Pending| ready(None));
     let first = session.run(call("1", "deploy", json!({})), echo);
