@@ -24,7 +24,7 @@ pub fn run() -> Result<()> {
     }
     fs::create_dir(&project)?;
     fs::rename(at(&format!("toolgate-cli-{VERSION}")), project.join("cli"))?;
-    append(&project.join("cli/Cargo.toml"), &pins)?;
+    pin(&project.join("cli"), &pins)?;
     let unpacked = |name: &str| format!("{name} = {{ path = \"../{name}-{VERSION}\" }}\n");
     lay_out(&project, &(unpacked("toolgate") + &unpacked("toolgate-protocol")))?;
     cargo("build --release --workspace", &project)
@@ -35,7 +35,7 @@ pub fn run() -> Result<()> {
     check_command(&project.join("target/release/toolgate"))?;
 
     package::copy_workspace(&repository)?;
-    append(&repository.join("crates/toolgate-cli/Cargo.toml"), &pins)?;
+    pin(&repository.join("crates/toolgate-cli"), &pins)?;
     cargo("update --workspace --offline", &repository).run()?;
     let commit =
         "-c user.name=test -c user.email=test@example.com commit --quiet --no-gpg-sign -m test";
@@ -77,7 +77,7 @@ fn wasmtime_features() -> Result<String> {
         let (name, version) = package.split_once(" v")?;
         let features: Vec<_> = features.split_terminator(',').collect();
         Some(format!(
-            "[build-dependencies.pin-{index}]\npackage = {name:?}\nversion = \"={version}\"\n\
+            "[dependencies.pin-{index}]\npackage = {name:?}\nversion = \"={version}\"\n\
              default-features = false\nfeatures = {features:?}\n"
         ))
     };
@@ -100,8 +100,15 @@ fn lay_out(project: &Path, patch: &str) -> Result<()> {
     copy(&root().join("host-examples/node"), &project.join("node"))
 }
 
-fn append(file: &Path, text: &str) -> Result<()> {
-    Ok(fs::write(file, fs::read_to_string(file)? + "\n" + text)?)
+/// Gives a copy of a crate an empty build dependency that has these dependencies.
+fn pin(package: &Path, dependencies: &str) -> Result<()> {
+    let head = "[package]\nname = \"pins\"\nedition = \"2024\"\n";
+    fs::create_dir_all(package.join("pins/src"))?;
+    fs::write(package.join("pins/src/lib.rs"), "")?;
+    fs::write(package.join("pins/Cargo.toml"), format!("{head}{dependencies}"))?;
+    let manifest = fs::read_to_string(package.join("Cargo.toml"))?;
+    let manifest = manifest + "\n[build-dependencies.pins]\npath = \"pins\"\n";
+    Ok(fs::write(package.join("Cargo.toml"), manifest)?)
 }
 
 fn check_example(project: &Path) -> Result<()> {
