@@ -134,8 +134,9 @@ impl Setup {
     }
 }
 
+/// The agent waits for every commit, so none waits for the disk.
 pub fn store() -> Result<Arc<dyn Store>> {
-    Ok(Arc::new(SqliteStore::open(places::state()?.join("sessions.db"))?))
+    Ok(Arc::new(SqliteStore::open(places::state()?.join("sessions.db"))?.without_sync()?))
 }
 
 /// Decides a call that will run if it is allowed. An approval is used up, so that it passes once.

@@ -42,6 +42,16 @@ impl SqliteStore {
         open().map_err(|error| crate::Error::Store(format!("{}: {error}", path.display()).into()))
     }
 
+    /// Commits without waiting for the disk. A process that is killed still loses nothing, but a
+    /// power cut may lose the latest events.
+    ///
+    /// # Errors
+    /// [`Error::Store`](crate::Error::Store) if SQLite refuses.
+    pub fn without_sync(self) -> crate::Result<Self> {
+        let relaxed = lock(&self.connection).pragma_update(None, "synchronous", "NORMAL");
+        relaxed.map(|()| self).map_err(|error| crate::Error::Store(error.into()))
+    }
+
     fn beside(&self, suffix: &str) -> PathBuf {
         [self.path.as_os_str(), suffix.as_ref()].join("".as_ref()).into()
     }
