@@ -22,14 +22,12 @@ fn main() -> Fallible<()> {
 fn read(path: &Path) -> Fallible<BTreeMap<String, Value>> {
     let located = |error: serde_yaml::Error| format!("{}: {error}", path.display());
     // Going through a YAML value refuses duplicate keys.
-    let yaml: serde_yaml::Value =
-        serde_yaml::from_str(&fs::read_to_string(path)?).map_err(located)?;
+    let yaml: serde_yaml::Value = serde_yaml::from_str(&fs::read_to_string(path)?).map_err(located)?;
     Ok(serde_yaml::from_value(yaml).map_err(located)?)
 }
 
 fn programs() -> Fallible<String> {
-    let mut files =
-        fs::read_dir("programs")?.map(|f| Ok(f?.path())).collect::<Fallible<Vec<_>>>()?;
+    let mut files = fs::read_dir("programs")?.map(|f| Ok(f?.path())).collect::<Fallible<Vec<_>>>()?;
     files.sort();
     let (mut entries, mut names) = (Vec::new(), BTreeMap::new());
     for file in files {

@@ -14,10 +14,7 @@ pub fn place(Location { file, line, column, .. }: &Location) -> String {
     format!("{}:{line}:{column}", Safe(file))
 }
 
-fn one(
-    Diagnostic { severity, message, hint, location }: &Diagnostic,
-    source: &PolicySource,
-) -> String {
+fn one(Diagnostic { severity, message, hint, location }: &Diagnostic, source: &PolicySource) -> String {
     let level = match severity {
         Severity::Error => Level::ERROR,
         Severity::Warning => Level::WARNING,
@@ -25,8 +22,7 @@ fn one(
     let title = Group::with_title(level.primary_title(Safe(message).to_string()));
     let report = match line(location, source) {
         Some(line) => {
-            let byte =
-                |column| line.char_indices().nth(column).map_or(line.len(), |(byte, _)| byte);
+            let byte = |column| line.char_indices().nth(column).map_or(line.len(), |(byte, _)| byte);
             let first = location.column.saturating_sub(1) as usize;
             let marked = byte(first)..byte(first + location.length as usize);
             title.element(

@@ -25,8 +25,7 @@ pub fn write(file: &Path, text: &str) -> Result<()> {
         let file = file.canonicalize().or_else(|_| std::path::absolute(file))?;
         let folder = file.parent().unwrap_or(&file);
         fs::create_dir_all(folder)?;
-        let mut draft =
-            tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
+        let mut draft = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
         if let Ok(old) = file.metadata() {
             draft.as_file().set_permissions(old.permissions())?;
         }

@@ -39,8 +39,7 @@ impl Setup {
     /// Looks for the policies of an agent that starts in `folder`.
     pub fn discover(host: Host, folder: &Path) -> Result<Self> {
         let folder = places::real(folder)?;
-        let project =
-            places::project_policy(&folder).unwrap_or_else(|| folder.join(places::PROJECT_POLICY));
+        let project = places::project_policy(&folder).unwrap_or_else(|| folder.join(places::PROJECT_POLICY));
         // A stray file further up must not be able to widen the workspace.
         let is_root = |root: &&Path| root.join(".git").exists() || trust::load(&project).is_some();
         let workspace = project.parent().filter(|it| *it != folder).filter(is_root);
@@ -65,8 +64,7 @@ impl Setup {
     }
 
     pub fn from_labels(labels: Object) -> Result<Self> {
-        serde_json::from_value(Value::Object(labels))
-            .context("the session was not started by a hook or the proxy")
+        serde_json::from_value(Value::Object(labels)).context("the session was not started by a hook or the proxy")
     }
 
     /// Reads the policy as it is now, with the descriptions of the host's tools as a layer.

@@ -17,8 +17,7 @@ pub struct Lines<R> {
 
 impl<R: Read> Lines<R> {
     pub fn new(input: R) -> Self {
-        let decoded =
-            DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(input);
+        let decoded = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(input);
         Self { input: BufReader::with_capacity(BUFFER_BYTES, decoded), line: Vec::new() }
     }
 
@@ -38,8 +37,10 @@ impl<R: Read> Lines<R> {
             self.line = String::from_utf8_lossy(&self.line).into_owned().into();
         }
         let line = self.line.strip_suffix(b"\n").unwrap_or(&self.line);
-        Ok(Some(str::from_utf8(line.strip_suffix(b"\r").unwrap_or(line)).map_err(|error| {
-            Error::new(ErrorCode::BadEvent, format!("Bad event: the line is not UTF-8 ({error})."))
-        })))
+        Ok(Some(
+            str::from_utf8(line.strip_suffix(b"\r").unwrap_or(line)).map_err(|error| {
+                Error::new(ErrorCode::BadEvent, format!("Bad event: the line is not UTF-8 ({error})."))
+            }),
+        ))
     }
 }

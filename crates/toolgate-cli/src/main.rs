@@ -21,8 +21,7 @@ use crate::output::Output;
 #[repr(C, align(4096))]
 struct Aligned<T: ?Sized>(T);
 
-static PRECOMPILED: &Aligned<[u8]> =
-    &Aligned(*include_bytes!(concat!(env!("OUT_DIR"), "/toolgate.cwasm")));
+static PRECOMPILED: &Aligned<[u8]> = &Aligned(*include_bytes!(concat!(env!("OUT_DIR"), "/toolgate.cwasm")));
 
 const EXAMPLES: &str = "\
 Examples:

@@ -25,11 +25,7 @@ pub struct Output {
 
 impl Output {
     /// Prints `value` as JSON, or else what `text` writes. Styles are dropped off a terminal.
-    pub fn show(
-        self,
-        value: &impl Serialize,
-        text: impl FnOnce(&mut String) -> fmt::Result,
-    ) -> Result<()> {
+    pub fn show(self, value: &impl Serialize, text: impl FnOnce(&mut String) -> fmt::Result) -> Result<()> {
         if self.json {
             return print(io::stdout(), &(serde_json::to_string(value)? + "\n"));
         }
@@ -46,9 +42,7 @@ impl Output {
             None => protocol::Error::new(ErrorCode::BadArgument, format!("{error:#}")),
         };
         let text = match load {
-            Some(load) if !detail.diagnostics.is_empty() => {
-                diagnostics::render(&detail.diagnostics, &load.source)
-            }
+            Some(load) if !detail.diagnostics.is_empty() => diagnostics::render(&detail.diagnostics, &load.source),
             _ => format!("{BAD}error{BAD:#}: {}\n", Safe(format_args!("{error:#}"))),
         };
         // There is nowhere left to report a failure to print.

@@ -20,8 +20,7 @@ pub struct PolicyArgs {
 
 impl PolicyArgs {
     pub fn builder(&self) -> PolicyBuilder {
-        let trusted =
-            self.layer.iter().fold(Policy::builder().layer(&self.policy), PolicyBuilder::layer);
+        let trusted = self.layer.iter().fold(Policy::builder().layer(&self.policy), PolicyBuilder::layer);
         self.untrusted_layer.iter().fold(trusted, PolicyBuilder::untrusted_layer)
     }
 

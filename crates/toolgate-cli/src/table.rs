@@ -22,22 +22,16 @@ impl Table {
 
 impl fmt::Display for Table {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let titles: Vec<String> =
-            self.header.iter().map(|it| it.trim_start_matches('>').into()).collect();
+        let titles: Vec<String> = self.header.iter().map(|it| it.trim_start_matches('>').into()).collect();
         let width = |column: usize| {
             let cells = self.rows.iter().chain([&titles]).filter_map(|row| row.get(column));
             cells.map(|cell| cell.chars().count()).max().unwrap_or(0)
         };
         let widths: Vec<usize> = (0..titles.len()).map(width).collect();
         let line = |row: &[String]| {
-            let padded =
-                row.iter().zip(&widths).zip(&self.header).map(|((cell, &width), title)| {
-                    if title.starts_with('>') {
-                        format!("  {cell:>width$}")
-                    } else {
-                        format!("  {cell:width$}")
-                    }
-                });
+            let padded = row.iter().zip(&widths).zip(&self.header).map(|((cell, &width), title)| {
+                if title.starts_with('>') { format!("  {cell:>width$}") } else { format!("  {cell:width$}") }
+            });
             padded.collect::<String>().trim_end().to_owned()
         };
         writeln!(f, "{BOLD}{}{BOLD:#}", line(&titles))?;

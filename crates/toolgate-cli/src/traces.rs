@@ -57,8 +57,7 @@ impl TraceArgs {
             gather(path, &mut files).with_context(|| unreadable(path))?;
             ensure!(files.len() > before, "{} holds no .jsonl file.", path.display());
         }
-        let progress =
-            progress(files.iter().filter_map(|it| Some(it.metadata().ok()?.len())).sum());
+        let progress = progress(files.iter().filter_map(|it| Some(it.metadata().ok()?.len())).sum());
         for path in &files {
             let input: Box<dyn Read> = match path.as_os_str() == "-" {
                 true => Box::new(io::stdin()),
@@ -78,8 +77,7 @@ impl Reader<'_> {
 
     /// The report. A person is shown its warnings now, apart from it.
     pub fn finish(self, output: Output) -> Result<TraceReport> {
-        let report: TraceReport =
-            self.policy.request(|_| Request::Finish { reader: self.handle })?;
+        let report: TraceReport = self.policy.request(|_| Request::Finish { reader: self.handle })?;
         for note in report.warnings.iter().filter(|_| !output.json || report.runs.total == 0) {
             warn(Note(note))?;
         }
@@ -91,17 +89,14 @@ impl Reader<'_> {
         let name = path.to_string_lossy();
         let mut input = BufReader::new(input);
         let is_gzip = input.fill_buf().with_context(|| unreadable(path))?.starts_with(&GZIP);
-        let bytes: Box<dyn Read> =
-            if is_gzip { Box::new(MultiGzDecoder::new(input)) } else { Box::new(input) };
+        let bytes: Box<dyn Read> = if is_gzip { Box::new(MultiGzDecoder::new(input)) } else { Box::new(input) };
         let mut text = DecodeReaderBytesBuilder::new().utf8_passthru(true).build(bytes);
         let mut piece = Vec::new();
         loop {
             let end = match (&mut text).take(PIECE_BYTES).read_to_end(&mut piece) {
                 Ok(count) => count == 0,
                 Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => {
-                    warn(Safe(format_args!(
-                        "{name} is cut short, and was read as far as it goes."
-                    )))?;
+                    warn(Safe(format_args!("{name} is cut short, and was read as far as it goes.")))?;
                     true
                 }
                 Err(error) => return Err(error).with_context(|| unreadable(path)),

@@ -39,10 +39,7 @@ impl FromStr for Digest {
             *byte = u8::try_from(digits.next()?? << 4 | digits.next()??).ok()?;
             Some(())
         });
-        filled
-            .filter(|()| hex.len() == 64)
-            .map(|()| Self(bytes))
-            .ok_or_else(|| "not a SHA-256 digest".into())
+        filled.filter(|()| hex.len() == 64).map(|()| Self(bytes)).ok_or_else(|| "not a SHA-256 digest".into())
     }
 }
 
@@ -93,9 +90,7 @@ impl Hasher {
             Value::Number(number) => {
                 let float = number.as_f64().unwrap_or_default();
                 match number.as_i128().filter(|&whole| whole != float as i128) {
-                    Some(too_long_for_a_float) => {
-                        self.tag(b'i').text(&too_long_for_a_float.to_string())
-                    }
+                    Some(too_long_for_a_float) => self.tag(b'i').text(&too_long_for_a_float.to_string()),
                     // Adding zero turns -0 into 0.
                     None => self.tag(b'n').number((float + 0.0).to_bits()),
                 }
@@ -110,10 +105,7 @@ impl Hasher {
             sorted.sort_keys();
             return self.object(&sorted);
         }
-        object
-            .iter()
-            .fold(self.tag(b'{'), |this, (key, value)| this.tag(b':').text(key).value(value))
-            .tag(b'}')
+        object.iter().fold(self.tag(b'{'), |this, (key, value)| this.tag(b':').text(key).value(value)).tag(b'}')
     }
 
     pub fn finish(&mut self) -> Digest {

@@ -93,9 +93,7 @@ impl<'a> Act<'a> {
     }
 
     pub fn world(&self) -> &World<'a> {
-        self.world.get_or_init(|| {
-            World::new(self.context, &self.policy.workspaces, self.call, self.records_paths)
-        })
+        self.world.get_or_init(|| World::new(self.context, &self.policy.workspaces, self.call, self.records_paths))
     }
 
     pub fn command(&self, effect: &Effect) -> Option<&Command> {
@@ -115,9 +113,7 @@ impl<'a> Act<'a> {
     pub fn is_inert(&self, effect: &Effect) -> bool {
         match effect.what {
             What::Tool => !self.has_own_risk,
-            What::Run => {
-                self.command(effect).is_some_and(|command| command.nature == Nature::Transparent)
-            }
+            What::Run => self.command(effect).is_some_and(|command| command.nature == Nature::Transparent),
             _ => effect.is_mention(),
         }
     }
@@ -136,10 +132,7 @@ impl<'a> Act<'a> {
         let path = |place: &Place| place.resolved().map(|path| self.world().show(path));
         let (kind, target) = match &effect.what {
             What::Tool => (EffectKind::Tool, Some(self.tool().to_string())),
-            What::Run => (
-                EffectKind::Run,
-                self.command(effect).map(|it| it.text.clone()).filter(|it| !it.is_empty()),
-            ),
+            What::Run => (EffectKind::Run, self.command(effect).map(|it| it.text.clone()).filter(|it| !it.is_empty())),
             What::Read(place) => (EffectKind::Read, path(place)),
             What::Write(place) => (EffectKind::Write, path(place)),
             What::Fetch(address) => (EffectKind::Fetch, address.as_ref().map(Address::show)),

@@ -5,8 +5,7 @@ use std::rc::Rc;
 
 use serde::Serialize;
 use toolgate_protocol::{
-    Answer, Error, ErrorCode, Failure, Handle, Loaded, PolicySource, Receipt, Recorded, Reply,
-    Request,
+    Answer, Error, ErrorCode, Failure, Handle, Loaded, PolicySource, Receipt, Recorded, Reply, Request,
 };
 
 use crate::decide::Gate;
@@ -32,14 +31,7 @@ impl Engine {
     /// An engine that refuses work when `memory_in_use`, in bytes, nears the cap.
     pub fn new(memory_in_use: fn() -> usize) -> Self {
         let (policies, sessions, registries, readers) = Default::default();
-        Self {
-            policies,
-            sessions,
-            registries,
-            readers,
-            last_handle: 0,
-            memory: Memory::new(memory_in_use),
-        }
+        Self { policies, sessions, registries, readers, last_handle: 0, memory: Memory::new(memory_in_use) }
     }
 
     /// Answers `input` into `out`. For `target` 0 it is a [`Request`], and for a session's handle an event.
@@ -51,9 +43,7 @@ impl Engine {
     }
 
     fn event(&mut self, session: Handle, input: &[u8]) -> Result<Answer, Error> {
-        let not_text = |error| {
-            Error::new(ErrorCode::BadEvent, format!("Bad event: it is not UTF-8 text: {error}."))
-        };
+        let not_text = |error| Error::new(ErrorCode::BadEvent, format!("Bad event: it is not UTF-8 text: {error}."));
         // One that is past the limit gets that error, whatever memory is left.
         if input.len() <= toolgate_protocol::MAX_EVENT_BYTES {
             self.memory.admit_input(input)?;
@@ -84,20 +74,16 @@ impl Engine {
                 done
             }
             Request::Load(source) => Reply::Loaded(self.load(&source)?),
-            Request::Check(source) => Reply::Diagnostics(
-                self.admit_policy(&source).and_then(|()| author::check(&source))?,
-            ),
+            Request::Check(source) => {
+                Reply::Diagnostics(self.admit_policy(&source).and_then(|()| author::check(&source))?)
+            }
             Request::Schema {} => Reply::Text(author::SCHEMA.into()),
             Request::Shipped {} => Reply::Texts(shipped::texts()),
             Request::Test { policy } => Reply::Tests(author::run_tests(&self.policy(policy)?)),
-            Request::Guard { policy, query } => {
-                Reply::Guard(self.policy(policy)?.guards.query(&query)?)
-            }
+            Request::Guard { policy, query } => Reply::Guard(self.policy(policy)?.guards.query(&query)?),
             Request::Hidden { policy, server, tools } => {
                 let policy = self.policy(policy)?;
-                Reply::Flags(
-                    tools.iter().map(|tool| policy.hides(server.as_deref(), tool)).collect(),
-                )
+                Reply::Flags(tools.iter().map(|tool| policy.hides(server.as_deref(), tool)).collect())
             }
             Request::Open { policy } => self.open(Session::new(self.policy(policy)?))?,
             Request::Restore { policy, snapshot } => {
@@ -106,55 +92,34 @@ impl Engine {
             }
             Request::Snapshot { session } => Reply::Text(self.session(session)?.snapshot()),
             Request::Status { session, at } => Reply::Status(self.session(session)?.status(at)),
-            Request::Paths { session, event } => {
-                Reply::Paths(self.session(session)?.paths(&event)?)
-            }
-            Request::Explain { session, event } => {
-                Reply::Explanation(self.session(session)?.explain(*event)?)
-            }
+            Request::Paths { session, event } => Reply::Paths(self.session(session)?.paths(&event)?),
+            Request::Explain { session, event } => Reply::Explanation(self.session(session)?.explain(*event)?),
             Request::Record { session, event } => {
                 self.memory.admit_input(event.as_bytes())?;
                 let session = self.session(session)?;
                 let unrecorded = |error| Recorded { answer: answer_text(Err(error)), entry: None };
-                Reply::Recorded(
-                    event.parse().map_or_else(unrecorded, |event| session.record(event)),
-                )
+                Reply::Recorded(event.parse().map_or_else(unrecorded, |event| session.record(event)))
             }
             Request::Transact { policy, snapshot, event, at } => {
-                snapshot
-                    .iter()
-                    .chain([&event])
-                    .try_for_each(|text| self.memory.admit_input(text.as_bytes()))?;
-                Reply::Transaction(Session::transact(
-                    self.policy(policy)?,
-                    snapshot.as_deref(),
-                    &event,
-                    at,
-                )?)
+                snapshot.iter().chain([&event]).try_for_each(|text| self.memory.admit_input(text.as_bytes()))?;
+                Reply::Transaction(Session::transact(self.policy(policy)?, snapshot.as_deref(), &event, at)?)
             }
             Request::Gate { settings, tool, risk, requires_approval } => {
                 Reply::Decision(Gate::query(&settings, &tool, risk, requires_approval)?)
             }
             Request::Prompt(question) => Reply::Text(prompt::question(&question)),
-            Request::Typed { line, can_remember } => {
-                Reply::Typed(prompt::typed(&line, can_remember))
-            }
+            Request::Typed { line, can_remember } => Reply::Typed(prompt::typed(&line, can_remember)),
             Request::Confirms { line } => Reply::Flag(prompt::confirms(&line)),
             Request::OpenRegistry {} => {
                 let handle = self.new_handle()?;
                 self.registries.insert(handle, Registry::default());
                 Reply::Handle(handle)
             }
-            Request::Registry { registry, action } => self
-                .registries
-                .get_mut(&registry)
-                .ok_or_else(|| unknown("registry"))?
-                .act(action)?,
+            Request::Registry { registry, action } => {
+                self.registries.get_mut(&registry).ok_or_else(|| unknown("registry"))?.act(action)?
+            }
             Request::OpenTrace { policy, options } => {
-                [&policy]
-                    .into_iter()
-                    .chain(&options.against)
-                    .try_for_each(|it| self.admit_policy(it))?;
+                [&policy].into_iter().chain(&options.against).try_for_each(|it| self.admit_policy(it))?;
                 let reader = Reader::open(&policy, *options)?;
                 let handle = self.new_handle()?;
                 self.readers.push((handle, reader.into()));
@@ -169,32 +134,21 @@ impl Engine {
                 let reader = self.take_reader(reader).ok_or_else(|| unknown("reader"))?;
                 Reply::Report(reader.finish(&self.memory)?.into())
             }
-            Request::Close { handle } => {
-                self.close(handle).then_some(done).ok_or_else(|| unknown("handle"))?
-            }
+            Request::Close { handle } => self.close(handle).then_some(done).ok_or_else(|| unknown("handle"))?,
         })
     }
 
     fn admit_policy(&self, source: &PolicySource) -> Result<(), Error> {
-        self.memory.admit_handle(
-            source
-                .files
-                .values()
-                .map(|text| text.len().min(toolgate_protocol::MAX_POLICY_BYTES))
-                .sum(),
-        )
+        self.memory
+            .admit_handle(source.files.values().map(|text| text.len().min(toolgate_protocol::MAX_POLICY_BYTES)).sum())
     }
 
     fn load(&mut self, source: &PolicySource) -> Result<Loaded, Error> {
         self.admit_policy(source)?;
         let policy = Policy::load(source)?;
-        let names_paths = policy
-            .described()
-            .flat_map(|entry| &entry.descriptions)
-            .any(|it| !it.arguments.is_empty());
+        let names_paths = policy.described().flat_map(|entry| &entry.descriptions).any(|it| !it.arguments.is_empty());
         let shell = policy.described().find_map(|entry| entry.as_shell());
-        let loaded =
-            Loaded { policy: self.new_handle()?, profile: policy.profile(), names_paths, shell };
+        let loaded = Loaded { policy: self.new_handle()?, profile: policy.profile(), names_paths, shell };
         self.policies.insert(loaded.policy, Rc::new(policy));
         Ok(loaded)
     }
@@ -219,12 +173,7 @@ impl Engine {
 
     fn new_handle(&mut self) -> Result<Handle, Error> {
         self.memory.admit_handle(0)?;
-        let exhausted = || {
-            Error::new(
-                ErrorCode::OutOfMemory,
-                "This instance of the module has used up its handles.",
-            )
-        };
+        let exhausted = || Error::new(ErrorCode::OutOfMemory, "This instance of the module has used up its handles.");
         self.last_handle = self.last_handle.checked_add(1).ok_or_else(exhausted)?;
         Ok(self.last_handle)
     }

@@ -24,18 +24,13 @@ impl Memory {
         if (self.in_use)().saturating_add(needed) <= self.cap / 8 * eighths {
             return Ok(());
         }
-        let message =
-            format!("The module has too little of its {} MiB left {refusal}.", self.cap >> 20);
+        let message = format!("The module has too little of its {} MiB left {refusal}.", self.cap >> 20);
         Err(Error::new(ErrorCode::OutOfMemory, message))
     }
 
     /// Whether there is room for a new session, registry or policy of this many bytes of text.
     pub fn admit_handle(&self, policy_bytes: usize) -> Result<(), Error> {
-        self.check(
-            policy_bytes.saturating_mul(POLICY_FACTOR),
-            6,
-            "to open more. Close sessions, or raise the cap",
-        )
+        self.check(policy_bytes.saturating_mul(POLICY_FACTOR), 6, "to open more. Close sessions, or raise the cap")
     }
 
     /// Whether there is room to parse this JSON and act on it.

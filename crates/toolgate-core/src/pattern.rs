@@ -52,17 +52,13 @@ impl Pattern {
     pub fn parse(written: &Text, programs: &Programs) -> Result<Self, Fault> {
         const KINDS: [&str; 5] = ["tool", "run", "read", "write", "fetch"];
         let (text, span) = (written.value.trim(), written.span);
-        let fault = |message: &str| {
-            Fault::new(span, format!("`{}` is not a pattern: {message}", quote(text)))
-        };
+        let fault = |message: &str| Fault::new(span, format!("`{}` is not a pattern: {message}", quote(text)));
         let Some((kind, rest)) = text.split_once('(') else {
-            let hint =
-                format!("For a tool, write `tool({0})`; for a command, `run({0})`.", quote(text));
+            let hint = format!("For a tool, write `tool({0})`; for a command, `run({0})`.", quote(text));
             return Err(fault("it does not say what it matches").hint(hint));
         };
         let Some(inner) = rest.strip_suffix(')').map(str::trim) else {
-            return Err(fault("the `)` is missing")
-                .hint("In YAML, quote a pattern that holds a comma or a `#`."));
+            return Err(fault("the `)` is missing").hint("In YAML, quote a pattern that holds a comma or a `#`."));
         };
         let shape = match kind {
             _ if inner.is_empty() => Err("it is empty; `*` matches anything".into()),
@@ -112,17 +108,12 @@ impl Pattern {
         match (&self.shape, &effect.what) {
             (Shape::Tool(tool), What::Tool) => tool.admits(act.tool()),
             (Shape::Run(run), What::Run) => act.readable_command(effect).is_some_and(|command| {
-                let same_path =
-                    |pattern: &str, word: &str| is_only(act.world(), command, pattern, word);
+                let same_path = |pattern: &str, word: &str| is_only(act.world(), command, pattern, word);
                 run.admits(command, &same_path) && act.world().runs_in_workspace(command)
             }),
             (Shape::Read(path), What::Read(place) | What::MentionPath(place))
-            | (Shape::Write(path), What::Write(place) | What::MentionPath(place)) => {
-                path.admits(act.world(), place)
-            }
-            (Shape::Fetch(url), What::Fetch(Some(address)) | What::MentionUrl(address)) => {
-                url.admits(address)
-            }
+            | (Shape::Write(path), What::Write(place) | What::MentionPath(place)) => path.admits(act.world(), place),
+            (Shape::Fetch(url), What::Fetch(Some(address)) | What::MentionUrl(address)) => url.admits(address),
             _ => false,
         }
     }
@@ -160,8 +151,7 @@ pub fn fit(matches: bool) -> Fit {
 /// Whether a command's word is a path that `pattern` names, wherever the command runs.
 fn is_only(world: &World<'_>, command: &Command, pattern: &str, word: &str) -> bool {
     // The word may be no path, and to docker `evil/../acme/x` is not `acme/x`.
-    let backs_out =
-        word.split('/').skip_while(|part| matches!(*part, "." | "..")).any(|part| part == "..");
+    let backs_out = word.split('/').skip_while(|part| matches!(*part, "." | "..")).any(|part| part == "..");
     !backs_out
         && PathPattern::parse(pattern)
             .is_ok_and(|path| world.operand(command, word).all(|place| path.admits(world, &place)))
@@ -170,8 +160,7 @@ fn is_only(world: &World<'_>, command: &Command, pattern: &str, word: &str) -> b
 /// Whether a command's word is, by any name, a path that `pattern` names. It may be no path at all, like `origin/main`.
 fn may_be(world: &World<'_>, command: &Command, pattern: &str, word: &str) -> bool {
     Wildcard::new(pattern).is_ok_and(|text| text.matches(word))
-        || PathPattern::parse(pattern)
-            .is_ok_and(|path| world.operand(command, word).any(|it| path.names(world, &it)))
+        || PathPattern::parse(pattern).is_ok_and(|path| world.operand(command, word).any(|it| path.names(world, &it)))
 }
 
 /// A pattern with its exceptions and conditions.
@@ -199,9 +188,7 @@ impl Selector {
     pub fn meets(&self, act: &Act<'_>, effect: &Effect) -> Fit {
         match self.pattern.meets(act, effect) {
             Fit::No => Fit::No,
-            _ if self.unless.iter().any(|exception| self.excuses(exception, act, effect)) => {
-                Fit::No
-            }
+            _ if self.unless.iter().any(|exception| self.excuses(exception, act, effect)) => Fit::No,
             fit => fit.min(self.when.test(act.inputs())),
         }
     }
@@ -210,17 +197,14 @@ impl Selector {
         let is_alike = exception.kind() == self.pattern.kind();
         match (self.pattern.path().zip(exception.path()), &effect.what) {
             // Where the rule finds a name at any depth, so does its exception, within the workspace.
-            (
-                Some((rule, exception)),
-                What::Read(place) | What::Write(place) | What::MentionPath(place),
-            ) if is_alike && rule.floats() && exception.admits_at_any_depth(act.world(), place) => {
+            (Some((rule, exception)), What::Read(place) | What::Write(place) | What::MentionPath(place))
+                if is_alike && rule.floats() && exception.admits_at_any_depth(act.world(), place) =>
+            {
                 true
             }
             // Under `run(*)`, a harmless wrapper stands or falls with what it runs.
             (_, What::Run)
-                if is_alike
-                    && matches!(self.pattern.key(), Key::Program(None))
-                    && act.only_wraps(effect) =>
+                if is_alike && matches!(self.pattern.key(), Key::Program(None)) && act.only_wraps(effect) =>
             {
                 true
             }

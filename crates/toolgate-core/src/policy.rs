@@ -78,11 +78,7 @@ impl Policy {
         Profile {
             name: self.name.clone(),
             description: self.description.clone(),
-            built_in: self
-                .files
-                .0
-                .iter()
-                .all(|file| file.shipped || shipped::PROFILES.get(file.text.trim()).is_some()),
+            built_in: self.files.0.iter().all(|file| file.shipped || shipped::PROFILES.get(file.text.trim()).is_some()),
             digest: self.digest.to_string(),
             guards: self.guards.view(),
             approval: self.gate.view(),

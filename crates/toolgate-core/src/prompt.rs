@@ -34,11 +34,7 @@ pub fn question(Prompt { tool, args, risk, ask }: &Prompt) -> String {
     }
     text += "[y] once\n";
     if !ask.remember.is_empty() {
-        _ = writeln!(
-            text,
-            "[s] for the session: {}",
-            Visible(&ask.remember.join(", "), MOST_VALUE_CHARS)
-        );
+        _ = writeln!(text, "[s] for the session: {}", Visible(&ask.remember.join(", "), MOST_VALUE_CHARS));
     }
     text + "[e {\"name\": \"value\"}] edit: run it with these arguments instead\n[n REASON] refuse\nApprove? [y/N] "
 }
@@ -53,16 +49,12 @@ pub fn typed(line: &str, can_remember: bool) -> Typed {
     let approval = Resolve { approve: true, ..Resolve::default() };
     match (word.to_lowercase().as_str(), rest.trim()) {
         _ if confirms(line) => answer(approval),
-        ("s" | "session", "") if can_remember => {
-            answer(Resolve { remember: Some(Remember::Session), ..approval })
-        }
+        ("s" | "session", "") if can_remember => answer(Resolve { remember: Some(Remember::Session), ..approval }),
         ("e" | "edit", args) => match serde_json::from_str(args) {
             Ok(Strict(Value::Object(args))) => answer(Resolve { args: Some(args), ..approval }),
             _ => Typed {
                 resolve: None,
-                again: Some(
-                    "Type `e`, then all the arguments as a JSON object. Approve? [y/N] ".into(),
-                ),
+                again: Some("Type `e`, then all the arguments as a JSON object. Approve? [y/N] ".into()),
             },
         },
         ("n" | "no", reason) if !reason.is_empty() => {

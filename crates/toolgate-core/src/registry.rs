@@ -2,9 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use toolgate_protocol::{
-    Error, ErrorCode, Layer, PolicySource, ProfileChoice, Receipt, RegistryAction, Reply,
-};
+use toolgate_protocol::{Error, ErrorCode, Layer, PolicySource, ProfileChoice, Receipt, RegistryAction, Reply};
 
 use crate::Policy;
 use crate::policy::shipped::PROFILES;
@@ -35,14 +33,12 @@ impl Registry {
             RegistryAction::Delete { name } => self.delete(&name).map(done),
             RegistryAction::Get { name } => self.load(&name).map(profile),
             RegistryAction::Source { name } => self.source(&name).map(Reply::Source),
-            RegistryAction::List {} => self
-                .load_all()
-                .map(|all| Reply::Profiles(all.iter().map(Policy::profile).collect())),
+            RegistryAction::List {} => {
+                self.load_all().map(|all| Reply::Profiles(all.iter().map(Policy::profile).collect()))
+            }
             RegistryAction::SetDefault { name } => self.set_default(name).map(done),
             RegistryAction::Effective(choice) => self.load(self.choose(&choice)).map(profile),
-            RegistryAction::Guard { name, query } => {
-                self.load(&name)?.guards.query(&query).map(Reply::Guard)
-            }
+            RegistryAction::Guard { name, query } => self.load(&name)?.guards.query(&query).map(Reply::Guard),
         }
     }
 
@@ -56,26 +52,16 @@ impl Registry {
             return Err(invalid("The profile's name is empty.".into()));
         }
         if !self.names().contains(&name) {
-            let message = format!(
-                "No profile is called `{}`. The known ones are: {}.",
-                quote(name),
-                self.names().join(", ")
-            );
+            let message =
+                format!("No profile is called `{}`. The known ones are: {}.", quote(name), self.names().join(", "));
             return Err(Error::new(ErrorCode::UnknownProfile, message));
         }
-        Ok(PolicySource {
-            layers: vec![Layer { name: name.into(), untrusted: false }],
-            files: self.texts.clone(),
-        })
+        Ok(PolicySource { layers: vec![Layer { name: name.into(), untrusted: false }], files: self.texts.clone() })
     }
 
     fn load(&self, name: &str) -> Result<Policy, Error> {
         // A registry reads no files, so a base that it lacks is the profile's own fault.
-        Policy::load(&self.source(name)?).map_err(|error| Error {
-            code: ErrorCode::BadPolicy,
-            file: None,
-            ..error
-        })
+        Policy::load(&self.source(name)?).map_err(|error| Error { code: ErrorCode::BadPolicy, file: None, ..error })
     }
 
     fn load_all(&self) -> Result<Vec<Policy>, Error> {
@@ -85,10 +71,8 @@ impl Registry {
     fn put(&mut self, text: String, replaces: bool) -> Result<Policy, Error> {
         let mut trial = self.clone();
         trial.texts.insert(UNNAMED.into(), text.clone());
-        let name = trial
-            .load(UNNAMED)?
-            .name
-            .ok_or_else(|| invalid("A profile in a registry needs a `name`.".into()))?;
+        let name =
+            trial.load(UNNAMED)?.name.ok_or_else(|| invalid("A profile in a registry needs a `name`.".into()))?;
         if replaces {
             self.check_changeable(&name)?;
         } else if self.names().contains(&name.as_str()) {
@@ -115,9 +99,7 @@ impl Registry {
 
     fn check_changeable(&self, name: &str) -> Result<(), Error> {
         if PROFILES.get(name).is_some() {
-            return Err(invalid(format!(
-                "`{name}` is a built-in profile, which cannot be changed or deleted."
-            )));
+            return Err(invalid(format!("`{name}` is a built-in profile, which cannot be changed or deleted.")));
         }
         self.source(name).map(drop)
     }
@@ -129,8 +111,7 @@ impl Registry {
     }
 
     fn choose<'a>(&'a self, choice: &'a ProfileChoice) -> &'a str {
-        let places =
-            [&choice.plan, &choice.action, &choice.project, &self.default, &choice.environment];
+        let places = [&choice.plan, &choice.action, &choice.project, &self.default, &choice.environment];
         places.into_iter().flatten().find(|name| !name.is_empty()).map_or(FALLBACK, String::as_str)
     }
 }

@@ -24,8 +24,7 @@ use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 use toolgate_protocol::{
-    Answer, Body, Context, Decision, Error, ErrorCode, Event, PolicySource, ROOT, Receipt, Tools,
-    Verdict,
+    Answer, Body, Context, Decision, Error, ErrorCode, Event, PolicySource, ROOT, Receipt, Tools, Verdict,
 };
 
 use self::agents::Agents;
@@ -82,12 +81,7 @@ impl State {
 impl Session {
     /// A session with an empty context, until a `start` event gives it one.
     pub fn new(policy: Rc<Policy>) -> Self {
-        Self {
-            opened_with: policy.clone(),
-            policy,
-            context: Rc::default(),
-            state: State::default(),
-        }
+        Self { opened_with: policy.clone(), policy, context: Rc::default(), state: State::default() }
     }
 
     /// Answers an event's JSON text.
@@ -105,17 +99,12 @@ impl Session {
     pub fn handle(&mut self, mut event: Event) -> Result<Answer, Error> {
         check_sizes(&event)?;
         let keyed = event.key.take().map(|key| (key, keys::fingerprint(&event)));
-        if let Some(first) = keyed
-            .as_ref()
-            .map(|(key, print)| self.state.keys.recall(key, *print))
-            .transpose()?
-            .flatten()
+        if let Some(first) =
+            keyed.as_ref().map(|(key, print)| self.state.keys.recall(key, *print)).transpose()?.flatten()
         {
             return Ok(first);
         }
-        if matches!(event.body, Body::Start(_))
-            && event.agent.as_deref().is_none_or(|agent| agent == ROOT)
-        {
+        if matches!(event.body, Body::Start(_)) && event.agent.as_deref().is_none_or(|agent| agent == ROOT) {
             *self = Self::new(self.opened_with.clone());
         }
         let clock = (self.state.now, self.state.began);

@@ -43,7 +43,5 @@ fn is_hidden(c: char) -> bool {
 
 /// Whether two names are the same on a volume that may ignore case.
 pub fn same_name(a: &str, b: &str, ignore_case: bool) -> bool {
-    a == b
-        || (ignore_case
-            && a.chars().flat_map(char::to_lowercase).eq(b.chars().flat_map(char::to_lowercase)))
+    a == b || (ignore_case && a.chars().flat_map(char::to_lowercase).eq(b.chars().flat_map(char::to_lowercase)))
 }

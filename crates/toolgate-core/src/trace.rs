@@ -49,13 +49,7 @@ impl Reader {
     }
 
     /// Reads a piece of a file. Another name, or `end`, ends the file.
-    pub fn feed(
-        &mut self,
-        file: &str,
-        text: &str,
-        end: bool,
-        memory: &Memory,
-    ) -> Result<Vec<TraceRow>, Error> {
+    pub fn feed(&mut self, file: &str, text: &str, end: bool, memory: &Memory) -> Result<Vec<TraceRow>, Error> {
         if self.fault.is_none() {
             self.fault = self.read(file, text, end, memory).err();
         }

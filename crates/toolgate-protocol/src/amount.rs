@@ -70,17 +70,11 @@ impl FromStr for Amount {
             return Err(format!("an amount cannot be negative, and this is {text:.24}"));
         }
         let (whole, fraction) = text.split_once('.').unwrap_or((text, ""));
-        if whole.is_empty()
-            || !whole.bytes().chain(fraction.bytes()).all(|byte| byte.is_ascii_digit())
-        {
-            return Err(format!(
-                "`{text:.24}` is not an amount; write a plain decimal number such as 2.50"
-            ));
+        if whole.is_empty() || !whole.bytes().chain(fraction.bytes()).all(|byte| byte.is_ascii_digit()) {
+            return Err(format!("`{text:.24}` is not an amount; write a plain decimal number such as 2.50"));
         }
-        let digits =
-            whole.bytes().chain(fraction.bytes().chain(std::iter::repeat(b'0')).take(PLACES));
-        let units = digits
-            .fold(0u128, |sum, digit| sum.saturating_mul(10).saturating_add((digit - b'0').into()));
+        let digits = whole.bytes().chain(fraction.bytes().chain(std::iter::repeat(b'0')).take(PLACES));
+        let units = digits.fold(0u128, |sum, digit| sum.saturating_mul(10).saturating_add((digit - b'0').into()));
         if units > MAX {
             return Err(format!("an amount can be at most {}", Self::MAX));
         }
@@ -168,9 +162,6 @@ mod tests {
         for bad in ["", "-1", "1,5", "$5", "NaN", ".5", "1e400", "1000000000000001"] {
             assert!(bad.parse::<Amount>().is_err(), "{bad}");
         }
-        assert_eq!(
-            serde_json::to_string(&[amount(5.0), amount(2.5), amount(-0.0)]).unwrap(),
-            "[5,2.5,0]"
-        );
+        assert_eq!(serde_json::to_string(&[amount(5.0), amount(2.5), amount(-0.0)]).unwrap(), "[5,2.5,0]");
     }
 }

@@ -211,15 +211,11 @@ impl Answer {
     pub fn from_json(text: &str) -> Result<Self, Error> {
         // The module writes fields in a fixed order, so the first one tells the kind.
         let answer = match text.get(..4) {
-            Some(r#"{"de"#) => {
-                serde_json::from_str(text).map(|decision| Ok(Self::Decision(decision)))
-            }
+            Some(r#"{"de"#) => serde_json::from_str(text).map(|decision| Ok(Self::Decision(decision))),
             Some(r#"{"ok"#) => serde_json::from_str(text).map(|receipt| Ok(Self::Receipt(receipt))),
             _ => serde_json::from_str(text).map(|Failure { error }| Err(error)),
         };
-        answer.map_err(|error| {
-            Error::new(ErrorCode::Trap, format!("The answer cannot be read: {error}."))
-        })?
+        answer.map_err(|error| Error::new(ErrorCode::Trap, format!("The answer cannot be read: {error}.")))?
     }
 
     /// The decision, if this is one.
@@ -236,9 +232,7 @@ impl<'de> Deserialize<'de> for Answer {
         let text = Box::<serde_json::value::RawValue>::deserialize(deserializer)?;
         let text = text.get();
         let answer = serde_json::from_str(text).map(Self::Decision);
-        answer
-            .or_else(|_| serde_json::from_str(text).map(Self::Receipt))
-            .map_err(serde::de::Error::custom)
+        answer.or_else(|_| serde_json::from_str(text).map(Self::Receipt)).map_err(serde::de::Error::custom)
     }
 }
 

@@ -6,8 +6,7 @@ use serde::{Serialize, Serializer};
 
 use crate::json;
 
-const UNITS: [(&str, u64); 5] =
-    [("d", 86_400_000), ("h", 3_600_000), ("m", 60_000), ("s", 1000), ("ms", 1)];
+const UNITS: [(&str, u64); 5] = [("d", 86_400_000), ("h", 3_600_000), ("m", 60_000), ("s", 1000), ("ms", 1)];
 
 /// A length of time above zero, written as `500ms`, `90s`, `10m`, `1h30m` or `7d`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -34,17 +33,14 @@ impl FromStr for Duration {
             let (mut rest, mut total) = (text.trim(), 0u64);
             while !rest.is_empty() {
                 let (count, tail) = rest.split_at(rest.find(|c: char| !c.is_ascii_digit())?);
-                let (unit, tail) =
-                    tail.split_at(tail.find(|c: char| c.is_ascii_digit()).unwrap_or(tail.len()));
+                let (unit, tail) = tail.split_at(tail.find(|c: char| c.is_ascii_digit()).unwrap_or(tail.len()));
                 let (_, size) = UNITS.iter().find(|(name, _)| *name == unit.trim())?;
                 total = total.checked_add(count.parse::<u64>().ok()?.checked_mul(*size)?)?;
                 rest = tail;
             }
             (1..=json::MAX_SAFE_INTEGER).contains(&total).then_some(Self(total))
         };
-        total().ok_or_else(|| {
-            format!("`{text:.24}` is not a duration above zero, such as 90s, 10m or 1h30m")
-        })
+        total().ok_or_else(|| format!("`{text:.24}` is not a duration above zero, such as 90s, 10m or 1h30m"))
     }
 }
 

@@ -88,9 +88,7 @@ pub(crate) fn object<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Objec
     Ok(optional_object(deserializer)?.unwrap_or_default())
 }
 
-pub(crate) fn optional_object<'de, D: Deserializer<'de>>(
-    deserializer: D,
-) -> Result<Option<Object>, D::Error> {
+pub(crate) fn optional_object<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Object>, D::Error> {
     match Strict::deserialize(deserializer)?.0 {
         Value::Object(object) => Ok(Some(object)),
         Value::Null => Ok(None),
@@ -109,9 +107,7 @@ pub(crate) fn count<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option
 }
 
 /// A map that holds no duplicate key.
-pub(crate) fn map<'de, D: Deserializer<'de>, V: Deserialize<'de>>(
-    from: D,
-) -> Result<BTreeMap<String, V>, D::Error> {
+pub(crate) fn map<'de, D: Deserializer<'de>, V: Deserialize<'de>>(from: D) -> Result<BTreeMap<String, V>, D::Error> {
     struct Unique<V>(PhantomData<V>);
 
     impl<'de, V: Deserialize<'de>> Visitor<'de> for Unique<V> {
@@ -140,10 +136,7 @@ pub(crate) fn map<'de, D: Deserializer<'de>, V: Deserialize<'de>>(
 ///
 /// # Errors
 /// When the value is no string, naming `expected`, or does not parse.
-pub fn parsed<'de, D: Deserializer<'de>, T: FromStr<Err = String>>(
-    from: D,
-    expected: &str,
-) -> Result<T, D::Error> {
+pub fn parsed<'de, D: Deserializer<'de>, T: FromStr<Err = String>>(from: D, expected: &str) -> Result<T, D::Error> {
     struct Text<'a, T>(&'a str, PhantomData<T>);
 
     impl<T: FromStr<Err = String>> Visitor<'_> for Text<'_, T> {

@@ -39,10 +39,7 @@ impl PolicySource {
     /// A policy of one profile: its text, or a built-in's name.
     pub fn from_text(text: impl Into<String>) -> Self {
         let name = String::from("policy");
-        Self {
-            files: [(name.clone(), text.into())].into(),
-            layers: vec![Layer { name, untrusted: false }],
-        }
+        Self { files: [(name.clone(), text.into())].into(), layers: vec![Layer { name, untrusted: false }] }
     }
 }
 
@@ -108,12 +105,7 @@ pub struct Approval {
 
 impl Default for Approval {
     fn default() -> Self {
-        Self {
-            auto_approve: false,
-            risk_threshold: Risk::Medium,
-            tool_overrides: BTreeMap::new(),
-            timeout: None,
-        }
+        Self { auto_approve: false, risk_threshold: Risk::Medium, tool_overrides: BTreeMap::new(), timeout: None }
     }
 }
 

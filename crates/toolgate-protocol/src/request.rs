@@ -7,9 +7,8 @@ use serde_with::skip_serializing_none;
 
 use crate::json::Object;
 use crate::{
-    Approval, Decision, Diagnostic, Event, Explanation, GuardQuery, GuardResult, NamedPaths,
-    Pending, PolicySource, Profile, Receipt, Resolve, Risk, Status, TestReport, TraceOptions,
-    TraceReport, TraceRow,
+    Approval, Decision, Diagnostic, Event, Explanation, GuardQuery, GuardResult, NamedPaths, Pending, PolicySource,
+    Profile, Receipt, Resolve, Risk, Status, TestReport, TraceOptions, TraceReport, TraceRow,
 };
 
 /// Names a policy, session, registry or reader inside one instance of the module. It is never 0, nor used twice.

@@ -30,8 +30,7 @@ impl TypeVisitor for Collector {
     fn visit<T: TS + 'static + ?Sized>(&mut self) {
         // Only named types have a file of their own; primitives and containers are written in place.
         if T::output_path().is_some() && self.seen.insert(TypeId::of::<T>()) {
-            let declaration =
-                format!("{}export {}\n\n", T::docs().unwrap_or_default(), T::decl(&self.config));
+            let declaration = format!("{}export {}\n\n", T::docs().unwrap_or_default(), T::decl(&self.config));
             self.declarations.insert(T::ident(&self.config), declaration);
             T::visit_dependencies(self);
         }

@@ -40,8 +40,6 @@ fn main() -> Result<(), Box<dyn Error>> {
     let ours = |line: &str| drop(black_box(analyse(Input::Line(line), &programs)));
     println!("first use of git's entry: {:.1?}", time(|| ours("git status")));
     report("toolgate-shell", &lines, ours);
-    report("shuck-parser", &lines, |line| {
-        drop(black_box(shuck_parser::parser::Parser::new(line).parse()))
-    });
+    report("shuck-parser", &lines, |line| drop(black_box(shuck_parser::parser::Parser::new(line).parse())));
     Ok(())
 }

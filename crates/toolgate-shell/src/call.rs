@@ -8,15 +8,8 @@ use crate::table::{self, Found, Programs, Reader, Role, Roles, Spec, Style, Take
 use crate::text::{self, Arg};
 
 /// Directories whose programs are taken to be what their names say.
-const SYSTEM_DIRS: [&str; 7] = [
-    "/bin/",
-    "/sbin/",
-    "/usr/bin/",
-    "/usr/sbin/",
-    "/usr/local/bin/",
-    "/usr/local/sbin/",
-    "/opt/homebrew/bin/",
-];
+const SYSTEM_DIRS: [&str; 7] =
+    ["/bin/", "/sbin/", "/usr/bin/", "/usr/sbin/", "/usr/local/bin/", "/usr/local/sbin/", "/opt/homebrew/bin/"];
 /// A longer run of letters is a value, not a cluster of flags.
 const MAX_CLUSTER: usize = 32;
 
@@ -86,8 +79,7 @@ fn find_loosely<'p>(name: &str, programs: &'p Programs) -> Option<Found<'p>> {
     let lower = name.to_ascii_lowercase();
     let name = lower.strip_suffix(".exe").unwrap_or(&lower);
     let unversioned = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
-    let versioned =
-        || programs.find(unversioned).filter(|f| f.spec.kind != table::Kind::Transparent);
+    let versioned = || programs.find(unversioned).filter(|f| f.spec.kind != table::Kind::Transparent);
     programs.find(name).or_else(versioned)
 }
 
@@ -202,8 +194,7 @@ impl<'a, 'p> Scan<'a, 'p> {
             } else {
                 self.operand(word, index, doubtful);
                 let is_own = self.call.rest.is_none();
-                self.call.may_hide_flags |=
-                    is_own && takes_flags && text::may_hide_flag(&word.text);
+                self.call.may_hide_flags |= is_own && takes_flags && text::may_hide_flag(&word.text);
             }
         }
         self.assign_roles();
@@ -272,9 +263,7 @@ impl<'a, 'p> Scan<'a, 'p> {
             self.call.doubtful_subcommand.get_or_insert(index);
         }
         match found {
-            Some((_, spec)) if !spec.means.is_empty() => {
-                self.restart(self.root, &spec.means, index)
-            }
+            Some((_, spec)) if !spec.means.is_empty() => self.restart(self.root, &spec.means, index),
             Some((name, spec)) => {
                 let operand = self.push(word.clone(), index, doubtful);
                 operand.is_subcommand = true;
@@ -309,8 +298,7 @@ impl<'a, 'p> Scan<'a, 'p> {
             shifted |= text::is_many(&operand.arg.text);
             if shifted {
                 let later = self.leaf.operands.iter().skip(slot);
-                operand.roles =
-                    later.fold(operand.roles, |roles, &role| roles.and(Roles::of(role)));
+                operand.roles = later.fold(operand.roles, |roles, &role| roles.and(Roles::of(role)));
             }
             slot += 1;
         }
@@ -336,14 +324,12 @@ impl<'a, 'p> Scan<'a, 'p> {
             None => (&*word.text, None),
         };
         let whole_words = self.root.style == Style::Words && !self.in_script;
-        let one_dash =
-            spelling.strip_prefix('-').filter(|rest| whole_words && rest.starts_with('-'));
+        let one_dash = spelling.strip_prefix('-').filter(|rest| whole_words && rest.starts_with('-'));
         let spelling = one_dash.unwrap_or(spelling);
         let is_long = whole_words || spelling.starts_with("--");
         // `head -20`: an entry lists such counts as `-NUM`.
         let is_count = text::is_number(&word.text);
-        let exact =
-            self.find(spelling).filter(|_| is_long || spelling.len() > 2 || attached.is_none());
+        let exact = self.find(spelling).filter(|_| is_long || spelling.len() > 2 || attached.is_none());
         if let Some(flag) = exact.or_else(|| self.find("-NUM").filter(|_| is_count)) {
             self.take(flag, true, attached, word, index);
         } else if !is_long {
@@ -353,8 +339,7 @@ impl<'a, 'p> Scan<'a, 'p> {
         } else {
             self.unknown(spelling, attached.map(|value| word.with(value)), index);
             // An ambiguous prefix may be any of them.
-            let candidates: Vec<&str> =
-                self.abbreviated(spelling).iter().map(|flag| &*flag.spellings).collect();
+            let candidates: Vec<&str> = self.abbreviated(spelling).iter().map(|flag| &*flag.spellings).collect();
             if let Some(flag) = self.call.flags.last_mut() {
                 flag.spellings = Some(candidates.join(" ").into());
             }
@@ -371,9 +356,7 @@ impl<'a, 'p> Scan<'a, 'p> {
             spelling.extend(['-', letter]);
             let count = || self.find("-NUM").filter(|_| letter.is_ascii_digit());
             match self.find(&spelling).or_else(count) {
-                Some(flag) if flag.takes == Takes::Nothing => {
-                    self.take(flag, true, None, word, index)
-                }
+                Some(flag) if flag.takes == Takes::Nothing => self.take(flag, true, None, word, index),
                 Some(flag) => {
                     // Programs with subcommands read `-n=x` as `-n x`.
                     let value = after.strip_prefix('=').filter(|_| self.root.has_commands());
@@ -401,24 +384,10 @@ impl<'a, 'p> Scan<'a, 'p> {
         self.call.may_hide_flags |= !text::is_fixed(spelling);
         self.note_spill(value.as_ref(), index);
         let (name, roles) = (spelling.into(), Roles::default());
-        self.call.flags.push(Flag {
-            name,
-            spellings: None,
-            value,
-            roles,
-            is_known: false,
-            words: index..self.next,
-        });
+        self.call.flags.push(Flag { name, spellings: None, value, roles, is_known: false, words: index..self.next });
     }
 
-    fn take(
-        &mut self,
-        flag: &table::Flag,
-        mut is_known: bool,
-        attached: Option<&str>,
-        word: &Arg,
-        index: usize,
-    ) {
+    fn take(&mut self, flag: &table::Flag, mut is_known: bool, attached: Option<&str>, word: &Arg, index: usize) {
         let mut value = attached.map(|value| word.with(value));
         self.note_spill(value.as_ref(), index);
         let separate = match flag.takes {
@@ -439,8 +408,7 @@ impl<'a, 'p> Scan<'a, 'p> {
             self.call.rest = Some((self.next - 1, Role::Module));
         }
         self.in_script |= flag.roles.has(Role::Code) && self.leaf.style == Style::Leading;
-        let names =
-            if flag.means.is_empty() { std::slice::from_ref(&flag.name) } else { &flag.means };
+        let names = if flag.means.is_empty() { std::slice::from_ref(&flag.name) } else { &flag.means };
         self.call.flags.extend(names.iter().map(|name| Flag {
             name: Arc::clone(name),
             spellings: Some(Arc::clone(&flag.spellings)),
@@ -454,10 +422,8 @@ impl<'a, 'p> Scan<'a, 'p> {
     /// Subcommands and versions differ in which flags take a value, so one must not hide another.
     fn may_be_risky_flag(&self, value: &str) -> bool {
         let risky = [Role::Write, Role::Run, Role::Unsafe, Role::InPlace];
-        let is_risky = || {
-            self.find(value.split('=').next().unwrap_or(value))
-                .is_some_and(|flag| flag.roles.has_any(&risky))
-        };
+        let is_risky =
+            || self.find(value.split('=').next().unwrap_or(value)).is_some_and(|flag| flag.roles.has_any(&risky));
         value.starts_with("--") && (self.root.has_commands() || is_risky())
     }
 

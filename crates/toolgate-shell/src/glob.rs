@@ -123,9 +123,7 @@ impl Token {
     fn takes(&self, c: char, ignore_case: bool) -> bool {
         match self {
             Self::Any | Self::Star => true,
-            Self::Char(own) => {
-                *own == c || (ignore_case && own.to_lowercase().eq(c.to_lowercase()))
-            }
+            Self::Char(own) => *own == c || (ignore_case && own.to_lowercase().eq(c.to_lowercase())),
             Self::Class { negated, ranges } => {
                 let holds = |c: char| ranges.iter().any(|&(low, high)| (low..=high).contains(&c));
                 let folded = ignore_case && c.to_lowercase().chain(c.to_uppercase()).any(holds);
@@ -139,13 +137,11 @@ impl Token {
         match (self, other) {
             (Self::Char(c), token) | (token, Self::Char(c)) => {
                 let mut other_cases = c.to_lowercase().chain(c.to_uppercase());
-                token.takes(*c, false)
-                    || (ignore_case && other_cases.any(|c| token.takes(c, false)))
+                token.takes(*c, false) || (ignore_case && other_cases.any(|c| token.takes(c, false)))
             }
-            (
-                Self::Class { negated: false, ranges: a },
-                Self::Class { negated: false, ranges: b },
-            ) => ignore_case || a.iter().any(|a| b.iter().any(|b| a.0 <= b.1 && b.0 <= a.1)),
+            (Self::Class { negated: false, ranges: a }, Self::Class { negated: false, ranges: b }) => {
+                ignore_case || a.iter().any(|a| b.iter().any(|b| a.0 <= b.1 && b.0 <= a.1))
+            }
             _ => true,
         }
     }
@@ -186,9 +182,7 @@ fn class(chars: &mut std::str::Chars<'_>) -> Result<Token, &'static str> {
 /// Braces that do not balance, or more than 256 alternatives.
 pub fn expand_braces(pattern: &str) -> Result<Vec<String>, String> {
     let too_many = || format!("`{pattern}` has more than {MAX_ALTERNATIVES} alternatives");
-    let unbalanced = |c| {
-        format!("in `{pattern}`, a `{c}` has no partner; write `[{c}]` for the character itself")
-    };
+    let unbalanced = |c| format!("in `{pattern}`, a `{c}` has no partner; write `[{c}]` for the character itself");
     // For each open brace: the texts before it, and its finished alternatives.
     let mut open: Vec<(Vec<String>, Vec<String>)> = Vec::new();
     let mut current = vec![String::new()];
@@ -196,9 +190,7 @@ pub fn expand_braces(pattern: &str) -> Result<Vec<String>, String> {
     let mut classes = true;
     while let Some(c) = chars.next() {
         match (c, open.last_mut()) {
-            ('{', _) => {
-                open.push((std::mem::replace(&mut current, vec![String::new()]), Vec::new()))
-            }
+            ('{', _) => open.push((std::mem::replace(&mut current, vec![String::new()]), Vec::new())),
             (',', Some((_, done))) => {
                 done.append(&mut current);
                 current.push(String::new());

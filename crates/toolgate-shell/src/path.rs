@@ -18,8 +18,7 @@ fn has_drive(path: &str) -> bool {
 /// Whether using this path touches no file.
 pub(crate) fn is_stream(path: &str) -> bool {
     let device = path.strip_prefix("/dev/").unwrap_or_default();
-    matches!(device, "null" | "zero" | "random" | "urandom" | "stdout" | "stderr" | "tty")
-        || is_input(path)
+    matches!(device, "null" | "zero" | "random" | "urandom" | "stdout" | "stderr" | "tty") || is_input(path)
 }
 
 /// Whether this path names a descriptor that is already open.

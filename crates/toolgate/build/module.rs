@@ -46,8 +46,7 @@ pub fn install_target() -> Result<()> {
     if Path::new(String::from_utf8(libraries)?.trim()).exists() {
         return Ok(());
     }
-    let rustup =
-        Command::new("rustup").args(["target", "add", TARGET]).stdout(io::stderr()).status();
+    let rustup = Command::new("rustup").args(["target", "add", TARGET]).stdout(io::stderr()).status();
     ensure!(
         rustup.is_ok_and(|status| status.success()),
         "Building toolgate from source needs Rust's {TARGET} target, and rustup could not add it. \
@@ -59,8 +58,7 @@ pub fn install_target() -> Result<()> {
 fn compile(workspace: &Path, scratch: &Path) -> Result<PathBuf> {
     let mut cargo = Command::new(program("CARGO", "cargo"));
     for (name, _) in env::vars_os() {
-        if OUTER_SETTINGS.iter().any(|start| name.as_encoded_bytes().starts_with(start.as_bytes()))
-        {
+        if OUTER_SETTINGS.iter().any(|start| name.as_encoded_bytes().starts_with(start.as_bytes())) {
             cargo.env_remove(name);
         }
     }
@@ -105,8 +103,8 @@ fn bind(compiled: &Path, out: &Path) -> Result<()> {
 fn sources(workspace: &Path, compiled: &Path) -> Result<Vec<PathBuf>> {
     let rule = fs::read_to_string(compiled.with_extension("d"))?.replace("\\ ", "\0");
     let read = rule.split_whitespace().skip(1).map(|path| workspace.join(path.replace('\0', " ")));
-    let manifests = ["protocol", "shell", "core", "wasm"]
-        .map(|name| workspace.join(format!("crates/toolgate-{name}/Cargo.toml")));
+    let manifests =
+        ["protocol", "shell", "core", "wasm"].map(|name| workspace.join(format!("crates/toolgate-{name}/Cargo.toml")));
     let shared = ["Cargo.toml", "Cargo.lock"].map(|name| workspace.join(name));
     Ok(read.filter(|path| path.starts_with(workspace)).chain(manifests).chain(shared).collect())
 }

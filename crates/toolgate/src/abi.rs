@@ -1,10 +1,7 @@
 //! The host's side of docs/abi.md: bytes in, bytes out.
 
 use toolgate_protocol::{ABI_VERSION, Handle};
-use wasmtime::{
-    InstancePre, Memory, Result, Store, StoreLimits, StoreLimitsBuilder, TypedFunc, ensure,
-    format_err,
-};
+use wasmtime::{InstancePre, Memory, Result, Store, StoreLimits, StoreLimitsBuilder, TypedFunc, ensure, format_err};
 
 /// Inputs up to this size share one buffer, so that an event costs a single call into the module.
 const BUFFER_BYTES: u32 = 32 << 10;

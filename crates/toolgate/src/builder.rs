@@ -5,9 +5,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use serde::de::DeserializeOwned;
-use toolgate_protocol::{
-    self as protocol, Diagnostic, ErrorCode, Layer, MAX_POLICY_BYTES, PolicySource, Request,
-};
+use toolgate_protocol::{self as protocol, Diagnostic, ErrorCode, Layer, MAX_POLICY_BYTES, PolicySource, Request};
 
 use crate::instance::{DEFAULT_MEMORY_LIMIT, Instance};
 use crate::{Error, Policy, Result, system};
@@ -92,11 +90,7 @@ impl PolicyBuilder {
         self
     }
 
-    fn send<T: DeserializeOwned>(
-        &mut self,
-        instance: &Instance,
-        request: fn(PolicySource) -> Request,
-    ) -> Result<T> {
+    fn send<T: DeserializeOwned>(&mut self, instance: &Instance, request: fn(PolicySource) -> Request) -> Result<T> {
         loop {
             let error = match instance.request(&request(self.source.clone())) {
                 Err(Error::Policy(error) | Error::Request(error)) => error,
@@ -106,10 +100,8 @@ impl PolicyBuilder {
             let Some(name) = error.file.clone().filter(wanted) else {
                 return Err(Error::Policy(error));
             };
-            let named =
-                self.source.layers.iter().any(|layer| layer.name == name && !layer.untrusted);
-            let text =
-                read(Path::new(&name), named).map_err(|cause| unreadable(&name, error, &cause))?;
+            let named = self.source.layers.iter().any(|layer| layer.name == name && !layer.untrusted);
+            let text = read(Path::new(&name), named).map_err(|cause| unreadable(&name, error, &cause))?;
             self.files.push(std::path::absolute(&name).unwrap_or_else(|_| name.as_str().into()));
             self.source.files.insert(name, text);
         }

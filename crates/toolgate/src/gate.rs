@@ -41,16 +41,9 @@ impl ApprovalGate {
     }
 
     /// Whether the call may run. It prompts where the settings leave that open, and any failure is a no.
-    pub fn approved(
-        &mut self,
-        tool: &str,
-        args: &Object,
-        risk: Risk,
-        requires_approval: bool,
-    ) -> bool {
+    pub fn approved(&mut self, tool: &str, args: &Object, risk: Risk, requires_approval: bool) -> bool {
         let settings = self.settings.clone();
-        let asked =
-            request(&Request::Gate { settings, tool: tool.into(), risk, requires_approval });
+        let asked = request(&Request::Gate { settings, tool: tool.into(), risk, requires_approval });
         let Decision { decision, code, .. } = asked.unwrap_or_else(Decision::from);
         let (approved, code) = match decision {
             Verdict::Ask => {

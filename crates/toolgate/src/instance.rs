@@ -55,8 +55,7 @@ impl Instance {
         };
         let sessions = std::mem::take(&mut state.sessions);
         let lost = sessions.len();
-        let trap =
-            Arc::new(Trap { cause, lost, lost_ids: sessions.into_values().flatten().collect() });
+        let trap = Arc::new(Trap { cause, lost, lost_ids: sessions.into_values().flatten().collect() });
         state.abi = Err(Arc::clone(&trap));
         drop(state);
         tracing::error!(cause = trap.cause, lost, lost_ids = ?trap.lost_ids, "the module trapped");

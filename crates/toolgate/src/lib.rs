@@ -53,8 +53,8 @@ pub use terminal::TerminalApprover;
 pub use toolgate_protocol as protocol;
 #[doc(no_inline)]
 pub use toolgate_protocol::{
-    Answer, Body, Call, CallResult, Code, Context, Decision, ErrorCode, Event, GuardQuery,
-    GuardResult, Pending, Receipt, Resolve, Response, Risk, Spawn, Turn, Verdict,
+    Answer, Body, Call, CallResult, Code, Context, Decision, ErrorCode, Event, GuardQuery, GuardResult, Pending,
+    Receipt, Resolve, Response, Risk, Spawn, Turn, Verdict,
 };
 
 const _: () = {

@@ -77,8 +77,7 @@ impl Found {
 /// The matches of a glob that holds only `*` and `?`. Shells differ on the rest, and a glob with no
 /// matches given is judged by all that it could match.
 fn expand(glob: &str, entries: &mut usize) -> Option<Vec<PathBuf>> {
-    if !Path::new(glob).is_absolute() || glob.contains(['[', '{', '(', '\\']) || glob.contains("**")
-    {
+    if !Path::new(glob).is_absolute() || glob.contains(['[', '{', '(', '\\']) || glob.contains("**") {
         return None;
     }
     let mut paths = vec![PathBuf::new()];

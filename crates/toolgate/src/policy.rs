@@ -4,8 +4,7 @@ use std::sync::{Arc, Mutex};
 
 use serde::de::DeserializeOwned;
 use toolgate_protocol::{
-    Context, GuardQuery, GuardResult, Handle, Loaded, PolicySource, Profile, Request, ShellTool,
-    TestReport,
+    Context, GuardQuery, GuardResult, Handle, Loaded, PolicySource, Profile, Request, ShellTool, TestReport,
 };
 
 use crate::instance::{Instance, Owned};
@@ -104,8 +103,7 @@ impl Policy {
     /// [`Error::Request`] if the snapshot is corrupt, or from a newer release.
     pub fn restore(&self, snapshot: &str) -> Result<Session> {
         let state = self.open_state(Some(snapshot.into()))?;
-        let status: toolgate_protocol::Status =
-            state.request(|session| Request::Status { session, at: None })?;
+        let status: toolgate_protocol::Status = state.request(|session| Request::Status { session, at: None })?;
         Ok(Session::in_memory(self, state, status.id))
     }
 

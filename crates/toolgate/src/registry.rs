@@ -56,8 +56,7 @@ impl Registry {
     /// `TOOLGATE_PROFILE`, or else `manual`.
     pub fn effective(&self, mut choice: ProfileChoice) -> Result<Profile> {
         let variable = std::env::var_os("TOOLGATE_PROFILE").filter(|name| !name.is_empty());
-        choice.environment =
-            choice.environment.or(variable.map(|name| name.to_string_lossy().into()));
+        choice.environment = choice.environment.or(variable.map(|name| name.to_string_lossy().into()));
         self.send(RegistryAction::Effective(choice))
     }
 

@@ -11,8 +11,8 @@ use std::sync::Arc;
 
 use serde::de::DeserializeOwned;
 use toolgate_protocol::{
-    Answer, Body, Call, Context, Decision, Event, Explanation, Grant, Handle, MAX_EVENT_BYTES,
-    Pending, Receipt, Replacement, Request, Status,
+    Answer, Body, Call, Context, Decision, Event, Explanation, Grant, Handle, MAX_EVENT_BYTES, Pending, Receipt,
+    Replacement, Request, Status,
 };
 
 use self::memory::InMemory;
@@ -85,8 +85,7 @@ impl Session {
     /// # Errors
     /// [`Error::Event`] for a bad event, [`Error::Trap`] if the session is lost, and [`Error::Store`].
     pub fn handle(&self, event: &Event) -> Result<Answer> {
-        let answer =
-            self.exchange(&to_json(event)?, Answer::from_json)?.map_err(Error::of_event)?;
+        let answer = self.exchange(&to_json(event)?, Answer::from_json)?.map_err(Error::of_event)?;
         if let (Body::Start(context), State::InMemory(session)) = (&event.body, &*self.state) {
             session.state.track(context.id.clone());
         }
@@ -103,8 +102,7 @@ impl Session {
     pub fn handle_json(&self, event: &str) -> Result<String> {
         let answer = self.exchange(event, str::to_owned)?;
         if tracing::enabled!(tracing::Level::INFO)
-            && let (Ok(Answer::Decision(decision)), Ok(event)) =
-                (Answer::from_json(&answer), event.parse())
+            && let (Ok(Answer::Decision(decision)), Ok(event)) = (Answer::from_json(&answer), event.parse())
         {
             log(&event, &decision);
         }
@@ -199,9 +197,7 @@ impl Session {
     pub fn request<T: DeserializeOwned>(&self, about: impl FnOnce(Handle) -> Request) -> Result<T> {
         match &*self.state {
             State::InMemory(session) => session.state.request(about),
-            State::Stored(session) => {
-                self.policy.open_state(Some(session.snapshot()?))?.request(about)
-            }
+            State::Stored(session) => self.policy.open_state(Some(session.snapshot()?))?.request(about),
         }
     }
 
@@ -239,8 +235,7 @@ impl Session {
             return Ok(event);
         }
         let asked = Box::new(event.clone());
-        let found =
-            links::look_up(self.request(|session| Request::Paths { session, event: asked })?);
+        let found = links::look_up(self.request(|session| Request::Paths { session, event: asked })?);
         // What the caller says of a path stands.
         match &mut event.body {
             Body::Call(call) => {
@@ -265,18 +260,14 @@ impl fmt::Debug for Session {
 fn decision(answer: Answer) -> Result<Decision> {
     match answer {
         Answer::Decision(decision) => Ok(decision),
-        Answer::Receipt(_) => {
-            Err(Error::bad_argument("That event gets a receipt, not a decision."))
-        }
+        Answer::Receipt(_) => Err(Error::bad_argument("That event gets a receipt, not a decision.")),
     }
 }
 
 fn receipt(answer: Answer) -> Result<Receipt> {
     match answer {
         Answer::Receipt(receipt) => Ok(receipt),
-        Answer::Decision(_) => {
-            Err(Error::bad_argument("That event gets a decision, not a receipt."))
-        }
+        Answer::Decision(_) => Err(Error::bad_argument("That event gets a decision, not a receipt.")),
     }
 }
 

@@ -31,9 +31,7 @@ pub fn complete(mut context: Context, files: impl IntoIterator<Item = PathBuf>) 
     }
     context.home = context.home.or_else(|| std::env::home_dir().as_deref().map(text));
     // A call's paths are judged with their links followed, so these must be too.
-    for folder in
-        [&mut context.workspace, &mut context.cwd, &mut context.home].into_iter().flatten()
-    {
+    for folder in [&mut context.workspace, &mut context.cwd, &mut context.home].into_iter().flatten() {
         *folder = text(&crate::links::real(Path::new(folder)));
     }
     for file in files {

@@ -45,8 +45,7 @@ impl Approver for TerminalApprover {
             Some(server) => format!("{server}/{}", call.tool),
             None => call.tool,
         };
-        let prompt =
-            Prompt { tool, args: call.args, risk: ask.risk.unwrap_or_default(), ask: Some(ask) };
+        let prompt = Prompt { tool, args: call.args, risk: ask.risk.unwrap_or_default(), ask: Some(ask) };
         Box::pin(async {
             Some(match self.0.clone() {
                 Some(streams) => blocking::unblock(move || lock(&streams).ask(prompt)).await,
@@ -69,10 +68,7 @@ pub(crate) struct Streams {
 }
 
 impl Streams {
-    pub fn new(
-        input: impl BufRead + Send + Sync + 'static,
-        output: impl Write + Send + Sync + 'static,
-    ) -> Self {
+    pub fn new(input: impl BufRead + Send + Sync + 'static, output: impl Write + Send + Sync + 'static) -> Self {
         Self { input: Box::new(input), output: Box::new(output) }
     }
 
@@ -87,10 +83,8 @@ impl Streams {
 
     /// Asks about a session's request. Any failure refuses.
     fn ask(&mut self, prompt: Prompt) -> Resolve {
-        self.converse(prompt).unwrap_or_else(|error| Resolve {
-            reason: Some(format!("Nobody answered: {error}")),
-            ..Resolve::default()
-        })
+        self.converse(prompt)
+            .unwrap_or_else(|error| Resolve { reason: Some(format!("Nobody answered: {error}")), ..Resolve::default() })
     }
 
     fn converse(&mut self, prompt: Prompt) -> Asked<Resolve> {

@@ -27,9 +27,7 @@ pub fn run() -> Result<()> {
     pin(&project.join("cli"), &pins)?;
     let unpacked = |name: &str| format!("{name} = {{ path = \"../{name}-{VERSION}\" }}\n");
     lay_out(&project, &(unpacked("toolgate") + &unpacked("toolgate-protocol")))?;
-    cargo("build --release --workspace", &project)
-        .env("TOOLGATE_MODULE_DIR", at("module"))
-        .run()?;
+    cargo("build --release --workspace", &project).env("TOOLGATE_MODULE_DIR", at("module")).run()?;
     ensure!(!at("module").exists(), "the packaged crate should need no wasm toolchain");
     check_example(&project)?;
     check_command(&project.join("target/release/toolgate"))?;
@@ -37,8 +35,7 @@ pub fn run() -> Result<()> {
     package::copy_workspace(&repository)?;
     pin(&repository.join("crates/toolgate-cli"), &pins)?;
     cargo("update --workspace --offline", &repository).run()?;
-    let commit =
-        "-c user.name=test -c user.email=test@example.com commit --quiet --no-gpg-sign -m test";
+    let commit = "-c user.name=test -c user.email=test@example.com commit --quiet --no-gpg-sign -m test";
     for task in ["init --quiet", "add --all", commit] {
         command(&format!("git {task}")).current_dir(&repository).run()?;
     }
@@ -65,12 +62,10 @@ fn cargo(task: &str, folder: &Path) -> Command {
 /// A few differ without the test-only crates, which would cost minutes for a second wasmtime.
 fn wasmtime_features() -> Result<String> {
     let tree = |of: &str| -> Result<BTreeSet<String>> {
-        let tree =
-            command(&format!("cargo tree --prefix none --format {{p}}|{{f}} {of}")).read()?;
+        let tree = command(&format!("cargo tree --prefix none --format {{p}}|{{f}} {of}")).read()?;
         Ok(tree.lines().map(|line| line.replace(" (proc-macro)", "").replace(" (*)", "")).collect())
     };
-    let (all, own) =
-        (tree("--workspace --all-features")?, tree("--package wasmtime --edges no-dev")?);
+    let (all, own) = (tree("--workspace --all-features")?, tree("--package wasmtime --edges no-dev")?);
     let pin = |(index, line): (usize, &String)| {
         let (package, features) = line.split_once('|')?;
         own.iter().find(|own| own.starts_with(&format!("{package}|")))?;
@@ -92,8 +87,7 @@ fn lay_out(project: &Path, patch: &str) -> Result<()> {
         Some((name, _)) if name.starts_with("toolgate-") => String::new(),
         _ => format!("{line}\n"),
     };
-    let manifest: String =
-        fs::read_to_string(root().join("Cargo.toml"))?.lines().map(line).collect();
+    let manifest: String = fs::read_to_string(root().join("Cargo.toml"))?.lines().map(line).collect();
     fs::write(project.join("Cargo.toml"), format!("{manifest}\n[patch.crates-io]\n{patch}"))?;
     copy(&root().join("Cargo.lock"), &project.join("Cargo.lock"))?;
     copy(&root().join("host-examples/rust"), &project.join("rust"))?;
@@ -121,8 +115,7 @@ fn check_example(project: &Path) -> Result<()> {
 fn check_command(program: &Path) -> Result<()> {
     let events = tempfile::NamedTempFile::new()?;
     fs::write(&events, r#"{"event":"call","id":"1","tool":"deploy"}"#)?;
-    let answer =
-        Command::new(program).args(["eval", "cautious"]).stdin(File::open(&events)?).read()?;
+    let answer = Command::new(program).args(["eval", "cautious"]).stdin(File::open(&events)?).read()?;
     ensure!(answer.starts_with(r#"{"decision":"ask""#), "the command answered {answer}");
     check_module(program)
 }

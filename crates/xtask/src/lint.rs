@@ -6,8 +6,7 @@ use crate::run::{Run, cargo, command};
 use crate::{build, module, playground};
 
 pub fn run() -> Result<()> {
-    if command("cargo clippy --version").read().and(command("cargo fmt --version").read()).is_err()
-    {
+    if command("cargo clippy --version").read().and(command("cargo fmt --version").read()).is_err() {
         command("rustup component add clippy rustfmt").run()?;
     }
     command("cargo fmt --all --check").run()?;

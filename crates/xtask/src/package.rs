@@ -35,8 +35,7 @@ pub fn crates() -> Result<Vec<PathBuf>> {
     }
     fs::copy(built_module(), stage.path().join("crates/toolgate").join(module::FILE))?;
     cargo.arg("--target-dir").arg(root().join("target")).current_dir(&stage).run()?;
-    let file =
-        |name| root().join(format!("target/package/{name}-{}.crate", env!("CARGO_PKG_VERSION")));
+    let file = |name| root().join(format!("target/package/{name}-{}.crate", env!("CARGO_PKG_VERSION")));
     Ok(CRATES.map(file).into())
 }
 

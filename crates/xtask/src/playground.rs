@@ -28,8 +28,7 @@ pub fn typecheck() -> Result<()> {
 }
 
 fn script(name: &str) -> Result<()> {
-    let modified =
-        |file| root().join(FOLDER).join(file).metadata().and_then(|it| it.modified()).ok();
+    let modified = |file| root().join(FOLDER).join(file).metadata().and_then(|it| it.modified()).ok();
     if modified("node_modules/.package-lock.json") < modified("package-lock.json") {
         npm("ci --ignore-scripts --no-audit --no-fund").run()?;
     }

@@ -36,8 +36,7 @@ pub fn command(line: &str) -> Command {
 
 /// A cargo command with the one profile and set of features under which wasmtime is ever built.
 pub fn cargo(task: &str, rest: &str) -> Command {
-    let mut cargo =
-        command(&format!("cargo {task} --locked --release --workspace --all-features {rest}"));
+    let mut cargo = command(&format!("cargo {task} --locked --release --workspace --all-features {rest}"));
     cargo.env("CARGO_TARGET_DIR", root().join("target"));
     cargo
 }

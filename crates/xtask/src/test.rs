@@ -28,12 +28,7 @@ const SUITES: &[Suite] = &[
         slow: false,
         run: || npm("test"),
     },
-    Suite {
-        name: "parity",
-        about: "both hosts give the same bytes",
-        slow: false,
-        run: || npm("test:parity"),
-    },
+    Suite { name: "parity", about: "both hosts give the same bytes", slow: false, run: || npm("test:parity") },
     Suite {
         name: "calibration",
         about: "the default safeguards on real agent runs, where those are at hand",
@@ -85,10 +80,7 @@ const SUITES: &[Suite] = &[
 pub fn run(names: &[&str]) -> Result<()> {
     if names == ["--list"] {
         for Suite { name, about, slow, .. } in SUITES {
-            println!(
-                "{name:12}{about}{}",
-                if *slow { " (slow: only by name, or in CI)" } else { "" }
-            );
+            println!("{name:12}{about}{}", if *slow { " (slow: only by name, or in CI)" } else { "" });
         }
         return Ok(());
     }

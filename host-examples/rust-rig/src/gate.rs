@@ -4,9 +4,9 @@ use std::collections::HashMap;
 use std::sync::Mutex;
 
 use rig_agent::agent::{
-    AgentHook, CompletionCallAction, CompletionCallEvent, DispatchAction, DispatchEvent,
-    HookContext, InvalidToolCallAction, InvalidToolCallContext, ModelTurnAction, ModelTurnFinished,
-    OutcomeAction, OutcomeEvent, RequestPatch,
+    AgentHook, CompletionCallAction, CompletionCallEvent, DispatchAction, DispatchEvent, HookContext,
+    InvalidToolCallAction, InvalidToolCallContext, ModelTurnAction, ModelTurnFinished, OutcomeAction, OutcomeEvent,
+    RequestPatch,
 };
 use rig_core::effect::EffectId;
 use rig_core::message::AssistantContent;
@@ -26,11 +26,7 @@ impl Gate {
 }
 
 impl AgentHook for Gate {
-    async fn on_completion_call(
-        &self,
-        _: &HookContext,
-        event: CompletionCallEvent<'_>,
-    ) -> CompletionCallAction {
+    async fn on_completion_call(&self, _: &HookContext, event: CompletionCallEvent<'_>) -> CompletionCallAction {
         let input = serde_json::to_string(&(event.history, event.prompt)).unwrap_or_default();
         let turn = Turn { input_chars: Some(input.len() as u64), ..Turn::default() };
         let decision = self.session.decide_async(turn).await;
@@ -43,11 +39,7 @@ impl AgentHook for Gate {
         }
     }
 
-    async fn on_model_turn_finished(
-        &self,
-        _: &HookContext,
-        event: ModelTurnFinished<'_>,
-    ) -> ModelTurnAction {
+    async fn on_model_turn_finished(&self, _: &HookContext, event: ModelTurnFinished<'_>) -> ModelTurnAction {
         let text = event.content.iter().filter_map(|part| match part {
             AssistantContent::Text(text) => Some(text.text.as_str()),
             _ => None,
@@ -57,8 +49,7 @@ impl AgentHook for Gate {
             output_tokens: event.usage.output_tokens,
             cached_tokens: event.usage.cached_input_tokens,
         };
-        let response =
-            Response { text: Some(text.collect()), usage: Some(usage), ..Response::default() };
+        let response = Response { text: Some(text.collect()), usage: Some(usage), ..Response::default() };
         let calls = event.content.iter().any(|part| matches!(part, AssistantContent::ToolCall(_)));
         match self.session.report_async(response).await {
             // rig ends a run at a reply with no calls, but a forced explanation is not the end.
@@ -71,14 +62,8 @@ impl AgentHook for Gate {
     }
 
     /// A model may name a tool that was withheld. It is told so, where rig would fail the run.
-    async fn on_invalid_tool_call(
-        &self,
-        _: &HookContext,
-        _: &InvalidToolCallContext,
-    ) -> Option<InvalidToolCallAction> {
-        Some(InvalidToolCallAction::skip(
-            "This call did not run: it does not fit the tools on offer in this turn.",
-        ))
+    async fn on_invalid_tool_call(&self, _: &HookContext, _: &InvalidToolCallContext) -> Option<InvalidToolCallAction> {
+        Some(InvalidToolCallAction::skip("This call did not run: it does not fit the tools on offer in this turn."))
     }
 
     async fn on_dispatch(&self, _: &HookContext, event: DispatchEvent<'_>) -> DispatchAction {
@@ -95,9 +80,7 @@ impl AgentHook for Gate {
                 self.running.lock().expect("no holder panics").insert(event.id, permit);
                 action
             }
-            Err(decision) if decision.decision == Verdict::Stop => {
-                DispatchAction::stop(decision.reason)
-            }
+            Err(decision) if decision.decision == Verdict::Stop => DispatchAction::stop(decision.reason),
             Err(decision) => DispatchAction::skip(decision.result.unwrap_or(decision.reason)),
         }
     }
@@ -109,8 +92,7 @@ impl AgentHook for Gate {
         let output = event.tool_result().map(|result| result.output().render()).unwrap_or_default();
         let succeeded = event.tool_result().is_some_and(|result| result.is_success());
         let warning = permit.decision().warning.clone();
-        let receipt =
-            permit.settle(&succeeded.then_some(&output).ok_or(())).await.unwrap_or_default();
+        let receipt = permit.settle(&succeeded.then_some(&output).ok_or(())).await.unwrap_or_default();
         let notes = Vec::from_iter(warning.into_iter().chain(receipt.reminder)).join("\n\n");
         match notes.is_empty() {
             true => OutcomeAction::Proceed,

@@ -13,14 +13,7 @@ fn heard(model: &MockCompletionModel) -> String {
 async fn the_model_explains_hears_the_denial_and_gets_the_edit() {
     let model = scripted_model();
     let agent = agent(model.clone(), session(POLICY).with_approver(lower_to_80));
-    assert!(
-        agent
-            .prompt(TASK)
-            .await
-            .unwrap()
-            .to_string()
-            .contains("The billing team handles the rest.")
-    );
+    assert!(agent.prompt(TASK).await.unwrap().to_string().contains("The billing team handles the rest."));
 
     let tools: Vec<_> = model.requests().iter().map(|request| request.tools.len()).collect();
     assert_eq!(tools, [2, 0, 2, 2, 0, 2]);
@@ -33,8 +26,7 @@ async fn the_model_explains_hears_the_denial_and_gets_the_edit() {
 
 #[tokio::test]
 async fn a_withheld_tool_does_not_run() {
-    let look_up =
-        |order: u32| MockTurn::tool_call(order.to_string(), "look_up", json!({ "order": order }));
+    let look_up = |order: u32| MockTurn::tool_call(order.to_string(), "look_up", json!({ "order": order }));
     let turns = [look_up(1), look_up(2), MockTurn::text("It is a lamp."), MockTurn::text("Done.")];
     let model = MockCompletionModel::from_turns(turns);
     agent(model.clone(), session(POLICY)).prompt(TASK).await.unwrap();
@@ -44,8 +36,7 @@ async fn a_withheld_tool_does_not_run() {
 
 #[tokio::test]
 async fn a_loop_stops_the_run() {
-    let stuck =
-        (0..10).map(|id| MockTurn::tool_call(id.to_string(), "look_up", json!({ "order": 1 })));
+    let stuck = (0..10).map(|id| MockTurn::tool_call(id.to_string(), "look_up", json!({ "order": 1 })));
     let model = MockCompletionModel::from_turns(stuck);
     assert!(agent(model.clone(), session("full-auto")).prompt(TASK).await.is_err());
     assert_eq!(model.request_count(), 6);

@@ -27,11 +27,7 @@ impl Tool for LookUp {
         json!({ "type": "object", "properties": { "order": { "type": "integer" } }, "required": ["order"] })
     }
 
-    async fn call(
-        &self,
-        _: &mut ToolContext,
-        Order { order }: Order,
-    ) -> Result<String, Infallible> {
+    async fn call(&self, _: &mut ToolContext, Order { order }: Order) -> Result<String, Infallible> {
         println!("ran: look_up {order}");
         Ok(format!("Order {order} is one lamp, for 250."))
     }
@@ -60,11 +56,7 @@ impl Tool for Refund {
         json!({ "type": "object", "properties": properties, "required": ["order", "amount"] })
     }
 
-    async fn call(
-        &self,
-        _: &mut ToolContext,
-        Payment { order, amount }: Payment,
-    ) -> Result<String, Infallible> {
+    async fn call(&self, _: &mut ToolContext, Payment { order, amount }: Payment) -> Result<String, Infallible> {
         println!("ran: refund {amount} of order {order}");
         Ok(format!("Refunded {amount} of order {order}."))
     }

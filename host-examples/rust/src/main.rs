@@ -11,10 +11,7 @@ use serde::Deserialize;
 use serde_json::Value;
 use toolgate::protocol::Tools;
 use toolgate::protocol::json::Object;
-use toolgate::{
-    Body, Call, Context, Decision, Pending, Policy, Resolve, Response, Session, Spawn, Turn,
-    Verdict,
-};
+use toolgate::{Body, Call, Context, Decision, Pending, Policy, Resolve, Response, Session, Spawn, Turn, Verdict};
 
 /// What the model says in one turn.
 #[derive(Deserialize)]
@@ -40,8 +37,7 @@ fn main() -> Result<()> {
     fs::write(workspace.join("todo.txt"), "Water the plants.")?;
 
     let policy = Policy::from_file(shared.join("policy.yaml"))?;
-    let context =
-        Context { workspace: Some(workspace.display().to_string()), ..Context::default() };
+    let context = Context { workspace: Some(workspace.display().to_string()), ..Context::default() };
     // This stands in for a person. Pass `TerminalApprover::new()` to answer for yourself.
     let session = policy.session(context)?.with_approver(|request: Pending| async move {
         show(&request.agent, &subject(&request.call), &request.ask);

@@ -5,9 +5,7 @@ use std::fmt::{self, Write};
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use toolgate::protocol::{
-    Calibration, Curve, Duration, Runs, TraceOptions, TraceReport, TraceTask,
-};
+use toolgate::protocol::{Calibration, Curve, Duration, Runs, TraceOptions, TraceReport, TraceTask};
 
 use crate::Exit;
 use crate::output::{BOLD, Output};
@@ -53,8 +51,7 @@ pub fn run(args: Args, output: Output) -> Result<Exit> {
     if let Some(file) = &args.html {
         let mut html = String::new();
         page::write(&mut html, &view)?;
-        std::fs::write(file, html)
-            .with_context(|| format!("{} cannot be written", file.display()))?;
+        std::fs::write(file, html).with_context(|| format!("{} cannot be written", file.display()))?;
     }
     output.show(&report, |text| view.write(text))?;
     Ok(Exit::Fine)
@@ -84,13 +81,7 @@ impl View<'_> {
     fn write(&self, text: &mut String) -> fmt::Result {
         writeln!(text, "{}", overview(self.report))?;
         for curve in self.curves() {
-            write!(
-                text,
-                "\n{BOLD}{}{BOLD:#}: {}\n{}",
-                curve.setting,
-                about(curve),
-                self.candidates(curve)
-            )?;
+            write!(text, "\n{BOLD}{}{BOLD:#}: {}\n{}", curve.setting, about(curve), self.candidates(curve))?;
         }
         write!(text, "\n{}\n{}\n", self.summary(), self.totals())?;
         self.remarks().iter().try_for_each(|remark| writeln!(text, "{remark}"))?;
@@ -115,11 +106,7 @@ impl View<'_> {
             let marks = marks(curve, it.value);
             if it.reached.total > 0 || !marks.is_empty() {
                 let stopped = self.series().map(|series| (series.count)(it.stopped));
-                let figures = [it.reached.total]
-                    .into_iter()
-                    .chain(stopped)
-                    .chain([it.calls_saved])
-                    .map(number);
+                let figures = [it.reached.total].into_iter().chain(stopped).chain([it.calls_saved]).map(number);
                 table.row([value(curve, it.value)].into_iter().chain(figures).chain([marks]));
             }
         }
@@ -144,11 +131,8 @@ impl View<'_> {
     fn totals(&self) -> Table {
         let mut table = Table::new(&["all together"]);
         table.header.extend(self.series().map(|it| it.column));
-        for (name, stopped) in
-            [("current", self.calibration.current), ("recommended", self.calibration.recommended)]
-        {
-            let shares =
-                self.series().map(|it| share((it.count)(stopped), (it.count)(self.report.runs)));
+        for (name, stopped) in [("current", self.calibration.current), ("recommended", self.calibration.recommended)] {
+            let shares = self.series().map(|it| share((it.count)(stopped), (it.count)(self.report.runs)));
             table.row([name.into()].into_iter().chain(shares));
         }
         table
@@ -157,15 +141,10 @@ impl View<'_> {
     fn remarks(&self) -> Vec<String> {
         let Calibration { false_stop_rate: rate, good_runs, .. } = *self.calibration;
         if good_runs == 0 {
-            return vec![
-                "Every run is labelled unsolved, so there is nothing to recommend by.".into(),
-            ];
+            return vec!["Every run is labelled unsolved, so there is nothing to recommend by.".into()];
         }
         let percent = |rate: f64| format!("{}%", (rate * 1e6).round() / 1e4);
-        let good = counted(
-            good_runs,
-            if self.report.runs.solved > 0 { "solved run" } else { "unlabelled run" },
-        );
+        let good = counted(good_runs, if self.report.runs.solved > 0 { "solved run" } else { "unlabelled run" });
         let mut remarks = vec![format!(
             "Recommended: the tightest values that together stop at most {} of the {good}.",
             percent(rate)
@@ -177,20 +156,14 @@ impl View<'_> {
                 "It takes {} to show so low a rate. Leave a wide margin.",
                 counted((3.0 / rate).round() as u64, "good run")
             ),
-            false => {
-                "They fit these runs exactly. Leave a margin for work that is unlike them.".into()
-            }
+            false => "They fit these runs exactly. Leave a margin for work that is unlike them.".into(),
         });
         remarks
     }
 
     fn yaml(&self) -> String {
         let line = |curve: &Curve| {
-            Some(format!(
-                "  {}: {}\n",
-                curve.setting,
-                value(curve, curve.recommended?).replace(',', "")
-            ))
+            Some(format!("  {}: {}\n", curve.setting, value(curve, curve.recommended?).replace(',', "")))
         };
         match self.curves().filter_map(line).collect::<String>() {
             lines if lines.is_empty() => lines,
@@ -201,15 +174,12 @@ impl View<'_> {
 
 fn marks(curve: &Curve, value: u64) -> String {
     let marks = [(curve.current, "current"), (curve.recommended, "recommended")];
-    Vec::from_iter(marks.iter().filter(|(it, _)| *it == Some(value)).map(|(_, name)| *name))
-        .join(", ")
+    Vec::from_iter(marks.iter().filter(|(it, _)| *it == Some(value)).map(|(_, name)| *name)).join(", ")
 }
 
 fn value(curve: &Curve, value: u64) -> String {
     let duration = format!("{value}ms").parse::<Duration>().ok();
-    duration
-        .filter(|_| curve.setting == "max_duration")
-        .map_or_else(|| number(value), |it| it.to_string())
+    duration.filter(|_| curve.setting == "max_duration").map_or_else(|| number(value), |it| it.to_string())
 }
 
 fn about(curve: &Curve) -> &'static str {

@@ -41,8 +41,7 @@ pub fn run(args: Args) -> Result<Exit> {
     let session = match &args.restore {
         Some(file) => {
             let snapshot = fs::read_to_string(file);
-            policy
-                .restore(&snapshot.with_context(|| format!("{} cannot be read", file.display()))?)?
+            policy.restore(&snapshot.with_context(|| format!("{} cannot be read", file.display()))?)?
         }
         None => policy.open()?,
     };
@@ -52,8 +51,7 @@ pub fn run(args: Args) -> Result<Exit> {
     // What was answered stays answered, so the state is kept even if the reader went away.
     let answered = answer(&session);
     if let Some(file) = &args.snapshot {
-        replace(file, &session.snapshot()?)
-            .with_context(|| format!("{} cannot be written", file.display()))?;
+        replace(file, &session.snapshot()?).with_context(|| format!("{} cannot be written", file.display()))?;
     }
     answered.map(|()| Exit::Fine)
 }

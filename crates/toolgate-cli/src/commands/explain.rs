@@ -49,8 +49,7 @@ pub fn run(args: Args, output: Output) -> Result<Exit> {
     let (policy, call) = match args.command {
         Some(command) => shell_call(&args.policy, command)?,
         None => {
-            let call =
-                Call::new("explain", args.tool.unwrap_or_default(), args.args.unwrap_or_default());
+            let call = Call::new("explain", args.tool.unwrap_or_default(), args.args.unwrap_or_default());
             (args.policy.load()?, Call { server: args.server, ..call })
         }
     };
@@ -72,8 +71,7 @@ fn shell_call(args: &PolicyArgs, command: String) -> Result<(Policy, Call)> {
     if policy.shell().is_none() {
         policy = policy::load(args.builder().layer("(explain)").text("(explain)", BASH))?;
     }
-    let ShellTool { tool, server, argument } =
-        policy.shell().cloned().context("no tool is a shell")?;
+    let ShellTool { tool, server, argument } = policy.shell().cloned().context("no tool is a shell")?;
     let mut keys = argument.rsplit('.').map(String::from);
     let innermost = Object::from_iter(keys.next().map(|key| (key, command.into())));
     let args = keys.fold(innermost, |inner, key| Object::from_iter([(key, inner.into())]));

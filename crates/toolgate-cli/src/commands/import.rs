@@ -100,8 +100,7 @@ pub fn run(args: Args, output: Output) -> Result<Exit> {
     }
 
     let shown = if args.output.is_some() { "" } else { &policy };
-    output
-        .show(&json!({ "policy": policy, "notes": draft.notes }), |text| text.write_str(shown))?;
+    output.show(&json!({ "policy": policy, "notes": draft.notes }), |text| text.write_str(shown))?;
     if !output.json {
         let mut text = String::new();
         for note in &draft.notes {
@@ -115,12 +114,10 @@ pub fn run(args: Args, output: Output) -> Result<Exit> {
 
 fn convert(sources: &[Source]) -> Draft {
     let mut draft = Draft::default();
-    let is_exclusive =
-        |it: &Source| it.rank == Rank::Managed && it.settings.allow_managed_permission_rules_only;
+    let is_exclusive = |it: &Source| it.rank == Rank::Managed && it.settings.allow_managed_permission_rules_only;
     let managed_only = sources.iter().any(is_exclusive);
     for source in sources {
-        let Permissions { allow, ask, deny, additional_directories, other, .. } =
-            &source.settings.permissions;
+        let Permissions { allow, ask, deny, additional_directories, other, .. } = &source.settings.permissions;
         for (list, rules) in [(List::Allow, allow), (List::Ask, ask), (List::Deny, deny)] {
             match managed_only && source.rank != Rank::Managed {
                 false => draft.add(list, rules, source),
@@ -135,10 +132,8 @@ fn convert(sources: &[Source]) -> Draft {
             draft.note(Fate::Dropped, source, key.clone(), "A policy has no such setting.");
         }
     }
-    let mut modes = sources
-        .iter()
-        .rev()
-        .filter_map(|it| it.settings.permissions.default_mode.as_deref().map(|mode| (mode, it)));
+    let mut modes =
+        sources.iter().rev().filter_map(|it| it.settings.permissions.default_mode.as_deref().map(|mode| (mode, it)));
     if let Some((mode, source)) = modes.next() {
         draft.set_mode(mode, source);
     }
@@ -152,18 +147,17 @@ impl Source {
         ensure!(value.is_object(), "it is not a JSON object");
         let path = std::path::absolute(file)?;
         let folder = path.parent().unwrap_or(&path);
-        let rank =
-            if path.ends_with("managed-settings.json") || folder.ends_with("managed-settings.d") {
-                Rank::Managed
-            } else if places::real(folder)? == places::real(&Agent::Claude.folder(None)?)? {
-                Rank::User
-            } else if path.ends_with(".claude/settings.local.json") {
-                Rank::Local
-            } else if path.ends_with(".claude/settings.json") {
-                Rank::Project
-            } else {
-                Rank::Other
-            };
+        let rank = if path.ends_with("managed-settings.json") || folder.ends_with("managed-settings.d") {
+            Rank::Managed
+        } else if places::real(folder)? == places::real(&Agent::Claude.folder(None)?)? {
+            Rank::User
+        } else if path.ends_with(".claude/settings.local.json") {
+            Rank::Local
+        } else if path.ends_with(".claude/settings.json") {
+            Rank::Project
+        } else {
+            Rank::Other
+        };
         let anchor = match rank {
             Rank::Project | Rank::Local => ".".into(),
             _ => rule::literal(&folder.to_string_lossy(), "*?[{}"),

@@ -63,11 +63,7 @@ pub fn run(args: Args, output: Output) -> Result<Exit> {
     // Every change is worked out before any is made, so that a fault leaves all files as they were.
     let mut changes = Vec::new();
     if is_new {
-        changes.push(Change {
-            file: policy_file.clone(),
-            before: None,
-            after: Some(STARTER.into()),
-        });
+        changes.push(Change { file: policy_file.clone(), before: None, after: Some(STARTER.into()) });
     } else if !args.undo {
         policy::load(Policy::builder().layer(&policy_file))?;
     }
@@ -86,10 +82,7 @@ pub fn run(args: Args, output: Output) -> Result<Exit> {
         changes.iter().try_for_each(Change::make)?;
         if is_new && !args.user {
             let starter = Policy::builder().layer(&policy_file);
-            trust::pin(
-                &policy_file,
-                &policy::load(starter.text(policy_file.to_string_lossy(), STARTER))?,
-            )?;
+            trust::pin(&policy_file, &policy::load(starter.text(policy_file.to_string_lossy(), STARTER))?)?;
         }
         for &agent in args.hook.iter().filter(|_| !args.undo) {
             notices.extend(advice(agent, &here)?);
@@ -106,11 +99,7 @@ pub fn run(args: Args, output: Output) -> Result<Exit> {
             (true, _) => writeln!(text, "Nothing to change."),
             (_, true) => writeln!(text, "Nothing was written."),
             _ if args.undo => writeln!(text, "The hook is out."),
-            _ => writeln!(
-                text,
-                "Done. Try the policy with `toolgate test {}`.",
-                Safe(policy_file.display())
-            ),
+            _ => writeln!(text, "Done. Try the policy with `toolgate test {}`.", Safe(policy_file.display())),
         }?;
         notices.iter().try_for_each(|notice| writeln!(text, "{}", Safe(notice)))
     })?;
@@ -146,9 +135,7 @@ fn advice(agent: Agent, folder: &Path) -> Result<Vec<String>> {
     let next = match agent {
         Agent::Claude => "Start a new session of Claude Code for the hook to count.",
         Agent::Codex => "Codex skips a new hook until you trust it: start Codex and open /hooks.",
-        Agent::Gemini => {
-            "Start a new session of Gemini CLI, in a folder that it trusts, for the hook to count."
-        }
+        Agent::Gemini => "Start a new session of Gemini CLI, in a folder that it trusts, for the hook to count.",
     };
     Ok([setup.notices(&setup.policy()?)?, vec![next.into()]].concat())
 }

@@ -50,8 +50,7 @@ pub fn run(args: Args, output: Output) -> Result<Exit> {
         output::print(io::stdout(), &lines.iter().flat_map(|it| [it, "\n"]).collect::<String>())?;
         return Ok(Exit::Fine);
     }
-    let lines: Vec<Line> =
-        lines.iter().map(|it| serde_json::from_str(it)).collect::<Result<_, _>>()?;
+    let lines: Vec<Line> = lines.iter().map(|it| serde_json::from_str(it)).collect::<Result<_, _>>()?;
     output.show(&(), |text| {
         writeln!(text, "Session {}", Safe(id))?;
         lines.iter().try_for_each(|line| show(text, line))

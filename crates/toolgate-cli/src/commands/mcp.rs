@@ -54,8 +54,7 @@ pub fn run(args: Args) -> Result<Exit> {
     let layers = args.policy.builder().source().layers.clone();
     let setup = Setup::given(Host::Mcp, &env::current_dir()?.join(&args.workspace), layers)?;
     let policy = setup.policy()?;
-    let id =
-        format!("mcp-{name}-{}-{}", SystemTime::UNIX_EPOCH.elapsed()?.as_millis(), process::id());
+    let id = format!("mcp-{name}-{}-{}", SystemTime::UNIX_EPOCH.elapsed()?.as_millis(), process::id());
     let session = setup.start(&policy, gate::store()?, id)?;
 
     let opening = format!("The policy knows this server's tools as `{name}/TOOL`.");
@@ -74,17 +73,10 @@ pub fn run(args: Args) -> Result<Exit> {
 /// The first telling name in a command. What a server calls itself is not asked: it could claim any.
 fn name_of(command: &[OsString]) -> Option<String> {
     let words = command.iter().filter_map(|word| word.to_str());
-    let mut names =
-        words.filter(|word| !word.starts_with('-') && !word.contains('=')).flat_map(|word| {
-            let names = word
-                .rsplit(['/', '\\'])
-                .map(|name| name.split(['.', '@', ':']).next().unwrap_or(name));
-            // Only a script takes its name from its folder.
-            names.take(if word.ends_with("js") || word.ends_with(".ts") || word.ends_with(".py") {
-                3
-            } else {
-                1
-            })
-        });
+    let mut names = words.filter(|word| !word.starts_with('-') && !word.contains('=')).flat_map(|word| {
+        let names = word.rsplit(['/', '\\']).map(|name| name.split(['.', '@', ':']).next().unwrap_or(name));
+        // Only a script takes its name from its folder.
+        names.take(if word.ends_with("js") || word.ends_with(".ts") || word.ends_with(".py") { 3 } else { 1 })
+    });
     names.find(|name| !name.is_empty() && NAMELESS.split(' ').all(|it| it != *name)).map(Into::into)
 }

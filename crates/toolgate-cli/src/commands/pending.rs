@@ -31,8 +31,7 @@ pub fn run(output: Output) -> Result<Exit> {
 }
 
 fn show(text: &mut String, Waiting { session, pending, .. }: &Waiting, now: u64) -> fmt::Result {
-    let age =
-        humantime::format_duration(Duration::from_secs(now.saturating_sub(pending.at) / 1000));
+    let age = humantime::format_duration(Duration::from_secs(now.saturating_sub(pending.at) / 1000));
     writeln!(text, "{DOUBTFUL}{}{DOUBTFUL:#}  {age} ago  {}", pending.request, Safe(session))?;
     writeln!(text, "  call:     {}", Shown(&pending.call))?;
     if let Some(cwd) = &pending.call.cwd {

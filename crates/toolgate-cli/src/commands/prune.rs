@@ -24,8 +24,7 @@ pub struct Args {
 pub fn run(args: Args, output: Output) -> Result<Exit> {
     let idle = std::time::Duration::from_millis(args.older_than.millis());
     let pruned = gate::store()?.prune(idle).map_err(toolgate::Error::Store)?;
-    output.show(&json!({ "pruned": pruned }), |text| {
-        writeln!(text, "Deleted {}.", count(pruned as usize, "session"))
-    })?;
+    output
+        .show(&json!({ "pruned": pruned }), |text| writeln!(text, "Deleted {}.", count(pruned as usize, "session")))?;
     Ok(Exit::Fine)
 }

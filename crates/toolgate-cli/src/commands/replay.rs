@@ -4,9 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use toolgate::Policy;
-use toolgate::protocol::{
-    Comparison, Replay, Runs, TraceOptions, TraceReport, TraceRow, Verification,
-};
+use toolgate::protocol::{Comparison, Replay, Runs, TraceOptions, TraceReport, TraceRow, Verification};
 use toolgate::store::{SqliteStore, Store};
 
 use crate::Exit;
@@ -62,8 +60,7 @@ pub struct Args {
 fn head(text: &str) -> Result<(String, String), &'static str> {
     let is_hash = |hash: &str| hash.len() == 64 && hash.bytes().all(|it| it.is_ascii_hexdigit());
     let head = text.rsplit_once('=').filter(|(_, hash)| is_hash(hash));
-    head.map(|(id, hash)| (id.into(), hash.into()))
-        .ok_or("expected a session's id, `=` and 64 hexadecimal digits")
+    head.map(|(id, hash)| (id.into(), hash.into())).ok_or("expected a session's id, `=` and 64 hexadecimal digits")
 }
 
 pub fn run(args: Args, output: Output) -> Result<Exit> {
@@ -72,8 +69,7 @@ pub fn run(args: Args, output: Output) -> Result<Exit> {
     let store = args.store.as_deref().map(open_store).transpose()?;
     let mut heads = BTreeMap::new();
     if let Some(store) = &store {
-        let ids =
-            if args.session.is_empty() { store.sessions().map_err(failed)? } else { args.session };
+        let ids = if args.session.is_empty() { store.sessions().map_err(failed)? } else { args.session };
         for id in ids {
             let session = store.session(&id).map_err(failed)?;
             let session = session.with_context(|| format!("The store has no session `{id}`."))?;
@@ -103,9 +99,7 @@ pub fn run(args: Args, output: Output) -> Result<Exit> {
 
     output.show(&report, |text| {
         writeln!(text, "{}", overview(&report))?;
-        if let Some(replay) =
-            report.replay.as_ref().filter(|_| !args.verify && report.against.is_none())
-        {
+        if let Some(replay) = report.replay.as_ref().filter(|_| !args.verify && report.against.is_none()) {
             decisions(text, replay, &report)?;
             stops(text, replay, report.runs, args.limit.unwrap_or(SHOWN_STOPS))?;
         }
@@ -152,10 +146,7 @@ fn decisions(text: &mut String, replay: &Replay, report: &TraceReport) -> fmt::R
     }
     if report.skipped > 0 {
         let events = counted(report.skipped, "event");
-        writeln!(
-            text,
-            "\nSkipped: {events} of no running agent or open call, or that did not fit."
-        )?;
+        writeln!(text, "\nSkipped: {events} of no running agent or open call, or that did not fit.")?;
     }
     Ok(())
 }
@@ -168,26 +159,18 @@ fn stops(text: &mut String, replay: &Replay, runs: Runs, shown: u32) -> fmt::Res
     let (count, saved) = (counted(stopped.total, "run"), counted(*calls_saved, "call"));
     writeln!(text, "\n{BOLD}{count} would have been stopped{BOLD:#}, saving {saved}.")?;
     if runs.unlabelled() < runs.total {
-        let (solved, unsolved) =
-            (share(stopped.solved, runs.solved), share(stopped.unsolved, runs.unsolved));
+        let (solved, unsolved) = (share(stopped.solved, runs.solved), share(stopped.unsolved, runs.unsolved));
         writeln!(text, "Solved: {solved}. Unsolved: {unsolved}.")?;
     }
     if replay.groups.len() > 1 {
-        let mut table =
-            Table::new(&["group", ">solved", ">unsolved", ">unlabelled", ">calls saved"]);
+        let mut table = Table::new(&["group", ">solved", ">unsolved", ">unlabelled", ">calls saved"]);
         for group in &replay.groups {
             let of = |part: fn(Runs) -> u64| match part(group.runs) {
                 0 => "-".into(),
                 all => format!("{} of {}", number(part(group.stopped)), number(all)),
             };
             let saved = number(group.calls_saved);
-            table.row([
-                group.name.clone(),
-                of(|it| it.solved),
-                of(|it| it.unsolved),
-                of(Runs::unlabelled),
-                saved,
-            ]);
+            table.row([group.name.clone(), of(|it| it.solved), of(|it| it.unsolved), of(Runs::unlabelled), saved]);
         }
         write!(text, "\n{table}")?;
     }
@@ -197,40 +180,27 @@ fn stops(text: &mut String, replay: &Replay, runs: Runs, shown: u32) -> fmt::Res
     listed.sort_by_key(|it| (it.solved != Some(true), std::cmp::Reverse(it.calls_saved)));
     listed.truncate(shown as usize);
     for stop in &listed {
-        let label =
-            stop.solved.map_or("", |solved| if solved { " (solved)" } else { " (unsolved)" });
+        let label = stop.solved.map_or("", |solved| if solved { " (solved)" } else { " (unsolved)" });
         let TraceRow { run, code, .. } = &stop.at;
         write!(text, "\n{BAD}{code}{BAD:#} {}{label}\n  {}\n", Safe(run), Placed(&stop.at))?;
     }
     rest(text, stopped.total, listed.len())
 }
 
-fn changes(
-    text: &mut String,
-    Comparison { stricter, looser, changes }: &Comparison,
-) -> fmt::Result {
-    let why = |code, rule: &Option<String>| {
-        rule.as_ref().map_or(format!("{code}"), |rule| format!("{code} {}", Safe(rule)))
-    };
+fn changes(text: &mut String, Comparison { stricter, looser, changes }: &Comparison) -> fmt::Result {
+    let why =
+        |code, rule: &Option<String>| rule.as_ref().map_or(format!("{code}"), |rule| format!("{code} {}", Safe(rule)));
     for (row, other) in changes.iter().filter_map(|row| Some((row, row.against.as_ref()?))) {
         let (before, after) = (why(row.code, &row.rule), why(other.code, &other.rule));
-        writeln!(
-            text,
-            "\n{BOLD}{} -> {}{BOLD:#}  ({before} -> {after})",
-            row.decision, other.decision
-        )?;
+        writeln!(text, "\n{BOLD}{} -> {}{BOLD:#}  ({before} -> {after})", row.decision, other.decision)?;
         writeln!(text, "  {}", Placed(row))?;
     }
     rest(text, stricter + looser, changes.len())?;
     match stricter + looser {
         0 => writeln!(text, "\nThe other policy changes no verdict."),
         all => {
-            let (all, stricter, looser) =
-                (counted(all, "verdict"), number(*stricter), number(*looser));
-            writeln!(
-                text,
-                "\nThe other policy changes {all}: {stricter} stricter, {looser} looser."
-            )
+            let (all, stricter, looser) = (counted(all, "verdict"), number(*stricter), number(*looser));
+            writeln!(text, "\nThe other policy changes {all}: {stricter} stricter, {looser} looser.")
         }
     }
 }
@@ -239,21 +209,14 @@ fn faults(text: &mut String, found: &Verification, runs: Runs) -> fmt::Result {
     found.faults.iter().try_for_each(|fault| writeln!(text, "\n{}", Note(fault)))?;
     rest(text, found.failed, found.faults.len())?;
     match found.failed {
-        0 => writeln!(
-            text,
-            "\n{GOOD}Verified{GOOD:#}: {} chained and reproduced.",
-            counted(found.reproduced, "line")
-        )?,
+        0 => writeln!(text, "\n{GOOD}Verified{GOOD:#}: {} chained and reproduced.", counted(found.reproduced, "line"))?,
         failed => writeln!(text, "\n{BAD}Not verified{BAD:#}: {}.", counted(failed, "fault"))?,
     }
     match runs.total.saturating_sub(found.anchored) {
         0 => Ok(()),
         loose => {
             let sessions = counted(loose, "session");
-            writeln!(
-                text,
-                "A removed or rewritten tail would not show in {sessions}: give --store or --head."
-            )
+            writeln!(text, "A removed or rewritten tail would not show in {sessions}: give --store or --head.")
         }
     }
 }

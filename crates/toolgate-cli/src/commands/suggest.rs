@@ -30,11 +30,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, output: Output) -> Result<Exit> {
-    let options = TraceOptions {
-        task: Some(TraceTask::Suggest),
-        limit: args.limit,
-        ..TraceOptions::default()
-    };
+    let options = TraceOptions { task: Some(TraceTask::Suggest), limit: args.limit, ..TraceOptions::default() };
     let report = args.input.read(&args.policy.load()?, options)?.finish(output)?;
     let suggestions = report.suggestions.as_ref().context("The module made no suggestions.")?;
     output.show(&report, |text| {
@@ -44,18 +40,11 @@ pub fn run(args: Args, output: Output) -> Result<Exit> {
     Ok(Exit::Fine)
 }
 
-fn yaml(
-    text: &mut String,
-    Suggestions { prompts, without_rule, allow }: &Suggestions,
-) -> fmt::Result {
+fn yaml(text: &mut String, Suggestions { prompts, without_rule, allow }: &Suggestions) -> fmt::Result {
     let removed = allow.iter().map(|it| it.prompts).sum();
     writeln!(text, "# Prompts that these rules remove: {}.", share(removed, *prompts))?;
     if *without_rule > 0 {
-        writeln!(
-            text,
-            "# Prompts with no rule that is safe to suggest: {}.",
-            number(*without_rule)
-        )?;
+        writeln!(text, "# Prompts with no rule that is safe to suggest: {}.", number(*without_rule))?;
     }
     writeln!(text, "allow:{}", if allow.is_empty() { " []" } else { "" })?;
     let widths = allow.iter().flat_map(|it| &it.rules).map(|rule| quoted(rule).chars().count());

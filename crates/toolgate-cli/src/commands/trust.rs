@@ -36,9 +36,7 @@ pub fn run(args: Args, output: Output) -> Result<Exit> {
     let file = trust::name(&file)?;
     if args.revoke {
         let change = if trust::unpin(&file)? { "is no longer" } else { "was not" };
-        output.show(&json!({ "trusted": {} }), |text| {
-            writeln!(text, "{} {change} trusted.", Safe(file.display()))
-        })?;
+        output.show(&json!({ "trusted": {} }), |text| writeln!(text, "{} {change} trusted.", Safe(file.display())))?;
         return Ok(Exit::Fine);
     }
     let pin = trust::pin(&file, &policy::load(Policy::builder().layer(&file))?)?;

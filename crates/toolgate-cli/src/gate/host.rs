@@ -94,35 +94,18 @@ impl Host {
             ("max_total_tokens", guards.max_total_tokens.is_some(), "tokens"),
             ("per_turn_input_max", input.is_some() && input != usual.per_turn_input_max, "tokens"),
             ("explanation.required", profile.explanation_required, "what the model says"),
-            (
-                "max_children",
-                misses_children && is_set(safeguards.max_children, usual.max_children),
-                "sub-agents",
-            ),
-            (
-                "max_agents",
-                misses_children && is_set(safeguards.max_agents, usual.max_agents),
-                "sub-agents",
-            ),
-            (
-                "max_depth_below",
-                is_set(safeguards.max_depth_below, usual.max_depth_below),
-                "which agent starts which",
-            ),
+            ("max_children", misses_children && is_set(safeguards.max_children, usual.max_children), "sub-agents"),
+            ("max_agents", misses_children && is_set(safeguards.max_agents, usual.max_agents), "sub-agents"),
+            ("max_depth_below", is_set(safeguards.max_depth_below, usual.max_depth_below), "which agent starts which"),
         ];
         let unseen = settings.into_iter().filter(|(_, is_set, _)| *is_set);
-        let mut notices: Vec<_> = unseen
-            .map(|(name, _, what)| format!("`{name}` is not enforced: {self} cannot see {what}."))
-            .collect();
+        let mut notices: Vec<_> =
+            unseen.map(|(name, _, what)| format!("`{name}` is not enforced: {self} cannot see {what}.")).collect();
         if guards.max_total_cost.is_some() {
-            notices.push(format!(
-                "`max_total_cost` counts only tools' declared costs: {self} cannot see the model's."
-            ));
+            notices.push(format!("`max_total_cost` counts only tools' declared costs: {self} cannot see the model's."));
         }
         if has_proofs && self == Self::Agent(Agent::Codex) {
-            notices.push(format!(
-                "No shell command can lift an `unless_after` rule: {self} cannot see exit codes."
-            ));
+            notices.push(format!("No shell command can lift an `unless_after` rule: {self} cannot see exit codes."));
         }
         Ok(notices)
     }

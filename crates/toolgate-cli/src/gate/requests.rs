@@ -37,9 +37,8 @@ pub fn answer(token: String, resolve: Resolve) -> Result<(Call, Decision)> {
     let store = super::store()?;
     let filter = Filter { request: Some(token.clone()), ..Filter::default() };
     let waiting = store.pending(&filter).map_err(toolgate::Error::Store)?.pop();
-    let waiting = waiting.with_context(|| {
-        format!("no request `{token}` is pending; `toolgate pending` lists those that are")
-    })?;
+    let waiting =
+        waiting.with_context(|| format!("no request `{token}` is pending; `toolgate pending` lists those that are"))?;
     let session = Setup::from_labels(waiting.labels)?.policy()?.resume(store, &waiting.session)?;
     let by = ["USER", "USERNAME"].into_iter().find_map(|name| std::env::var(name).ok());
     let decision = super::decide(&session, Resolve { request: Some(token), by, ..resolve })?;

@@ -42,9 +42,7 @@ pub fn load_over(layers: PolicyBuilder, file: &Path) -> Option<Policy> {
     pin.get(file.to_str()?).filter(|_| file.is_file())?;
     let policy = layers.layer(file).load().ok()?;
     let texts = &policy.source().files;
-    let is_pinned = |(name, pinned): (&String, &String)| {
-        texts.get(name).is_some_and(|text| digest(text) == *pinned)
-    };
+    let is_pinned = |(name, pinned): (&String, &String)| texts.get(name).is_some_and(|text| digest(text) == *pinned);
     pin.iter().all(is_pinned).then_some(policy)
 }
 

@@ -12,10 +12,7 @@ fn the_rule_goes_in_and_all_else_stays() {
             "allow:\n- match: run(a) # why\n  unless: run(b)\n\n# Never\ndeny: []\n",
             "allow:\n- match: run(a) # why\n  unless: run(b)\n- run(make *)\n\n# Never\ndeny: []\n",
         ),
-        (
-            "\u{feff}allow:\r\n    - run(a)\r\n",
-            "\u{feff}allow:\r\n    - run(a)\r\n    - run(make *)\r\n",
-        ),
+        ("\u{feff}allow:\r\n    - run(a)\r\n", "\u{feff}allow:\r\n    - run(a)\r\n    - run(make *)\r\n"),
         ("allow: [] # why\n", "allow: [\"run(make *)\"] # why\n"),
         ("allow: [run(a)]\n", "allow: [\"run(make *)\", run(a)]\n"),
         ("allow: [\n  run(a),\n]\n", "allow: [\"run(make *)\",\n  run(a),\n]\n"),

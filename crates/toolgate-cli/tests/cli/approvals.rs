@@ -6,24 +6,18 @@ use crate::hook::{AGENTS, Agent, user_with};
 
 #[test]
 fn an_approved_call_passes_once_whatever_its_id() {
-    for (name, asks, passes) in
-        [("claude", "ask", "allow"), ("codex", "deny", "none"), ("gemini", "deny", "none")]
-    {
+    for (name, asks, passes) in [("claude", "ask", "allow"), ("codex", "deny", "none"), ("gemini", "deny", "none")] {
         let folder = user_with("ask: [run(git push)]");
         let mut agent = Agent::new(&folder, name, &[]);
         let asked = agent.shell("git push");
         assert_eq!(agent.shell("git push").token(), asked.token());
         let pending = folder.run(&["pending", "--json"]).json();
-        assert_eq!(
-            (pending.as_array().unwrap().len(), &pending[0]["request"]),
-            (1, &json!(asked.token()))
-        );
+        assert_eq!((pending.as_array().unwrap().len(), &pending[0]["request"]), (1, &json!(asked.token())));
 
         assert_eq!(folder.run(&["approve", asked.token()]).code, 0);
         assert_eq!(folder.run(&["approve", asked.token()]).code, 2);
         agent.send("UserPromptSubmit", json!({}));
-        let verdicts =
-            ["git push origin", "git push", "git push"].map(|it| agent.shell(it).verdict());
+        let verdicts = ["git push origin", "git push", "git push"].map(|it| agent.shell(it).verdict());
         assert_eq!(verdicts, [asks, passes, asks], "{name}");
     }
 }
@@ -84,10 +78,7 @@ fn the_agent_cannot_approve_itself_under_any_profile() {
             "sed -i d .gemini/settings.json",
         ] {
             let asked = agent.shell(command);
-            assert!(
-                asked.verdict() != "none" && asked.stdout.contains("gate's own state"),
-                "{name}: {command}"
-            );
+            assert!(asked.verdict() != "none" && asked.stdout.contains("gate's own state"), "{name}: {command}");
         }
         assert_eq!(agent.shell("toolgate pending && touch a").verdict(), "none");
     }
@@ -128,9 +119,6 @@ fn a_variable_names_the_states_folder() {
 #[test]
 fn shells_can_complete_the_commands() {
     for shell in ["bash", "zsh", "fish", "powershell"] {
-        assert!(
-            user_with("{}").run(&["completions", shell]).stdout.contains("only-gate"),
-            "{shell}"
-        );
+        assert!(user_with("{}").run(&["completions", shell]).stdout.contains("only-gate"), "{shell}");
     }
 }

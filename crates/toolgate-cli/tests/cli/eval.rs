@@ -9,18 +9,11 @@ const APPROVE: &str = r#"{"event":"resolve","id":"1","approve":true}"#;
 #[test]
 fn each_line_is_answered_before_the_next_is_sent() {
     let folder = Folder::new();
-    let mut eval = folder
-        .command(&["eval", "manual"])
-        .stdin(Stdio::piped())
-        .stdout(Stdio::piped())
-        .spawn()
-        .unwrap();
+    let mut eval = folder.command(&["eval", "manual"]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
     let mut answers = BufReader::new(eval.stdout.take().unwrap()).lines();
     for (event, verdict) in [(CALL, "ask"), (APPROVE, "allow")] {
         writeln!(eval.stdin.as_ref().unwrap(), "{event}").unwrap();
-        assert!(
-            answers.next().unwrap().unwrap().starts_with(&format!(r#"{{"decision":"{verdict}""#))
-        );
+        assert!(answers.next().unwrap().unwrap().starts_with(&format!(r#"{{"decision":"{verdict}""#)));
     }
     assert!(eval.wait().unwrap().success());
 }
@@ -28,19 +21,11 @@ fn each_line_is_answered_before_the_next_is_sent() {
 #[test]
 fn a_bad_line_gets_an_error_and_the_next_is_read() {
     let long = format!(r#"{{"event":"response","text":"{}"}}"#, "é".repeat(9 << 20));
-    let lines: [&[u8]; 7] = [
-        CALL.as_bytes(),
-        b"{",
-        b"",
-        b"{\"event\":\"\xff\"}",
-        long.as_bytes(),
-        b"  ",
-        APPROVE.as_bytes(),
-    ];
+    let lines: [&[u8]; 7] =
+        [CALL.as_bytes(), b"{", b"", b"{\"event\":\"\xff\"}", long.as_bytes(), b"  ", APPROVE.as_bytes()];
     let ran = Folder::new().feed(&["eval", "manual"], lines.join(&b'\n'));
     let answers = ran.json_lines();
-    let codes: Vec<_> =
-        answers.iter().map(|answer| &answer.get("error").unwrap_or(answer)["code"]).collect();
+    let codes: Vec<_> = answers.iter().map(|answer| &answer.get("error").unwrap_or(answer)["code"]).collect();
     assert_eq!(codes, ["risk_threshold", "bad_event", "bad_event", "too_large", "approved"]);
     assert_eq!(ran.code, 0);
 }
@@ -70,8 +55,6 @@ fn a_session_goes_on_from_its_snapshot_and_in_its_log() {
 #[test]
 fn layers_come_by_flag() {
     let folder = Folder::new().with("project.yaml", "allow: [tool(déploy)]");
-    let verdict = |flag| {
-        folder.feed(&["eval", "cautious", flag, "project.yaml"], CALL).json()["decision"].clone()
-    };
+    let verdict = |flag| folder.feed(&["eval", "cautious", flag, "project.yaml"], CALL).json()["decision"].clone();
     assert_eq!([verdict("--layer"), verdict("--untrusted-layer")], ["allow", "ask"]);
 }

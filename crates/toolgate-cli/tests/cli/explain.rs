@@ -12,15 +12,9 @@ deny:
 
 #[test]
 fn a_command_shows_its_effects_stages_and_rule() {
-    let ran = Folder::new().with("p.yaml", POLICY).run(&[
-        "explain",
-        "p.yaml",
-        "cat a.txt && git push -f",
-    ]);
+    let ran = Folder::new().with("p.yaml", POLICY).run(&["explain", "p.yaml", "cat a.txt && git push -f"]);
     assert_eq!(ran.code, 0);
-    for part in
-        ["a.txt", "rules        deny   deny_rule", "rule: run(git push --force) at p.yaml:6:5"]
-    {
+    for part in ["a.txt", "rules        deny   deny_rule", "rule: run(git push --force) at p.yaml:6:5"] {
         assert!(ran.stdout.contains(part), "{}", ran.stdout);
     }
 }
@@ -28,9 +22,7 @@ fn a_command_shows_its_effects_stages_and_rule() {
 #[test]
 fn a_command_goes_to_the_policys_own_shell_tool() {
     let folder = Folder::new().with("p.yaml", POLICY);
-    let code = |policy| {
-        folder.run(&["explain", policy, "ls", "--json"]).json()["decision"]["code"].clone()
-    };
+    let code = |policy| folder.run(&["explain", policy, "ls", "--json"]).json()["decision"]["code"].clone();
     assert_eq!([code("p.yaml"), code("cautious")], ["ask_rule", "below_threshold"]);
 }
 
@@ -38,17 +30,7 @@ fn a_command_goes_to_the_policys_own_shell_tool() {
 fn a_tool_is_explained_with_its_arguments_and_variables() {
     let folder = Folder::new().with("p.yaml", POLICY);
     let code = |vars| {
-        let args = [
-            "explain",
-            "p.yaml",
-            "--json",
-            "--tool",
-            "refund",
-            "--args",
-            r#"{"amount":50}"#,
-            "--vars",
-            vars,
-        ];
+        let args = ["explain", "p.yaml", "--json", "--tool", "refund", "--args", r#"{"amount":50}"#, "--vars", vars];
         folder.run(&args).json()["decision"]["code"].clone()
     };
     assert_eq!([code(r#"{"most":10}"#), code(r#"{"most":99}"#)], ["deny_rule", "risk_threshold"]);

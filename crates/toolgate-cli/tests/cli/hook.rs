@@ -117,22 +117,15 @@ fn rules_hold_and_mere_risk_is_left_to_the_agent() {
 #[test]
 fn a_loop_warns_then_stops_until_the_user_speaks() {
     let folder = user_with("{}");
-    for (name, stop) in
-        [("claude", "deny and stop"), ("codex", "deny"), ("gemini", "deny and stop")]
-    {
+    for (name, stop) in [("claude", "deny and stop"), ("codex", "deny"), ("gemini", "deny and stop")] {
         let mut agent = Agent::new(&folder, name, &[]);
         let run = |process| {
             let report = format!("Output: same\nProcess Group PGID: {process}");
-            let response =
-                if agent.is_gemini() { json!({ "llmContent": report }) } else { json!("same") };
+            let response = if agent.is_gemini() { json!({ "llmContent": report }) } else { json!("same") };
             agent.run("ls", response).stdout.contains("Try something else")
         };
         assert_eq!([1, 2, 3, 4, 5].map(run), [false, false, true, true, true], "{name}");
-        assert_eq!(
-            [agent.shell("ls").verdict(), agent.shell("pwd").verdict()],
-            [stop; 2],
-            "{name}"
-        );
+        assert_eq!([agent.shell("ls").verdict(), agent.shell("pwd").verdict()], [stop; 2], "{name}");
         agent.send("UserPromptSubmit", json!({ "prompt": "Go on." }));
         assert_eq!(agent.shell("ls").verdict(), "none", "{name}");
     }
@@ -146,18 +139,15 @@ fn polling_is_no_loop() {
         codex.run("./status", json!(format!("running for {second} s")));
     }
     for _ in 0..8 {
-        assert_eq!(
-            codex.call(json!({ "tool_name": "multi_agent_v1wait_agent", "tool_input": {} })).stdout,
-            ""
-        );
+        assert_eq!(codex.call(json!({ "tool_name": "multi_agent_v1wait_agent", "tool_input": {} })).stdout, "");
     }
 }
 
 #[test]
 fn only_a_proven_success_sets_a_mark() {
-    let policy = "marks: { tested: { set_by: run(make test) } }\ndeny: [{ match: run(git push), unless_after: tested }]";
-    let report =
-        |text: &str| json!({ "llmContent": format!("<untrusted_context>\nOutput: x\n{text}") });
+    let policy =
+        "marks: { tested: { set_by: run(make test) } }\ndeny: [{ match: run(git push), unless_after: tested }]";
+    let report = |text: &str| json!({ "llmContent": format!("<untrusted_context>\nOutput: x\n{text}") });
     for (name, response, verdict) in [
         ("claude", json!({ "stdout": "", "interrupted": false }), "none"),
         ("claude", json!({ "stdout": "", "backgroundTaskId": "b1" }), "deny"),
@@ -187,8 +177,7 @@ fn fifty_hooks_at_once_keep_exact_counts() {
         let mut hooks: Vec<_> = (0..50).map(spawn).collect();
         for hook in &mut hooks {
             agent.calls += 1;
-            let message =
-                agent.message("PreToolUse", agent.command(&format!("make t{}", agent.calls)));
+            let message = agent.message("PreToolUse", agent.command(&format!("make t{}", agent.calls)));
             hook.stdin.as_ref().unwrap().write_all(message.as_bytes()).unwrap();
         }
         // Each reads to the end of its input, so they all set off together.
@@ -207,10 +196,7 @@ fn a_call_that_two_settings_files_hook_counts_once() {
     let folder = user_with("limits: [{ match: run(make), max: 1 }]");
     let mut codex = Agent::new(&folder, "codex", &[]);
     let twice = [(); 2].map(|()| codex.send("PreToolUse", codex.command("make")).verdict());
-    assert_eq!(
-        (twice, codex.shell("make").verdict()),
-        (["none".into(), "none".into()], "deny".into())
-    );
+    assert_eq!((twice, codex.shell("make").verdict()), (["none".into(), "none".into()], "deny".into()));
 }
 
 #[test]
@@ -230,11 +216,7 @@ fn patches_prompts_and_servers_are_seen_through() {
     let prompt = "Compare https://good.example/ with https://bad.example/";
     let context = |tool| json!({ "server_name": "db", "tool_name": tool });
     for (name, call, verdict) in [
-        (
-            "codex",
-            json!({ "tool_name": "apply_patch", "tool_input": { "command": patch } }),
-            "none",
-        ),
+        ("codex", json!({ "tool_name": "apply_patch", "tool_input": { "command": patch } }), "none"),
         (
             "codex",
             json!({ "tool_name": "apply_patch", "tool_input": { "command": patch }, "cwd": folder.path("work/src") }),
@@ -279,18 +261,13 @@ fn every_failure_blocks_in_the_agents_own_form() {
     for name in AGENTS {
         let folder = user_with("alow: []");
         blocks(name, Agent::new(&folder, name, &[]).shell("ls"), "alow");
-        blocks(
-            name,
-            Agent::new(&folder, name, &["--policy", "absent.yaml"]).shell("ls"),
-            "absent.yaml",
-        );
+        blocks(name, Agent::new(&folder, name, &["--policy", "absent.yaml"]).shell("ls"), "absent.yaml");
         blocks(name, Agent::new(&folder, name, &[]).call(json!({})), "tool_name");
         for input in ["", "[]", "{\"hook_event_name\""] {
             blocks(name, folder.feed(&["hook", name], input), "no hook message");
         }
 
-        let folder =
-            user_with("{}").with("home/.local/state/toolgate/sessions.db", "x".repeat(999));
+        let folder = user_with("{}").with("home/.local/state/toolgate/sessions.db", "x".repeat(999));
         blocks(name, Agent::new(&folder, name, &[]).shell("ls"), "sessions.db");
 
         let folder = user_with("{}");
@@ -310,8 +287,8 @@ fn a_locked_store_blocks_before_the_agent_gives_up() {
     let folder = user_with("{}");
     let store = SqliteStore::open(folder.path("home/.local/state/toolgate/sessions.db")).unwrap();
     let mut while_locked = |_, _| {
-        let [claude, gemini] = ["claude", "gemini"]
-            .map(|it| Agent::new(&folder, it, &["--timeout", "300ms"]).shell("ls"));
+        let [claude, gemini] =
+            ["claude", "gemini"].map(|it| Agent::new(&folder, it, &["--timeout", "300ms"]).shell("ls"));
         assert!(claude.code == 2 && claude.stderr.contains("locked"), "{claude:?}");
         assert_eq!(gemini.verdict(), "deny");
         None

@@ -24,33 +24,19 @@ fn read(folder: &Folder, file: &str) -> String {
 #[test]
 fn the_starter_is_clean_passes_its_tests_and_is_trusted() {
     let folder = Folder::new().with("work/a", "");
-    assert!(
-        folder
-            .command(&["init"])
-            .current_dir(folder.path("work"))
-            .output()
-            .unwrap()
-            .status
-            .success()
-    );
-    for args in [&["check", "--strict", "work/toolgate.yaml"][..], &["test", "work/toolgate.yaml"]]
-    {
+    assert!(folder.command(&["init"]).current_dir(folder.path("work")).output().unwrap().status.success());
+    for args in [&["check", "--strict", "work/toolgate.yaml"][..], &["test", "work/toolgate.yaml"]] {
         let ran = folder.run(args);
         assert_eq!(ran.code, 0, "{ran:?}");
     }
-    assert_eq!(
-        Agent::new(&folder, "claude", &["--only-gate"]).shell("git add a").verdict(),
-        "allow"
-    );
+    assert_eq!(Agent::new(&folder, "claude", &["--only-gate"]).shell("git add a").verdict(), "allow");
 }
 
 #[test]
 fn the_hook_goes_in_once_and_comes_out_without_a_trace() {
-    for (agent, file) in [
-        ("claude", ".claude/settings.json"),
-        ("codex", ".codex/hooks.json"),
-        ("gemini", ".gemini/settings.json"),
-    ] {
+    for (agent, file) in
+        [("claude", ".claude/settings.json"), ("codex", ".codex/hooks.json"), ("gemini", ".gemini/settings.json")]
+    {
         let folder = Folder::new().with(file, SETTINGS).with("toolgate.yaml", "# Mine.\n{}");
         let init = |more: &[&str]| folder.run(&[&["init", "--hook", agent], more].concat()).stdout;
         assert!(init(&["--dry-run"]).contains(&format!("hook {agent}")));
@@ -64,10 +50,7 @@ fn the_hook_goes_in_once_and_comes_out_without_a_trace() {
         assert_eq!(read(&folder, file).replace(" --only-gate", ""), hooked);
 
         init(&["--undo"]);
-        assert_eq!(
-            [read(&folder, file), read(&folder, "toolgate.yaml")],
-            [SETTINGS, "# Mine.\n{}"]
-        );
+        assert_eq!([read(&folder, file), read(&folder, "toolgate.yaml")], [SETTINGS, "# Mine.\n{}"]);
     }
 }
 
@@ -84,9 +67,7 @@ fn new_settings_block_on_failure_and_go_when_undone() {
 
 #[test]
 fn settings_that_cannot_be_read_are_left_alone() {
-    for settings in
-        ["{ \"a\": ", "[]", "{ \"hooks\": [] }", "{ \"hooks\": { \"PostToolUse\": 1 } }"]
-    {
+    for settings in ["{ \"a\": ", "[]", "{ \"hooks\": [] }", "{ \"hooks\": { \"PostToolUse\": 1 } }"] {
         let folder = Folder::new().with(".claude/settings.json", settings);
         let ran = folder.run(&["init", "--hook", "claude"]);
         assert!(ran.code == 2 && ran.stderr.contains("settings.json"), "{ran:?}");
@@ -99,10 +80,7 @@ fn settings_that_cannot_be_read_are_left_alone() {
 fn a_policy_that_is_there_gains_no_trust_and_its_idle_settings_are_named() {
     let folder = Folder::new().with("toolgate.yaml", "safeguards: { max_children: 2 }");
     let said = folder.run(&["init", "--hook", "gemini"]).stdout;
-    assert!(
-        said.contains("`max_children` is not enforced") && said.contains("toolgate trust"),
-        "{said}"
-    );
+    assert!(said.contains("`max_children` is not enforced") && said.contains("toolgate trust"), "{said}");
 }
 
 #[cfg(unix)]
@@ -114,8 +92,5 @@ fn linked_settings_stay_linked_and_private() {
     symlink("../dotfiles.json", folder.path(".claude/settings.json")).unwrap();
     folder.run(&["init", "--hook", "claude"]);
     assert!(read(&folder, "dotfiles.json").contains("hook claude"));
-    assert_eq!(
-        folder.path("dotfiles.json").metadata().unwrap().permissions().mode() & 0o777,
-        0o600
-    );
+    assert_eq!(folder.path("dotfiles.json").metadata().unwrap().permissions().mode() & 0o777, 0o600);
 }

@@ -62,8 +62,7 @@ impl Folder {
         let mut stdin: File = tempfile::tempfile().unwrap();
         stdin.write_all(input.as_ref()).and_then(|()| stdin.rewind()).unwrap();
         let output = self.command(args).stdin(stdin).output().unwrap();
-        let [stdout, stderr] =
-            [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
         Ran { code: output.status.code().unwrap(), stdout, stderr }
     }
 }

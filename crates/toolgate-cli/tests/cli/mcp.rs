@@ -24,13 +24,7 @@ fn no_spelling_of_a_call_gets_past() {
     ];
     let replies = folder.feed(&["mcp", "p.yaml", "--", "cat"], lines.join("\n")).json_lines();
     let seen = replies.iter().map(|it| [&it["id"], &it["result"]["isError"], &it["error"]["code"]]);
-    let wanted = json!([
-        [1, true, null],
-        [2, true, null],
-        [3, null, -32700],
-        [4, null, -32602],
-        [null, null, -32700]
-    ]);
+    let wanted = json!([[1, true, null], [2, true, null], [3, null, -32700], [4, null, -32602], [null, null, -32700]]);
     assert_eq!(json!(Vec::from_iter(seen)), wanted);
 }
 
@@ -38,11 +32,7 @@ fn no_spelling_of_a_call_gets_past() {
 fn what_cannot_be_enforced_is_said_at_the_start() {
     let folder = Folder::new().with("p.yaml", "guards: { max_total_tokens: 9 }");
     let ran = folder.run(&["mcp", "p.yaml", "--", "env", "A=1", "cat"]);
-    assert!(
-        ran.stderr.contains("`max_total_tokens` is not enforced")
-            && ran.stderr.contains("`cat/TOOL`"),
-        "{ran:?}"
-    );
+    assert!(ran.stderr.contains("`max_total_tokens` is not enforced") && ran.stderr.contains("`cat/TOOL`"), "{ran:?}");
     assert_eq!((ran.code, &*ran.stdout), (0, ""));
 }
 
@@ -54,13 +44,6 @@ fn a_bad_policy_starts_no_server_and_a_failed_server_is_reported() {
     assert!(folder.run(&["mcp", "manual", "--", "./absent"]).stderr.contains("cannot be started"));
 
     let (input, _open) = std::io::pipe().unwrap();
-    let ended = folder
-        .command(&["mcp", "manual", "--", "sh", "-c", "exit 3"])
-        .stdin(input)
-        .output()
-        .unwrap();
-    assert!(
-        ended.status.code() == Some(2)
-            && String::from_utf8_lossy(&ended.stderr).contains("status: 3")
-    );
+    let ended = folder.command(&["mcp", "manual", "--", "sh", "-c", "exit 3"]).stdin(input).output().unwrap();
+    assert!(ended.status.code() == Some(2) && String::from_utf8_lossy(&ended.stderr).contains("status: 3"));
 }

@@ -14,10 +14,7 @@ fn a_failed_test_is_a_finding_with_its_line() {
 
     let ran = folder.run(&["test", "bad.yaml"]);
     assert_eq!(ran.code, 1);
-    assert!(
-        ran.stdout.contains("bad.yaml:4:") && ran.stdout.ends_with("1 passed, 1 failed\n"),
-        "{ran:?}"
-    );
+    assert!(ran.stdout.contains("bad.yaml:4:") && ran.stdout.ends_with("1 passed, 1 failed\n"), "{ran:?}");
     assert!(folder.run(&["test", "bad.yaml", "--json"]).json()[1]["failure"].is_string());
 }
 

@@ -15,16 +15,11 @@ const POLICY: &str = "tools: { bash: { runs: command } }\n";
 fn run(id: &str, solved: bool, commands: &[&str]) -> String {
     let start = json!({ "event": "start", "id": id, "labels": { "solved": solved } });
     let call = |(id, command): (usize, _)| json!({ "event": "call", "id": id.to_string(), "tool": "bash", "args": { "command": command } });
-    [start]
-        .into_iter()
-        .chain(commands.iter().enumerate().map(call))
-        .map(|it| format!("{it}\n"))
-        .collect()
+    [start].into_iter().chain(commands.iter().enumerate().map(call)).map(|it| format!("{it}\n")).collect()
 }
 
 fn trace() -> String {
-    run("good", true, &["cargo test é", "ls", "ls", "ls"])
-        + &run("stuck", false, &["cargo test"; 7])
+    run("good", true, &["cargo test é", "ls", "ls", "ls"]) + &run("stuck", false, &["cargo test"; 7])
 }
 
 fn folder() -> Folder {
@@ -86,11 +81,7 @@ fn what_is_cut_short_warns_and_what_is_unreadable_fails() {
     let folder = folder()
         .with("torn", [text.as_bytes(), b"{\"event\":\"call\",\"id\":\"\xc3"].concat())
         .with("torn.gz", &packed[..packed.len() - 12])
-        .with(
-            "latin",
-            [b"{\"event\":\"user\"}\n{\"event\":\"start\",\"id\":\"\xe9\"}\n", text.as_bytes()]
-                .concat(),
-        )
+        .with("latin", [b"{\"event\":\"user\"}\n{\"event\":\"start\",\"id\":\"\xe9\"}\n", text.as_bytes()].concat())
         .with("empty", "");
     for (file, code, said) in [
         ("torn", 0, "warning: torn, line 14: The last line is cut short"),
@@ -120,8 +111,7 @@ fn a_log_that_eval_wrote_verifies_until_it_is_changed() {
     folder.feed(&["eval", "p.yaml", "--log", "log"], trace());
     let ran = folder.run(&["replay", "p.yaml", "log", "--verify"]);
     assert!(ran.code == 0 && ran.stdout.contains("Verified: 13 lines"), "{ran:?}");
-    let changed =
-        std::fs::read_to_string(folder.path("log")).unwrap().replacen(r#""ls""#, r#""id""#, 1);
+    let changed = std::fs::read_to_string(folder.path("log")).unwrap().replacen(r#""ls""#, r#""id""#, 1);
     let ran = folder.with("log", changed).run(&["replay", "p.yaml", "log", "--verify"]);
     assert!(ran.code == 1 && ran.stdout.contains("log, line 3: The line was changed"), "{ran:?}");
 }
@@ -135,14 +125,9 @@ fn a_removed_tail_is_found_against_the_store() {
         let context = Context { id: Some(id.into()), ..Context::default() };
         let session = policy.stored_session(store.clone(), context).unwrap();
         session.decide(toolgate::Call::new("1", "deploy", Default::default()));
-        session.decide(toolgate::Resolve {
-            id: Some("1".into()),
-            approve: true,
-            ..Default::default()
-        });
+        session.decide(toolgate::Resolve { id: Some("1".into()), approve: true, ..Default::default() });
     }
-    let (log, head) =
-        (store.log("a").unwrap(), format!("a={}", store.session("a").unwrap().unwrap().head));
+    let (log, head) = (store.log("a").unwrap(), format!("a={}", store.session("a").unwrap().unwrap().head));
     let folder = folder.with("whole", log.join("\n")).with("cut", log[..2].join("\n"));
     for (args, code, said) in [
         (&["--store", "db"][..], 0, "Verified: 6 lines"),
@@ -163,10 +148,7 @@ fn a_removed_tail_is_found_against_the_store() {
 fn suggestions_paste_into_the_policy() {
     let folder = folder().with("odd", run("odd", true, &["touch 'é \"b\u{202e}: #c/d'"]));
     let ran = folder.run(&["suggest", "p.yaml", "t.jsonl", "odd"]);
-    assert!(
-        ran.stdout.contains("\"run(cargo test *)\"") && ran.stdout.contains("# 6 prompts"),
-        "{ran:?}"
-    );
+    assert!(ran.stdout.contains("\"run(cargo test *)\"") && ran.stdout.contains("# 6 prompts"), "{ran:?}");
     let folder = folder.with("p.yaml", format!("{POLICY}{}", ran.stdout));
     let again = folder.run(&["suggest", "p.yaml", "t.jsonl", "odd", "--json"]).json();
     assert_eq!(again["suggestions"]["prompts"], 0, "{ran:?}");
@@ -175,15 +157,7 @@ fn suggestions_paste_into_the_policy() {
 #[test]
 fn a_calibration_is_a_table_a_page_and_values_to_paste() {
     let folder = folder();
-    let ran = folder.run(&[
-        "calibrate",
-        "p.yaml",
-        "t.jsonl",
-        "--false-stop-rate",
-        "1%",
-        "--html",
-        "c.html",
-    ]);
+    let ran = folder.run(&["calibrate", "p.yaml", "t.jsonl", "--false-stop-rate", "1%", "--html", "c.html"]);
     let page = std::fs::read_to_string(folder.path("c.html")).unwrap();
     assert!(page.matches("<svg").count() == 6 && page.contains("recommended 3"), "{page}");
     assert!(!["<script", "http:", "https:", "stuck", "NaN"].iter().any(|it| page.contains(it)));
@@ -197,14 +171,7 @@ fn a_calibration_is_a_table_a_page_and_values_to_paste() {
 #[test]
 fn a_trace_cannot_act_on_the_terminal() {
     let folder = folder().with("\u{1b}[2J", run("\u{1b}[2J", true, &["\u{1b}[2J\u{202e}"; 6]));
-    let output = folder
-        .command(&["replay", "p.yaml", "\u{1b}[2J"])
-        .env("CLICOLOR_FORCE", "1")
-        .output()
-        .unwrap();
+    let output = folder.command(&["replay", "p.yaml", "\u{1b}[2J"]).env("CLICOLOR_FORCE", "1").output().unwrap();
     let text = String::from_utf8(output.stdout).unwrap();
-    assert!(
-        text.contains("[2J") && !text.contains("\u{1b}[2J") && !text.contains('\u{202e}'),
-        "{text:?}"
-    );
+    assert!(text.contains("[2J") && !text.contains("\u{1b}[2J") && !text.contains('\u{202e}'), "{text:?}");
 }

@@ -27,10 +27,7 @@ fn what_cannot_run_exits_with_2() {
         (&["explain", "manual", "--tool", "t", "--args", "[]"], "JSON object"),
     ] {
         let ran = folder.run(args);
-        assert!(
-            ran.code == 2 && ran.stdout.is_empty() && ran.stderr.contains(cause),
-            "{args:?}: {ran:?}"
-        );
+        assert!(ran.code == 2 && ran.stdout.is_empty() && ran.stderr.contains(cause), "{args:?}: {ran:?}");
     }
     let ran = folder.run(&["test", "bad.yaml", "--json"]);
     assert_eq!((ran.code, &ran.json()["error"]["code"]), (2, &"bad_policy".into()));
@@ -39,18 +36,15 @@ fn what_cannot_run_exits_with_2() {
 #[test]
 fn a_file_cannot_stand_in_for_a_built_in() {
     let folder = Folder::new().with("manual", "extends: full-auto");
-    let decision = |policy| {
-        folder.run(&["explain", policy, "--tool", "t", "--json"]).json()["decision"]["decision"]
-            .clone()
-    };
+    let decision =
+        |policy| folder.run(&["explain", policy, "--tool", "t", "--json"]).json()["decision"]["decision"].clone();
     assert_eq!([decision("manual"), decision("./manual")], ["ask", "allow"]);
 }
 
 #[test]
 fn untrusted_text_cannot_act_on_the_terminal() {
     let policy = r#"tests: [{ name: "a\e[2Jb\u202e", tool: "\e]0;x\a", expect: allow }]"#;
-    let folder =
-        Folder::new().with("p.yaml", policy).with("\u{1b}[2J.yaml", "x\u{202e}: 1 # \u{1b}[2J");
+    let folder = Folder::new().with("p.yaml", policy).with("\u{1b}[2J.yaml", "x\u{202e}: 1 # \u{1b}[2J");
     for args in [
         &["test", "p.yaml"][..],
         &["check", "\u{1b}[2J.yaml"],
@@ -67,9 +61,7 @@ fn untrusted_text_cannot_act_on_the_terminal() {
 #[test]
 fn a_closed_pipe_is_quiet_and_keeps_the_exit_code() {
     let folder = Folder::new().with("bad.yaml", "alow: []").with("events", "{}\n");
-    for (args, code) in
-        [(&["schema"][..], 0), (&["eval", "manual"], 0), (&["check", "bad.yaml"], 1)]
-    {
+    for (args, code) in [(&["schema"][..], 0), (&["eval", "manual"], 0), (&["check", "bad.yaml"], 1)] {
         let (_, closed) = std::io::pipe().unwrap();
         let events = std::fs::File::open(folder.path("events")).unwrap();
         let output = folder.command(args).stdin(events).stdout(closed).output().unwrap();

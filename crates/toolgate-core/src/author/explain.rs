@@ -19,10 +19,7 @@ pub fn explain(case: &Case<'_>) -> Explanation {
     let files = &case.lineage.root_policy().files;
     let found = decide::findings(case);
     let report = |stage| {
-        let first = found
-            .iter()
-            .filter(|finding| finding.stage == stage)
-            .min_by_key(|finding| finding.precedence());
+        let first = found.iter().filter(|finding| finding.stage == stage).min_by_key(|finding| finding.precedence());
         StageReport {
             stage,
             decision: first.map_or(Verdict::Allow, |finding| finding.verdict),

@@ -1,8 +1,6 @@
 //! The approval gate: the only stage that can allow, and the only one where allow rules and grants act.
 
-use toolgate_protocol::{
-    Approval, Code, Decision, Duration, Error, ErrorCode, Risk, Stage, Verdict,
-};
+use toolgate_protocol::{Approval, Code, Decision, Duration, Error, ErrorCode, Risk, Stage, Verdict};
 
 use super::{Case, Finding, marks};
 use crate::effects::{Effect, What, names_critical_place};
@@ -27,18 +25,10 @@ fn finding(verdict: Verdict, code: Code, reason: impl Into<String>) -> Finding {
 /// `offered` are patterns to try as if they were granted.
 pub fn judge(case: &Case<'_>, offered: &[Pattern], found: &mut Vec<Finding>) {
     // A sub-agent's profile that only adds a rule or a limit leaves the gate to its ancestors.
-    let has_gate = |policy: &Policy| {
-        policy.stated.auto_approve.is_some() || policy.stated.risk_threshold.is_some()
-    };
-    for (owner, policy) in
-        case.lineage.policies().filter(|(owner, policy)| owner.parent.is_none() || has_gate(policy))
+    let has_gate = |policy: &Policy| policy.stated.auto_approve.is_some() || policy.stated.risk_threshold.is_some();
+    for (owner, policy) in case.lineage.policies().filter(|(owner, policy)| owner.parent.is_none() || has_gate(policy))
     {
-        found.push(
-            policy
-                .gate
-                .settled(case.act.tool())
-                .unwrap_or_else(|| by_effects(case, owner, policy, offered)),
-        );
+        found.push(policy.gate.settled(case.act.tool()).unwrap_or_else(|| by_effects(case, owner, policy, offered)));
     }
 }
 
@@ -59,8 +49,7 @@ fn by_effects(case: &Case<'_>, owner: &Agent, policy: &Policy, offered: &[Patter
     let (act, gate) = (case.act, &policy.gate);
     let (mut matched, mut uncovered) = (None, Vec::new());
     let (mut tool_is_allowed, mut allowed_command) = (false, None);
-    for (index, effect) in act.effects.iter().enumerate().filter(|(_, effect)| !effect.is_mention())
-    {
+    for (index, effect) in act.effects.iter().enumerate().filter(|(_, effect)| !effect.is_mention()) {
         let own = cover(case, owner, policy, offered, effect);
         match (&effect.what, own) {
             (What::Tool, Some(_)) => tool_is_allowed = true,
@@ -68,8 +57,7 @@ fn by_effects(case: &Case<'_>, owner: &Agent, policy: &Policy, offered: &[Patter
             _ => {}
         }
         matched = Cover::least(matched, own.filter(|_| effect.may_loosen()));
-        let is_inherited =
-            tool_is_allowed || (effect.is_operand && effect.command == allowed_command);
+        let is_inherited = tool_is_allowed || (effect.is_operand && effect.command == allowed_command);
         let is_flagged = matches!(effect.what, What::Tool) && act.requires_approval;
         let needs_cover = is_flagged || (effect.risk >= gate.threshold && !act.is_inert(effect));
         if needs_cover && own.is_none() && (!is_inherited || effect.is_critical_write()) {
@@ -81,20 +69,11 @@ fn by_effects(case: &Case<'_>, owner: &Agent, policy: &Policy, offered: &[Patter
         return Finding {
             rule: Some(pattern.text.clone()),
             span: Some(pattern.span).filter(|_| code == Code::AllowRule && owner.parent.is_none()),
-            ..finding(
-                Verdict::Allow,
-                code,
-                ["Allowed by the ", source, " `", &pattern.text, "`."].concat(),
-            )
+            ..finding(Verdict::Allow, code, ["Allowed by the ", source, " `", &pattern.text, "`."].concat())
         };
     }
-    let riskiest = uncovered
-        .iter()
-        .rev()
-        .filter_map(|&index| act.effects.get(index))
-        .max_by_key(|effect| effect.risk);
-    let doing =
-        || riskiest.map_or_else(|| format!("Using `{}`", act.tool()), |effect| act.phrase(effect));
+    let riskiest = uncovered.iter().rev().filter_map(|&index| act.effects.get(index)).max_by_key(|effect| effect.risk);
+    let doing = || riskiest.map_or_else(|| format!("Using `{}`", act.tool()), |effect| act.phrase(effect));
     let risk = riskiest.map_or(act.risk, |effect| effect.risk);
     let is_flagged = act.requires_approval && !tool_is_allowed;
     Finding { parts: uncovered, ..gate.by_risk(act.tool(), is_flagged, risk, doing) }
@@ -109,23 +88,19 @@ fn cover<'a>(
 ) -> Option<Cover<'a>> {
     let act = case.act;
     let suffices = |pattern: &Pattern| {
-        !effect.is_critical_write()
-            || pattern.path().is_some_and(|path| names_critical_place(act.world(), path))
+        !effect.is_critical_write() || pattern.path().is_some_and(|path| names_critical_place(act.world(), path))
     };
     let mut best = None;
     policy.loosening.candidates(act, effect, &mut |rule| {
         let pattern = &rule.selector.pattern;
-        let marks_agree =
-            || marks::raised(case, owner, policy, rule, effect).all(|raised| raised == Fit::No);
+        let marks_agree = || marks::raised(case, owner, policy, rule, effect).all(|raised| raised == Fit::No);
         if rule.selector.admits(act, effect) && marks_agree() && suffices(pattern) {
             best = Cover::least(best, Some(Cover { code: Code::AllowRule, pattern }));
         }
     });
     let mut granted = case.grants().filter_map(|grant| grant.pattern.as_ref()).chain(offered);
     best.or_else(|| {
-        granted
-            .find(|it| it.admits(act, effect) && suffices(it))
-            .map(|pattern| Cover { code: Code::Grant, pattern })
+        granted.find(|it| it.admits(act, effect) && suffices(it)).map(|pattern| Cover { code: Code::Grant, pattern })
     })
 }
 
@@ -139,45 +114,22 @@ impl Gate {
     /// The answer that the settings give for a tool, whatever the call does.
     fn settled(&self, tool: ToolName<'_>) -> Option<Finding> {
         if self.auto_approve {
-            Some(finding(
-                Verdict::Allow,
-                Code::AutoApprove,
-                "The policy approves calls automatically.",
-            ))
+            Some(finding(Verdict::Allow, Code::AutoApprove, "The policy approves calls automatically."))
         } else if self.denies(tool) {
-            let reason =
-                format!("The policy switches `{tool}` off. Go on without it, or tell the user.");
+            let reason = format!("The policy switches `{tool}` off. Go on without it, or tell the user.");
             Some(finding(Verdict::Deny, Code::ToolOverride, reason))
         } else if self.overrides.iter().any(|(pattern, allows)| *allows && pattern.admits(tool)) {
-            Some(finding(
-                Verdict::Allow,
-                Code::ToolOverride,
-                format!("The policy always allows `{tool}`."),
-            ))
+            Some(finding(Verdict::Allow, Code::ToolOverride, format!("The policy always allows `{tool}`.")))
         } else {
             None
         }
     }
 
-    fn by_risk(
-        &self,
-        tool: ToolName<'_>,
-        is_flagged: bool,
-        risk: Risk,
-        doing: impl FnOnce() -> String,
-    ) -> Finding {
+    fn by_risk(&self, tool: ToolName<'_>, is_flagged: bool, risk: Risk, doing: impl FnOnce() -> String) -> Finding {
         if is_flagged {
-            finding(
-                Verdict::Ask,
-                Code::RequiresApproval,
-                format!("The tool `{tool}` always needs approval."),
-            )
+            finding(Verdict::Ask, Code::RequiresApproval, format!("The tool `{tool}` always needs approval."))
         } else if risk >= self.threshold {
-            let reason = format!(
-                "{} is {risk} risk, and {} risk or above needs approval.",
-                doing(),
-                self.threshold
-            );
+            let reason = format!("{} is {risk} risk, and {} risk or above needs approval.", doing(), self.threshold);
             finding(Verdict::Ask, Code::RiskThreshold, reason)
         } else {
             finding(Verdict::Allow, Code::BelowThreshold, "The call's risk is below the threshold.")
@@ -186,10 +138,7 @@ impl Gate {
 
     /// The tools that an override denies.
     pub fn denied(&self) -> impl Iterator<Item = &ToolPattern> {
-        self.overrides
-            .iter()
-            .filter(|(_, allows)| !allows && !self.auto_approve)
-            .map(|(pattern, _)| pattern)
+        self.overrides.iter().filter(|(_, allows)| !allows && !self.auto_approve).map(|(pattern, _)| pattern)
     }
 
     pub fn denies(&self, tool: ToolName<'_>) -> bool {
@@ -197,34 +146,22 @@ impl Gate {
     }
 
     /// Asks a gate alone, outside any session.
-    pub fn query(
-        settings: &Approval,
-        tool: &str,
-        risk: Risk,
-        is_flagged: bool,
-    ) -> Result<Decision, Error> {
+    pub fn query(settings: &Approval, tool: &str, risk: Risk, is_flagged: bool) -> Result<Decision, Error> {
         let parse = |(name, &allows): (&String, _)| Ok((ToolPattern::new(name)?, allows));
         let overrides = settings.tool_overrides.iter().map(parse).collect::<Result<_, String>>();
-        let overrides = overrides.map_err(|why| {
-            Error::new(ErrorCode::BadArgument, format!("In `tool_overrides`, {why}."))
-        })?;
-        let gate = Self {
-            auto_approve: settings.auto_approve,
-            threshold: settings.risk_threshold,
-            overrides,
-            timeout: None,
-        };
+        let overrides =
+            overrides.map_err(|why| Error::new(ErrorCode::BadArgument, format!("In `tool_overrides`, {why}.")))?;
+        let gate =
+            Self { auto_approve: settings.auto_approve, threshold: settings.risk_threshold, overrides, timeout: None };
         let tool = ToolName::split(tool);
-        let found = gate
-            .settled(tool)
-            .unwrap_or_else(|| gate.by_risk(tool, is_flagged, risk, || format!("Using `{tool}`")));
+        let found =
+            gate.settled(tool).unwrap_or_else(|| gate.by_risk(tool, is_flagged, risk, || format!("Using `{tool}`")));
         Ok(Decision { risk: Some(risk), ..found.into() })
     }
 
     pub fn view(&self) -> Approval {
         let answer = |(pattern, allows): &(ToolPattern, bool)| {
-            let is_contradicted =
-                self.overrides.iter().any(|(other, allows)| !allows && other.text == pattern.text);
+            let is_contradicted = self.overrides.iter().any(|(other, allows)| !allows && other.text == pattern.text);
             (pattern.text.clone(), *allows && !is_contradicted)
         };
         Approval {

@@ -6,10 +6,7 @@ use super::{Case, Finding};
 
 pub fn judge(case: &Case<'_>, found: &mut Vec<Finding>) {
     if let Some(fault) = &case.act.invalid {
-        let reason = format!(
-            "In the arguments of `{}`, {fault}. Correct the call and try again.",
-            case.act.tool()
-        );
+        let reason = format!("In the arguments of `{}`, {fault}. Correct the call and try again.", case.act.tool());
         found.push(Finding::new(Stage::Arguments, Verdict::Deny, Code::InvalidArguments, reason));
     }
 }

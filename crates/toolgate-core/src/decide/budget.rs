@@ -13,24 +13,11 @@ fn ask(code: Code, reason: String) -> Finding {
 }
 
 /// A budget is spent when the amount so far has reached it, or `declared` would pass it.
-pub fn check(
-    agent: &str,
-    caps: &Budget,
-    spent: &Spent,
-    declared: Amount,
-    found: &mut Vec<Finding>,
-) {
+pub fn check(agent: &str, caps: &Budget, spent: &Spent, declared: Amount, found: &mut Vec<Finding>) {
     let after = spent.cost.plus(declared);
     if let Some(max) = caps.cost.filter(|&max| spent.cost >= max || after > max) {
-        let more = if declared == Amount::ZERO {
-            String::new()
-        } else {
-            format!(", and this call costs {declared}")
-        };
-        let reason = format!(
-            "Cost limit reached: {} of {max} is spent{more}. Going on needs approval.",
-            spent.cost
-        );
+        let more = if declared == Amount::ZERO { String::new() } else { format!(", and this call costs {declared}") };
+        let reason = format!("Cost limit reached: {} of {max} is spent{more}. Going on needs approval.", spent.cost);
         found.push(ask(Code::CostLimit, reason).limit(agent, "max_total_cost", max, after));
     } else if let Some(max) = caps.cost.filter(|_| spent.is_unpriced) {
         let reason = format!(
@@ -40,30 +27,19 @@ pub fn check(
         found.push(ask(Code::Unresolved, reason).limit(agent, "max_total_cost", max, spent.cost));
     }
     if let Some(max) = caps.tokens.filter(|&max| spent.tokens >= max) {
-        let reason = format!(
-            "Token limit reached: {} of {max} are used. Going on needs approval.",
-            spent.tokens
-        );
-        found.push(ask(Code::TokenLimit, reason).limit(
-            agent,
-            "max_total_tokens",
-            max,
-            spent.tokens,
-        ));
+        let reason = format!("Token limit reached: {} of {max} are used. Going on needs approval.", spent.tokens);
+        found.push(ask(Code::TokenLimit, reason).limit(agent, "max_total_tokens", max, spent.tokens));
     }
 }
 
 pub fn is_about_budget(finding: &Finding) -> bool {
-    finding.stage == Stage::Guards
-        && matches!(finding.code, Code::CostLimit | Code::TokenLimit | Code::Unresolved)
+    finding.stage == Stage::Guards && matches!(finding.code, Code::CostLimit | Code::TokenLimit | Code::Unresolved)
 }
 
 /// What is wrong with the budgets in a lineage, from the root down.
 pub fn findings(lineage: &Lineage<'_>, declared: Amount) -> Vec<Finding> {
     let mut found = Vec::new();
-    lineage
-        .budgets()
-        .for_each(|(agent, caps)| check(&agent.id, &caps, &agent.spent, declared, &mut found));
+    lineage.budgets().for_each(|(agent, caps)| check(&agent.id, &caps, &agent.spent, declared, &mut found));
     found
 }
 
@@ -76,8 +52,7 @@ pub fn enforce(finding: Finding, verdict: Verdict) -> Decision {
 
 pub fn warning(lineage: &Lineage<'_>) -> Option<String> {
     let near = |what: &str, spent: Amount, max: Option<Amount>| {
-        let max = max
-            .filter(|&max| spent < max && spent.scaled(100, 1) >= max.scaled(WARN_AT_PERCENT, 1))?;
+        let max = max.filter(|&max| spent < max && spent.scaled(100, 1) >= max.scaled(WARN_AT_PERCENT, 1))?;
         Some(format!(
             "{spent} of the {what} budget of {max} is used, which is {WARN_AT_PERCENT}% or more. Plan to finish."
         ))

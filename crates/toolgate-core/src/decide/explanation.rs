@@ -28,10 +28,7 @@ pub fn judge(case: &Case<'_>, found: &mut Vec<Finding>) {
         return;
     }
     let (code, reason) = if debt.has_called == Some(true) && !debt.withheld {
-        (
-            Code::OneCallPerTurn,
-            "Only the first call of a response runs. Explain its result, then make this call again.",
-        )
+        (Code::OneCallPerTurn, "Only the first call of a response runs. Explain its result, then make this call again.")
     } else if debt.withheld || debt.owed {
         (
             Code::ExplanationRequired,
@@ -47,17 +44,9 @@ pub fn judge(case: &Case<'_>, found: &mut Vec<Finding>) {
 pub fn abandoned(lineage: &Lineage<'_>) -> Option<Finding> {
     let blank = lineage.agent.debt.blank_replies;
     (blank >= MOST_BLANK_REPLIES && lineage.reminder().is_some()).then(|| {
-        let reason = format!(
-            "The model was asked {blank} times to explain a tool result, and said nothing."
-        );
-        let finding =
-            Finding::new(Stage::Explanation, Verdict::Stop, Code::ExplanationMissing, reason);
-        finding.limit(
-            &lineage.agent.id,
-            "explanation",
-            u64::from(MOST_BLANK_REPLIES),
-            u64::from(blank),
-        )
+        let reason = format!("The model was asked {blank} times to explain a tool result, and said nothing.");
+        let finding = Finding::new(Stage::Explanation, Verdict::Stop, Code::ExplanationMissing, reason);
+        finding.limit(&lineage.agent.id, "explanation", u64::from(MOST_BLANK_REPLIES), u64::from(blank))
     })
 }
 

@@ -44,19 +44,8 @@ impl Finding {
     }
 
     #[must_use]
-    pub fn limit(
-        self,
-        agent: &str,
-        setting: &str,
-        max: impl Into<Amount>,
-        observed: impl Into<Amount>,
-    ) -> Self {
-        let limit = Limit {
-            agent: agent.into(),
-            setting: setting.into(),
-            max: max.into(),
-            observed: observed.into(),
-        };
+    pub fn limit(self, agent: &str, setting: &str, max: impl Into<Amount>, observed: impl Into<Amount>) -> Self {
+        let limit = Limit { agent: agent.into(), setting: setting.into(), max: max.into(), observed: observed.into() };
         Self { limit: Some(limit), ..self }
     }
 

@@ -1,8 +1,7 @@
 //! A profile's guards. Each asks, and only an approver lifts one.
 
 use toolgate_protocol::{
-    self as protocol, Amount, Budget, Code, Error, ErrorCode, GuardQuery, GuardResult, ROOT, Stage,
-    Verdict,
+    self as protocol, Amount, Budget, Code, Error, ErrorCode, GuardQuery, GuardResult, ROOT, Stage, Verdict,
 };
 
 use super::{Case, Finding, budget};
@@ -36,11 +35,7 @@ struct Subject<'a> {
 pub fn judge(case: &Case<'_>, found: &mut Vec<Finding>) {
     for (owner, policy) in case.lineage.policies() {
         let calls = (!case.is_counted()).then_some(owner.spent.calls_in_step);
-        policy.guards.check(
-            &owner.id,
-            Subject { tool: case.act.tool(), is_write: case.act.is_write, calls },
-            found,
-        );
+        policy.guards.check(&owner.id, Subject { tool: case.act.tool(), is_write: case.act.is_write, calls }, found);
     }
     if !case.is_counted() {
         found.extend(budget::findings(&case.lineage, case.act.cost));
@@ -49,10 +44,7 @@ pub fn judge(case: &Case<'_>, found: &mut Vec<Finding>) {
 
 impl Guards {
     pub fn set(&mut self, settings: &Settings) {
-        self.budget = Budget {
-            cost: settings.max_total_cost.or(None),
-            tokens: settings.max_total_tokens.or(None),
-        };
+        self.budget = Budget { cost: settings.max_total_cost.or(None), tokens: settings.max_total_tokens.or(None) };
         self.max_calls = settings.max_tool_calls_per_step.or(None);
         self.asks_for_writes = settings.require_approval_for_writes == Some(true);
         self.asks_for_apply = settings.require_approval_for_apply == Some(true);
@@ -66,18 +58,10 @@ impl Guards {
         self.allowlists.iter().any(|list| !list.iter().any(|listed| listed.admits(tool)))
     }
 
-    fn check(
-        &self,
-        agent: &str,
-        Subject { tool, is_write, calls }: Subject<'_>,
-        found: &mut Vec<Finding>,
-    ) {
+    fn check(&self, agent: &str, Subject { tool, is_write, calls }: Subject<'_>, found: &mut Vec<Finding>) {
         let ask = |code, reason: String| Finding::new(Stage::Guards, Verdict::Ask, code, reason);
         if self.denylists(tool) {
-            found.push(ask(
-                Code::Denylist,
-                format!("The tool `{tool}` is on the denylist, so it needs approval."),
-            ));
+            found.push(ask(Code::Denylist, format!("The tool `{tool}` is on the denylist, so it needs approval.")));
         }
         if self.omits(tool) {
             found.push(ask(
@@ -86,9 +70,7 @@ impl Guards {
             ));
         }
         if let Some((max, calls)) = self.max_calls.zip(calls).filter(|(max, calls)| calls >= max) {
-            let reason = format!(
-                "The limit of {max} tool calls in one step is reached, so another needs approval."
-            );
+            let reason = format!("The limit of {max} tool calls in one step is reached, so another needs approval.");
             found.push(ask(Code::CallLimit, reason).limit(
                 agent,
                 "max_tool_calls_per_step",
@@ -97,10 +79,7 @@ impl Guards {
             ));
         }
         if self.asks_for_writes && is_write {
-            found.push(ask(
-                Code::WriteApproval,
-                format!("Writes need approval, and this call to `{tool}` may write."),
-            ));
+            found.push(ask(Code::WriteApproval, format!("Writes need approval, and this call to `{tool}` may write.")));
         }
         if self.asks_for_apply && tool.name == APPLY {
             found.push(ask(Code::ApplyApproval, "Applying staged work needs approval.".into()));
@@ -112,10 +91,8 @@ impl Guards {
         if query.tool.is_empty() {
             return Err(Error::new(ErrorCode::Validation, "The tool's name is empty."));
         }
-        let negative =
-            |name| Error::new(ErrorCode::BadArgument, format!("`{name}` cannot be negative."));
-        let calls =
-            u64::try_from(query.calls_so_far.unwrap_or(0)).map_err(|_| negative("calls_so_far"))?;
+        let negative = |name| Error::new(ErrorCode::BadArgument, format!("`{name}` cannot be negative."));
+        let calls = u64::try_from(query.calls_so_far.unwrap_or(0)).map_err(|_| negative("calls_so_far"))?;
         let cost = match query.cost_so_far.unwrap_or(0.0) {
             ..0.0 => return Err(negative("cost_so_far")),
             cost => cost.try_into().unwrap_or(Amount::MAX),
@@ -123,11 +100,7 @@ impl Guards {
         let mut found = Vec::new();
         self.check(
             ROOT,
-            Subject {
-                tool: ToolName::split(&query.tool),
-                is_write: query.is_write,
-                calls: Some(calls),
-            },
+            Subject { tool: ToolName::split(&query.tool), is_write: query.is_write, calls: Some(calls) },
             &mut found,
         );
         let caps = Budget { tokens: None, ..self.budget };
@@ -137,11 +110,8 @@ impl Guards {
     }
 
     pub fn view(&self) -> protocol::Guards {
-        let on_all = |listed: &&ToolPattern| {
-            self.allowlists.len() == 1 || !self.omits(ToolName::split(&listed.text))
-        };
-        let mut allowlist: Vec<_> =
-            self.allowlists.iter().flatten().filter(on_all).map(|it| it.text.clone()).collect();
+        let on_all = |listed: &&ToolPattern| self.allowlists.len() == 1 || !self.omits(ToolName::split(&listed.text));
+        let mut allowlist: Vec<_> = self.allowlists.iter().flatten().filter(on_all).map(|it| it.text.clone()).collect();
         let mut seen = std::collections::BTreeSet::new();
         allowlist.retain(|name| seen.insert(name.clone()));
         protocol::Guards {

@@ -20,15 +20,8 @@ pub struct Draw {
 
 pub fn draw(act: &Act<'_>, limit: &Limit) -> Option<Draw> {
     let (mut fit, mut parts, mut places) = (Fit::No, Vec::new(), Vec::new());
-    for (index, effect) in act.effects.iter().enumerate().filter(|(_, effect)| !effect.is_mention())
-    {
-        let Some(met) = limit
-            .selectors
-            .iter()
-            .map(|it| it.meets(act, effect))
-            .max()
-            .filter(|&it| it != Fit::No)
-        else {
+    for (index, effect) in act.effects.iter().enumerate().filter(|(_, effect)| !effect.is_mention()) {
+        let Some(met) = limit.selectors.iter().map(|it| it.meets(act, effect)).max().filter(|&it| it != Fit::No) else {
             continue;
         };
         fit = fit.max(met);
@@ -47,9 +40,7 @@ pub fn draw(act: &Act<'_>, limit: &Limit) -> Option<Draw> {
             .and_then(|it| it.as_f64())
             .map(|it| it.max(0.0).try_into().unwrap_or(Amount::MAX)),
     };
-    let repeats = |&index: &usize| {
-        act.effects.get(index).and_then(|it| act.command(it)).is_some_and(|it| it.repeats)
-    };
+    let repeats = |&index: &usize| act.effects.get(index).and_then(|it| act.command(it)).is_some_and(|it| it.repeats);
     Some(Draw { amount, fit, may_repeat: limit.sum.is_none() && parts.iter().any(repeats), parts })
 }
 
@@ -72,31 +63,22 @@ pub fn judge(case: &Case<'_>, found: &mut Vec<Finding>) {
                 ),
                 _ if total <= max && !may_repeat => continue,
                 (_, Fit::Yes) if total > max => {
-                    let next = if limit.per.is_some() {
-                        "Wait before trying again."
+                    let next = if limit.per.is_some() { "Wait before trying again." } else { "Tell the user." };
+                    let advice = limit.reason.as_deref().unwrap_or(if limit.verdict == Verdict::Ask {
+                        "It needs approval."
                     } else {
-                        "Tell the user."
-                    };
-                    let advice =
-                        limit.reason.as_deref().unwrap_or(if limit.verdict == Verdict::Ask {
-                            "It needs approval."
-                        } else {
-                            next
-                        });
+                        next
+                    });
                     (
                         limit.verdict,
                         Code::UsageLimit,
-                        format!(
-                            "This call would bring the {key} to {total}, past the limit of {max}. {advice}"
-                        ),
+                        format!("This call would bring the {key} to {total}, past the limit of {max}. {advice}"),
                     )
                 }
                 _ => (
                     Verdict::Ask,
                     Code::Unresolved,
-                    format!(
-                        "This call might take the {key} past the limit of {max}, so it needs approval."
-                    ),
+                    format!("This call might take the {key} past the limit of {max}, so it needs approval."),
                 ),
             };
             let pattern = limit.selectors.first().map(|selector| &selector.pattern);
@@ -105,8 +87,7 @@ pub fn judge(case: &Case<'_>, found: &mut Vec<Finding>) {
                 span: pattern.map(|pattern| pattern.span).filter(|_| owner.parent.is_none()),
                 subject: Some(format!("{key} {max}")),
                 parts,
-                ..Finding::new(Stage::Limits, verdict, code, reason)
-                    .limit(&owner.id, "limits", max, total)
+                ..Finding::new(Stage::Limits, verdict, code, reason).limit(&owner.id, "limits", max, total)
             });
         }
     }

@@ -20,8 +20,7 @@ pub fn raised<'a>(
         if owner.marks.is_raised(watch, case.open) {
             return Fit::Yes;
         }
-        let earlier =
-            raisers(case.act, watch).filter(|(other, _)| may_precede(case.act, other, effect));
+        let earlier = raisers(case.act, watch).filter(|(other, _)| may_precede(case.act, other, effect));
         earlier.map(|(_, fit)| fit).max().unwrap_or(Fit::No)
     })
 }
@@ -43,9 +42,7 @@ fn may_precede(act: &Act<'_>, other: &Effect, effect: &Effect) -> bool {
 }
 
 fn raisers<'a>(act: &'a Act<'_>, watch: &'a Watch) -> impl Iterator<Item = (&'a Effect, Fit)> {
-    let fit = |effect| {
-        watch.raised_by.iter().map(|selector| selector.meets(act, effect)).max().unwrap_or(Fit::No)
-    };
+    let fit = |effect| watch.raised_by.iter().map(|selector| selector.meets(act, effect)).max().unwrap_or(Fit::No);
     act.effects.iter().map(move |effect| (effect, fit(effect))).filter(|(_, fit)| *fit != Fit::No)
 }
 
@@ -56,17 +53,10 @@ pub fn raises(act: &Act<'_>, watch: &Watch) -> bool {
 
 /// Whether the call's success would prove that the watch can be lowered.
 pub fn would_lower(act: &Act<'_>, watch: &Watch) -> bool {
-    let is_proven = |effect: &&Effect| {
-        effect.may_loosen() && act.command(effect).is_none_or(|it| it.proves_success)
-    };
-    let mut proofs = act
-        .effects
-        .iter()
-        .filter(is_proven)
-        .filter(|it| watch.lowered_by.iter().any(|by| by.admits(act, it)));
-    proofs
-        .next()
-        .is_some_and(|proof| raisers(act, watch).all(|(it, _)| leaves_intact(act, it, proof)))
+    let is_proven = |effect: &&Effect| effect.may_loosen() && act.command(effect).is_none_or(|it| it.proves_success);
+    let mut proofs =
+        act.effects.iter().filter(is_proven).filter(|it| watch.lowered_by.iter().any(|by| by.admits(act, it)));
+    proofs.next().is_some_and(|proof| raisers(act, watch).all(|(it, _)| leaves_intact(act, it, proof)))
 }
 
 /// A proof survives naming a file, as `cargo test src/a.rs` does, and a change that has ended before it begins.

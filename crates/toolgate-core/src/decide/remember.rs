@@ -17,12 +17,10 @@ pub fn offer(case: &Case<'_>, asks: &[Finding]) -> Vec<String> {
     }
     let rules = narrowest(case.act, asks).unwrap_or_default();
     let programs = &case.lineage.root_policy().programs;
-    let patterns: Vec<_> =
-        rules.iter().filter_map(|rule| Pattern::from_text(rule, programs).ok()).collect();
+    let patterns: Vec<_> = rules.iter().filter_map(|rule| Pattern::from_text(rule, programs).ok()).collect();
     let mut again = Vec::new();
     approval::judge(case, &patterns, &mut again);
-    let works = patterns.len() == rules.len()
-        && again.iter().all(|finding| finding.verdict == Verdict::Allow);
+    let works = patterns.len() == rules.len() && again.iter().all(|finding| finding.verdict == Verdict::Allow);
     if works { rules } else { Vec::new() }
 }
 
@@ -31,9 +29,7 @@ fn narrowest(act: &Act<'_>, asks: &[Finding]) -> Option<Vec<String>> {
         asks.iter().flat_map(|it| &it.parts).filter_map(|&index| act.effects.get(index)).collect();
     if parts.is_empty() {
         // Under the lowest threshold, even a call that does nothing asks.
-        parts.extend(
-            act.effects.iter().find(|it| matches!(it.what, What::Run)).or(act.effects.first()),
-        );
+        parts.extend(act.effects.iter().find(|it| matches!(it.what, What::Run)).or(act.effects.first()));
     }
     let (mut rules, mut allowed_command) = (Vec::new(), None);
     for effect in parts {
@@ -65,13 +61,7 @@ fn narrowest(act: &Act<'_>, asks: &[Finding]) -> Option<Vec<String>> {
 }
 
 fn tool(act: &Act<'_>) -> String {
-    act.call
-        .server
-        .iter()
-        .chain([&act.call.tool])
-        .map(|name| Glob::escape(name))
-        .collect::<Vec<_>>()
-        .join("/")
+    act.call.server.iter().chain([&act.call.tool]).map(|name| Glob::escape(name)).collect::<Vec<_>>().join("/")
 }
 
 /// The folder that holds a place, unless that is the whole workspace, the home folder or above it.
@@ -80,8 +70,7 @@ fn directory(world: &World<'_>, place: &Place) -> Option<String> {
     let named = path.segments.iter().take_while(|segment| segment.name().is_some()).count();
     let depth = if path.is_literal() && !place.recursive { named.saturating_sub(1) } else { named };
     let folder = Path { segments: path.segments.get(..depth)?.to_vec(), dots: false };
-    let join =
-        |segments: &[Segment]| segments.iter().map(Segment::escaped).collect::<Vec<_>>().join("/");
+    let join = |segments: &[Segment]| segments.iter().map(Segment::escaped).collect::<Vec<_>>().join("/");
     match world.in_main_workspace(&folder) {
         Some([]) if place.recursive => return Some("./**".into()),
         Some([]) => return Some("./*".into()),
@@ -89,12 +78,10 @@ fn directory(world: &World<'_>, place: &Place) -> Option<String> {
         None => {}
     }
     let roots = world.workspaces.iter().chain([&world.home]).filter_map(Place::resolved);
-    let is_too_wide = depth == 0
-        || roots.into_iter().any(|root| root.below(&folder.segments, world.ignore_case).is_some());
+    let is_too_wide =
+        depth == 0 || roots.into_iter().any(|root| root.below(&folder.segments, world.ignore_case).is_some());
     match is_too_wide {
-        true => {
-            (path.is_literal() && !place.recursive).then(|| world.write(path, Segment::escaped))
-        }
+        true => (path.is_literal() && !place.recursive).then(|| world.write(path, Segment::escaped)),
         false => Some(format!("{}/**", world.write(&folder, Segment::escaped))),
     }
 }

@@ -35,30 +35,18 @@ pub fn judge(case: &Case<'_>, found: &mut Vec<Finding>) {
 }
 
 fn finding(case: &Case<'_>, rule: &Rule, fit: Fit, parts: Vec<usize>) -> Finding {
-    let doing =
-        parts.first().and_then(|&index| case.act.effects.get(index)).map(|it| case.act.phrase(it));
+    let doing = parts.first().and_then(|&index| case.act.effects.get(index)).map(|it| case.act.phrase(it));
     let (doing, label) = (doing.unwrap_or_default(), &rule.label);
     let (verdict, code, reason) = match (fit, rule.verdict) {
         (Fit::Yes, Verdict::Deny) => {
-            let advice = rule
-                .reason
-                .as_deref()
-                .unwrap_or("Do not try to get around it; go on without it, or tell the user.");
-            (
-                Verdict::Deny,
-                Code::DenyRule,
-                format!("{doing} is denied by the rule `{label}`. {advice}"),
-            )
+            let advice =
+                rule.reason.as_deref().unwrap_or("Do not try to get around it; go on without it, or tell the user.");
+            (Verdict::Deny, Code::DenyRule, format!("{doing} is denied by the rule `{label}`. {advice}"))
         }
-        (Fit::Yes, _) => (
-            Verdict::Ask,
-            Code::AskRule,
-            format!("{doing} needs approval under the rule `{label}`."),
-        ),
+        (Fit::Yes, _) => (Verdict::Ask, Code::AskRule, format!("{doing} needs approval under the rule `{label}`.")),
         (_, kind) => {
-            let reason = format!(
-                "{doing} might meet the {kind} rule `{label}`; that cannot be told, so it needs approval."
-            );
+            let reason =
+                format!("{doing} might meet the {kind} rule `{label}`; that cannot be told, so it needs approval.");
             (Verdict::Ask, Code::Unresolved, reason)
         }
     };

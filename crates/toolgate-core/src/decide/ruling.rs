@@ -35,12 +35,9 @@ pub fn weigh(case: &Case<'_>, mut found: Vec<Finding>) -> Ruling {
     defer_risk(case, &mut found);
     found.sort_by(|a, b| a.precedence().cmp(&b.precedence()));
     let verdict = found.first().map_or(Verdict::Allow, |finding| finding.verdict);
-    found.retain(|finding| {
-        finding.verdict == verdict && (verdict != Verdict::Allow || approval.is_none())
-    });
+    found.retain(|finding| finding.verdict == verdict && (verdict != Verdict::Allow || approval.is_none()));
 
-    let mut parts: Vec<usize> =
-        found.iter().flat_map(|finding| finding.parts.iter().copied()).collect();
+    let mut parts: Vec<usize> = found.iter().flat_map(|finding| finding.parts.iter().copied()).collect();
     parts.sort_unstable();
     parts.dedup();
     let asks = if verdict == Verdict::Ask { found.as_slice() } else { &[] };
@@ -48,8 +45,7 @@ pub fn weigh(case: &Case<'_>, mut found: Vec<Finding>) -> Ruling {
     let role = asks.iter().filter_map(|finding| finding.role.clone()).min();
     let (also, remember) = (further_concerns(asks), remember::offer(case, asks));
 
-    let approved =
-        || Finding::new(Stage::Approval, Verdict::Allow, Code::Approved, "The call was approved.");
+    let approved = || Finding::new(Stage::Approval, Verdict::Allow, Code::Approved, "The call was approved.");
     let deciding = found.into_iter().next().unwrap_or_else(approved);
     let (stage, span) = (deciding.stage, deciding.span);
     let decision = Decision {
@@ -78,8 +74,7 @@ fn defer_risk(case: &Case<'_>, found: &mut [Finding]) {
     if case.act.call.defer_risk && found.iter().all(is_mere) {
         for finding in found.iter_mut().filter(|it| it.code == Code::RiskThreshold) {
             finding.verdict = Verdict::Allow;
-            finding.reason =
-                "Only its risk speaks against the call, and the host decides that.".into();
+            finding.reason = "Only its risk speaks against the call, and the host decides that.".into();
         }
     }
 }
@@ -96,23 +91,17 @@ fn lifts(approval: &Approval, finding: &Finding, case: &Case<'_>) -> bool {
 }
 
 fn show(finding: &Finding) -> Shown {
-    let budget_of = finding
-        .limit
-        .as_ref()
-        .filter(|_| budget::is_about_budget(finding))
-        .map(|limit| limit.agent.clone());
+    let budget_of =
+        finding.limit.as_ref().filter(|_| budget::is_about_budget(finding)).map(|limit| limit.agent.clone());
     Shown { key: finding.key(), role: finding.role.clone(), budget_of }
 }
 
 fn further_concerns(asks: &[Finding]) -> Vec<Concern> {
-    let mut rest =
-        asks.iter().zip(asks.iter().skip(1)).filter(|(a, b)| a.reason != b.reason).map(|(_, b)| b);
-    let concern =
-        |finding: &Finding| Concern { code: finding.code, reason: finding.reason.clone() };
+    let mut rest = asks.iter().zip(asks.iter().skip(1)).filter(|(a, b)| a.reason != b.reason).map(|(_, b)| b);
+    let concern = |finding: &Finding| Concern { code: finding.code, reason: finding.reason.clone() };
     let mut concerns: Vec<_> = rest.by_ref().take(MOST_SHOWN).map(concern).collect();
     if let Some(next) = rest.next() {
-        concerns
-            .push(Concern { code: next.code, reason: format!("And {} more.", rest.count() + 1) });
+        concerns.push(Concern { code: next.code, reason: format!("And {} more.", rest.count() + 1) });
     }
     concerns
 }

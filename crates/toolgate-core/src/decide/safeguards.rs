@@ -72,9 +72,7 @@ fn stop(code: Code, reason: String) -> Finding {
 pub fn judge(case: &Case<'_>, found: &mut Vec<Finding>) {
     let limits = case.lineage.safeguards();
     let looping = || match case.is_arriving {
-        true => streaks(case)
-            .find_map(|streak| overrun(case, &limits, &streak))
-            .or_else(|| stalled(case, &limits)),
+        true => streaks(case).find_map(|streak| overrun(case, &limits, &streak)).or_else(|| stalled(case, &limits)),
         false => resent_too_often(case, &limits),
     };
     found.extend(standing(&case.lineage, case.state).or_else(looping));
@@ -85,12 +83,9 @@ pub fn standing(lineage: &Lineage<'_>, state: &State) -> Option<Finding> {
     if let Some(held) = lineage.agent.stop.as_ref().filter(|stop| stop.holds()) {
         return Some(Finding { limit: held.limit.clone(), ..stop(held.code, held.reason.clone()) });
     }
-    let (max, elapsed) =
-        (lineage.safeguards().max_duration?, state.now.saturating_sub(state.began?));
+    let (max, elapsed) = (lineage.safeguards().max_duration?, state.now.saturating_sub(state.began?));
     (elapsed > max.millis()).then(|| {
-        let reason = format!(
-            "The session has run for longer than its limit of {max}. Report what is done so far."
-        );
+        let reason = format!("The session has run for longer than its limit of {max}. Report what is done so far.");
         stop(Code::DurationLimit, reason).limit(ROOT, "max_duration", max.millis(), elapsed)
     })
 }
@@ -104,10 +99,7 @@ pub fn streaks<'a>(case: &'a Case<'_>) -> impl Iterator<Item = Streak> + 'a {
 pub fn poll_allowance(case: &Case<'_>) -> Option<Duration> {
     let polls = case.lineage.policies().flat_map(|(_, policy)| &policy.polls);
     let effects = || case.act.effects.iter().filter(|effect| effect.may_loosen());
-    polls
-        .filter(|poll| effects().any(|effect| poll.selector.admits(case.act, effect)))
-        .map(|poll| poll.duration)
-        .min()
+    polls.filter(|poll| effects().any(|effect| poll.selector.admits(case.act, effect))).map(|poll| poll.duration).min()
 }
 
 fn limit_for(limits: &Safeguards, streak: &Streak) -> Option<u32> {
@@ -119,25 +111,21 @@ fn overrun(case: &Case<'_>, limits: &Safeguards, streak: &Streak) -> Option<Find
     if let Some(allowance) = streak.poll {
         let elapsed = case.state.now.saturating_sub(streak.since);
         return (elapsed > allowance.millis() && streak.rounds >= limit.unwrap_or(1)).then(|| {
-            let reason = format!("Polling has gone on for longer than its limit of {allowance}. Report what is still awaited.");
+            let reason =
+                format!("Polling has gone on for longer than its limit of {allowance}. Report what is still awaited.");
             stop(Code::PollingLimit, reason).limit(agent, "polling", allowance.millis(), elapsed)
         });
     }
     let (max, rounds, outcome) = match limit? {
         limit if streak.idle_rounds >= limit => (limit, streak.idle_rounds, " with nothing new"),
-        limit if streak.rounds >= limit * PROGRESS_FACTOR => {
-            (limit * PROGRESS_FACTOR, streak.rounds, "")
-        }
+        limit if streak.rounds >= limit * PROGRESS_FACTOR => (limit * PROGRESS_FACTOR, streak.rounds, ""),
         _ => return None,
     };
     let (code, setting) = match streak.period {
         1 => (Code::RepeatCallLimit, "repeat_call_limit"),
         _ => (Code::CycleLimit, "cycle_limit"),
     };
-    let reason = format!(
-        "{} {rounds} times in a row{outcome}, so the agent is stopped.",
-        repeated(case, streak)
-    );
+    let reason = format!("{} {rounds} times in a row{outcome}, so the agent is stopped.", repeated(case, streak));
     Some(stop(code, reason).limit(agent, setting, u64::from(max), u64::from(rounds) + 1))
 }
 
@@ -156,16 +144,13 @@ fn stalled(case: &Case<'_>, limits: &Safeguards) -> Option<Finding> {
 }
 
 fn nothing_new(rounds: u32) -> String {
-    format!(
-        "Calls have got the same results or errors again {rounds} times, with nothing new between"
-    )
+    format!("Calls have got the same results or errors again {rounds} times, with nothing new between")
 }
 
 /// The lowest value of each loop limit under which `overrun` and `stalled` let a call through.
 pub fn of_call(agent: &Agent, fingerprint: u64) -> Vec<(Safeguard, u64)> {
     let stall = u64::from(agent.history.stalled()) + 1;
-    let mut demands =
-        vec![(Safeguard::Repeat, 1), (Safeguard::Cycle, 1), (Safeguard::Stall, stall)];
+    let mut demands = vec![(Safeguard::Repeat, 1), (Safeguard::Cycle, 1), (Safeguard::Stall, stall)];
     for streak in agent.history.streaks(fingerprint).filter(|streak| streak.poll.is_none()) {
         let rounds = streak.idle_rounds.max(streak.rounds / PROGRESS_FACTOR);
         let safeguard = if streak.period == 1 { Safeguard::Repeat } else { Safeguard::Cycle };
@@ -184,13 +169,10 @@ fn repeated(case: &Case<'_>, streak: &Streak) -> String {
 /// A framework resends a call a few times around an approval. It has no reason to keep resending a denied one.
 fn resent_too_often(case: &Case<'_>, limits: &Safeguards) -> Option<Finding> {
     let is_denied = matches!(case.open.phase, Phase::Denied { .. });
-    let (max, sends) =
-        (limits.repeat_call_limit? * if is_denied { 1 } else { PROGRESS_FACTOR }, case.open.sends);
+    let (max, sends) = (limits.repeat_call_limit? * if is_denied { 1 } else { PROGRESS_FACTOR }, case.open.sends);
     (sends > max.max(WARN_FROM)).then(|| {
-        let reason = format!(
-            "The same call to `{}` has been sent {sends} times, so the agent is stopped.",
-            case.act.tool()
-        );
+        let reason =
+            format!("The same call to `{}` has been sent {sends} times, so the agent is stopped.", case.act.tool());
         stop(Code::RepeatCallLimit, reason).limit(
             &case.lineage.agent.id,
             "repeat_call_limit",
@@ -205,21 +187,16 @@ pub fn warning(case: &Case<'_>) -> Option<String> {
     let is_near = |streak: &Streak| {
         let limit = limit_for(&case.lineage.safeguards(), streak).filter(|_| streak.poll.is_none());
         limit.is_some_and(|limit| {
-            streak.idle_rounds + 1 >= WARN_FROM
-                || streak.rounds + WARN_FROM >= limit * PROGRESS_FACTOR
+            streak.idle_rounds + 1 >= WARN_FROM || streak.rounds + WARN_FROM >= limit * PROGRESS_FACTOR
         })
     };
-    let looping = |streak: Streak| {
-        format!("{} {} times in a row", repeated(case, &streak), streak.rounds + 1)
-    };
+    let looping = |streak: Streak| format!("{} {} times in a row", repeated(case, &streak), streak.rounds + 1);
     let stalling = || {
         let rounds = case.lineage.agent.history.stalled();
-        let is_near = rounds > 0
-            && rounds.saturating_add(WARN_FROM) >= case.lineage.safeguards().stall_limit?;
+        let is_near = rounds > 0 && rounds.saturating_add(WARN_FROM) >= case.lineage.safeguards().stall_limit?;
         is_near.then(|| nothing_new(rounds))
     };
-    let what =
-        case.is_arriving.then(|| streaks(case).find(is_near).map(looping).or_else(stalling))??;
+    let what = case.is_arriving.then(|| streaks(case).find(is_near).map(looping).or_else(stalling))??;
     Some(format!("{what}. Try something else, or the agent will be stopped."))
 }
 
@@ -230,7 +207,8 @@ pub fn input_tokens(turn: &Turn) -> Option<u64> {
 pub fn oversized(lineage: &Lineage<'_>, turn: &Turn) -> Option<Finding> {
     let (max, tokens) = (lineage.safeguards().per_turn_input_max?, input_tokens(turn)?);
     (tokens > max).then(|| {
-        let reason = format!("The turn's input of {tokens} tokens is over the limit of {max}. Shrink it and try again.");
+        let reason =
+            format!("The turn's input of {tokens} tokens is over the limit of {max}. Shrink it and try again.");
         stop(Code::PerTurnInputExceeded, reason).limit(&lineage.agent.id, "per_turn_input_max", max, tokens)
     })
 }
@@ -248,20 +226,16 @@ pub fn of_spawn(parent: &Agent, state: &State) -> [(Safeguard, u64); 3] {
 /// What keeps the agent from having one more child.
 pub fn crowded(lineage: &Lineage<'_>, state: &State) -> Option<Finding> {
     let (parent, limits) = (lineage.agent, lineage.safeguards());
-    let stated = of_spawn(parent, state)
-        .into_iter()
-        .filter_map(|(it, observed)| Some((it, it.value(&limits)?, observed)));
+    let stated =
+        of_spawn(parent, state).into_iter().filter_map(|(it, observed)| Some((it, it.value(&limits)?, observed)));
     let capacity = (Safeguard::Agents, u64::from(MOST_AGENTS), u64::from(state.agents.len()) + 1);
-    let (safeguard, max, observed) =
-        stated.chain([capacity]).find(|(_, max, observed)| observed > max)?;
+    let (safeguard, max, observed) = stated.chain([capacity]).find(|(_, max, observed)| observed > max)?;
     let (code, kind, what) = match safeguard {
         Safeguard::Children => (Code::SpawnLimit, "Spawn", "children of one agent"),
         Safeguard::Depth => (Code::DepthLimit, "Depth", "levels below the root"),
         _ => (Code::AgentLimit, "Agent", "agents in all"),
     };
-    let reason = format!(
-        "{kind} limit exceeded: at most {max} {what}. Do this work without another sub-agent."
-    );
+    let reason = format!("{kind} limit exceeded: at most {max} {what}. Do this work without another sub-agent.");
     let finding = Finding::new(Stage::Safeguards, Verdict::Deny, code, reason);
     Some(finding.limit(&parent.id, safeguard.setting(), max, observed))
 }

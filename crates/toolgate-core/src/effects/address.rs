@@ -26,12 +26,10 @@ pub enum Destination {
 impl Destination {
     pub fn of(text: &str) -> Self {
         // Browsers and curl read these differently, so they could each reach another host.
-        let authority = text
-            .split_once("//")
-            .map_or(text, |(_, rest)| rest.split(['/', '?', '#']).next().unwrap_or(rest));
-        let is_contested = authority.contains('\\')
-            || authority.matches('@').count() > 1
-            || text.contains(char::is_control);
+        let authority =
+            text.split_once("//").map_or(text, |(_, rest)| rest.split(['/', '?', '#']).next().unwrap_or(rest));
+        let is_contested =
+            authority.contains('\\') || authority.matches('@').count() > 1 || text.contains(char::is_control);
         let Some(url) = Url::parse(text).ok().filter(|_| !is_contested) else {
             return Self::Unknown;
         };
@@ -42,15 +40,12 @@ impl Destination {
         let Some(host) = url.host_str().and_then(Address::canonical_host) else {
             return Self::Unknown;
         };
-        let path: Vec<_> =
-            url.path().split('/').filter(|part| !part.is_empty()).map(decode).collect();
+        let path: Vec<_> = url.path().split('/').filter(|part| !part.is_empty()).map(decode).collect();
         Self::Remote(Address {
             scheme: url.scheme().into(),
             host,
             port: url.port_or_known_default(),
-            path_is_ambiguous: path
-                .iter()
-                .any(|part| part.contains(['/', '\\', ';']) || part.starts_with("..")),
+            path_is_ambiguous: path.iter().any(|part| part.contains(['/', '\\', ';']) || part.starts_with("..")),
             path: path.into_iter().map(Segment::Name).collect(),
         })
     }
@@ -60,19 +55,15 @@ impl Address {
     pub fn canonical_host(text: &str) -> Option<String> {
         Some(match Host::parse(text).ok()? {
             Host::Domain(name) => name.trim_end_matches('.').into(),
-            Host::Ipv6(address) => {
-                address.to_ipv4_mapped().map_or_else(|| format!("[{address}]"), |it| it.to_string())
-            }
+            Host::Ipv6(address) => address.to_ipv4_mapped().map_or_else(|| format!("[{address}]"), |it| it.to_string()),
             Host::Ipv4(address) => address.to_string(),
         })
     }
 
     /// The URL without its credentials and query, which may hold secrets.
     pub fn show(&self) -> String {
-        let usual = matches!(
-            (self.scheme.as_str(), self.port),
-            ("http" | "ws", Some(80)) | ("https" | "wss", Some(443))
-        );
+        let usual =
+            matches!((self.scheme.as_str(), self.port), ("http" | "ws", Some(80)) | ("https" | "wss", Some(443)));
         let port = self.port.filter(|_| !usual).map(|port| format!(":{port}")).unwrap_or_default();
         let path = self.path.iter().map(Segment::text).collect::<Vec<_>>().join("/");
         format!("{}://{}{port}/{path}", self.scheme, self.host)

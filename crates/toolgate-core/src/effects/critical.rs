@@ -11,25 +11,20 @@ thread_local! {
 }
 
 fn lines() -> impl Iterator<Item = &'static str> {
-    include_str!("../../data/critical-paths.txt")
-        .lines()
-        .filter(|line| !line.is_empty() && !line.starts_with('#'))
+    include_str!("../../data/critical-paths.txt").lines().filter(|line| !line.is_empty() && !line.starts_with('#'))
 }
 
 /// A place, and its exceptions.
 fn parse(line: &str) -> Option<(PathPattern, Option<PathPattern>)> {
     match line.split_once(" unless ") {
-        Some((place, except)) => {
-            Some((PathPattern::parse(place).ok()?, Some(PathPattern::parse(except).ok()?)))
-        }
+        Some((place, except)) => Some((PathPattern::parse(place).ok()?, Some(PathPattern::parse(except).ok()?))),
         None => Some((PathPattern::parse(line).ok()?, None)),
     }
 }
 
 fn meets_any(world: &World<'_>, place: &Place, at_least: Fit) -> bool {
     let meets = |(pattern, except): &(PathPattern, Option<PathPattern>)| {
-        pattern.meets(world, place) >= at_least
-            && !except.as_ref().is_some_and(|it| it.admits(world, place))
+        pattern.meets(world, place) >= at_least && !except.as_ref().is_some_and(|it| it.admits(world, place))
     };
     PLACES.with(|places| places.iter().any(meets))
 }
@@ -46,13 +41,10 @@ pub fn is_wipe(world: &World<'_>, place: &Place) -> bool {
         path.segments.pop_if(|last| matches!(last, Segment::Wild(glob, _) if glob.is_star()));
     }
     let holds = |root: &Place| {
-        let pairs =
-            emptied.names.iter().flat_map(|path| root.names.iter().map(move |root| (path, root)));
-        pairs.into_iter().any(|(path, root)| {
-            match path.relation(&root.segments, world.ignore_case) {
-                (Fit::No, _) => false,
-                (_, rest) => rest.is_none_or(<[_]>::is_empty),
-            }
+        let pairs = emptied.names.iter().flat_map(|path| root.names.iter().map(move |root| (path, root)));
+        pairs.into_iter().any(|(path, root)| match path.relation(&root.segments, world.ignore_case) {
+            (Fit::No, _) => false,
+            (_, rest) => rest.is_none_or(<[_]>::is_empty),
         })
     };
     place.recursive && world.workspaces.iter().chain([&world.home]).any(holds)

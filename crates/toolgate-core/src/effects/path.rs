@@ -18,9 +18,7 @@ impl Segment {
     /// A glob with no wildcard becomes the name that it matches.
     pub fn simplified(self) -> Self {
         match &self {
-            Self::Wild(glob, _) => {
-                glob.as_literal().map(|name| Self::Name(name.into())).unwrap_or(self)
-            }
+            Self::Wild(glob, _) => glob.as_literal().map(|name| Self::Name(name.into())).unwrap_or(self),
             _ => self,
         }
     }
@@ -74,11 +72,7 @@ impl Path {
             let Some((segment, tail)) = rest.split_first() else { return (so_far, None) };
             so_far = so_far.min(match segment {
                 Segment::Name(own) => fit(same_name(own, name, ignore_case)),
-                Segment::Wild(_, text)
-                    if name.starts_with('.') && !self.dots && !text.starts_with('.') =>
-                {
-                    Fit::No
-                }
+                Segment::Wild(_, text) if name.starts_with('.') && !self.dots && !text.starts_with('.') => Fit::No,
                 Segment::Wild(glob, _) => fit(glob.matches(name, ignore_case)).min(Fit::Maybe),
                 Segment::Deep => return (Fit::Maybe, Some(rest)),
             });
@@ -107,18 +101,14 @@ impl Place {
 
     /// Whether this is `other`, lies in it, or recursively holds it.
     pub fn touches(&self, other: &Self, ignore_case: bool) -> Fit {
-        let touch =
-            |(path, other): (&Path, &Path)| match path.relation(&other.segments, ignore_case) {
-                (_, None) if !self.recursive => Fit::No,
-                (_, Some([Segment::Deep, Segment::Wild(names, _)]))
-                    if !self.recursive && other.is_file_unlike(names) =>
-                {
-                    Fit::No
-                }
-                (fit, _) => fit,
-            };
-        let pairs =
-            self.names.iter().flat_map(|path| other.names.iter().map(move |other| (path, other)));
+        let touch = |(path, other): (&Path, &Path)| match path.relation(&other.segments, ignore_case) {
+            (_, None) if !self.recursive => Fit::No,
+            (_, Some([Segment::Deep, Segment::Wild(names, _)])) if !self.recursive && other.is_file_unlike(names) => {
+                Fit::No
+            }
+            (fit, _) => fit,
+        };
+        let pairs = self.names.iter().flat_map(|path| other.names.iter().map(move |other| (path, other)));
         pairs.map(touch).max().unwrap_or(Fit::Maybe)
     }
 }

@@ -57,12 +57,8 @@ impl<'a> Act<'a> {
             }
         }
         descriptions.sort_by_key(|(_, may_loosen)| !may_loosen);
-        let believed = || {
-            descriptions
-                .iter()
-                .filter(|(_, may_loosen)| *may_loosen)
-                .map(|(description, _)| *description)
-        };
+        let believed =
+            || descriptions.iter().filter(|(_, may_loosen)| *may_loosen).map(|(description, _)| *description);
         let all = || descriptions.iter().map(|(description, _)| *description);
         let claims = call.annotations.as_ref().filter(|_| act.trusts_server());
 
@@ -76,53 +72,36 @@ impl<'a> Act<'a> {
         act.cost = all().filter_map(|it| it.cost).max().unwrap_or_default();
         act.risk = act.effects.iter().map(|effect| effect.risk).max().unwrap_or(Risk::High);
 
-        let said_to_write =
-            call.is_write == Some(true) || all().any(|it| it.is_write == Some(true));
+        let said_to_write = call.is_write == Some(true) || all().any(|it| it.is_write == Some(true));
         let said_to_read = believed().any(|it| it.is_write == Some(false));
         let has_effects = believed().any(|it| !it.arguments.is_empty());
-        let is_vouched_for =
-            call.is_write == Some(false) || claims.is_some_and(|it| it.read_only == Some(true));
+        let is_vouched_for = call.is_write == Some(false) || claims.is_some_and(|it| it.read_only == Some(true));
         let changes = |effect: &Effect| match effect.what {
             What::Write(_) => true,
             What::Run => !act.is_inert(effect),
             What::Fetch(_) => !said_to_read,
             _ => false,
         };
-        act.is_write = said_to_write
-            || act.effects.iter().any(changes)
-            || !(said_to_read || has_effects || is_vouched_for);
+        act.is_write =
+            said_to_write || act.effects.iter().any(changes) || !(said_to_read || has_effects || is_vouched_for);
         act
     }
 
     fn trusts_server(&self) -> bool {
-        self.call
-            .server
-            .as_ref()
-            .is_some_and(|server| self.policy.trusted_servers.iter().any(|it| it.matches(server)))
+        self.call.server.as_ref().is_some_and(|server| self.policy.trusted_servers.iter().any(|it| it.matches(server)))
     }
 
     /// Layers often describe a tool alike, and what it does must count once. Those that may loosen come first.
     fn apply_all(&mut self, descriptions: &[(&Description, bool)]) {
-        let mut moves = descriptions
-            .iter()
-            .filter_map(|&(it, may_loosen)| Some((it.cwd.as_ref()?, it, may_loosen)));
+        let mut moves = descriptions.iter().filter_map(|&(it, may_loosen)| Some((it.cwd.as_ref()?, it, may_loosen)));
         if let Some((argument, description, may_loosen)) = moves.next() {
-            self.enter(
-                argument,
-                description,
-                Origin { only_tightens: !may_loosen, ..Origin::default() },
-            );
+            self.enter(argument, description, Origin { only_tightens: !may_loosen, ..Origin::default() });
         }
         for (index, &(description, may_loosen)) in descriptions.iter().enumerate() {
-            let is_new = |argument: &&Argument| {
-                !descriptions.iter().take(index).any(|(it, _)| it.covers(argument, description))
-            };
+            let is_new =
+                |argument: &&Argument| !descriptions.iter().take(index).any(|(it, _)| it.covers(argument, description));
             for argument in description.arguments.iter().filter(is_new) {
-                self.apply(
-                    argument,
-                    description,
-                    Origin { only_tightens: !may_loosen, ..Origin::default() },
-                );
+                self.apply(argument, description, Origin { only_tightens: !may_loosen, ..Origin::default() });
             }
         }
     }
@@ -152,11 +131,7 @@ impl<'a> Act<'a> {
             _ => None,
         };
         let Some(words) = words else {
-            let fault = if value.is_some() {
-                "has to be a string or a list of strings"
-            } else {
-                "is missing"
-            };
+            let fault = if value.is_some() { "has to be a string or a list of strings" } else { "is missing" };
             self.invalid = Some(format!("`{path}` {fault}"));
             return;
         };
@@ -165,10 +140,7 @@ impl<'a> Act<'a> {
             (Use::Runs, _) if !description.is_bash => self.push(What::Run, Risk::High, origin),
             (Use::Runs, Some(Value::String(line))) => self.run(Input::Line(line), origin),
             (Use::Runs, _) => self.run(Input::Words(&words), origin),
-            _ => words
-                .iter()
-                .take(MOST_EFFECTS)
-                .for_each(|word| self.operand(*usage, word, description, origin)),
+            _ => words.iter().take(MOST_EFFECTS).for_each(|word| self.operand(*usage, word, description, origin)),
         }
     }
 
@@ -181,9 +153,7 @@ impl<'a> Act<'a> {
             {
                 Some(Destination::File(path)) => act.world().locate(&path),
                 // The tool may expand a variable or trim a space where we cannot see.
-                None if !begins_with_variable(text) && text == text.trim() => {
-                    act.world().locate(text)
-                }
+                None if !begins_with_variable(text) && text == text.trim() => act.world().locate(text),
                 _ => Place::default(),
             };
             Place { recursive: description.recursive, ..place }
@@ -193,11 +163,7 @@ impl<'a> Act<'a> {
             Use::Reads => self.touch(AccessKind::Read, locate(self, text), origin),
             Use::Patches => {
                 for file in patch::files(text).into_iter().take(MOST_EFFECTS) {
-                    self.touch(
-                        AccessKind::Write,
-                        file.map(|it| locate(self, it)).unwrap_or_default(),
-                        origin,
-                    );
+                    self.touch(AccessKind::Write, file.map(|it| locate(self, it)).unwrap_or_default(), origin);
                 }
             }
             // Nothing says that a tool's recursive write is no delete.
@@ -206,9 +172,8 @@ impl<'a> Act<'a> {
     }
 
     fn run(&mut self, input: Input<'_>, origin: Origin) {
-        let span = |range: &std::ops::Range<usize>| {
-            (!range.is_empty()).then_some((range.start as u32, range.end as u32))
-        };
+        let span =
+            |range: &std::ops::Range<usize>| (!range.is_empty()).then_some((range.start as u32, range.end as u32));
         for command in toolgate_shell::analyse(input, &self.policy.programs) {
             let origin = Origin {
                 command: Some(self.commands.len()),
@@ -223,10 +188,7 @@ impl<'a> Act<'a> {
             };
             self.push(What::Run, risk, origin);
             for access in &command.accesses {
-                self.access(
-                    access,
-                    Origin { is_operand: !access.redirect, span: span(&access.span), ..origin },
-                );
+                self.access(access, Origin { is_operand: !access.redirect, span: span(&access.span), ..origin });
             }
             if self.records_paths {
                 self.world().runs_in_workspace(&command);
@@ -252,8 +214,8 @@ impl<'a> Act<'a> {
             (Some(destination), AccessKind::Fetch) => self.fetch(destination, origin),
             _ => {
                 // A write may make files that do not exist yet, and `rm -r *` empties a folder whatever is in it.
-                let expand = access.kind != AccessKind::Write
-                    && !(access.kind == AccessKind::Delete && access.recursive);
+                let expand =
+                    access.kind != AccessKind::Write && !(access.kind == AccessKind::Delete && access.recursive);
                 for place in self.world().targets(&access.target, expand) {
                     self.touch(access.kind, Place { recursive: access.recursive, ..place }, origin);
                 }
@@ -263,12 +225,8 @@ impl<'a> Act<'a> {
 
     fn fetch(&mut self, destination: Destination, origin: Origin) {
         match destination {
-            Destination::Remote(address) => {
-                self.push(What::Fetch(Some(address)), Risk::Medium, origin)
-            }
-            Destination::File(path) => {
-                self.touch(AccessKind::Read, self.world().locate(&path), origin)
-            }
+            Destination::Remote(address) => self.push(What::Fetch(Some(address)), Risk::Medium, origin),
+            Destination::File(path) => self.touch(AccessKind::Read, self.world().locate(&path), origin),
             Destination::Unknown => self.push(What::Fetch(None), Risk::High, origin),
         }
     }
@@ -278,9 +236,7 @@ impl<'a> Act<'a> {
         let risk = |inside| if world.in_workspace(&place) { inside } else { Risk::High };
         let (risk, what): (_, fn(Place) -> What) = match kind {
             // `cp .bashrc ~` mentions the file that it makes if its destination is a folder.
-            AccessKind::Mention
-                if !(origin.is_transparent && critical::is_sensitive(world, &place)) =>
-            {
+            AccessKind::Mention if !(origin.is_transparent && critical::is_sensitive(world, &place)) => {
                 (Risk::Low, What::MentionPath)
             }
             AccessKind::Read | AccessKind::Fetch => (risk(Risk::Low), What::Read),
@@ -303,9 +259,8 @@ impl<'a> Act<'a> {
 }
 
 fn begins_with_variable(path: &str) -> bool {
-    path.strip_prefix(['$', '%']).is_some_and(|rest| {
-        rest.starts_with(|c: char| c.is_ascii_uppercase() || c == '{') || rest.starts_with("env:")
-    })
+    path.strip_prefix(['$', '%'])
+        .is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_uppercase() || c == '{') || rest.starts_with("env:"))
 }
 
 /// The URL in a word. After a `cd` the word comes joined to a directory, so the scheme may not lead.

@@ -44,9 +44,7 @@ pub fn absolute(text: &str, syntax: Syntax, bases: Bases<'_>) -> Option<Path> {
                 match Segment::Wild(Glob::parse(part).ok()?, part.into()).simplified() {
                     // Older shells let `.*` match `..`, and so climb out of the directory.
                     Segment::Wild(glob, _)
-                        if part.starts_with('.')
-                            && glob.matches("..", false)
-                            && parts.peek().is_some() =>
+                        if part.starts_with('.') && glob.matches("..", false) && parts.peek().is_some() =>
                     {
                         return None;
                     }
@@ -62,13 +60,9 @@ pub fn absolute(text: &str, syntax: Syntax, bases: Bases<'_>) -> Option<Path> {
 
 fn start<'a>(text: &'a str, bases: Bases<'_>) -> Option<(Vec<Segment>, &'a str)> {
     match text.strip_prefix('~') {
-        Some(rest) if rest.is_empty() || rest.starts_with('/') => {
-            Some((bases.home?.segments.clone(), rest))
-        }
+        Some(rest) if rest.is_empty() || rest.starts_with('/') => Some((bases.home?.segments.clone(), rest)),
         // Another user's home.
-        Some(rest) if rest.starts_with(|c: char| c.is_ascii_alphabetic()) && rest.contains('/') => {
-            None
-        }
+        Some(rest) if rest.starts_with(|c: char| c.is_ascii_alphabetic()) && rest.contains('/') => None,
         _ if text.starts_with('/') => Some((Vec::new(), text)),
         _ => Some((bases.cwd?.segments.clone(), text)),
     }
@@ -79,12 +73,9 @@ fn windows_start<'a>(text: &'a str, bases: Bases<'_>) -> Option<(Vec<Segment>, &
     let mounted = ["/mnt", "/cygdrive"].iter().find_map(|prefix| text.strip_prefix(prefix));
     // A `file:` URL has a slash before its drive.
     let from_url = text.strip_prefix('/').filter(|rest| rest.get(1..3) == Some(":/"));
-    let text =
-        device.or(mounted.filter(|rest| rest.get(2..3) == Some("/"))).or(from_url).unwrap_or(text);
+    let text = device.or(mounted.filter(|rest| rest.get(2..3) == Some("/"))).or(from_url).unwrap_or(text);
     let drive = |letter: &str| vec![Segment::Name(format!("{}:", letter.to_ascii_uppercase()))];
-    let letter = |at: usize| {
-        text.get(at..=at).filter(|it| it.bytes().all(|byte| byte.is_ascii_alphabetic()))
-    };
+    let letter = |at: usize| text.get(at..=at).filter(|it| it.bytes().all(|byte| byte.is_ascii_alphabetic()));
     match (text.as_bytes(), letter(0), letter(1)) {
         ([_, b':'] | [_, b':', b'/', ..], Some(letter), _) => Some((drive(letter), text.get(2..)?)),
         // Relative to a drive's own directory, a device, or a share that may be this machine's own disk.

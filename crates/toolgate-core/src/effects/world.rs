@@ -33,18 +33,14 @@ pub struct World<'a> {
 impl<'a> World<'a> {
     pub fn new(context: &Context, further: &[String], call: &'a Call, record: bool) -> Self {
         let windows = context.platform == Some(Platform::Windows);
-        let stand_in =
-            |name: &str| Path { segments: vec![Segment::Name(name.into())], dots: false };
+        let stand_in = |name: &str| Path { segments: vec![Segment::Name(name.into())], dots: false };
         let (some_workspace, some_home) = (stand_in(SOME_WORKSPACE), stand_in(SOME_HOME));
         let read = |text: &str, cwd: Option<&Path>, home: Option<&Path>| {
             spelling::absolute(text, Syntax::Literal, Bases { windows, cwd, home })
         };
-        let home =
-            context.home.as_ref().and_then(|home| read(home, None, None)).unwrap_or(some_home);
+        let home = context.home.as_ref().and_then(|home| read(home, None, None)).unwrap_or(some_home);
         let workspace = context.workspace.as_ref().or(context.cwd.as_ref());
-        let workspace = workspace
-            .and_then(|it| read(it, Some(&some_workspace), Some(&home)))
-            .unwrap_or(some_workspace);
+        let workspace = workspace.and_then(|it| read(it, Some(&some_workspace), Some(&home))).unwrap_or(some_workspace);
         let moves = context.cwd.iter().filter(|_| context.workspace.is_some()).chain(&call.cwd);
         let mut cwd = Some(workspace.clone());
         for to in moves {
@@ -63,12 +59,8 @@ impl<'a> World<'a> {
             named: record.then(RefCell::default),
         };
         world.learn_links(&call.links);
-        let further = further
-            .iter()
-            .map(|folder| read(folder, Some(&workspace), Some(&home)))
-            .collect::<Vec<_>>();
-        world.workspaces =
-            [Some(workspace)].into_iter().chain(further).map(|path| world.place(path)).collect();
+        let further = further.iter().map(|folder| read(folder, Some(&workspace), Some(&home))).collect::<Vec<_>>();
+        world.workspaces = [Some(workspace)].into_iter().chain(further).map(|path| world.place(path)).collect();
         world.home = world.place(Some(home));
         world
     }
@@ -79,11 +71,7 @@ impl<'a> World<'a> {
             let Some(mut folder) = self.absolute(link, Syntax::Literal) else { continue };
             let name = folder.segments.pop();
             let Some(mut link) = self.follow(folder, &mut Vec::new()) else { continue };
-            let target = spelling::absolute(
-                target,
-                Syntax::Literal,
-                Bases { cwd: Some(&link), ..self.bases() },
-            );
+            let target = spelling::absolute(target, Syntax::Literal, Bases { cwd: Some(&link), ..self.bases() });
             link.segments.extend(name);
             self.links.push((link, target));
         }
@@ -122,25 +110,19 @@ impl<'a> World<'a> {
         };
         let Some(glob) = glob else { return vec![Place::default()] };
         let key = self.write(&glob, Segment::escaped);
-        if let Some(matches) =
-            self.globs.get(&key).filter(|matches| expand && !glob.dots && !matches.is_empty())
-        {
+        if let Some(matches) = self.globs.get(&key).filter(|matches| expand && !glob.dots && !matches.is_empty()) {
             return matches.iter().map(|path| self.locate(path)).collect();
         }
-        let is_plain =
-            !glob.dots && !glob.segments.iter().any(|segment| matches!(segment, Segment::Deep));
+        let is_plain = !glob.dots && !glob.segments.iter().any(|segment| matches!(segment, Segment::Deep));
         if let Some(named) = self.named.as_ref().filter(|_| is_plain && self.is_real(&glob)) {
             named.borrow_mut().globs.push(key);
         }
         // A wildcard may match a link that leads elsewhere.
-        let through_links = self.links.iter().filter_map(|(link, _)| {
-            match glob.relation(&link.segments, self.ignore_case) {
-                (Fit::Maybe, Some(rest)) => {
-                    Some(Path { segments: [&link.segments, rest].concat(), dots: glob.dots })
-                }
+        let through_links =
+            self.links.iter().filter_map(|(link, _)| match glob.relation(&link.segments, self.ignore_case) {
+                (Fit::Maybe, Some(rest)) => Some(Path { segments: [&link.segments, rest].concat(), dots: glob.dots }),
                 _ => None,
-            }
-        });
+            });
         let paths: Vec<_> = through_links.collect();
         [glob].into_iter().chain(paths).map(|path| self.place(Some(path))).collect()
     }
@@ -148,41 +130,23 @@ impl<'a> World<'a> {
     /// The place that a command's word names, from each directory that the command may run in.
     pub fn operand(&self, command: &Command, word: &str) -> impl Iterator<Item = Place> {
         command.dirs.iter().map(move |directory| {
-            let cwd = if let Target::Literal(text) = directory {
-                self.absolute(text, Syntax::Literal)
-            } else {
-                None
-            };
-            self.place(spelling::absolute(
-                word,
-                Syntax::Literal,
-                Bases { cwd: cwd.as_ref(), ..self.bases() },
-            ))
+            let cwd = if let Target::Literal(text) = directory { self.absolute(text, Syntax::Literal) } else { None };
+            self.place(spelling::absolute(word, Syntax::Literal, Bases { cwd: cwd.as_ref(), ..self.bases() }))
         })
     }
 
     pub fn runs_in_workspace(&self, command: &Command) -> bool {
-        command
-            .dirs
-            .iter()
-            .flat_map(|directory| self.targets(directory, true))
-            .all(|place| self.in_workspace(&place))
+        command.dirs.iter().flat_map(|directory| self.targets(directory, true)).all(|place| self.in_workspace(&place))
     }
 
     pub fn in_workspace(&self, place: &Place) -> bool {
         let mut roots = self.workspaces.iter().filter_map(Place::resolved);
-        place.resolved().is_some_and(|path| {
-            roots.any(|root| path.below(&root.segments, self.ignore_case).is_some())
-        })
+        place.resolved().is_some_and(|path| roots.any(|root| path.below(&root.segments, self.ignore_case).is_some()))
     }
 
     /// The part of a path that is inside the session's own workspace, by any name of that.
     pub fn in_main_workspace<'p>(&self, path: &'p Path) -> Option<&'p [Segment]> {
-        self.workspaces
-            .first()?
-            .names
-            .iter()
-            .find_map(|root| path.below(&root.segments, self.ignore_case))
+        self.workspaces.first()?.names.iter().find_map(|root| path.below(&root.segments, self.ignore_case))
     }
 
     pub fn knows_home(&self) -> bool {
@@ -199,18 +163,12 @@ impl<'a> World<'a> {
             return Place::default();
         };
         if let Some(named) = self.named.as_ref().filter(|_| self.is_real(&path)) {
-            let segments = path
-                .segments
-                .iter()
-                .take_while(|segment| segment.name().is_some())
-                .cloned()
-                .collect();
+            let segments = path.segments.iter().take_while(|segment| segment.name().is_some()).cloned().collect();
             named.borrow_mut().paths.push(self.show(&Path { segments, dots: false }));
         }
         let mut passed = Vec::new();
-        let Some(resolved) = self
-            .follow(path, &mut passed)
-            .filter(|path| !self.has_short_name(path) && !leads_through_process(path))
+        let Some(resolved) =
+            self.follow(path, &mut passed).filter(|path| !self.has_short_name(path) && !leads_through_process(path))
         else {
             return Place::default();
         };
@@ -239,9 +197,7 @@ impl<'a> World<'a> {
                 continue;
             }
             path.segments.push(segment);
-            let is_here = |link: &Path| {
-                path.below(&link.segments, self.ignore_case).is_some_and(<[_]>::is_empty)
-            };
+            let is_here = |link: &Path| path.below(&link.segments, self.ignore_case).is_some_and(<[_]>::is_empty);
             if let Some((_, target)) = self.links.iter().find(|(link, _)| is_here(link)) {
                 hops.next()?;
                 let segments = path.segments.drain(..).chain(ahead.iter().rev().cloned()).collect();
@@ -254,13 +210,9 @@ impl<'a> World<'a> {
 
     /// On Windows, `PAYROL~1` may be any long name.
     fn has_short_name(&self, path: &Path) -> bool {
-        let is_short = |name: &str| {
-            name.split('~').skip(1).any(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
-        };
+        let is_short = |name: &str| name.split('~').skip(1).any(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
         let own = || self.in_main_workspace(path).unwrap_or(&path.segments);
-        self.windows
-            && !self.workspaces.is_empty()
-            && own().iter().filter_map(Segment::name).any(is_short)
+        self.windows && !self.workspaces.is_empty() && own().iter().filter_map(Segment::name).any(is_short)
     }
 
     pub fn show(&self, path: &Path) -> String {

@@ -109,20 +109,12 @@ impl Conditions {
     pub fn compile(when: &When, faults: &mut Vec<Fault>) -> Self {
         let mut tests = Vec::new();
         for (path, doc) in when {
-            match ArgumentPath::parse(path)
-                .and_then(|parsed| Ok((parsed, Test::compile(doc, path)?)))
-            {
-                Ok((path, compiled)) => {
-                    tests.extend(compiled.into_iter().map(|test| (path.clone(), test)))
-                }
+            match ArgumentPath::parse(path).and_then(|parsed| Ok((parsed, Test::compile(doc, path)?))) {
+                Ok((path, compiled)) => tests.extend(compiled.into_iter().map(|test| (path.clone(), test))),
                 Err(fault) => faults.push(fault),
             }
         }
-        let mut words = tests
-            .iter()
-            .map(|(path, test)| format!("{path} {test}"))
-            .collect::<Vec<_>>()
-            .join(" and ");
+        let mut words = tests.iter().map(|(path, test)| format!("{path} {test}")).collect::<Vec<_>>().join(" and ");
         // The words also tell rules apart, so what is cut off leaves its digest.
         if words.chars().count() > MOST_WORDS_CHARS {
             words = format!("{words:.MOST_WORDS_CHARS$}... ({:012x})", Digest::of(&words).short());
@@ -161,38 +153,23 @@ impl Test {
         }
         for (sign, holds, operand) in orders {
             let Some(operand) = operand else { continue };
-            tests.push(Self::Order(
-                sign,
-                holds,
-                Operand::compile(operand, "a number", |it| number(it).is_some())?,
-            ));
+            tests.push(Self::Order(sign, holds, Operand::compile(operand, "a number", |it| number(it).is_some())?));
         }
         if let Some(At { value, span }) = &doc.glob {
-            let globs = expand_braces(value)
-                .and_then(|all| all.iter().map(|it| Segments::parse(parts(it))).collect());
+            let globs = expand_braces(value).and_then(|all| all.iter().map(|it| Segments::parse(parts(it))).collect());
             tests.push(Self::Glob(value.clone(), globs.map_err(|why| Fault::new(*span, why))?));
         }
         if let Some(At { value, span }) = &doc.matches {
             let regex = RegexBuilder::new(value).size_limit(REGEX_BYTES).build();
-            tests.push(Self::Matches(
-                regex.map_err(|why| Fault::new(*span, format!("bad regular expression: {why}")))?,
-            ));
+            tests
+                .push(Self::Matches(regex.map_err(|why| Fault::new(*span, format!("bad regular expression: {why}")))?));
         }
         tests.extend(doc.exists.map(Self::Exists));
-        for (wrap, inner) in
-            [(Self::Not as fn(_) -> _, &doc.not), (Self::Any, &doc.any), (Self::All, &doc.all)]
-        {
-            tests.extend(
-                inner
-                    .as_ref()
-                    .map(|inner| Self::compile(&inner.value, owner))
-                    .transpose()?
-                    .map(wrap),
-            );
+        for (wrap, inner) in [(Self::Not as fn(_) -> _, &doc.not), (Self::Any, &doc.any), (Self::All, &doc.all)] {
+            tests.extend(inner.as_ref().map(|inner| Self::compile(&inner.value, owner)).transpose()?.map(wrap));
         }
         if tests.is_empty() {
-            let fault =
-                Fault::new(owner.span, format!("`{}` has an empty test", quote(&owner.value)));
+            let fault = Fault::new(owner.span, format!("`{}` has an empty test", quote(&owner.value)));
             return Err(fault.hint("Write one such as { eq: yes } or { gt: 100 }."));
         }
         Ok(tests)
@@ -211,9 +188,7 @@ impl Test {
         };
         match self {
             Self::Eq(operand) => operand.equals(value, inputs),
-            Self::In(Operand::List(operands)) => {
-                some(operands.iter().map(|it| it.equals(value, inputs)))
-            }
+            Self::In(Operand::List(operands)) => some(operands.iter().map(|it| it.equals(value, inputs))),
             Self::In(operand) => match operand.get(inputs) {
                 Some(Value::Array(items)) => some(items.iter().map(|item| equal(value, item))),
                 _ => Fit::Maybe,
@@ -238,11 +213,7 @@ impl Test {
 }
 
 impl Operand {
-    fn compile(
-        written: &At<Json>,
-        expected: &str,
-        is_valid: fn(&Value) -> bool,
-    ) -> Result<Self, Fault> {
+    fn compile(written: &At<Json>, expected: &str, is_valid: fn(&Value) -> bool) -> Result<Self, Fault> {
         let operand = Self::new(&written.value.0);
         if !matches!(operand, Self::Variable(_)) && !is_valid(&written.value.0) {
             return Err(Fault::new(written.span, format!("expected {expected} or a `$variable`")));
@@ -254,9 +225,7 @@ impl Operand {
         let names_variable = |rest: &str| rest.starts_with(|c: char| c.is_alphabetic() || c == '_');
         match (value, value.as_str().and_then(|text| text.strip_prefix('$'))) {
             (_, Some(escaped)) if escaped.starts_with('$') => Self::Value(escaped.into()),
-            (_, Some(name)) if names_variable(name) => {
-                Self::Variable(ArgumentPath(format!("${name}")))
-            }
+            (_, Some(name)) if names_variable(name) => Self::Variable(ArgumentPath(format!("${name}"))),
             (Value::Array(items), _) => Self::List(items.iter().map(Self::new).collect()),
             _ => Self::Value(value.clone()),
         }
@@ -273,12 +242,7 @@ impl Operand {
     fn equals(&self, value: Option<&Value>, inputs: Inputs<'_>) -> Fit {
         match (self, value) {
             (Self::List(operands), Some(Value::Array(items))) if operands.len() == items.len() => {
-                every(
-                    operands
-                        .iter()
-                        .zip(items)
-                        .map(|(operand, item)| operand.equals(Some(item), inputs)),
-                )
+                every(operands.iter().zip(items).map(|(operand, item)| operand.equals(Some(item), inputs)))
             }
             (Self::List(_), _) => Fit::No,
             _ => self.get(inputs).map_or(Fit::Maybe, |operand| equal(value, operand)),
@@ -301,8 +265,7 @@ fn parts(text: &str) -> impl Iterator<Item = &str> {
 
 /// The text may be a path or not, so it is left open wherever that would change the answer.
 fn glob(globs: &[Segments], text: &str) -> Fit {
-    let covers =
-        |subject: &[Segment]| globs.iter().any(|glob| glob.covers(subject, Rules::default()));
+    let covers = |subject: &[Segment]| globs.iter().any(|glob| glob.covers(subject, Rules::default()));
     if text.starts_with("//") || parts(text).any(|part| part == "..") {
         return Fit::Maybe;
     }
@@ -346,15 +309,8 @@ fn compare(a: &Number, b: &Number) -> Option<Ordering> {
     }
 }
 
-fn join<T: fmt::Display>(
-    f: &mut fmt::Formatter<'_>,
-    items: impl IntoIterator<Item = T>,
-    between: &str,
-) -> fmt::Result {
-    items
-        .into_iter()
-        .enumerate()
-        .try_for_each(|(index, it)| write!(f, "{}{it}", if index == 0 { "" } else { between }))
+fn join<T: fmt::Display>(f: &mut fmt::Formatter<'_>, items: impl IntoIterator<Item = T>, between: &str) -> fmt::Result {
+    items.into_iter().enumerate().try_for_each(|(index, it)| write!(f, "{}{it}", if index == 0 { "" } else { between }))
 }
 
 impl fmt::Display for Conditions {
@@ -379,9 +335,7 @@ impl fmt::Display for Test {
             Self::All(tests) => ("all", tests),
         };
         let (open, close) = if tests.len() > 1 { ("(", ")") } else { ("", "") };
-        write!(f, "{word} {open}")
-            .and_then(|()| join(f, tests, " and "))
-            .and_then(|()| f.write_str(close))
+        write!(f, "{word} {open}").and_then(|()| join(f, tests, " and ")).and_then(|()| f.write_str(close))
     }
 }
 
@@ -390,9 +344,7 @@ impl fmt::Display for Operand {
         match self {
             Self::Value(value) => value.fmt(f),
             Self::Variable(path) => path.fmt(f),
-            Self::List(items) => {
-                f.write_str("[").and_then(|()| join(f, items, ", ")).and_then(|()| f.write_str("]"))
-            }
+            Self::List(items) => f.write_str("[").and_then(|()| join(f, items, ", ")).and_then(|()| f.write_str("]")),
         }
     }
 }

@@ -50,9 +50,7 @@ impl PathPattern {
             return false;
         };
         let rules = Rules { ignore_case: world.ignore_case, dots: path.dots };
-        self.0
-            .iter()
-            .any(|it| it.anchor == Anchor::Loose && it.floating.covers(&path.segments, rules))
+        self.0.iter().any(|it| it.anchor == Anchor::Loose && it.floating.covers(&path.segments, rules))
     }
 
     /// Whether any name of the path is one that this names.
@@ -62,10 +60,8 @@ impl PathPattern {
 
     /// Whether any name of the path is one that this names, lies in one, or recursively holds one.
     pub fn meets(&self, world: &World<'_>, place: &Place) -> Fit {
-        let fits = place
-            .names
-            .iter()
-            .flat_map(|path| self.0.iter().map(move |it| it.meets(world, path, place.recursive)));
+        let fits =
+            place.names.iter().flat_map(|path| self.0.iter().map(move |it| it.meets(world, path, place.recursive)));
         fits.max().unwrap_or(Fit::Maybe)
     }
 
@@ -86,8 +82,7 @@ impl PathPattern {
 
 impl Alternative {
     fn parse(text: &str) -> Result<Self, String> {
-        let has_drive =
-            text.get(1..2) == Some(":") && text.starts_with(|c: char| c.is_ascii_alphabetic());
+        let has_drive = text.get(1..2) == Some(":") && text.starts_with(|c: char| c.is_ascii_alphabetic());
         let (anchor, rest) = match text.strip_prefix('~') {
             Some(rest) if rest.is_empty() || rest.starts_with('/') => (Anchor::Home, rest),
             Some(_) if text.contains('/') => {
@@ -135,22 +130,15 @@ impl Alternative {
 
     fn covers(&self, world: &World<'_>, path: &Path, root_names: usize) -> bool {
         let rules = Rules { ignore_case: world.ignore_case, dots: path.dots };
-        let mut below =
-            self.roots(world, root_names).filter_map(|root| path.below(root, world.ignore_case));
+        let mut below = self.roots(world, root_names).filter_map(|root| path.below(root, world.ignore_case));
         below.any(|rest| self.segments.covers(rest, rules))
     }
 
     fn meets(&self, world: &World<'_>, path: &Path, recursive: bool) -> Fit {
         let rules = Rules { ignore_case: world.ignore_case, dots: path.dots };
         // The folders above the workspace are not the agent's doing, so their names do not count.
-        let anywhere = || {
-            self.floating.meets(
-                world.in_main_workspace(path).unwrap_or(&path.segments),
-                true,
-                false,
-                rules,
-            )
-        };
+        let anywhere =
+            || self.floating.meets(world.in_main_workspace(path).unwrap_or(&path.segments), true, false, rules);
         if self.anchor == Anchor::Loose {
             return anywhere();
         }
@@ -161,10 +149,7 @@ impl Alternative {
         };
         let found = self.roots(world, usize::MAX).map(under).max().unwrap_or(Fit::No);
         // With no `home` in the context, any folder outside the workspace might be it.
-        if self.anchor == Anchor::Home
-            && !world.knows_home()
-            && world.in_main_workspace(path).is_none()
-        {
+        if self.anchor == Anchor::Home && !world.knows_home() && world.in_main_workspace(path).is_none() {
             return found.max(anywhere().min(Fit::Maybe));
         }
         found

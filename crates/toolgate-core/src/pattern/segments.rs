@@ -28,11 +28,8 @@ impl Segments {
             "**" => Ok(Segment::Deep),
             _ => Glob::parse(part).map(|glob| Segment::Wild(glob, part.into())),
         };
-        let segments: Vec<_> = parts
-            .into_iter()
-            .filter(|part| !part.is_empty())
-            .map(segment)
-            .collect::<Result<_, _>>()?;
+        let segments: Vec<_> =
+            parts.into_iter().filter(|part| !part.is_empty()).map(segment).collect::<Result<_, _>>()?;
         if segments.len() > MOST_SEGMENTS {
             return Err(format!("it has more than {MOST_SEGMENTS} segments"));
         }
@@ -79,8 +76,7 @@ impl Segments {
         }
         // Past a `**` there is no telling whether the subject holds a match, or is even a directory.
         let before_any_deep = self.0.iter().take_while(|own| !matches!(own, Segment::Deep)).count();
-        let (sure, open) =
-            if beneath { ((1 << before_any_deep) - 1, Positions::MAX) } else { (0, 0) };
+        let (sure, open) = if beneath { ((1 << before_any_deep) - 1, Positions::MAX) } else { (0, 0) };
         let is_sure = certain & (self.end() | sure) != 0;
         found.max(fit(is_sure)).max(fit(possible & (self.end() | open) != 0).min(Fit::Maybe))
     }
@@ -100,9 +96,7 @@ impl Segments {
             _ if takes(own) => bit << 1,
             _ => 0,
         };
-        self.skip_deep(
-            self.each().filter(|(bit, _)| at & bit != 0).map(next).fold(0, |all, bit| all | bit),
-        )
+        self.skip_deep(self.each().filter(|(bit, _)| at & bit != 0).map(next).fold(0, |all, bit| all | bit))
     }
 
     /// A `**` may match nothing.
@@ -113,8 +107,7 @@ impl Segments {
 
     /// The positions after any number of unknown segments.
     fn reach(&self, at: Positions, floating: bool) -> Positions {
-        let last_name =
-            self.0.iter().rposition(|own| !matches!(own, Segment::Deep)).filter(|_| floating);
+        let last_name = self.0.iter().rposition(|own| !matches!(own, Segment::Deep)).filter(|_| floating);
         let passable = self.each().take(last_name.unwrap_or(self.0.len()));
         passable.fold(at, |at, (bit, _)| if at & bit == 0 { at } else { at | bit << 1 })
     }
@@ -123,9 +116,7 @@ impl Segments {
 fn compare(own: &Segment, subject: &Segment, rules: Rules) -> Fit {
     match (own, subject) {
         (Segment::Wild(glob, _), Segment::Name(name)) => fit(glob.matches(name, rules.ignore_case)),
-        (Segment::Wild(glob, text), Segment::Wild(_, other)) if glob.is_star() || text == other => {
-            Fit::Yes
-        }
+        (Segment::Wild(glob, text), Segment::Wild(_, other)) if glob.is_star() || text == other => Fit::Yes,
         (Segment::Wild(glob, _), Segment::Wild(other, _)) => {
             fit(glob.overlaps(other, rules.dots, rules.ignore_case)).min(Fit::Maybe)
         }

@@ -18,10 +18,8 @@ pub struct ToolName<'a> {
 impl<'a> ToolName<'a> {
     /// Reads `name` or `server/name`.
     pub fn split(text: &'a str) -> Self {
-        text.rsplit_once('/').map_or(Self { server: None, name: text }, |(server, name)| Self {
-            server: Some(server),
-            name,
-        })
+        text.rsplit_once('/')
+            .map_or(Self { server: None, name: text }, |(server, name)| Self { server: Some(server), name })
     }
 
     /// The key under which a pattern that meets this tool is indexed.
@@ -46,13 +44,9 @@ pub struct Wildcard {
 
 impl Wildcard {
     pub fn new(text: &str) -> Result<Self, String> {
-        let globs: Vec<_> =
-            expand_braces(text)?.iter().map(|it| Glob::parse(it)).collect::<Result<_, _>>()?;
+        let globs: Vec<_> = expand_braces(text)?.iter().map(|it| Glob::parse(it)).collect::<Result<_, _>>()?;
         let is_literal = globs.iter().all(|glob| glob.as_literal().is_some());
-        Ok(Self {
-            globs,
-            specificity: (is_literal, text.chars().filter(|c| !matches!(c, '*' | '?')).count()),
-        })
+        Ok(Self { globs, specificity: (is_literal, text.chars().filter(|c| !matches!(c, '*' | '?')).count()) })
     }
 
     pub fn parse(text: &Text) -> Result<Self, Fault> {
@@ -60,9 +54,7 @@ impl Wildcard {
     }
 
     pub fn matches(&self, name: &str) -> bool {
-        self.globs.iter().any(|glob| {
-            glob.as_literal().map_or_else(|| glob.matches(name, false), |it| it == name)
-        })
+        self.globs.iter().any(|glob| glob.as_literal().map_or_else(|| glob.matches(name, false), |it| it == name))
     }
 
     /// Of two that match a name, the greater says more about it.
@@ -102,9 +94,7 @@ impl ToolPattern {
     }
 
     pub fn parse(text: &Text) -> Result<Self, Fault> {
-        Self::new(&text.value)
-            .map(|it| Self { span: text.span, ..it })
-            .map_err(|why| Fault::new(text.span, why))
+        Self::new(&text.value).map(|it| Self { span: text.span, ..it }).map_err(|why| Fault::new(text.span, why))
     }
 
     pub fn literal_name(&self) -> Option<&str> {
@@ -127,9 +117,7 @@ impl ToolPattern {
     /// A bare name matches on any server, and a host may have joined the two with a `/`.
     pub fn meets(&self, tool: ToolName<'_>) -> bool {
         let joined = ToolName::split(tool.name);
-        let on_server = |pattern: &Wildcard| {
-            tool.server.into_iter().chain(joined.server).any(|it| pattern.matches(it))
-        };
+        let on_server = |pattern: &Wildcard| tool.server.into_iter().chain(joined.server).any(|it| pattern.matches(it));
         self.name.matches(joined.name) && self.server.as_ref().is_none_or(on_server)
     }
 }

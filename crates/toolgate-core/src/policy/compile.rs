@@ -22,15 +22,11 @@ const DEFAULT_REMINDER: &str = "REMINDER: explain this tool result before callin
 pub fn policy(mut layers: Vec<Layer>, files: Files) -> Result<Policy, Error> {
     let mut build = Builder::default();
     build.policy.digest = digest(&layers, &files);
-    for document in
-        layers.iter_mut().filter(|layer| !layer.trusted).flat_map(|layer| &mut layer.documents)
-    {
+    for document in layers.iter_mut().filter(|layer| !layer.trusted).flat_map(|layer| &mut layer.documents) {
         build.drop_what_loosens(document);
     }
     // Patterns are read against the table of programs, so it is completed first.
-    for (name, program) in
-        layers.iter().flat_map(|layer| &layer.documents).flat_map(|it| &it.programs)
-    {
+    for (name, program) in layers.iter().flat_map(|layer| &layer.documents).flat_map(|it| &it.programs) {
         let added = build.policy.programs.add(&name.value, program.clone());
         build.faults.extend(added.err().map(|message| Fault::new(name.span, message)));
     }
@@ -49,8 +45,7 @@ fn digest(layers: &[Layer], files: &Files) -> Digest {
     for layer in layers {
         hasher.number(layer.trusted.into()).number(layer.documents.len() as u64);
     }
-    let texts =
-        files.0.iter().filter(|file| super::shipped::PROFILES.get(file.text.trim()).is_none());
+    let texts = files.0.iter().filter(|file| super::shipped::PROFILES.get(file.text.trim()).is_none());
     texts.fold(&mut hasher, |hasher, file| hasher.text(&file.text)).finish()
 }
 
@@ -66,40 +61,15 @@ struct Builder {
 impl Builder {
     fn drop_what_loosens(&mut self, document: &mut Document) {
         let mut spans: Vec<Span> = Vec::new();
-        spans.extend(
-            document.allow.drain(..).flat_map(|rule| rule.patterns.value.0).map(|at| at.span),
-        );
-        spans.extend(
-            document
-                .safeguards
-                .polling
-                .drain(..)
-                .flat_map(|poll| poll.patterns.value.0)
-                .map(|at| at.span),
-        );
-        spans.extend(
-            document
-                .workspaces
-                .drain(..)
-                .chain(document.trust_annotations.drain(..))
-                .map(|at| at.span),
-        );
+        spans.extend(document.allow.drain(..).flat_map(|rule| rule.patterns.value.0).map(|at| at.span));
+        spans.extend(document.safeguards.polling.drain(..).flat_map(|poll| poll.patterns.value.0).map(|at| at.span));
+        spans.extend(document.workspaces.drain(..).chain(document.trust_annotations.drain(..)).map(|at| at.span));
         spans.extend(std::mem::take(&mut document.programs).keys().map(|at| at.span));
         spans.extend(std::mem::take(&mut document.prices).keys().map(|at| at.span));
-        spans.extend(
-            document
-                .approval
-                .tool_overrides
-                .extract_if(.., |_, allows| *allows)
-                .map(|(at, _)| at.span),
-        );
+        spans.extend(document.approval.tool_overrides.extract_if(.., |_, allows| *allows).map(|(at, _)| at.span));
         document.explanation.reminder = None;
-        let doubt = |span| {
-            Fault::new(
-                span,
-                "this is ignored: from a layer that is not trusted, only what tightens counts",
-            )
-        };
+        let doubt =
+            |span| Fault::new(span, "this is ignored: from a layer that is not trusted, only what tightens counts");
         self.policy.doubts.extend(spans.into_iter().map(doubt));
     }
 
@@ -114,50 +84,31 @@ impl Builder {
             header(document, faults);
             settings = settings.merge(Merge::Override, Settings::read(document, faults));
             allowlist = document.guards.tool_allowlist.clone().or(allowlist);
-            overrides.extend(
-                document.approval.tool_overrides.iter().map(|entry| (&entry.0.value, entry)),
-            );
+            overrides.extend(document.approval.tool_overrides.iter().map(|entry| (&entry.0.value, entry)));
             prices.extend(document.prices.iter().map(|entry| (&entry.0.value, entry)));
             self.reminder = document.explanation.reminder.clone().or(self.reminder.take());
 
             policy.first_use = policy.first_use.or(document.sets.0.first().map(|set| set.span));
             policy.workspaces.extend(document.workspaces.iter().map(|folder| folder.value.clone()));
-            policy.trusted_servers.extend(each(
-                &document.trust_annotations,
-                Wildcard::parse,
-                faults,
-            ));
-            policy.guards.denylist.extend(each(
-                &document.guards.tool_denylist,
-                ToolPattern::parse,
-                faults,
-            ));
+            policy.trusted_servers.extend(each(&document.trust_annotations, Wildcard::parse, faults));
+            policy.guards.denylist.extend(each(&document.guards.tool_denylist, ToolPattern::parse, faults));
             rules::compile(document, &mut marks, policy, faults);
         }
         marks.finish(policy, faults);
         policy.tools.push(ToolTable::compile(&layer.documents, layer.trusted, faults));
-        policy
-            .guards
-            .allowlists
-            .extend(allowlist.map(|list| each(&list, ToolPattern::parse, faults)));
+        policy.guards.allowlists.extend(allowlist.map(|list| each(&list, ToolPattern::parse, faults)));
         for (name, &allows) in overrides.into_values() {
-            policy.gate.overrides.extend(
-                each([name], ToolPattern::parse, faults).into_iter().map(|it| (it, allows)),
-            );
+            policy.gate.overrides.extend(each([name], ToolPattern::parse, faults).into_iter().map(|it| (it, allows)));
         }
         for (name, price) in prices.into_values() {
-            policy.prices.extend(
-                each([name], Wildcard::parse, faults).into_iter().map(|it| (it, price.clone())),
-            );
+            policy.prices.extend(each([name], Wildcard::parse, faults).into_iter().map(|it| (it, price.clone())));
         }
         if let Some(own) = layer.documents.last() {
             policy.name = own.name.as_ref().map(|name| name.value.clone()).or(policy.name.take());
             policy.description = own.description.clone().or(policy.description.take());
-            policy.tests.extend(
-                own.tests
-                    .iter()
-                    .filter_map(|case| Test::read(case).map_err(|it| faults.push(it)).ok()),
-            );
+            policy
+                .tests
+                .extend(own.tests.iter().filter_map(|case| Test::read(case).map_err(|it| faults.push(it)).ok()));
         }
         let pool = if layer.trusted { &mut self.trusted } else { &mut self.untrusted };
         *pool = pool.merge(Merge::Strictest, settings);
@@ -165,8 +116,7 @@ impl Builder {
 
     fn finish(self) -> Policy {
         let Self { mut policy, trusted, untrusted, reminder, .. } = self;
-        let settings =
-            Settings::DEFAULTS.merge(Merge::Override, trusted).merge(Merge::Strictest, untrusted);
+        let settings = Settings::DEFAULTS.merge(Merge::Override, trusted).merge(Merge::Strictest, untrusted);
         policy.stated = trusted.merge(Merge::Strictest, untrusted);
         policy.guards.set(&settings);
         policy.gate.set(&settings);
@@ -174,10 +124,7 @@ impl Builder {
         if settings.explanation_required == Some(true) {
             policy.reminder = Some(reminder.unwrap_or_else(|| DEFAULT_REMINDER.into()));
         }
-        let by_rule = policy
-            .tightening
-            .iter()
-            .filter(|rule| rule.verdict == Verdict::Deny && rule.is_unconditional());
+        let by_rule = policy.tightening.iter().filter(|rule| rule.verdict == Verdict::Deny && rule.is_unconditional());
         let by_rule = by_rule.filter_map(|rule| rule.selector.pattern.tool());
         policy.hidden = by_rule.chain(policy.gate.denied()).map(|tool| tool.text.clone()).collect();
         policy.hidden.sort_unstable();
@@ -188,22 +135,13 @@ impl Builder {
 
 fn header(document: &Document, faults: &mut Vec<Fault>) {
     if let Some(version) = document.version.as_ref().filter(|version| version.value != 1) {
-        let fault = Fault::new(
-            version.span,
-            format!("version {} is not one that this release reads", version.value),
-        );
+        let fault = Fault::new(version.span, format!("version {} is not one that this release reads", version.value));
         faults.push(fault.hint("The only version is 1."));
     }
-    let is_segment = |it: &str| {
-        !it.is_empty() && it.bytes().all(|c| c.is_ascii_alphanumeric() || b"_-".contains(&c))
-    };
-    if let Some(name) =
-        document.name.as_ref().filter(|name| !name.value.splitn(2, '/').all(is_segment))
-    {
+    let is_segment = |it: &str| !it.is_empty() && it.bytes().all(|c| c.is_ascii_alphanumeric() || b"_-".contains(&c));
+    if let Some(name) = document.name.as_ref().filter(|name| !name.value.splitn(2, '/').all(is_segment)) {
         let fault = Fault::new(name.span, format!("`{}` is not a valid name", quote(&name.value)));
-        faults.push(
-            fault.hint("A name is one or two segments of A-Z a-z 0-9 _ -, such as `acme/coder`."),
-        );
+        faults.push(fault.hint("A name is one or two segments of A-Z a-z 0-9 _ -, such as `acme/coder`."));
     }
 }
 
@@ -213,8 +151,5 @@ pub fn each<'a, T>(
     parse: impl Fn(&Text) -> Result<T, Fault>,
     faults: &mut Vec<Fault>,
 ) -> Vec<T> {
-    texts
-        .into_iter()
-        .filter_map(|text| parse(text).map_err(|fault| faults.push(fault)).ok())
-        .collect()
+    texts.into_iter().filter_map(|text| parse(text).map_err(|fault| faults.push(fault)).ok()).collect()
 }

@@ -11,11 +11,7 @@ impl Span {
     const BITS: u32 = 24;
 
     pub fn new(file: usize, start: usize, length: usize) -> Self {
-        Self(
-            [file, start, length]
-                .iter()
-                .fold(0, |packed, &part| packed << Self::BITS | part as u64),
-        )
+        Self([file, start, length].iter().fold(0, |packed, &part| packed << Self::BITS | part as u64))
     }
 
     pub fn file(self) -> usize {
@@ -78,11 +74,7 @@ impl Files {
     pub fn locate(&self, span: Span) -> Location {
         let Some(file) = self.0.get(span.file()) else { return Location::default() };
         let before = file.text.get(..span.start()).unwrap_or_default();
-        let marked = file
-            .text
-            .get(span.start()..span.end())
-            .and_then(|text| text.lines().next())
-            .unwrap_or_default();
+        let marked = file.text.get(span.start()..span.end()).and_then(|text| text.lines().next()).unwrap_or_default();
         let count = |text: &str| text.chars().count() as u32;
         Location {
             file: file.name.clone(),

@@ -27,11 +27,7 @@ pub fn layers(source: &PolicySource, files: &mut Files) -> Result<Vec<Layer>, Er
     let load = |layer: &toolgate_protocol::Layer| {
         let mut loader = Loader { source, files, read: Vec::new(), documents: Vec::new() };
         loader.profile(&layer.name, None)?;
-        Ok(Layer {
-            name: layer.name.clone(),
-            trusted: !layer.untrusted,
-            documents: loader.documents,
-        })
+        Ok(Layer { name: layer.name.clone(), trusted: !layer.untrusted, documents: loader.documents })
     };
     source.layers.iter().map(load).collect()
 }
@@ -47,15 +43,9 @@ impl Loader<'_> {
     /// Reads a layer, or what `extended_by` names.
     fn profile(&mut self, name: &str, extended_by: Option<&Text>) -> Result<(), Error> {
         // No file that happens to lie beside a policy can stand in for the built-in that it extends.
-        let given = self
-            .source
-            .files
-            .get(name)
-            .filter(|_| extended_by.is_none() || PROFILES.get(name).is_none());
+        let given = self.source.files.get(name).filter(|_| extended_by.is_none() || PROFILES.get(name).is_none());
         if let Some(at) = extended_by.filter(|_| self.read.iter().any(|read| read == name)) {
-            return Err(
-                self.fail(Fault::new(at.span, format!("`{}` extends itself", quote(&at.value))))
-            );
+            return Err(self.fail(Fault::new(at.span, format!("`{}` extends itself", quote(&at.value)))));
         }
         match (given, PROFILES.get(name)) {
             (Some(text), _) => self.document(name, text, false),
@@ -66,10 +56,7 @@ impl Loader<'_> {
 
     fn document(&mut self, name: &str, text: &str, shipped: bool) -> Result<(), Error> {
         if self.files.0.len() == MOST_FILES {
-            return Err(Error::new(
-                ErrorCode::TooLarge,
-                format!("The policy has more than {MOST_FILES} files."),
-            ));
+            return Err(Error::new(ErrorCode::TooLarge, format!("The policy has more than {MOST_FILES} files.")));
         }
         let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
         let tree = yaml::parse(self.files.0.len(), &text);
@@ -78,18 +65,13 @@ impl Loader<'_> {
         let tree = tree.map_err(|fault| self.fail(fault))?;
         if let Kind::Text(word) = &tree.kind {
             let hint = spelling::hint(word, &PROFILES.names());
-            let fault =
-                Fault::new(tree.span, "expected a map of keys, or a built-in profile's name")
-                    .hint(hint);
+            let fault = Fault::new(tree.span, "expected a map of keys, or a built-in profile's name").hint(hint);
             return self.document(word, PROFILES.get(word).ok_or_else(|| self.fail(fault))?, true);
         }
         let document = Document::deserialize(&tree).map_err(|fault| self.fail(fault))?;
         if let Some(base) = &document.extends {
             let is_name = PROFILES.get(&base.value).is_some() || self.is_registered(&base.value);
-            self.profile(
-                &if is_name { base.value.clone() } else { beside(name, &base.value) },
-                Some(base),
-            )?;
+            self.profile(&if is_name { base.value.clone() } else { beside(name, &base.value) }, Some(base))?;
         }
         document.sets.0.iter().try_for_each(|set| self.set(set))?;
         self.documents.push(document);
@@ -107,10 +89,7 @@ impl Loader<'_> {
             Some(_) if self.read.contains(&name) => Ok(()),
             Some(text) => self.document(&name, text, true),
             None => {
-                let fault = Fault::new(
-                    set.span,
-                    format!("no shipped set is called `{}`", quote(&set.value)),
-                );
+                let fault = Fault::new(set.span, format!("no shipped set is called `{}`", quote(&set.value)));
                 Err(self.fail(fault.hint(spelling::hint(&set.value, &SETS.names()))))
             }
         }
@@ -119,10 +98,7 @@ impl Loader<'_> {
     fn missing(&self, name: &str, extended_by: Option<&Text>) -> Error {
         let written = extended_by.map_or(name, |at| &at.value);
         let hint = spelling::hint(written, &PROFILES.names());
-        let message = format!(
-            "`{}` is neither a built-in profile nor a file that could be read",
-            quote(written)
-        );
+        let message = format!("`{}` is neither a built-in profile nor a file that could be read", quote(written));
         let error = match extended_by {
             Some(at) => self.fail(Fault::new(at.span, message).hint(hint)),
             None => Error::new(ErrorCode::MissingFile, format!("{message}. {hint}")),

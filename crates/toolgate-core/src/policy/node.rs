@@ -4,9 +4,7 @@ use std::fmt;
 use std::marker::PhantomData;
 
 use serde::de::value::{MapDeserializer, SeqDeserializer};
-use serde::de::{
-    self, Deserialize, Deserializer, IntoDeserializer, SeqAccess, Unexpected, Visitor,
-};
+use serde::de::{self, Deserialize, Deserializer, IntoDeserializer, SeqAccess, Unexpected, Visitor};
 use toolgate_protocol::spelling;
 
 use super::files::{Fault, Span};
@@ -95,19 +93,11 @@ impl Node {
         Fault::new(self.span, format!("expected {expected}, found {found}"))
     }
 
-    fn list<'de, 'a, V: Visitor<'de>>(
-        &self,
-        items: Items<'_, 'a>,
-        visitor: V,
-    ) -> Result<V::Value, Fault> {
+    fn list<'de, 'a, V: Visitor<'de>>(&self, items: Items<'_, 'a>, visitor: V) -> Result<V::Value, Fault> {
         self.place(visitor.visit_seq(SeqDeserializer::new(items)))
     }
 
-    fn map<'de, 'a, V: Visitor<'de>>(
-        &self,
-        entries: Entries<'_, 'a>,
-        visitor: V,
-    ) -> Result<V::Value, Fault> {
+    fn map<'de, 'a, V: Visitor<'de>>(&self, entries: Entries<'_, 'a>, visitor: V) -> Result<V::Value, Fault> {
         self.place(visitor.visit_map(MapDeserializer::new(entries)))
     }
 }
@@ -141,11 +131,7 @@ impl<'de> Deserializer<'de> for &Node {
 
     fn deserialize_u64<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
         let whole = if let Kind::Number(number) = &self.kind { number.as_u64() } else { None };
-        self.place(
-            visitor.visit_u64(
-                whole.ok_or_else(|| self.mismatch("a whole number that is not negative"))?,
-            ),
-        )
+        self.place(visitor.visit_u64(whole.ok_or_else(|| self.mismatch("a whole number that is not negative"))?))
     }
 
     fn deserialize_str<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
@@ -164,11 +150,7 @@ impl<'de> Deserializer<'de> for &Node {
     }
 
     fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
-        if matches!(self.kind, Kind::Null) {
-            visitor.visit_none()
-        } else {
-            visitor.visit_some(self)
-        }
+        if matches!(self.kind, Kind::Null) { visitor.visit_none() } else { visitor.visit_some(self) }
     }
 
     fn deserialize_seq<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
@@ -184,24 +166,15 @@ impl<'de> Deserializer<'de> for &Node {
         self.deserialize_struct("", &[], visitor)
     }
 
-    fn deserialize_struct<V: Visitor<'de>>(
-        self,
-        _: &str,
-        keys: &[&str],
-        visitor: V,
-    ) -> Result<V::Value, Fault> {
+    fn deserialize_struct<V: Visitor<'de>>(self, _: &str, keys: &[&str], visitor: V) -> Result<V::Value, Fault> {
         match (&self.kind, keys.first()) {
-            (Kind::Map(entries), _) => {
-                self.map(&mut entries.iter().map(|(key, value)| (key, value)), visitor)
-            }
+            (Kind::Map(entries), _) => self.map(&mut entries.iter().map(|(key, value)| (key, value)), visitor),
             (Kind::Null, _) => self.map(&mut std::iter::empty(), visitor),
             (Kind::Text(_), Some(&SHORTHAND)) => {
                 let key = Node { span: self.span, kind: Kind::Text(SHORTHAND.into()) };
                 self.map(&mut std::iter::once((&key, self)), visitor)
             }
-            (_, Some(_)) => {
-                Err(self.mismatch("a map").hint(format!("Its keys are: {}.", keys.join(", "))))
-            }
+            (_, Some(_)) => Err(self.mismatch("a map").hint(format!("Its keys are: {}.", keys.join(", ")))),
             (_, None) => Err(self.mismatch("a map")),
         }
     }
@@ -218,11 +191,7 @@ impl<'de> Deserializer<'de> for &Node {
         }
     }
 
-    fn deserialize_newtype_struct<V: Visitor<'de>>(
-        self,
-        name: &str,
-        visitor: V,
-    ) -> Result<V::Value, Fault> {
+    fn deserialize_newtype_struct<V: Visitor<'de>>(self, name: &str, visitor: V) -> Result<V::Value, Fault> {
         match (name, &self.kind) {
             (AT, _) => {
                 let span = Node { span: self.span, kind: Kind::Number(self.span.0.into()) };
@@ -261,8 +230,7 @@ impl de::Error for Fault {
     }
 
     fn unknown_variant(value: &str, known: &'static [&'static str]) -> Self {
-        Self::custom(format_args!("unknown value `{}`", quote(value)))
-            .hint(spelling::hint(value, known))
+        Self::custom(format_args!("unknown value `{}`", quote(value))).hint(spelling::hint(value, known))
     }
 
     fn missing_field(key: &'static str) -> Self {

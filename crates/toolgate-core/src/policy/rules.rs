@@ -68,21 +68,12 @@ impl RuleSet {
     }
 
     /// Visits each rule that might match `effect`.
-    pub fn candidates<'a>(
-        &'a self,
-        act: &Act<'_>,
-        effect: &Effect,
-        visit: &mut dyn FnMut(&'a Rule),
-    ) {
+    pub fn candidates<'a>(&'a self, act: &Act<'_>, effect: &Effect, visit: &mut dyn FnMut(&'a Rule)) {
         if self.rules.is_empty() {
             return;
         }
         let mut list = |indices: Option<&Vec<usize>>| {
-            indices
-                .into_iter()
-                .flatten()
-                .filter_map(|&index| self.rules.get(index))
-                .for_each(&mut *visit);
+            indices.into_iter().flatten().filter_map(|&index| self.rules.get(index)).for_each(&mut *visit);
         };
         match effect.what {
             What::Tool => {
@@ -164,76 +155,40 @@ impl<'a> Marks<'a> {
 
     /// The index that this side will have among the layer's watches.
     fn want(&mut self, mark: &'a Text, side: Side) -> usize {
-        self.wanted
-            .iter()
-            .position(|(name, its)| name.value == mark.value && *its == side)
-            .unwrap_or_else(|| {
-                self.wanted.push((mark, side));
-                self.wanted.len() - 1
-            })
+        self.wanted.iter().position(|(name, its)| name.value == mark.value && *its == side).unwrap_or_else(|| {
+            self.wanted.push((mark, side));
+            self.wanted.len() - 1
+        })
     }
 
     pub fn finish(self, policy: &mut Policy, faults: &mut Vec<Fault>) {
         let mut compile = |docs: &Vec<&SelectorDoc>| -> Vec<Selector> {
-            docs.iter()
-                .flat_map(|it| {
-                    selectors(&it.patterns, &it.unless, &it.when, &policy.programs, faults)
-                })
-                .collect()
+            docs.iter().flat_map(|it| selectors(&it.patterns, &it.unless, &it.when, &policy.programs, faults)).collect()
         };
-        let compiled: BTreeMap<_, _> = self
-            .defined
-            .iter()
-            .map(|(name, it)| (*name, it.each_ref().map(&mut compile)))
-            .collect();
+        let compiled: BTreeMap<_, _> =
+            self.defined.iter().map(|(name, it)| (*name, it.each_ref().map(&mut compile))).collect();
         for (mark, side) in self.wanted {
-            let [set_by, cleared_by] =
-                compiled.get(mark.value.as_str()).cloned().unwrap_or_default();
+            let [set_by, cleared_by] = compiled.get(mark.value.as_str()).cloned().unwrap_or_default();
             if set_by.is_empty() {
                 let others = compiled.keys().copied().filter(|name| *name != mark.value);
-                let hint = spelling::nearest(&mark.value, others)
-                    .map(|near| spelling::hint(near, &[near]));
-                let doubt = Fault::new(
-                    mark.span,
-                    format!("the mark `{}` is never set", quote(&mark.value)),
-                );
-                policy.doubts.push(
-                    doubt.hint(
-                        hint.unwrap_or("Give it a `set_by` under this layer's `marks`.".into()),
-                    ),
-                );
+                let hint = spelling::nearest(&mark.value, others).map(|near| spelling::hint(near, &[near]));
+                let doubt = Fault::new(mark.span, format!("the mark `{}` is never set", quote(&mark.value)));
+                policy.doubts.push(doubt.hint(hint.unwrap_or("Give it a `set_by` under this layer's `marks`.".into())));
             }
             let (name, raised_by, lowered_by) = match side {
                 Side::Seen => ("seen", set_by, cleared_by),
                 Side::Unproven => ("unproven", cleared_by, set_by),
             };
             let key = format!("{}\n{name} {}", self.scope, mark.value);
-            policy.watches.push(Watch {
-                key,
-                mark: mark.value.clone(),
-                side,
-                raised_by,
-                lowered_by,
-            });
+            policy.watches.push(Watch { key, mark: mark.value.clone(), side, raised_by, lowered_by });
         }
     }
 }
 
 /// Adds a document's rules, limits and polls to the policy.
-pub fn compile<'a>(
-    document: &'a Document,
-    marks: &mut Marks<'a>,
-    policy: &mut Policy,
-    faults: &mut Vec<Fault>,
-) {
-    let lists = [
-        (Verdict::Allow, &document.allow),
-        (Verdict::Ask, &document.ask),
-        (Verdict::Deny, &document.deny),
-    ];
-    for (verdict, rule) in
-        lists.into_iter().flat_map(|(verdict, list)| list.iter().map(move |rule| (verdict, rule)))
-    {
+pub fn compile<'a>(document: &'a Document, marks: &mut Marks<'a>, policy: &mut Policy, faults: &mut Vec<Fault>) {
+    let lists = [(Verdict::Allow, &document.allow), (Verdict::Ask, &document.ask), (Verdict::Deny, &document.deny)];
+    for (verdict, rule) in lists.into_iter().flat_map(|(verdict, list)| list.iter().map(move |rule| (verdict, rule))) {
         if let Some(approver) = rule.approver.as_ref().filter(|_| verdict != Verdict::Ask) {
             faults.push(Fault::new(approver.span, "only an ask rule can have an `approver`"));
         }
@@ -241,8 +196,7 @@ pub fn compile<'a>(
             Verdict::Allow => (&mut policy.loosening, Side::Unproven, Side::Seen),
             _ => (&mut policy.tightening, Side::Seen, Side::Unproven),
         };
-        let history =
-            [("after", &rule.after, after), ("unless after", &rule.unless_after, unless_after)];
+        let history = [("after", &rule.after, after), ("unless after", &rule.unless_after, unless_after)];
         let (mut watches, mut words) = (Vec::new(), String::new());
         for (word, mark, side) in history {
             let Some(mark) = mark else { continue };
@@ -250,24 +204,13 @@ pub fn compile<'a>(
             words += &format!(" {word} {}", mark.value);
         }
         let reason = rule.reason.as_deref().map(Rc::<str>::from);
-        for selector in
-            selectors(&rule.patterns, &rule.unless, &rule.when, &policy.programs, faults)
-        {
-            let (label, approver) =
-                (format!("{selector}{words}"), rule.approver.as_ref().map(|it| it.value.clone()));
-            set.push(Rule {
-                verdict,
-                selector,
-                watches: watches.clone(),
-                reason: reason.clone(),
-                approver,
-                label,
-            });
+        for selector in selectors(&rule.patterns, &rule.unless, &rule.when, &policy.programs, faults) {
+            let (label, approver) = (format!("{selector}{words}"), rule.approver.as_ref().map(|it| it.value.clone()));
+            set.push(Rule { verdict, selector, watches: watches.clone(), reason: reason.clone(), approver, label });
         }
     }
     for limit in &document.limits {
-        let selectors =
-            selectors(&limit.patterns, &limit.unless, &limit.when, &policy.programs, faults);
+        let selectors = selectors(&limit.patterns, &limit.unless, &limit.when, &policy.programs, faults);
         let sum = each(&limit.sum, ArgumentPath::parse, faults).pop();
         let matched = selectors.iter().map(Selector::to_string).collect::<Vec<_>>().join(", ");
         let measure = sum.as_ref().map_or("count".into(), |sum| format!("total {sum}"));
@@ -283,11 +226,8 @@ pub fn compile<'a>(
         });
     }
     for poll in &document.safeguards.polling {
-        let selectors =
-            selectors(&poll.patterns, &Several::default(), &poll.when, &policy.programs, faults);
-        policy.polls.extend(
-            selectors.into_iter().map(|selector| Poll { selector, duration: poll.duration }),
-        );
+        let selectors = selectors(&poll.patterns, &Several::default(), &poll.when, &policy.programs, faults);
+        policy.polls.extend(selectors.into_iter().map(|selector| Poll { selector, duration: poll.duration }));
     }
 }
 

@@ -66,19 +66,12 @@ impl Merge {
     fn bound<T: Ord + Copy>(self, ours: Setting<T>, theirs: Setting<T>) -> Setting<T> {
         match (self, ours, theirs) {
             (_, _, Setting::Unset) | (Self::Strictest, Setting::On(_), Setting::Off) => ours,
-            (Self::Strictest, Setting::On(ours), Setting::On(theirs)) => {
-                Setting::On(ours.min(theirs))
-            }
+            (Self::Strictest, Setting::On(ours), Setting::On(theirs)) => Setting::On(ours.min(theirs)),
             _ => theirs,
         }
     }
 
-    fn value<T: Copy>(
-        self,
-        ours: Option<T>,
-        theirs: Option<T>,
-        stricter: fn(T, T) -> T,
-    ) -> Option<T> {
+    fn value<T: Copy>(self, ours: Option<T>, theirs: Option<T>, stricter: fn(T, T) -> T) -> Option<T> {
         match (self, ours, theirs) {
             (Self::Strictest, Some(ours), Some(theirs)) => Some(stricter(ours, theirs)),
             _ => theirs.or(ours),
@@ -132,8 +125,7 @@ impl Settings {
     pub fn read(document: &Document, faults: &mut Vec<Fault>) -> Self {
         let Document { guards, approval, safeguards, .. } = document;
         // Whoever writes either of these means the gate to work, whatever they extend.
-        let wants_gate = approval.risk_threshold.is_some()
-            || approval.tool_overrides.values().any(|allow| !allow);
+        let wants_gate = approval.risk_threshold.is_some() || approval.tool_overrides.values().any(|allow| !allow);
         Self {
             max_tool_calls_per_step: guards.max_tool_calls_per_step,
             max_total_cost: guards.max_total_cost,
@@ -158,8 +150,7 @@ impl Settings {
     #[must_use]
     pub fn merge(self, how: Merge, other: Self) -> Self {
         Self {
-            max_tool_calls_per_step: how
-                .bound(self.max_tool_calls_per_step, other.max_tool_calls_per_step),
+            max_tool_calls_per_step: how.bound(self.max_tool_calls_per_step, other.max_tool_calls_per_step),
             max_total_cost: how.bound(self.max_total_cost, other.max_total_cost),
             max_total_tokens: how.bound(self.max_total_tokens, other.max_total_tokens),
             require_approval_for_writes: how.value(
@@ -183,11 +174,7 @@ impl Settings {
             cycle_limit: how.bound(self.cycle_limit, other.cycle_limit),
             stall_limit: how.bound(self.stall_limit, other.stall_limit),
             per_turn_input_max: how.bound(self.per_turn_input_max, other.per_turn_input_max),
-            explanation_required: how.value(
-                self.explanation_required,
-                other.explanation_required,
-                Ord::max,
-            ),
+            explanation_required: how.value(self.explanation_required, other.explanation_required, Ord::max),
         }
     }
 
@@ -220,8 +207,7 @@ where
     };
     let (least, most) = (least.into(), most.into());
     if !(least..=most).contains(value) {
-        let fault =
-            Fault::new(*span, format!("{value} is out of range: expected {least} to {most}"));
+        let fault = Fault::new(*span, format!("{value} is out of range: expected {least} to {most}"));
         faults.push(fault.hint("Write `null` to switch this safeguard off."));
     }
     T::try_from(*value).map_or(Setting::Unset, Setting::On)

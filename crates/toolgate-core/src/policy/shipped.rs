@@ -12,8 +12,7 @@ macro_rules! files {
 pub struct Shelf(&'static [(&'static str, &'static str)]);
 
 /// The built-in profiles, from the strictest.
-pub const PROFILES: Shelf =
-    Shelf(files!("profiles": "manual", "cautious", "trusted", "auto", "full-auto"));
+pub const PROFILES: Shelf = Shelf(files!("profiles": "manual", "cautious", "trusted", "auto", "full-auto"));
 
 /// What `use` can name.
 pub const SETS: Shelf = Shelf(

@@ -43,9 +43,7 @@ pub struct Description {
 impl Description {
     /// Whether this makes of an argument all that `other` does.
     pub fn covers(&self, argument: &Argument, other: &Self) -> bool {
-        self.arguments.contains(argument)
-            && self.recursive >= other.recursive
-            && self.is_bash == other.is_bash
+        self.arguments.contains(argument) && self.recursive >= other.recursive && self.is_bash == other.is_bash
     }
 
     /// A cost or a flag alone says nothing of what the tool could do.
@@ -63,10 +61,8 @@ pub struct Entry {
 impl Entry {
     /// How to call this tool, if it is one tool and always runs bash.
     pub fn as_shell(&self) -> Option<ShellTool> {
-        let description =
-            self.descriptions.first().filter(|it| it.is_bash && it.when.is_empty())?;
-        let argument =
-            description.arguments.iter().find(|it| it.usage == Use::Runs)?.path.to_string();
+        let description = self.descriptions.first().filter(|it| it.is_bash && it.when.is_empty())?;
+        let argument = description.arguments.iter().find(|it| it.usage == Use::Runs)?.path.to_string();
         let server = ToolName::split(&self.key.text).server.map(String::from);
         Some(ShellTool { tool: self.key.literal_name()?.into(), server, argument })
     }
@@ -111,9 +107,7 @@ impl ToolTable {
         visit: &mut dyn FnMut(&'a Description, bool),
     ) {
         let indices = self.exact.get(tool.last_segment()).into_iter().flatten().chain(&self.wild);
-        let entries = indices
-            .filter_map(|&index| self.entries.get(index))
-            .filter(|entry| entry.key.meets(tool));
+        let entries = indices.filter_map(|&index| self.entries.get(index)).filter(|entry| entry.key.meets(tool));
         let rank = |entry: &Entry| (entry.key.admits(tool), entry.key.specificity());
         let best = entries.clone().map(rank).max();
         for entry in entries.filter(|entry| Some(rank(entry)) == best) {
@@ -170,11 +164,7 @@ fn describe(doc: &ToolDoc, faults: &mut Vec<Fault>) -> Description {
     for (usage, names) in uses {
         let parse = |name: &Text| {
             let bare = Text { value: name.value.trim_end_matches('?').into(), span: name.span };
-            Ok(Argument {
-                usage,
-                path: ArgumentPath::parse(&bare)?,
-                optional: name.value.ends_with('?'),
-            })
+            Ok(Argument { usage, path: ArgumentPath::parse(&bare)?, optional: name.value.ends_with('?') })
         };
         arguments.extend(each(names.iter().flat_map(|names| &names.0), parse, faults));
     }

@@ -39,23 +39,15 @@ pub fn parse(file: usize, text: &str) -> Result<Node, Fault> {
     }
     reader.budget.set(budget(text));
     root.deserialize(serde_yaml::Deserializer::from_str(text)).map_err(|error| {
-        reader
-            .fault
-            .take()
-            .unwrap_or_else(|| syntax(at(error.location().map_or(0, |at| at.index())), &error))
+        reader.fault.take().unwrap_or_else(|| syntax(at(error.location().map_or(0, |at| at.index())), &error))
     })
 }
 
 fn syntax(span: Span, error: &serde_yaml::Error) -> Fault {
     let message = error.to_string();
-    let fault = Fault::new(
-        span,
-        format!("malformed YAML: {}", message.split(" at line ").next().unwrap_or_default()),
-    );
+    let fault = Fault::new(span, format!("malformed YAML: {}", message.split(" at line ").next().unwrap_or_default()));
     if ["flow", "alias", "anchor", "mapping values"].iter().any(|clue| message.contains(clue)) {
-        return fault.hint(
-            "Close each bracket, and quote text that holds any of , [ ] { } : # or begins with *.",
-        );
+        return fault.hint("Close each bracket, and quote text that holds any of , [ ] { } : # or begins with *.");
     }
     fault
 }
@@ -95,11 +87,7 @@ impl Reader<'_> {
     fn value_after(&self, key: Span) -> Span {
         let rest = self.text.get(key.end()..).unwrap_or_default();
         let value = rest.trim_start_matches(['"', '\'', ':', ' ', '\t']);
-        match value
-            .bytes()
-            .take_while(|byte| byte.is_ascii_alphanumeric() || b"+-.~_".contains(byte))
-            .count()
-        {
+        match value.bytes().take_while(|byte| byte.is_ascii_alphanumeric() || b"+-.~_".contains(byte)).count() {
             0 => key,
             length => Span::new(self.file, self.text.len() - value.len(), length),
         }
@@ -116,10 +104,7 @@ struct Seed<'a> {
 impl Seed<'_> {
     fn node<E: de::Error>(self, span: Option<Span>, kind: Kind) -> Result<Node, E> {
         let left = self.reader.budget.get().checked_sub(weight(&kind));
-        let too_big = || {
-            self.reader
-                .fail(Fault::new(self.near, "the file's aliases or braces expand to too much"))
-        };
+        let too_big = || self.reader.fail(Fault::new(self.near, "the file's aliases or braces expand to too much"));
         self.reader.budget.set(left.ok_or_else(too_big)?);
         Ok(Node { span: span.unwrap_or(self.near), kind })
     }
@@ -167,15 +152,8 @@ impl<'de> Visitor<'de> for Seed<'_> {
 
     fn visit_str<E: de::Error>(self, value: &str) -> Result<Node, E> {
         let Reader { file, text, .. } = *self.reader;
-        let offset = value
-            .as_ptr()
-            .addr()
-            .checked_sub(text.as_ptr().addr())
-            .filter(|&offset| offset < text.len());
-        self.node(
-            offset.map(|offset| Span::new(file, offset, value.len())),
-            Kind::Text(value.into()),
-        )
+        let offset = value.as_ptr().addr().checked_sub(text.as_ptr().addr()).filter(|&offset| offset < text.len());
+        self.node(offset.map(|offset| Span::new(file, offset, value.len())), Kind::Text(value.into()))
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut seq: A) -> Result<Node, A::Error> {
@@ -190,16 +168,13 @@ impl<'de> Visitor<'de> for Seed<'_> {
         let (mut entries, mut seen) = (Vec::<(Node, Node)>::new(), BTreeSet::new());
         while let Some(key) = map.next_key_seed(self)? {
             let Kind::Text(name) = &key.kind else {
-                return Err(self
-                    .reader
-                    .fail(Fault::new(key.span, "a key has to be text").hint("Put it in quotes.")));
+                return Err(self.reader.fail(Fault::new(key.span, "a key has to be text").hint("Put it in quotes.")));
             };
             if !seen.insert(name.clone()) {
                 let fault = Fault::new(key.span, format!("duplicate key `{}`", quote(name)));
                 return Err(self.reader.fail(fault.hint("Merge the two, or remove one.")));
             }
-            let value =
-                map.next_value_seed(Seed { near: self.reader.value_after(key.span), ..self })?;
+            let value = map.next_value_seed(Seed { near: self.reader.value_after(key.span), ..self })?;
             entries.push((key, value));
         }
         self.node(entries.first().map(|(key, _)| key.span), Kind::Map(entries))

@@ -69,20 +69,16 @@ impl Stop {
 
     /// A loop stop holds until a person speaks. Any other ends with its cause.
     pub fn holds(&self) -> bool {
-        matches!(
-            self.code,
-            Code::RepeatCallLimit | Code::CycleLimit | Code::StallLimit | Code::PollingLimit
-        )
+        matches!(self.code, Code::RepeatCallLimit | Code::CycleLimit | Code::StallLimit | Code::PollingLimit)
     }
 }
 
 impl Agent {
     pub fn check_running(&self) -> Result<(), Error> {
         match self.has_exited {
-            true => Err(Error::new(
-                ErrorCode::UnknownAgent,
-                "The root agent has exited. Send `user` or `start` to go on.",
-            )),
+            true => {
+                Err(Error::new(ErrorCode::UnknownAgent, "The root agent has exited. Send `user` or `start` to go on."))
+            }
             false => Ok(()),
         }
     }
@@ -103,10 +99,7 @@ impl Default for Agents {
 }
 
 fn unknown(id: &str) -> Error {
-    Error::new(
-        ErrorCode::UnknownAgent,
-        format!("No agent called `{}` is running. A `spawn` starts one.", quote(id)),
-    )
+    Error::new(ErrorCode::UnknownAgent, format!("No agent called `{}` is running. A `spawn` starts one.", quote(id)))
 }
 
 impl Agents {
@@ -136,13 +129,10 @@ impl Agents {
     /// Whether this is a tree, as one from a snapshot has to be shown to be.
     pub fn is_sound(&self) -> bool {
         let hangs_right = |agent: &Agent| match &agent.parent {
-            Some(parent) => self
-                .get(parent)
-                .is_ok_and(|parent| parent.depth.checked_add(1) == Some(agent.depth)),
+            Some(parent) => self.get(parent).is_ok_and(|parent| parent.depth.checked_add(1) == Some(agent.depth)),
             None => agent.id == ROOT && agent.depth == 0,
         };
-        self.get(ROOT).is_ok()
-            && self.running.iter().all(|(id, agent)| *id == agent.id && hangs_right(agent))
+        self.get(ROOT).is_ok() && self.running.iter().all(|(id, agent)| *id == agent.id && hangs_right(agent))
     }
 
     pub fn lineage<'a>(&'a self, id: &str, policy: &'a Policy) -> Result<Lineage<'a>, Error> {
@@ -163,8 +153,7 @@ impl Agents {
     }
 
     pub fn add(&mut self, child: Agent) {
-        if let Some(parent) = child.parent.as_ref().and_then(|parent| self.running.get_mut(parent))
-        {
+        if let Some(parent) = child.parent.as_ref().and_then(|parent| self.running.get_mut(parent)) {
             parent.children.running = parent.children.running.saturating_add(1);
         }
         self.running.insert(child.id.clone(), child.into());
@@ -220,11 +209,7 @@ impl<'a> Lineage<'a> {
     }
 
     fn policy_of(&self, agent: &'a Agent) -> Option<&'a Policy> {
-        if agent.parent.is_none() {
-            Some(self.policy)
-        } else {
-            agent.profile.as_ref().map(|own| &*own.policy)
-        }
+        if agent.parent.is_none() { Some(self.policy) } else { agent.profile.as_ref().map(|own| &*own.policy) }
     }
 
     /// Each policy that binds the agent, with the agent that keeps its state.
@@ -237,17 +222,12 @@ impl<'a> Lineage<'a> {
         self.agents().map(|agent| {
             let stated = self.policy_of(agent).map(|policy| &policy.guards.budget);
             let cost = agent.budget.cost.or(stated.and_then(|it| it.cost));
-            (
-                agent,
-                Budget { cost, tokens: agent.budget.tokens.or(stated.and_then(|it| it.tokens)) },
-            )
+            (agent, Budget { cost, tokens: agent.budget.tokens.or(stated.and_then(|it| it.tokens)) })
         })
     }
 
     pub fn safeguards(&self) -> Safeguards {
-        self.policies()
-            .skip(1)
-            .fold(self.policy.safeguards.clone(), |above, (_, own)| own.stated.safeguards(&above))
+        self.policies().skip(1).fold(self.policy.safeguards.clone(), |above, (_, own)| own.stated.safeguards(&above))
     }
 
     /// What follows each result, if any policy wants results explained.

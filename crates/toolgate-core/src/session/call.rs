@@ -28,9 +28,7 @@ impl Session {
         let fingerprint = fingerprint(&call);
         let known = self.recognise(agent, &call, fingerprint);
         let is_arriving = known.is_none();
-        let mut open = known.unwrap_or_else(|| {
-            Open::new(self.state.next_serial(), agent, &call, fingerprint).into()
-        });
+        let mut open = known.unwrap_or_else(|| Open::new(self.state.next_serial(), agent, &call, fingerprint).into());
 
         let (judged, poll, limits) = self.with_case(&call, &open, is_arriving, false, |case| {
             (self.judge(case), safeguards::poll_allowance(case), case.lineage.safeguards())
@@ -51,9 +49,7 @@ impl Session {
         let decision = match &open.phase {
             // It is running, so whatever is said now, its state stays as it is.
             Phase::Started if call.claim => not_run(already_started()),
-            Phase::Started if judged.ruling.decision.decision == Verdict::Ask => {
-                not_run(already_started())
-            }
+            Phase::Started if judged.ruling.decision.decision == Verdict::Ask => not_run(already_started()),
             Phase::Started => not_run(judged.ruling.decision),
             Phase::Denied { standing: Some(answer), .. } if !is_stopped => Decision::clone(answer),
             Phase::Pending(request) if request.has_expired(self.state.now) => {
@@ -68,8 +64,7 @@ impl Session {
     /// The open call that this one repeats. Any other under its id is over, since providers reuse ids.
     fn recognise(&mut self, agent: &str, call: &Call, fingerprint: Digest) -> Option<Box<Open>> {
         let epoch = self.state.agents.get(agent).ok()?.epoch;
-        let is_current =
-            |open: &Open| !matches!(open.phase, Phase::Denied { epoch: then, .. } if then != epoch);
+        let is_current = |open: &Open| !matches!(open.phase, Phase::Denied { epoch: then, .. } if then != epoch);
         let mut open = match self.state.calls.take(agent, &call.id) {
             Some(open) if open.fingerprint == fingerprint && is_current(&open) => open,
             other => {
@@ -135,17 +130,14 @@ impl Session {
             self.admit(open, hold)?;
             open.phase = if call.claim { Phase::Started } else { Phase::Allowed };
             return match ruling.decision.decision {
-                Verdict::Ask if !has_approver => {
-                    self.unless_overspent(&open.agent, no_approver(ruling.decision), cost)
-                }
+                Verdict::Ask if !has_approver => self.unless_overspent(&open.agent, no_approver(ruling.decision), cost),
                 _ => Ok(ruling.decision),
             };
         }
         match ruling.decision.decision {
             Verdict::Ask if has_approver => self.pend(open, call, ruling),
             Verdict::Ask => {
-                let decision =
-                    self.unless_overspent(&open.agent, no_approver(ruling.decision), cost)?;
+                let decision = self.unless_overspent(&open.agent, no_approver(ruling.decision), cost)?;
                 self.deny(open, decision, false)
             }
             // The explanation rule looks only at a call's arrival, so what it said then has to stand.
@@ -166,30 +158,15 @@ impl Session {
         Ok(())
     }
 
-    fn pend(
-        &mut self,
-        open: &mut Open,
-        call: Call,
-        Ruling { decision, shown, .. }: Ruling,
-    ) -> Result<Decision, Error> {
+    fn pend(&mut self, open: &mut Open, call: Call, Ruling { decision, shown, .. }: Ruling) -> Result<Decision, Error> {
         let now = self.state.now;
         // A request stays the same one for as long as it shows all that approving it would lift.
-        let shows_all = |it: &&Request| {
-            it.ask.risk >= decision.risk && shown.iter().all(|new| it.shown.contains(new))
-        };
+        let shows_all = |it: &&Request| it.ask.risk >= decision.risk && shown.iter().all(|new| it.shown.contains(new));
         let (at, request, expires_at) = match open.request().filter(shows_all) {
             Some(earlier) => (earlier.at, earlier.ask.request.clone(), earlier.ask.expires_at),
             None => {
-                let timeout = self
-                    .lineage(&open.agent)?
-                    .policies()
-                    .filter_map(|(_, policy)| policy.gate.timeout)
-                    .min();
-                (
-                    now,
-                    Some(self.new_token(open)),
-                    timeout.map(|timeout| now.saturating_add(timeout.millis())),
-                )
+                let timeout = self.lineage(&open.agent)?.policies().filter_map(|(_, policy)| policy.gate.timeout).min();
+                (now, Some(self.new_token(open)), timeout.map(|timeout| now.saturating_add(timeout.millis())))
             }
         };
         let ask = Decision { request, expires_at, ..decision };
@@ -212,33 +189,18 @@ impl Session {
     }
 
     /// Ends a request that was not granted.
-    pub(super) fn decline(
-        &mut self,
-        open: &mut Open,
-        denial: Decision,
-        cost: Amount,
-    ) -> Result<Decision, Error> {
+    pub(super) fn decline(&mut self, open: &mut Open, denial: Decision, cost: Amount) -> Result<Decision, Error> {
         let decision = self.unless_overspent(&open.agent, denial, cost)?;
         self.deny(open, decision, true)
     }
 
     /// With a spent budget a mere denial would let the agent go on spending, so it becomes a stop.
-    fn unless_overspent(
-        &self,
-        agent: &str,
-        denial: Decision,
-        cost: Amount,
-    ) -> Result<Decision, Error> {
+    fn unless_overspent(&self, agent: &str, denial: Decision, cost: Amount) -> Result<Decision, Error> {
         let spent = budget::findings(&self.lineage(agent)?, cost).into_iter().next();
         Ok(spent.map_or(denial, |finding| budget::enforce(finding, Verdict::Stop)))
     }
 
-    fn deny(
-        &mut self,
-        open: &mut Open,
-        decision: Decision,
-        stands: bool,
-    ) -> Result<Decision, Error> {
+    fn deny(&mut self, open: &mut Open, decision: Decision, stands: bool) -> Result<Decision, Error> {
         if let Some(hold) = open.hold.take() {
             hold.release(&mut self.state, &open.agent);
         }
@@ -249,8 +211,7 @@ impl Session {
             agent.stop = Some(Stop::of(&decision));
         }
         open.approval = None;
-        open.phase =
-            Phase::Denied { epoch: agent.epoch, standing: stands.then(|| decision.clone().into()) };
+        open.phase = Phase::Denied { epoch: agent.epoch, standing: stands.then(|| decision.clone().into()) };
         Ok(decision)
     }
 
@@ -273,8 +234,7 @@ impl Session {
 
 /// Adds the text that stands in for the result of a call that does not run.
 fn not_run(decision: Decision) -> Decision {
-    let result = (decision.decision >= Verdict::Deny)
-        .then(|| ["This call did not run. ", &decision.reason].concat());
+    let result = (decision.decision >= Verdict::Deny).then(|| ["This call did not run. ", &decision.reason].concat());
     Decision { result, ..decision }
 }
 
@@ -293,17 +253,9 @@ pub(super) fn no_approver(ask: Decision) -> Decision {
 }
 
 fn already_started() -> Decision {
-    Decision::new(
-        Verdict::Deny,
-        Code::AlreadyStarted,
-        "The same call has already been started, and runs only once.",
-    )
+    Decision::new(Verdict::Deny, Code::AlreadyStarted, "The same call has already been started, and runs only once.")
 }
 
 pub(super) fn expired() -> Decision {
-    Decision::new(
-        Verdict::Deny,
-        Code::Expired,
-        "Nobody approved the call in time. Go on without it, or tell the user.",
-    )
+    Decision::new(Verdict::Deny, Code::Expired, "Nobody approved the call in time. Go on without it, or tell the user.")
 }

@@ -63,18 +63,12 @@ pub struct Approval {
 
 /// Arguments lie deeper in a snapshot than in their event, which may already be at the limit of nesting.
 fn afresh<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Call, D::Error> {
-    serde_json::from_str(Box::<RawValue>::deserialize(deserializer)?.get())
-        .map_err(serde::de::Error::custom)
+    serde_json::from_str(Box::<RawValue>::deserialize(deserializer)?.get()).map_err(serde::de::Error::custom)
 }
 
 pub fn fingerprint(call: &Call) -> Digest {
     let mut hasher = Hasher::default();
-    hasher
-        .optional(call.server.as_deref())
-        .text(&call.tool)
-        .optional(call.cwd.as_deref())
-        .object(&call.args)
-        .finish()
+    hasher.optional(call.server.as_deref()).text(&call.tool).optional(call.cwd.as_deref()).object(&call.args).finish()
 }
 
 impl Request {
@@ -86,16 +80,7 @@ impl Request {
 impl Open {
     pub fn new(serial: u64, agent: &str, call: &Call, fingerprint: Digest) -> Self {
         let (agent, id) = (agent.into(), call.id.clone());
-        Self {
-            serial,
-            agent,
-            id,
-            fingerprint,
-            sends: 1,
-            phase: Phase::Allowed,
-            approval: None,
-            hold: None,
-        }
+        Self { serial, agent, id, fingerprint, sends: 1, phase: Phase::Allowed, approval: None, hold: None }
     }
 
     pub fn request(&self) -> Option<&Request> {
@@ -103,8 +88,7 @@ impl Open {
     }
 
     pub fn as_pending(&self, now: u64) -> Option<Pending> {
-        let Request { at, call, ask, .. } =
-            self.request().filter(|request| !request.has_expired(now))?;
+        let Request { at, call, ask, .. } = self.request().filter(|request| !request.has_expired(now))?;
         Some(Pending {
             request: ask.request.clone()?,
             agent: self.agent.clone(),
@@ -152,21 +136,11 @@ impl Calls {
 
     /// Takes out the oldest call of a kind that is over its cap.
     pub fn overflow(&mut self, pending_grew: bool) -> Option<Box<Open>> {
-        let bytes = || {
-            self.pending()
-                .filter_map(Open::request)
-                .map(|request| request.bytes)
-                .fold(0, usize::saturating_add)
-        };
+        let bytes =
+            || self.pending().filter_map(Open::request).map(|request| request.bytes).fold(0, usize::saturating_add);
         let is_heavy = pending_grew && bytes() > MOST_PENDING_BYTES;
         let caps = [if is_heavy { 1 } else { CAPS[0] }, CAPS[1], CAPS[2]];
-        let (_, oldest) = self
-            .shelves
-            .iter_mut()
-            .zip(caps)
-            .find(|(shelf, cap)| shelf.len() > *cap)?
-            .0
-            .pop_first()?;
+        let (_, oldest) = self.shelves.iter_mut().zip(caps).find(|(shelf, cap)| shelf.len() > *cap)?.0.pop_first()?;
         self.serials.remove(&name(&oldest.agent, &oldest.id));
         Some(oldest)
     }

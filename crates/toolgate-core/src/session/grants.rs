@@ -35,19 +35,10 @@ impl Grants {
         self.0.iter().filter(move |grant| grant.is_live(now))
     }
 
-    pub fn add(
-        &mut self,
-        rule: &str,
-        span: Remember,
-        programs: &Programs,
-        now: u64,
-    ) -> Result<(), Error> {
+    pub fn add(&mut self, rule: &str, span: Remember, programs: &Programs, now: u64) -> Result<(), Error> {
         let pattern = Pattern::from_text(rule, programs).map_err(bad_event)?;
-        let expires_at = if let Remember::For(length) = span {
-            Some(now.saturating_add(length.millis()))
-        } else {
-            None
-        };
+        let expires_at =
+            if let Remember::For(length) = span { Some(now.saturating_add(length.millis())) } else { None };
         self.0.retain(|grant| grant.is_live(now) && grant.rule != pattern.text);
         self.0.drain(..self.0.len().saturating_sub(MOST_GRANTS - 1));
         self.0.push(Grant { rule: pattern.text.clone(), expires_at, pattern: Some(pattern) });
@@ -67,22 +58,13 @@ impl Session {
             return Err(Error::new(ErrorCode::TooLarge, "A granted rule can be at most 64 KiB."));
         }
         let span = grant.remember.unwrap_or(Remember::Session);
-        self.state
-            .grants
-            .add(&grant.rule, span, &self.policy.programs, self.state.now)
-            .map(|()| Receipt::default())
+        self.state.grants.add(&grant.rule, span, &self.policy.programs, self.state.now).map(|()| Receipt::default())
     }
 
     pub(super) fn revoke(&mut self, Revoke { rule }: &Revoke) -> Result<Receipt, Error> {
         let Grants(grants) = &mut self.state.grants;
-        let unknown = || {
-            Error::new(
-                ErrorCode::UnknownGrant,
-                format!("`{}` is not among the grants.", quote(rule)),
-            )
-        };
-        grants
-            .remove(grants.iter().position(|grant| grant.rule == rule.trim()).ok_or_else(unknown)?);
+        let unknown = || Error::new(ErrorCode::UnknownGrant, format!("`{}` is not among the grants.", quote(rule)));
+        grants.remove(grants.iter().position(|grant| grant.rule == rule.trim()).ok_or_else(unknown)?);
         Ok(Receipt::default())
     }
 }

@@ -63,9 +63,7 @@ pub struct Streak {
 impl History {
     /// The call that a call made now would repeat with this period.
     fn echo(&self, period: usize, fingerprint: u64) -> Option<&Entry> {
-        self.entries
-            .get(self.entries.len().checked_sub(period)?)
-            .filter(|entry| entry.fingerprint == fingerprint)
+        self.entries.get(self.entries.len().checked_sub(period)?).filter(|entry| entry.fingerprint == fingerprint)
     }
 
     pub fn streaks(&self, fingerprint: u64) -> impl Iterator<Item = Streak> {
@@ -89,11 +87,10 @@ impl History {
     /// How many of the latest `calls` ended as every later one at their place in the block did.
     fn idle_calls(&self, period: usize, calls: usize) -> usize {
         let mut known = [None; MOST_PERIOD];
-        let agrees =
-            |(back, entry): &(usize, &Entry)| match (known.get_mut(back % period), entry.outcome) {
-                (Some(known), Some(outcome)) => *known.get_or_insert(outcome) == outcome,
-                _ => true,
-            };
+        let agrees = |(back, entry): &(usize, &Entry)| match (known.get_mut(back % period), entry.outcome) {
+            (Some(known), Some(outcome)) => *known.get_or_insert(outcome) == outcome,
+            _ => true,
+        };
         self.entries.iter().rev().take(calls).enumerate().take_while(agrees).count()
     }
 
@@ -110,9 +107,7 @@ impl History {
         self.entries.push_back(entry);
 
         let repeating = runs.iter().map(|run| run.0 as usize).max().unwrap_or(0);
-        let compared = limits
-            .repeat_call_limit
-            .max(limits.cycle_limit.map(|rounds| rounds * MOST_PERIOD as u32));
+        let compared = limits.repeat_call_limit.max(limits.cycle_limit.map(|rounds| rounds * MOST_PERIOD as u32));
         let needed = MOST_PERIOD + repeating.min(compared.unwrap_or(0) as usize);
         self.entries.drain(..self.entries.len().saturating_sub(needed));
     }
@@ -126,19 +121,14 @@ impl History {
     /// awaited, which may be new, and where a plain loop explains it all, since that has its own limit.
     pub fn stalled(&self) -> u32 {
         let repeats = self.stall.repeats;
-        let explains = |(period, Run(length, _)): (u32, &Run)| {
-            *length > 0 && length.saturating_add(period) > repeats
-        };
+        let explains = |(period, Run(length, _)): (u32, &Run)| *length > 0 && length.saturating_add(period) > repeats;
         let is_awaited = self.entries.back().is_some_and(|entry| entry.outcome.is_none());
         if is_awaited || (1..).zip(&self.runs).any(explains) { 0 } else { repeats }
     }
 
     /// Takes the result of a call that ran. `output` is its digest, or 0 where none was reported.
     pub fn settle(&mut self, serial: u64, epoch: u64, succeeded: bool, output: u64) {
-        self.report(
-            serial,
-            Some(if succeeded { Outcome::Output(output) } else { Outcome::Failed }),
-        );
+        self.report(serial, Some(if succeeded { Outcome::Output(output) } else { Outcome::Failed }));
         let now = Round { serial: self.latest().unwrap_or(serial), epoch };
         match (self.entries.iter().rfind(|entry| entry.serial == serial), succeeded, output) {
             (Some(Entry { poll: Some(_), .. }), ..) => {}

@@ -25,18 +25,13 @@ impl Hold {
     /// What letting the call run would take.
     pub fn plan(case: &Case<'_>) -> Self {
         let (act, state) = (case.act, case.state);
-        let mut hold =
-            Self { serial: state.serial.saturating_add(1), cost: act.cost, ..Self::default() };
+        let mut hold = Self { serial: state.serial.saturating_add(1), cost: act.cost, ..Self::default() };
         for (owner, policy) in case.lineage.policies() {
             for limit in &policy.limits {
                 // Two limits that differ only in their cap share a meter.
-                let is_charged =
-                    hold.charges.iter().any(|(id, it)| *id == owner.id && it.key == limit.key);
-                if let Some(amount) =
-                    limits::draw(act, limit).and_then(|draw| draw.amount).filter(|_| !is_charged)
-                {
-                    let charge =
-                        Charge { key: limit.key.clone(), amount, window: limit.per, at: state.now };
+                let is_charged = hold.charges.iter().any(|(id, it)| *id == owner.id && it.key == limit.key);
+                if let Some(amount) = limits::draw(act, limit).and_then(|draw| draw.amount).filter(|_| !is_charged) {
+                    let charge = Charge { key: limit.key.clone(), amount, window: limit.per, at: state.now };
                     hold.charges.push((owner.id.clone(), charge));
                 }
             }
@@ -49,10 +44,8 @@ impl Hold {
                 }
                 // A call from an earlier step that never got its result is not still running.
                 let overlaps = |other: &&Self| other.serial > owner.spent.step_began;
-                let mut still_open =
-                    state.calls.holds().filter(overlaps).flat_map(|other| &other.raised);
-                if marks::would_lower(act, watch)
-                    && !still_open.any(|(id, it)| *id == owner.id && it.key == watch.key)
+                let mut still_open = state.calls.holds().filter(overlaps).flat_map(|other| &other.raised);
+                if marks::would_lower(act, watch) && !still_open.any(|(id, it)| *id == owner.id && it.key == watch.key)
                 {
                     hold.promised.push(touched(flag));
                 }
@@ -66,8 +59,7 @@ impl Hold {
         state.agents.each_upward(agent, |agent| {
             agent.spent.add_call(self.cost);
             kept_by(&self.charges, &agent.id).for_each(|charge| agent.meters.charge(charge));
-            kept_by(&self.raised, &agent.id)
-                .for_each(|before| agent.marks.raise(&before.key, self.serial));
+            kept_by(&self.raised, &agent.id).for_each(|before| agent.marks.raise(&before.key, self.serial));
         });
     }
 
@@ -75,8 +67,7 @@ impl Hold {
         state.agents.each_upward(agent, |agent| {
             agent.spent.remove_call(self.cost, self.serial);
             kept_by(&self.charges, &agent.id).for_each(|charge| agent.meters.refund(charge));
-            kept_by(&self.raised, &agent.id)
-                .for_each(|before| agent.marks.undo(before, self.serial));
+            kept_by(&self.raised, &agent.id).for_each(|before| agent.marks.undo(before, self.serial));
         });
     }
 
@@ -85,9 +76,7 @@ impl Hold {
             if let Some(cost) = cost {
                 agent.spent.cost = agent.spent.cost.minus(self.cost).plus(cost);
             }
-            kept_by(&self.promised, &agent.id)
-                .filter(|_| succeeded)
-                .for_each(|seen| agent.marks.lower(seen));
+            kept_by(&self.promised, &agent.id).filter(|_| succeeded).for_each(|seen| agent.marks.lower(seen));
         });
     }
 }

@@ -36,22 +36,15 @@ impl Keys {
         match self.0.iter().find(|keyed| keyed.key == key) {
             None => Ok(None),
             Some(keyed) if keyed.event == event => Answer::from_json(&keyed.answer).map(Some),
-            Some(_) => Err(Error::new(
-                ErrorCode::KeyReused,
-                format!("The key `{}` was used for another event.", quote(key)),
-            )),
+            Some(_) => {
+                Err(Error::new(ErrorCode::KeyReused, format!("The key `{}` was used for another event.", quote(key))))
+            }
         }
     }
 
     pub fn remember(&mut self, key: String, event: Digest, answer: &Answer) {
-        self.0.push_back(Keyed {
-            key,
-            event,
-            answer: serde_json::to_string(answer).unwrap_or_default(),
-        });
-        while self.0.len() > MOST_KEYS
-            || self.0.iter().map(|keyed| keyed.answer.len()).sum::<usize>() > MOST_BYTES
-        {
+        self.0.push_back(Keyed { key, event, answer: serde_json::to_string(answer).unwrap_or_default() });
+        while self.0.len() > MOST_KEYS || self.0.iter().map(|keyed| keyed.answer.len()).sum::<usize>() > MOST_BYTES {
             self.0.pop_front();
         }
     }

@@ -94,21 +94,14 @@ impl Charge {
 
 impl Meter {
     fn expired(&self, window: Option<Duration>, now: u64) -> (usize, Amount) {
-        let is_old = |slot: &&Slot| {
-            window.is_some_and(|window| now.saturating_sub(slot.0) >= window.millis())
-        };
-        self.slots
-            .iter()
-            .take_while(is_old)
-            .fold((0, Amount::ZERO), |(count, sum), slot| (count + 1, sum.plus(slot.1)))
+        let is_old = |slot: &&Slot| window.is_some_and(|window| now.saturating_sub(slot.0) >= window.millis());
+        self.slots.iter().take_while(is_old).fold((0, Amount::ZERO), |(count, sum), slot| (count + 1, sum.plus(slot.1)))
     }
 }
 
 impl Meters {
     pub fn used(&self, limit: &Limit, now: u64) -> Amount {
-        self.0
-            .get(&limit.key)
-            .map_or(Amount::ZERO, |meter| meter.total.minus(meter.expired(limit.per, now).1))
+        self.0.get(&limit.key).map_or(Amount::ZERO, |meter| meter.total.minus(meter.expired(limit.per, now).1))
     }
 
     pub fn charge(&mut self, charge: &Charge) {

@@ -4,8 +4,7 @@ use std::rc::Rc;
 
 use serde_json::Value;
 use toolgate_protocol::{
-    Budget, Code, Context, Decision, Error, ErrorCode, PolicySource, ROOT, Receipt, Replacement,
-    Spawn, Verdict,
+    Budget, Code, Context, Decision, Error, ErrorCode, PolicySource, ROOT, Receipt, Replacement, Spawn, Verdict,
 };
 
 use super::agents::{OwnProfile, Stop};
@@ -48,47 +47,28 @@ impl Session {
             let message = format!("An agent called `{}` is already running.", quote(&spawn.child));
             return Err(Error::new(ErrorCode::DuplicateAgent, message));
         }
-        let profile =
-            spawn.profile.filter(|profile| !profile.is_null()).map(own_profile).transpose()?;
+        let profile = spawn.profile.filter(|profile| !profile.is_null()).map(own_profile).transpose()?;
         let lineage = self.lineage(parent)?;
-        let overspent = || {
-            budget::findings(&lineage, 0.into()).into_iter().find(|it| it.code != Code::Unresolved)
-        };
-        let refusal = safeguards::standing(&lineage, &self.state)
-            .or_else(|| safeguards::crowded(&lineage, &self.state));
-        let refusal = refusal
-            .map(Decision::from)
-            .or_else(|| overspent().map(|it| budget::enforce(it, Verdict::Deny)));
+        let overspent = || budget::findings(&lineage, 0.into()).into_iter().find(|it| it.code != Code::Unresolved);
+        let refusal =
+            safeguards::standing(&lineage, &self.state).or_else(|| safeguards::crowded(&lineage, &self.state));
+        let refusal = refusal.map(Decision::from).or_else(|| overspent().map(|it| budget::enforce(it, Verdict::Deny)));
         let decision = match refusal {
-            Some(refusal) => Decision {
-                result: Some(format!("The sub-agent did not start. {}", refusal.reason)),
-                ..refusal
-            },
-            None => Decision::new(
-                Verdict::Allow,
-                Code::WithinLimits,
-                "The sub-agent is within every limit.",
-            ),
+            Some(refusal) => {
+                Decision { result: Some(format!("The sub-agent did not start. {}", refusal.reason)), ..refusal }
+            }
+            None => Decision::new(Verdict::Allow, Code::WithinLimits, "The sub-agent is within every limit."),
         };
 
         if self.goes_ahead(&decision) && self.state.agents.len() < MOST_AGENTS {
-            let (given, stated) = (
-                spawn.budget.unwrap_or_default(),
-                profile.as_ref().map(|it| &it.policy.guards.budget),
-            );
+            let (given, stated) =
+                (spawn.budget.unwrap_or_default(), profile.as_ref().map(|it| &it.policy.guards.budget));
             let budget = Budget {
                 cost: given.cost.into_iter().chain(stated.and_then(|it| it.cost)).min(),
                 tokens: given.tokens.into_iter().chain(stated.and_then(|it| it.tokens)).min(),
             };
             let (parent, depth) = (Some(parent.into()), lineage.agent.depth + 1);
-            self.state.agents.add(Agent {
-                id: spawn.child,
-                parent,
-                depth,
-                profile,
-                budget,
-                ..Agent::default()
-            });
+            self.state.agents.add(Agent { id: spawn.child, parent, depth, profile, budget, ..Agent::default() });
         } else if decision.decision == Verdict::Stop {
             self.state.agents.get_mut(parent)?.stop = Some(Stop::of(&decision));
         }
@@ -98,9 +78,7 @@ impl Session {
     pub(super) fn exit(&mut self, id: &str) -> Result<Receipt, Error> {
         let ended = self.state.agents.subtree(id)?;
         let calls = self.state.calls.iter().filter(|open| ended.contains(&open.agent));
-        for (agent, id) in
-            calls.map(|open| (open.agent.clone(), open.id.clone())).collect::<Vec<_>>()
-        {
+        for (agent, id) in calls.map(|open| (open.agent.clone(), open.id.clone())).collect::<Vec<_>>() {
             self.state.calls.take(&agent, &id).into_iter().for_each(|open| self.abandon(*open));
         }
         let agent = self.state.agents.get(id)?;
@@ -141,10 +119,7 @@ impl Session {
 fn own_profile(profile: Value) -> Result<OwnProfile, Error> {
     let text = if let Value::String(text) = profile { text } else { profile.to_string() };
     if text.len() > MOST_PROFILE_BYTES {
-        return Err(Error::new(
-            ErrorCode::TooLarge,
-            "A sub-agent's profile can be at most 64 KiB.",
-        ));
+        return Err(Error::new(ErrorCode::TooLarge, "A sub-agent's profile can be at most 64 KiB."));
     }
     Ok(OwnProfile { policy: Policy::load(&PolicySource::from_text(&text))?.into(), text })
 }

@@ -1,9 +1,7 @@
 //! The audit log: each event and its answer as a JSON line, chained by hash within its session.
 
 use serde::{Deserialize, Serialize};
-use toolgate_protocol::{
-    Answer, Body, CallResult, Error, Event, Failure, LogEntry, Recorded, Response,
-};
+use toolgate_protocol::{Answer, Body, CallResult, Error, Event, Failure, LogEntry, Recorded, Response};
 
 use super::{Session, result};
 use crate::digest::Digest;
@@ -23,15 +21,9 @@ pub struct Head {
 impl Session {
     /// Answers an event, and writes the line that records it. A bad event is recorded too.
     pub fn record(&mut self, event: Event) -> Recorded {
-        let logged = Event {
-            body: redacted(&event.body),
-            agent: event.agent.clone(),
-            at: event.at,
-            key: event.key.clone(),
-        };
-        let policy =
-            if matches!(event.body, Body::Start(_)) { &self.opened_with } else { &self.policy }
-                .digest;
+        let logged =
+            Event { body: redacted(&event.body), agent: event.agent.clone(), at: event.at, key: event.key.clone() };
+        let policy = if matches!(event.body, Body::Start(_)) { &self.opened_with } else { &self.policy }.digest;
         let answer = answer_text(self.handle(event));
 
         let Head { seq, hash: prev } = self.state.log;
@@ -46,11 +38,7 @@ impl Session {
         self.state.log = Head { seq, hash };
         Recorded {
             answer,
-            entry: Some(LogEntry {
-                seq,
-                hash: hash.to_string(),
-                line: format!(r#"{body},"hash":"{hash}"}}"#),
-            }),
+            entry: Some(LogEntry { seq, hash: hash.to_string(), line: format!(r#"{body},"hash":"{hash}"}}"#) }),
         }
     }
 }
@@ -80,12 +68,10 @@ pub fn redacted(body: &Body) -> Body {
             })
         }
         Body::Response(response) => {
-            let text = response.text.as_deref().map(str::trim).map(|text| {
-                match text.strip_prefix(DIGEST_PREFIX) {
-                    Some(hex) if hex.parse::<Digest>().is_ok() => text.into(),
-                    _ if text.is_empty() => String::new(),
-                    _ => format!("{DIGEST_PREFIX}{}", Digest::of(text)),
-                }
+            let text = response.text.as_deref().map(str::trim).map(|text| match text.strip_prefix(DIGEST_PREFIX) {
+                Some(hex) if hex.parse::<Digest>().is_ok() => text.into(),
+                _ if text.is_empty() => String::new(),
+                _ => format!("{DIGEST_PREFIX}{}", Digest::of(text)),
             });
             Body::Response(Response {
                 text,

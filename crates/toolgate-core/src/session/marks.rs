@@ -27,20 +27,14 @@ pub struct Touched {
 
 impl Marks {
     pub fn flag(&self, watch: &Watch) -> Flag {
-        self.0
-            .get(&watch.key)
-            .copied()
-            .unwrap_or(Flag { is_raised: watch.side == Side::Unproven, by: 0 })
+        self.0.get(&watch.key).copied().unwrap_or(Flag { is_raised: watch.side == Side::Unproven, by: 0 })
     }
 
     /// The flag as `call` finds it. When it is judged again, its own doing is not held against it.
     pub fn is_raised(&self, watch: &Watch, call: &Open) -> bool {
         let flag = self.flag(watch);
-        let mut own =
-            call.hold.iter().filter(|hold| hold.serial == flag.by).flat_map(|hold| &hold.raised);
-        own.find(|(_, before)| before.key == watch.key)
-            .map_or(flag, |(_, before)| before.flag)
-            .is_raised
+        let mut own = call.hold.iter().filter(|hold| hold.serial == flag.by).flat_map(|hold| &hold.raised);
+        own.find(|(_, before)| before.key == watch.key).map_or(flag, |(_, before)| before.flag).is_raised
     }
 
     pub fn raise(&mut self, key: &str, by: u64) {
@@ -62,20 +56,14 @@ impl Marks {
 
     /// The names of the marks that are set.
     pub fn set<'a>(&self, policy: &'a Policy) -> impl Iterator<Item = &'a str> {
-        policy
-            .watches
-            .iter()
-            .filter(|it| self.flag(it).is_raised == (it.side == Side::Seen))
-            .map(|it| it.mark.as_str())
+        policy.watches.iter().filter(|it| self.flag(it).is_raised == (it.side == Side::Seen)).map(|it| it.mark.as_str())
     }
 
     /// Goes on under another policy. A raised flag whose layer is gone passes to the marks of the same name.
     pub fn adopt(&mut self, policy: &Policy) {
         let name = |key: &str| key.split_once('\n').map(|(_, name)| name.to_owned());
-        let is_orphan =
-            |key: &String, _: &mut Flag| policy.watches.iter().all(|watch| watch.key != *key);
-        let orphans: Vec<_> =
-            self.0.extract_if(.., is_orphan).filter(|(_, flag)| flag.is_raised).collect();
+        let is_orphan = |key: &String, _: &mut Flag| policy.watches.iter().all(|watch| watch.key != *key);
+        let orphans: Vec<_> = self.0.extract_if(.., is_orphan).filter(|(_, flag)| flag.is_raised).collect();
         for (key, flag) in orphans {
             let heirs = policy.watches.iter().filter(|watch| name(&watch.key) == name(&key));
             self.0.extend(heirs.map(|watch| (watch.key.clone(), flag)));

@@ -25,9 +25,7 @@ impl Session {
         let mut demands = match &event.body {
             Body::Call(call) => safeguards::of_call(agent, fingerprint(call).short()),
             Body::Spawn(_) => safeguards::of_spawn(agent, &self.state).into(),
-            Body::Turn(turn) => {
-                Vec::from_iter(safeguards::input_tokens(turn).map(|it| (Safeguard::Input, it)))
-            }
+            Body::Turn(turn) => Vec::from_iter(safeguards::input_tokens(turn).map(|it| (Safeguard::Input, it))),
             _ => return Vec::new(),
         };
         let now = self.state.now.max(event.at.unwrap_or(0));

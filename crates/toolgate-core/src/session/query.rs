@@ -1,8 +1,8 @@
 //! Questions about a session that change nothing.
 
 use toolgate_protocol::{
-    self as protocol, AgentStatus, Amount, Body, Budget, Call, Error, Event, Explanation,
-    NamedPaths, Pending, ROOT, Status,
+    self as protocol, AgentStatus, Amount, Body, Budget, Call, Error, Event, Explanation, NamedPaths, Pending, ROOT,
+    Status,
 };
 
 use super::calls::fingerprint;
@@ -19,12 +19,8 @@ impl Session {
     pub fn status(&self, at: Option<u64>) -> Status {
         let now = self.state.now.max(at.unwrap_or(0));
         let agents = self.state.agents.top_down();
-        let mut marks: Vec<String> = agents
-            .iter()
-            .take(1)
-            .flat_map(|root| root.marks.set(&self.policy))
-            .map(String::from)
-            .collect();
+        let mut marks: Vec<String> =
+            agents.iter().take(1).flat_map(|root| root.marks.set(&self.policy)).map(String::from).collect();
         marks.sort_unstable();
         marks.dedup();
         Status {
@@ -50,12 +46,8 @@ impl Session {
 
     fn standing(&self, agent: &Agent) -> Option<AgentStatus> {
         let budgets: Vec<_> = self.lineage(&agent.id).ok()?.budgets().collect();
-        let cost: Option<Amount> =
-            budgets.iter().filter_map(|(it, caps)| Some(caps.cost?.minus(it.spent.cost))).min();
-        let tokens = budgets
-            .iter()
-            .filter_map(|(it, caps)| Some(caps.tokens?.saturating_sub(it.spent.tokens)))
-            .min();
+        let cost: Option<Amount> = budgets.iter().filter_map(|(it, caps)| Some(caps.cost?.minus(it.spent.cost))).min();
+        let tokens = budgets.iter().filter_map(|(it, caps)| Some(caps.tokens?.saturating_sub(it.spent.tokens))).min();
         Some(AgentStatus {
             id: agent.id.clone(),
             parent: agent.parent.clone(),
@@ -78,9 +70,7 @@ impl Session {
             Body::Resolve(resolve) => {
                 let open = self.addressed(agent, resolve)?;
                 let call = open.request().map(|request| edited(request.call.clone(), resolve));
-                call.map_or(Ok(NamedPaths::default()), |call| {
-                    self.consider(&open.agent, &call, true, named_paths)
-                })
+                call.map_or(Ok(NamedPaths::default()), |call| self.consider(&open.agent, &call, true, named_paths))
             }
             _ => Err(bad_event("only a `call` or a `resolve` names paths")),
         }
@@ -96,8 +86,7 @@ impl Session {
         };
         let mut trial = self.clone();
         trial.advance(event.at);
-        let mut explanation =
-            trial.consider(event.agent.as_deref().unwrap_or(ROOT), call, false, author::explain)?;
+        let mut explanation = trial.consider(event.agent.as_deref().unwrap_or(ROOT), call, false, author::explain)?;
         // The session has the last word: on who can be asked, and on a call that it has seen before.
         if let protocol::Answer::Decision(decision) = trial.handle(event)? {
             explanation.decision = protocol::Decision { request: None, ..decision };
@@ -113,13 +102,7 @@ impl Session {
         records_paths: bool,
         look: impl FnOnce(&Case<'_>) -> T,
     ) -> Result<T, Error> {
-        self.with_case(
-            call,
-            &Open::new(0, agent, call, fingerprint(call)),
-            true,
-            records_paths,
-            look,
-        )
+        self.with_case(call, &Open::new(0, agent, call, fingerprint(call)), true, records_paths, look)
     }
 }
 
@@ -130,9 +113,7 @@ fn named_paths(case: &Case<'_>) -> NamedPaths {
     }
     let world = case.act.world();
     let rules = case.lineage.policies().flat_map(|(_, policy)| policy.tightening.iter());
-    let anchors = rules
-        .filter_map(|rule| rule.selector.pattern.path())
-        .flat_map(|pattern| pattern.as_places(world));
+    let anchors = rules.filter_map(|rule| rule.selector.pattern.path()).flat_map(|pattern| pattern.as_places(world));
     for anchor in anchors.take(MOST_ANCHORS) {
         world.place(anchor.resolved().cloned());
     }

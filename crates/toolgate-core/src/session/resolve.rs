@@ -15,9 +15,7 @@ impl Session {
         let found = self.addressed(agent, &resolve)?;
         let request = match &found.phase {
             Phase::Pending(request) => Request::clone(request),
-            Phase::Denied { standing: Some(end), .. }
-                if matches!(end.code, Code::Refused | Code::Expired) =>
-            {
+            Phase::Denied { standing: Some(end), .. } if matches!(end.code, Code::Refused | Code::Expired) => {
                 return Ok(Decision::clone(end));
             }
             _ => return Err(not_pending()),
@@ -46,47 +44,30 @@ impl Session {
 
     /// The call that a `resolve` is about. A token alone is enough, whichever agent asked.
     pub(super) fn addressed(&self, agent: &str, resolve: &Resolve) -> Result<&Open, Error> {
-        let holds = |open: &&Open, token: &String| {
-            open.request().is_some_and(|it| it.ask.request.as_ref() == Some(token))
-        };
+        let holds =
+            |open: &&Open, token: &String| open.request().is_some_and(|it| it.ask.request.as_ref() == Some(token));
         match (&resolve.id, &resolve.request) {
             (Some(id), _) => self.state.calls.get(agent, id).ok_or_else(not_pending),
-            (None, Some(token)) => {
-                self.state.calls.pending().find(|open| holds(open, token)).ok_or_else(not_pending)
-            }
-            (None, None) => {
-                Err(bad_event("a `resolve` needs the call's `id`, its `request`, or both"))
-            }
+            (None, Some(token)) => self.state.calls.pending().find(|open| holds(open, token)).ok_or_else(not_pending),
+            (None, None) => Err(bad_event("a `resolve` needs the call's `id`, its `request`, or both")),
         }
     }
 
     /// Lifts what the request showed and the approver may lift, then has the call judged again.
-    fn approve(
-        &mut self,
-        open: &mut Open,
-        request: Request,
-        resolve: Resolve,
-    ) -> Result<Decision, Error> {
+    fn approve(&mut self, open: &mut Open, request: Request, resolve: Resolve) -> Result<Decision, Error> {
         let Request { call, ask, shown, .. } = request;
         let approval = open.approval.get_or_insert_default();
         approval.risk = approval.risk.max(ask.risk.unwrap_or_default());
-        approval.lifted.extend(
-            shown.iter().filter(|it| it.role.is_none() || it.role == resolve.role).map(|it| it.key),
-        );
+        approval.lifted.extend(shown.iter().filter(|it| it.role.is_none() || it.role == resolve.role).map(|it| it.key));
         let overspent: Vec<&String> = shown.iter().filter_map(|it| it.budget_of.as_ref()).collect();
-        for (owner, budget) in
-            overspent.iter().flat_map(|owner| resolve.budget.iter().map(move |it| (owner, it)))
-        {
+        for (owner, budget) in overspent.iter().flat_map(|owner| resolve.budget.iter().map(move |it| (owner, it))) {
             self.set_budget(owner, budget)?;
         }
 
         let call = edited(call, &resolve);
         if resolve.args.is_some() {
             open.fingerprint = fingerprint(&call);
-            open.hold
-                .take()
-                .into_iter()
-                .for_each(|hold| hold.release(&mut self.state, &open.agent));
+            open.hold.take().into_iter().for_each(|hold| hold.release(&mut self.state, &open.agent));
         }
         // This request is over. If something else asks now, that is a new one.
         open.phase = Phase::Allowed;
@@ -103,8 +84,7 @@ impl Session {
             for rule in &ask.remember {
                 self.state.grants.add(rule, span, &self.policy.programs, self.state.now)?;
             }
-            let nothing =
-                "The call was approved once: no rule that is safe to remember would cover it.";
+            let nothing = "The call was approved once: no rule that is safe to remember would cover it.";
             decision.warning = ask.remember.is_empty().then(|| nothing.into()).or(decision.warning);
             decision.remember = ask.remember;
         }
@@ -125,16 +105,12 @@ pub(super) fn edited(mut call: Call, resolve: &Resolve) -> Call {
 fn check_approval(request: &Request, resolve: &Resolve) -> Result<(), Error> {
     let has_a_role = request.shown.iter().any(|it| it.role.is_some() && it.role == resolve.role);
     if let Some(role) = request.ask.role.as_ref().filter(|_| !has_a_role) {
-        let message = format!(
-            "Only an approver with the role `{}` can approve this. It is still pending.",
-            quote(role)
-        );
+        let message =
+            format!("Only an approver with the role `{}` can approve this. It is still pending.", quote(role));
         return Err(Error::new(ErrorCode::RoleRequired, message));
     }
     if resolve.budget.is_some() && request.shown.iter().all(|it| it.budget_of.is_none()) {
-        return Err(bad_event(
-            "this request met no spent budget; send a `budget` event to set one",
-        ));
+        return Err(bad_event("this request met no spent budget; send a `budget` event to set one"));
     }
     Ok(())
 }

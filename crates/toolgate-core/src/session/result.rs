@@ -12,10 +12,8 @@ use crate::text::quote;
 impl Session {
     pub(super) fn result(&mut self, agent: &str, result: &CallResult) -> Result<Receipt, Error> {
         let Some(mut open) = self.state.calls.take(agent, &result.id) else {
-            let message = format!(
-                "No call `{}` is open: it was never made, or already has its result.",
-                quote(&result.id)
-            );
+            let message =
+                format!("No call `{}` is open: it was never made, or already has its result.", quote(&result.id));
             return Err(Error::new(ErrorCode::UnknownCall, message));
         };
         match &open.phase {
@@ -27,11 +25,7 @@ impl Session {
             Phase::Pending(_) | Phase::Allowed if result.cancelled => {
                 open.hold.iter().for_each(|hold| hold.release(&mut self.state, agent));
                 Hold::default().settle(&mut self.state, agent, result.cost, false);
-                self.state
-                    .agents
-                    .get_mut(agent)?
-                    .history
-                    .report(open.serial, Some(Outcome::NotRun));
+                self.state.agents.get_mut(agent)?.history.report(open.serial, Some(Outcome::NotRun));
                 return Ok(Receipt::default());
             }
             // It ran, so it was approved elsewhere.
@@ -43,9 +37,7 @@ impl Session {
         }
         let succeeded = !result.failed && !result.cancelled;
         let is_proven = succeeded && !result.unconfirmed;
-        open.hold
-            .iter()
-            .for_each(|hold| hold.settle(&mut self.state, agent, result.cost, is_proven));
+        open.hold.iter().for_each(|hold| hold.settle(&mut self.state, agent, result.cost, is_proven));
 
         let lineage = self.lineage(agent)?;
         let (reminder, warning) = (

@@ -5,9 +5,7 @@ use std::rc::Rc;
 
 use serde::Deserialize;
 use serde_json::value::RawValue;
-use toolgate_protocol::{
-    Answer, Body, Commit, Context, Error, ErrorCode, Event, PolicySource, Receipt, Transaction,
-};
+use toolgate_protocol::{Answer, Body, Commit, Context, Error, ErrorCode, Event, PolicySource, Receipt, Transaction};
 
 use super::log::answer_text;
 use super::{Session, State};
@@ -22,10 +20,7 @@ impl Session {
     pub fn snapshot(&self) -> String {
         let context = serde_json::to_string(&*self.context).unwrap_or_default();
         let state = serde_json::to_string(&self.state).unwrap_or_default();
-        format!(
-            r#"{{"snapshot":{FORMAT},"sum":"{}","context":{context},"state":{state}}}"#,
-            sum(&context, &state)
-        )
+        format!(r#"{{"snapshot":{FORMAT},"sum":"{}","context":{context},"state":{state}}}"#, sum(&context, &state))
     }
 
     /// Goes on from a snapshot under `policy`, or under the one that an event put in its place.
@@ -35,16 +30,12 @@ impl Session {
     pub fn restore(policy: Rc<Policy>, snapshot: &str) -> Result<Self, Error> {
         let (context, mut state) = read(snapshot.trim_start_matches('\u{feff}'))?;
         let load = |source: &PolicySource| {
-            Policy::load(source)
-                .map(Rc::new)
-                .map_err(|it| bad(format!("holds a policy that does not load: {it}")))
+            Policy::load(source).map(Rc::new).map_err(|it| bad(format!("holds a policy that does not load: {it}")))
         };
         let mut compiled = BTreeMap::<String, Rc<Policy>>::new();
         for own in state.agents.iter_mut().filter_map(|agent| agent.profile.as_mut()) {
-            own.policy = compiled
-                .get(&own.text)
-                .cloned()
-                .map_or_else(|| load(&PolicySource::from_text(&own.text)), Ok)?;
+            own.policy =
+                compiled.get(&own.text).cloned().map_or_else(|| load(&PolicySource::from_text(&own.text)), Ok)?;
             compiled.insert(own.text.clone(), own.policy.clone());
         }
         let current = state.replacement.as_ref().map_or(Ok(policy.clone()), load)?;
@@ -71,11 +62,7 @@ impl Session {
         let mut session = match (snapshot, &event.body) {
             (Some(snapshot), Body::Start(_)) => {
                 let shadow = Self::restore(policy, snapshot)?.context.shadow;
-                return unchanged(Ok(Answer::Receipt(Receipt {
-                    resumed: true,
-                    shadow,
-                    ..Receipt::default()
-                })));
+                return unchanged(Ok(Answer::Receipt(Receipt { resumed: true, shadow, ..Receipt::default() })));
             }
             (Some(snapshot), _) => Self::restore(policy, snapshot)?,
             (None, Body::Start(_)) => Self::new(policy),
@@ -125,15 +112,12 @@ fn read(snapshot: &str) -> Result<(Context, State), Error> {
             envelope.snapshot
         )));
     }
-    let [context, state] =
-        [envelope.context, envelope.state].map(|part| part.map_or("", RawValue::get));
+    let [context, state] = [envelope.context, envelope.state].map(|part| part.map_or("", RawValue::get));
     if envelope.sum != Some(sum(context, state)) {
         return Err(bad("is corrupt: its checksum does not match"));
     }
     let state: State = serde_json::from_str(state).map_err(corrupt)?;
-    if !state.agents.is_sound()
-        || state.calls.iter().any(|open| state.agents.get(&open.agent).is_err())
-    {
+    if !state.agents.is_sound() || state.calls.iter().any(|open| state.agents.get(&open.agent).is_err()) {
         return Err(bad("is corrupt: its agents do not form a tree"));
     }
     Ok((serde_json::from_str(context).map_err(corrupt)?, state))

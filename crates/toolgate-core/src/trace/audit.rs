@@ -39,26 +39,14 @@ impl<'a> Line<'a> {
             hash: Digest,
         }
 
-        let bad = |error: serde_json::Error| {
-            format!("Bad line of an audit log: {:.400}.", error.to_string())
-        };
+        let bad = |error: serde_json::Error| format!("Bad line of an audit log: {:.400}.", error.to_string());
         let Fields { log, session, seq, policy, event, answer, prev, hash } =
             serde_json::from_str(text).map_err(bad)?;
         if log != FORMAT {
-            return Err(format!(
-                "The log is in format {log}, and this release reads format {FORMAT}."
-            ));
+            return Err(format!("The log is in format {log}, and this release reads format {FORMAT}."));
         }
         let event = event.get().parse().map_err(|error: Error| error.message)?;
-        Ok(Self {
-            text,
-            session,
-            event,
-            answer: answer.get(),
-            policy,
-            prev,
-            head: Head { seq, hash },
-        })
+        Ok(Self { text, session, event, answer: answer.get(), policy, prev, head: Head { seq, hash } })
     }
 
     /// The event was turned down, and changed nothing.
@@ -73,10 +61,7 @@ impl<'a> Line<'a> {
     }
 
     /// The chain that this line follows, or should. Sessions need have no id, so the hash comes first.
-    pub fn find_chain(
-        &self,
-        chains: &mut dyn DoubleEndedIterator<Item = (usize, &Chain)>,
-    ) -> Option<usize> {
+    pub fn find_chain(&self, chains: &mut dyn DoubleEndedIterator<Item = (usize, &Chain)>) -> Option<usize> {
         let mut namesake = None;
         for (index, chain) in chains.rev().take_while(|_| self.head.seq != 1) {
             if chain.head.hash == self.prev {
@@ -146,8 +131,7 @@ impl Auditor {
         if chain.head == Head::default() {
             chain.witness = Some(Session::new(self.policy.clone()).into());
         }
-        let fault =
-            broken_link(chain, line).or_else(|| other_answer(chain.witness.as_mut()?, line));
+        let fault = broken_link(chain, line).or_else(|| other_answer(chain.witness.as_mut()?, line));
         match fault {
             Some(fault) => {
                 chain.witness = None;
@@ -181,15 +165,11 @@ impl Auditor {
 
     pub fn finish(mut self) -> Result<Verification, Error> {
         let no_log = || {
-            Error::new(
-                ErrorCode::BadTrace,
-                "Only an audit log can be verified, and the input holds no line of one.",
-            )
+            Error::new(ErrorCode::BadTrace, "Only an audit log can be verified, and the input holds no line of one.")
         };
         let (file, line) = self.last.take().ok_or_else(no_log)?;
         for session in std::mem::take(&mut self.heads).keys() {
-            let message =
-                format!("The log holds nothing of {}, which has a head.", name(Some(session)));
+            let message = format!("The log holds nothing of {}, which has a head.", name(Some(session)));
             self.fault(Place { file: &file, line }, message);
         }
         Ok(self.report)
@@ -210,10 +190,7 @@ fn broken_link(chain: &Chain, line: &Line<'_>) -> Option<String> {
         1 => "that line or this one was rewritten",
         _ => "what lay between them was removed",
     };
-    Some(format!(
-        "Entry {seq} of {} does not follow from entry {before}: {cause}.",
-        name(line.session.as_deref())
-    ))
+    Some(format!("Entry {seq} of {} does not follow from entry {before}: {cause}.", name(line.session.as_deref())))
 }
 
 fn other_answer(witness: &mut Session, line: &Line<'_>) -> Option<String> {

@@ -11,8 +11,7 @@ use crate::decide::safeguards::Safeguard;
 const FALSE_STOP_RATE: f64 = 0.001;
 /// The highest candidate for a loop limit. The history that an agent keeps has to reach as far.
 const MOST_ROUNDS: u32 = 200;
-const MINUTES: [u64; 19] =
-    [1, 2, 5, 10, 15, 20, 30, 45, 60, 90, 120, 180, 240, 360, 480, 720, 1440, 2880, 10_080];
+const MINUTES: [u64; 19] = [1, 2, 5, 10, 15, 20, 30, 45, 60, 90, 120, 180, 240, 360, 480, 720, 1440, 2880, 10_080];
 /// The candidates of each power of ten, in tenths.
 const STEPS: [u64; 12] = [10, 12, 15, 20, 25, 30, 40, 50, 60, 70, 80, 90];
 const COUNT: usize = Safeguard::ALL.len();
@@ -35,10 +34,7 @@ impl Calibrator {
     pub fn new(limits: &mut Safeguards, rate: Option<f64>) -> Result<Self, Error> {
         let rate = rate.unwrap_or(FALSE_STOP_RATE);
         if !(0.0..=1.0).contains(&rate) {
-            return Err(Error::new(
-                ErrorCode::BadArgument,
-                "The rate of false stops must be from 0 to 1.",
-            ));
+            return Err(Error::new(ErrorCode::BadArgument, "The rate of false stops must be from 0 to 1."));
         }
         let curves = Safeguard::ALL.map(|safeguard| {
             let current = safeguard.value(limits);
@@ -46,10 +42,7 @@ impl Calibrator {
             if let Some((current, Err(index))) = current.map(|it| (it, values.binary_search(&it))) {
                 values.insert(index, current);
             }
-            let candidates = values
-                .into_iter()
-                .map(|value| Candidate { value, ..Candidate::default() })
-                .collect();
+            let candidates = values.into_iter().map(|value| Candidate { value, ..Candidate::default() }).collect();
             Curve { setting: safeguard.setting().into(), current, candidates, ..Curve::default() }
         });
         limits.repeat_call_limit = limits.repeat_call_limit.max(Some(MOST_ROUNDS));
@@ -60,9 +53,7 @@ impl Calibrator {
     pub fn measure(&mut self, run: &mut Run, demands: &[(Safeguard, u64)]) {
         for &(safeguard, demand) in demands {
             let index = safeguard as usize;
-            let (Some(curve), Some(stops)) =
-                (self.curves.get_mut(index), run.gauge.0.get_mut(index))
-            else {
+            let (Some(curve), Some(stops)) = (self.curves.get_mut(index), run.gauge.0.get_mut(index)) else {
                 continue;
             };
             curve.peak = curve.peak.max(demand);
@@ -91,11 +82,10 @@ impl Calibrator {
 
     pub fn finish(self, runs: Runs) -> Calibration {
         let good: fn(Runs) -> u64 = if runs.solved > 0 { |it| it.solved } else { Runs::unlabelled };
-        let current = self.curves.each_ref().map(|curve| {
-            curve
-                .candidates
-                .partition_point(|it| curve.current.is_none_or(|value| it.value < value))
-        });
+        let current = self
+            .curves
+            .each_ref()
+            .map(|curve| curve.candidates.partition_point(|it| curve.current.is_none_or(|value| it.value < value)));
         let chosen = self.recommend(good, good(runs));
         let (current_runs, recommended) = (self.stopped(&current), self.stopped(&chosen));
         let mut safeguards = Vec::from(self.curves);
@@ -128,10 +118,7 @@ impl Calibrator {
                 let mut wider = levels;
                 let level = wider.get_mut(index)?;
                 let needs = self.kinds.iter().filter(|(_, runs)| good(*runs) > 0);
-                *level = *needs
-                    .filter_map(|(needs, _)| needs.get(index))
-                    .filter(|it| *it > level)
-                    .min()?;
+                *level = *needs.filter_map(|(needs, _)| needs.get(index)).filter(|it| *it > level).min()?;
                 Some(wider)
             };
             let caught = |levels: &Levels| {

@@ -18,8 +18,7 @@ const MOST_CHILDREN: usize = 1024;
 /// The id of the session that this line is a message of, if it is one. It may be empty.
 pub fn session(record: &Value) -> Option<&str> {
     let is_message = matches!(text(record, &["type"]), "user" | "assistant");
-    (is_message && field(record, &["message"]).is_object())
-        .then(|| text(record, &["sessionId", "session_id"]))
+    (is_message && field(record, &["message"]).is_object()).then(|| text(record, &["sessionId", "session_id"]))
 }
 
 /// The files do not name the workspace or home folder, but a session begins in the one, below the other.
@@ -33,13 +32,7 @@ pub fn context(id: &str, record: &Value) -> Context {
         _ => None,
     };
     let platform = is_windows.then_some(Platform::Windows);
-    Context {
-        id: Some(id.into()),
-        workspace: unless_empty(cwd),
-        home,
-        platform,
-        ..Context::default()
-    }
+    Context { id: Some(id.into()), workspace: unless_empty(cwd), home, platform, ..Context::default() }
 }
 
 /// A session's root and its sidechains.
@@ -90,8 +83,7 @@ impl Family {
                 Body::Result(mut result) if was_refused(&message, &result.id) => {
                     let id = Some(result.id.clone());
                     result.cancelled = true;
-                    let refusal =
-                        Body::Resolve(Resolve { id, approve: false, ..Resolve::default() });
+                    let refusal = Body::Resolve(Resolve { id, approve: false, ..Resolve::default() });
                     events.extend([own(refusal), own(Body::Result(result))]);
                 }
                 body => events.push(own(body)),
@@ -112,9 +104,7 @@ impl Family {
         }
         let (uuid, parent) = (text(record, &["uuid"]), text(record, &["parentUuid"]));
         let is_prompt = text(record, &["type"]) == "user"
-            && list(field(record, &["message"]), "content")
-                .iter()
-                .all(|it| it.get("tool_use_id").is_none());
+            && list(field(record, &["message"]), "content").iter().all(|it| it.get("tool_use_id").is_none());
         let followed = self.links.iter().rfind(|(line, _)| !parent.is_empty() && line == parent);
         let name = match followed.or(self.links.back().filter(|_| !is_prompt)) {
             Some((_, name)) => name.clone(),
@@ -125,13 +115,7 @@ impl Family {
         Some(name)
     }
 
-    fn child(
-        &mut self,
-        name: &str,
-        file: &str,
-        record: &Value,
-        events: &mut Vec<Event>,
-    ) -> Option<&mut Dialogue> {
+    fn child(&mut self, name: &str, file: &str, record: &Value, events: &mut Vec<Event>) -> Option<&mut Dialogue> {
         if self.children.iter().all(|(known, _)| known != name) {
             // Files of their own are out of order, so only those for one prompt count as one step's.
             let prompt = text(record, &["promptId"]);
@@ -158,9 +142,7 @@ impl Family {
 fn located(call: Call, record: &Value) -> Call {
     let cwd = unless_empty(text(record, &["cwd"]));
     match call.tool.strip_prefix("mcp__").and_then(|name| name.split_once("__")) {
-        Some((server, tool)) => {
-            Call { server: Some(server.into()), tool: tool.into(), cwd, ..call }
-        }
+        Some((server, tool)) => Call { server: Some(server.into()), tool: tool.into(), cwd, ..call },
         None => Call { cwd, ..call },
     }
 }
@@ -178,8 +160,7 @@ fn millis(stamp: &str) -> Option<u64> {
     let number = |from: usize, digits: usize| stamp.get(from..from + digits)?.parse::<u64>().ok();
     let (year, month, day) = (number(0, 4)?, number(5, 2)?, number(8, 2)?);
     // With years that begin in March, the leap day is the last.
-    let (year, month) =
-        if month > 2 { (year, month - 3) } else { (year.checked_sub(1)?, month + 9) };
+    let (year, month) = if month > 2 { (year, month - 3) } else { (year.checked_sub(1)?, month + 9) };
     let days = year * 365 + year / 4 - year / 100 + year / 400 + (153 * month + 2) / 5 + day;
     let hours = days.checked_sub(719_469)? * 24 + number(11, 2)?;
     let seconds = (hours * 60 + number(14, 2)?) * 60 + number(17, 2)?;

@@ -103,8 +103,7 @@ impl Lane {
         let Some(Ask { agent, id, role, .. }) = self.asks.back() else { return };
         let mut role = role.clone();
         for _ in 0..MOST_APPROVALS {
-            let approval =
-                Resolve { id: Some(id.clone()), approve: true, role, ..Resolve::default() };
+            let approval = Resolve { id: Some(id.clone()), approve: true, role, ..Resolve::default() };
             match self.session.handle(Event { agent: agent.clone(), ..approval.into() }) {
                 Ok(Answer::Decision(next)) if next.decision == Verdict::Ask => role = next.role,
                 _ => return,

@@ -179,14 +179,8 @@ impl Dialogue {
             || text(result, &["status"]) == "failed"
             || !field(result, &["error"]).is_null()
             || list(result, "output").iter().any(went_wrong);
-        let digest =
-            (!output.is_null()).then(|| Hasher::default().value(output).finish().to_string());
-        self.events.push(Body::Result(CallResult {
-            id: id(result),
-            digest,
-            failed,
-            ..CallResult::default()
-        }));
+        let digest = (!output.is_null()).then(|| Hasher::default().value(output).finish().to_string());
+        self.events.push(Body::Result(CallResult { id: id(result), digest, failed, ..CallResult::default() }));
     }
 }
 
@@ -206,11 +200,9 @@ fn usage(usage: &Value) -> Option<Usage> {
     let count = |keys: &[&str]| field(usage, keys).as_u64();
     let details = field(usage, &["input_tokens_details", "prompt_tokens_details"]);
     // Anthropic counts what a cache held or took apart from the other input.
-    let (read, written) =
-        (count(&["cache_read_input_tokens"]), count(&["cache_creation_input_tokens"]));
+    let (read, written) = (count(&["cache_read_input_tokens"]), count(&["cache_creation_input_tokens"]));
     let parts = [count(&["input_tokens"]), read, written];
-    let input =
-        count(&["prompt_tokens"]).or(parts.into_iter().flatten().reduce(u64::saturating_add));
+    let input = count(&["prompt_tokens"]).or(parts.into_iter().flatten().reduce(u64::saturating_add));
     Some(Usage {
         input_tokens: Some(input?),
         output_tokens: count(&["output_tokens", "completion_tokens"]),

@@ -3,8 +3,8 @@
 use serde_json::Value;
 use toolgate_protocol::json::Object;
 use toolgate_protocol::{
-    Body, Comparison, Decision, DecisionCount, Event, OtherDecision, ROOT, Replay, RunGroup, Runs,
-    StoppedRun, TraceOptions, TraceRow, Verdict,
+    Body, Comparison, Decision, DecisionCount, Event, OtherDecision, ROOT, Replay, RunGroup, Runs, StoppedRun,
+    TraceOptions, TraceRow, Verdict,
 };
 
 use super::Place;
@@ -40,8 +40,7 @@ impl Replayer {
         other: Option<&Decision>,
     ) {
         let other = other.filter(|other| other.decision != decision.decision);
-        let is_plain_turn =
-            matches!(event.body, Body::Turn(_)) && decision.decision == Verdict::Allow;
+        let is_plain_turn = matches!(event.body, Body::Turn(_)) && decision.decision == Verdict::Allow;
         let row = || row(&run.name, place, event, decision, other);
         if !is_plain_turn {
             self.count(decision);
@@ -66,42 +65,29 @@ impl Replayer {
     /// Keeps the counts in the order of verdict, code and rule.
     fn count(&mut self, Decision { decision, code, rule, .. }: &Decision) {
         let counts = &mut self.replay.decisions;
-        let find = |rule| {
-            counts.binary_search_by(|it| {
-                (it.decision, it.code, &it.rule).cmp(&(*decision, *code, rule))
-            })
-        };
+        let find = |rule| counts.binary_search_by(|it| (it.decision, it.code, &it.rule).cmp(&(*decision, *code, rule)));
         let rule = if counts.len() < MOST_COUNTS || find(rule).is_ok() { rule } else { &None };
         match find(rule) {
             Ok(index) => counts.get_mut(index).into_iter().for_each(|it| it.count += 1),
-            Err(index) => counts.insert(
-                index,
-                DecisionCount { decision: *decision, code: *code, rule: rule.clone(), count: 1 },
-            ),
+            Err(index) => {
+                counts.insert(index, DecisionCount { decision: *decision, code: *code, rule: rule.clone(), count: 1 })
+            }
         }
     }
 
     pub fn end(&mut self, run: &Run) {
         let (one, replay) = (Runs::one(run.solved), &mut self.replay);
-        let (stopped, calls_saved) = run
-            .stop
-            .as_ref()
-            .map_or_else(Default::default, |(_, before)| (one, run.calls - before));
+        let (stopped, calls_saved) =
+            run.stop.as_ref().map_or_else(Default::default, |(_, before)| (one, run.calls - before));
         replay.stopped += stopped;
         replay.calls_saved += calls_saved;
         if let Some((at, _)) = run.stop.as_ref().filter(|_| replay.stops.len() < self.limit) {
-            replay.stops.push(StoppedRun {
-                at: TraceRow::clone(at),
-                solved: run.solved,
-                calls_saved,
-            });
+            replay.stops.push(StoppedRun { at: TraceRow::clone(at), solved: run.solved, calls_saved });
         }
 
         let Some(name) = run.group.as_deref() else { return };
-        let find =
-            |name: &str| replay.groups.binary_search_by(|group| group.name.as_str().cmp(name));
-        let name =
-            if replay.groups.len() < MOST_GROUPS || find(name).is_ok() { name } else { "(others)" };
+        let find = |name: &str| replay.groups.binary_search_by(|group| group.name.as_str().cmp(name));
+        let name = if replay.groups.len() < MOST_GROUPS || find(name).is_ok() { name } else { "(others)" };
         let index = find(name).unwrap_or_else(|index| {
             replay.groups.insert(index, RunGroup { name: name.into(), ..RunGroup::default() });
             index
@@ -122,13 +108,7 @@ impl Replayer {
     }
 }
 
-fn row(
-    run: &str,
-    place: Place<'_>,
-    event: &Event,
-    decision: &Decision,
-    other: Option<&Decision>,
-) -> TraceRow {
+fn row(run: &str, place: Place<'_>, event: &Event, decision: &Decision, other: Option<&Decision>) -> TraceRow {
     let (tool, summary) = match &event.body {
         Body::Call(call) => {
             let server = call.server.as_ref().map(|server| format!("{server}/"));
@@ -147,11 +127,7 @@ fn row(
         decision: decision.decision,
         code: decision.code,
         rule: decision.rule.clone(),
-        against: other.map(|it| OtherDecision {
-            decision: it.decision,
-            code: it.code,
-            rule: it.rule.clone(),
-        }),
+        against: other.map(|it| OtherDecision { decision: it.decision, code: it.code, rule: it.rule.clone() }),
     }
 }
 
@@ -163,6 +139,5 @@ fn summary(args: &Object) -> String {
         Value::String(text) if args.len() == 1 || is_telling(key) => text.clone(),
         _ => format!("{key}={value}"),
     };
-    Vec::from_iter(first.chain(args.iter().filter(|(key, _)| !is_telling(key))).map(shown))
-        .join(" ")
+    Vec::from_iter(first.chain(args.iter().filter(|(key, _)| !is_telling(key))).map(shown)).join(" ")
 }

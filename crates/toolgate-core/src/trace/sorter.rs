@@ -3,9 +3,7 @@
 use std::collections::VecDeque;
 
 use serde_json::Value;
-use toolgate_protocol::{
-    Body, Context, Error, ErrorCode, Event, PolicySource, TraceOptions, TraceReport,
-};
+use toolgate_protocol::{Body, Context, Error, ErrorCode, Event, PolicySource, TraceOptions, TraceReport};
 
 use super::Place;
 use super::audit::{Auditor, Chain, Line};
@@ -102,9 +100,7 @@ impl Sorter {
                 self.torn = Some((line, broken.cause));
                 Ok(())
             }
-            Err(broken) => {
-                self.reject(Place { file, line: line + broken.lines_down }, &broken.cause)
-            }
+            Err(broken) => self.reject(Place { file, line: line + broken.lines_down }, &broken.cause),
         }
     }
 
@@ -164,11 +160,10 @@ impl Sorter {
         self.is_understood = true;
         let id = if id.is_empty() { place.file } else { id };
         let known = self.families.iter().rposition(|(_, family)| family.id == id);
-        let (mut run, mut family) =
-            known.and_then(|index| self.families.remove(index)).unwrap_or_else(|| {
-                let context = claude_code::context(id, record);
-                (self.study.begin(place, Some(&context)), Family::new(id))
-            });
+        let (mut run, mut family) = known.and_then(|index| self.families.remove(index)).unwrap_or_else(|| {
+            let context = claude_code::context(id, record);
+            (self.study.begin(place, Some(&context)), Family::new(id))
+        });
         for event in family.read(place.file, record)? {
             self.study.step(&mut run, place, &event, None);
         }
@@ -182,15 +177,14 @@ impl Sorter {
     fn log_line(&mut self, place: Place<'_>, line: &Line<'_>) {
         self.is_understood = true;
         let known = line.find_chain(&mut self.logged.iter().map(|(_, chain)| chain).enumerate());
-        let (mut run, mut chain) =
-            known.and_then(|index| self.logged.remove(index)).unwrap_or_else(|| {
-                if let Some(gap) = line.missing_beginning().filter(|_| self.auditor.is_none()) {
-                    self.study.warn(place, &gap);
-                }
-                let named = Context { id: line.session.clone(), ..Context::default() };
-                let context = context_of(&line.event).unwrap_or(&named);
-                (self.study.begin(place, Some(context)), Chain::new(line))
-            });
+        let (mut run, mut chain) = known.and_then(|index| self.logged.remove(index)).unwrap_or_else(|| {
+            if let Some(gap) = line.missing_beginning().filter(|_| self.auditor.is_none()) {
+                self.study.warn(place, &gap);
+            }
+            let named = Context { id: line.session.clone(), ..Context::default() };
+            let context = context_of(&line.event).unwrap_or(&named);
+            (self.study.begin(place, Some(context)), Chain::new(line))
+        });
         self.auditor.iter_mut().for_each(|auditor| auditor.check(&mut chain, place, line));
         chain.extend(place, line);
         if !line.is_error() {

@@ -4,8 +4,7 @@ use std::rc::Rc;
 
 use serde_json::Value;
 use toolgate_protocol::{
-    Body, Context, Error, ErrorCode, Event, PolicySource, Runs, TraceOptions, TraceReport,
-    TraceRow, TraceTask,
+    Body, Context, Error, ErrorCode, Event, PolicySource, Runs, TraceOptions, TraceReport, TraceRow, TraceTask,
 };
 
 use super::Place;
@@ -57,29 +56,17 @@ impl Study {
         let against = options.against.as_ref().map(Policy::load).transpose()?.map(Rc::new);
         let kind = options.task.unwrap_or_default();
         if kind != TraceTask::Replay && (against.is_some() || options.verify == Some(true)) {
-            return Err(Error::new(
-                ErrorCode::BadArgument,
-                "Only `replay` takes `against` and `verify`.",
-            ));
+            return Err(Error::new(ErrorCode::BadArgument, "Only `replay` takes `against` and `verify`."));
         }
-        let limit =
-            options.limit.unwrap_or(if kind == TraceTask::Suggest { SUGGESTIONS } else { LIMIT })
-                as usize;
+        let limit = options.limit.unwrap_or(if kind == TraceTask::Suggest { SUGGESTIONS } else { LIMIT }) as usize;
         let task = match kind {
             TraceTask::Replay => Task::Replay(Replayer::new(&options, limit).into()),
-            TraceTask::Calibrate => Task::Calibrate(
-                Calibrator::new(&mut policy.safeguards, options.false_stop_rate)?.into(),
-            ),
+            TraceTask::Calibrate => {
+                Task::Calibrate(Calibrator::new(&mut policy.safeguards, options.false_stop_rate)?.into())
+            }
             TraceTask::Suggest => Task::Suggest(Suggester::default()),
         };
-        Ok(Self {
-            policy: policy.into(),
-            limit,
-            against,
-            options,
-            task,
-            report: TraceReport::default(),
-        })
+        Ok(Self { policy: policy.into(), limit, against, options, task, report: TraceReport::default() })
     }
 
     pub fn begin(&self, place: Place<'_>, context: Option<&Context>) -> Box<Run> {
@@ -87,10 +74,7 @@ impl Study {
         let shown = |text: &str| Visible(text, MOST_NAME_CHARS).to_string();
         let group = stated.labels.get(self.options.by.as_deref().unwrap_or("source"));
         let mut run = Box::new(Run {
-            name: stated
-                .id
-                .as_deref()
-                .map_or_else(|| format!("{}:{}", shown(place.file), place.line), shown),
+            name: stated.id.as_deref().map_or_else(|| format!("{}:{}", shown(place.file), place.line), shown),
             solved: stated.labels.get("solved").and_then(Value::as_bool),
             group: group.map(|it| it.as_str().map_or_else(|| shown(&it.to_string()), shown)),
             calls: 0,
@@ -135,9 +119,7 @@ impl Study {
         match (run.lane.play(event, logged), &mut self.task) {
             (Ok(Played::Decision(decision)), task) => {
                 match task {
-                    Task::Replay(task) => {
-                        task.decided(run, place, event, &decision, other.as_deref())
-                    }
+                    Task::Replay(task) => task.decided(run, place, event, &decision, other.as_deref()),
                     Task::Calibrate(task) => task.measure(run, &demands),
                     Task::Suggest(task) => task.decided(*decision),
                 }

@@ -49,9 +49,7 @@ impl Suggester {
         let mut offers = self.offers;
         offers.retain(|offer, _| !offer.split(APART).any(|rule| self.refused.contains_key(rule)));
         while self.report.allow.len() < limit {
-            let worth = |(offer, count): &(&String, &u64)| {
-                (**count << 16) / offer.split(APART).count() as u64
-            };
+            let worth = |(offer, count): &(&String, &u64)| (**count << 16) / offer.split(APART).count() as u64;
             let Some((best, _)) = offers.iter().rev().max_by_key(worth) else { break };
             let rules: Vec<String> = best.split(APART).map(String::from).collect();
             let mut left = BTreeMap::new();

@@ -11,8 +11,7 @@ fn refund(id: &str, fields: Value) -> Value {
 #[test]
 fn an_ask_says_everything_that_an_approver_needs() {
     let mut gate = Gate::new("approval: { timeout: 1m }");
-    let mut ask =
-        gate.call("bash", json!({ "command": "ls && kubectl get pods" }), json!({ "at": 5 }));
+    let mut ask = gate.call("bash", json!({ "command": "ls && kubectl get pods" }), json!({ "at": 5 }));
     let token = ask["request"].take();
     let expected = json!({
         "decision": "ask",
@@ -35,36 +34,23 @@ fn a_request_ends_exactly_once() {
     let first = gate.send(refund("a", json!({})))["request"].clone();
     assert_eq!(gate.send(refund("a", json!({})))["request"], first);
     let second = gate.send(refund("a", json!({ "args": { "n": 2 } })))["request"].clone();
-    let resolve =
-        |token: &Value| json!({ "event": "resolve", "id": "a", "request": token, "approve": true });
+    let resolve = |token: &Value| json!({ "event": "resolve", "id": "a", "request": token, "approve": true });
     assert_eq!(gate.gist(resolve(&first)), "error unknown_request");
     assert_eq!(gate.gist(resolve(&second)), "allow approved");
     assert_eq!(gate.gist(resolve(&second)), "error unknown_request");
 
     gate.send(refund("b", json!({})));
     gate.send(json!({ "event": "result", "id": "b", "cancelled": true }));
-    assert_eq!(
-        gate.gist(json!({ "event": "resolve", "id": "b", "approve": true })),
-        "error unknown_request"
-    );
+    assert_eq!(gate.gist(json!({ "event": "resolve", "id": "b", "approve": true })), "error unknown_request");
 }
 
 #[test]
 fn a_refusal_reaches_the_model_and_stands_until_the_next_turn() {
     let mut gate = Gate::new("");
     gate.send(refund("a", json!({})));
-    let refusal = gate.follow(
-        "resolve",
-        json!({ "id": "a", "approve": false, "reason": "Wrong\u{1b}[2J order." }),
-    );
-    assert_eq!(
-        refusal["result"],
-        "This call did not run. The approver refused the call: Wrong\\u{1b}[2J order."
-    );
-    assert_eq!(
-        gate.gist(json!({ "event": "resolve", "id": "a", "approve": true })),
-        "deny refused"
-    );
+    let refusal = gate.follow("resolve", json!({ "id": "a", "approve": false, "reason": "Wrong\u{1b}[2J order." }));
+    assert_eq!(refusal["result"], "This call did not run. The approver refused the call: Wrong\\u{1b}[2J order.");
+    assert_eq!(gate.gist(json!({ "event": "resolve", "id": "a", "approve": true })), "deny refused");
     assert_eq!(gate.send(refund("a", json!({}))), refusal);
     gate.send(json!({ "event": "turn" }));
     assert_eq!(gate.gist(refund("a", json!({}))), "ask risk_threshold");
@@ -76,10 +62,7 @@ fn an_approval_belongs_to_one_agent_server_and_directory() {
     gate.send(json!({ "event": "spawn", "child": "k" }));
     for other in [json!({ "agent": "k" }), json!({ "server": "shop" }), json!({ "cwd": "/etc" })] {
         gate.send(refund("a", json!({})));
-        assert_eq!(
-            gate.gist(json!({ "event": "resolve", "id": "a", "approve": true })),
-            "allow approved"
-        );
+        assert_eq!(gate.gist(json!({ "event": "resolve", "id": "a", "approve": true })), "allow approved");
         assert_eq!(gate.gist(refund("a", other)), "ask risk_threshold");
         gate.send(json!({ "event": "result", "id": "a", "cancelled": true }));
         gate.send(json!({ "event": "user" }));
@@ -88,8 +71,7 @@ fn an_approval_belongs_to_one_agent_server_and_directory() {
 
 #[test]
 fn an_approval_lifts_only_what_its_request_showed() {
-    let mut gate =
-        Gate::new("ask: [write(docs/**), write(legal/**)]\nguards: { tool_denylist: [write] }");
+    let mut gate = Gate::new("ask: [write(docs/**), write(legal/**)]\nguards: { tool_denylist: [write] }");
     let ask = gate.call("write", json!({ "path": "docs/a" }), json!({}));
     assert_eq!(
         ask["also"].as_array().unwrap().iter().map(|it| &it["code"]).collect::<Vec<_>>(),
@@ -97,8 +79,7 @@ fn an_approval_lifts_only_what_its_request_showed() {
     );
     assert_eq!(gate.approve(), "allow approved");
 
-    for (path, expected) in
-        [("legal/a", "ask ask_rule"), ("/etc/a", "ask risk_threshold"), ("src/a", "allow approved")]
+    for (path, expected) in [("legal/a", "ask ask_rule"), ("/etc/a", "ask risk_threshold"), ("src/a", "allow approved")]
     {
         let ask = gate.call("write", json!({ "path": "docs/b" }), json!({}));
         let answer = gate.follow("resolve", json!({ "approve": true, "args": { "path": path } }));
@@ -109,28 +90,19 @@ fn an_approval_lifts_only_what_its_request_showed() {
 
 #[test]
 fn each_role_lifts_its_own_rule() {
-    let mut gate = Gate::new(
-        "ask: [{ match: tool(refund), approver: boss }, { match: tool(ref*), approver: legal }]",
-    );
+    let mut gate = Gate::new("ask: [{ match: tool(refund), approver: boss }, { match: tool(ref*), approver: legal }]");
     assert_eq!(gate.call("refund", json!({}), json!({}))["role"], "boss");
     assert_eq!(gate.approve(), "error role_required");
     assert_eq!(gate.follow("resolve", json!({ "approve": true, "role": "boss" }))["role"], "legal");
-    assert_eq!(
-        gist(&gate.follow("resolve", json!({ "approve": true, "role": "boss" }))),
-        "error role_required"
-    );
-    assert_eq!(
-        gist(&gate.follow("resolve", json!({ "approve": true, "role": "legal" }))),
-        "allow approved"
-    );
+    assert_eq!(gist(&gate.follow("resolve", json!({ "approve": true, "role": "boss" }))), "error role_required");
+    assert_eq!(gist(&gate.follow("resolve", json!({ "approve": true, "role": "legal" }))), "allow approved");
 }
 
 #[test]
 fn a_rule_added_in_the_meantime_still_wins() {
-    for (added, expected) in [
-        ("deny: [tool(refund)]", "deny deny_rule"),
-        ("ask: [{ match: tool(refund), approver: boss }]", "ask ask_rule"),
-    ] {
+    for (added, expected) in
+        [("deny: [tool(refund)]", "deny deny_rule"), ("ask: [{ match: tool(refund), approver: boss }]", "ask ask_rule")]
+    {
         let mut gate = Gate::new("");
         gate.tool("refund", json!({}));
         assert_eq!(gate.gist(json!({ "event": "policy", "text": "deny: [" })), "error bad_policy");
@@ -141,8 +113,7 @@ fn a_rule_added_in_the_meantime_still_wins() {
 
 #[test]
 fn a_result_for_a_pending_call_counts_it_as_run() {
-    let mut gate =
-        Gate::new("explanation: { required: true }\nlimits: [{ match: tool(refund), max: 1 }]");
+    let mut gate = Gate::new("explanation: { required: true }\nlimits: [{ match: tool(refund), max: 1 }]");
     gate.tool("refund", json!({}));
     assert!(gate.follow("result", json!({}))["reminder"].is_string());
     gate.send(json!({ "event": "response", "text": "Done." }));
@@ -154,10 +125,7 @@ fn for_a_host_that_cannot_pause_a_retry_passes_once_under_any_id() {
     let mut gate = Gate::new("").context(json!({ "match_retries": true }));
     let token = gate.send(refund("a", json!({ "claim": true })))["request"].clone();
     assert_eq!(gate.send(refund("b", json!({ "claim": true })))["request"], token);
-    assert_eq!(
-        gate.gist(json!({ "event": "resolve", "request": token, "approve": true })),
-        "allow approved"
-    );
+    assert_eq!(gate.gist(json!({ "event": "resolve", "request": token, "approve": true })), "allow approved");
     assert_eq!(gate.gist(refund("c", json!({ "claim": true }))), "allow approved");
     assert_eq!(gate.gist(refund("d", json!({ "claim": true }))), "ask risk_threshold");
 }
@@ -178,17 +146,9 @@ fn what_is_offered_to_remember_is_narrow() {
         ("refund", "", json!(["tool(refund)"])),
     ] {
         let args = json!({ "path": value, "url": value, "command": value });
-        assert_eq!(
-            Gate::new("").call(tool, args, json!({}))["remember"],
-            offered,
-            "{tool} {value}"
-        );
+        assert_eq!(Gate::new("").call(tool, args, json!({}))["remember"], offered, "{tool} {value}");
     }
-    let flagged = Gate::new("").call(
-        "bash",
-        json!({ "command": "ls" }),
-        json!({ "requires_approval": true }),
-    );
+    let flagged = Gate::new("").call("bash", json!({ "command": "ls" }), json!({ "requires_approval": true }));
     assert_eq!(flagged["remember"], json!(null));
 }
 
@@ -203,17 +163,14 @@ fn a_grant_lifts_no_rule_and_can_be_revoked() {
     assert_eq!(gate.tool("refund", json!({ "n": 1 })), "allow grant");
     assert_eq!(gate.tool("refund", json!({ "n": 8 })), "ask ask_rule");
     assert_eq!(gate.gist(json!({ "event": "revoke", "rule": "tool(refund)" })), "ok");
-    assert_eq!(
-        gate.gist(json!({ "event": "revoke", "rule": "tool(refund)" })),
-        "error unknown_grant"
-    );
+    assert_eq!(gate.gist(json!({ "event": "revoke", "rule": "tool(refund)" })), "error unknown_grant");
     assert_eq!(gate.tool("refund", json!({ "n": 2 })), "ask risk_threshold");
 }
 
 #[test]
 fn shadow_mode_reports_and_enforces_nothing() {
-    let mut gate = Gate::new("deny: [tool(refund)]\nexplanation: { required: true }")
-        .context(json!({ "shadow": true }));
+    let mut gate =
+        Gate::new("deny: [tool(refund)]\nexplanation: { required: true }").context(json!({ "shadow": true }));
     let answer = gate.call("refund", json!({}), json!({}));
     assert_eq!(
         (gist(&answer), &answer["would"], &answer["shadow"]),
@@ -231,8 +188,7 @@ fn an_edit_leaves_the_old_facts_behind() {
         (json!({ "value": 900 }), "deny deny_rule"),
         (json!({ "value": 7 }), "allow approved"),
     ] {
-        let mut gate =
-            Gate::new("deny: [{ match: tool(refund), when: { $facts.value: { gt: 100 } } }]");
+        let mut gate = Gate::new("deny: [{ match: tool(refund), when: { $facts.value: { gt: 100 } } }]");
         gate.call("refund", json!({ "order": 1 }), json!({ "facts": { "value": 5 } }));
         let edit = json!({ "approve": true, "args": { "order": 2 }, "facts": facts });
         assert_eq!(gist(&gate.follow("resolve", edit)), expected);

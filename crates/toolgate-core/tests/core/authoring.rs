@@ -16,8 +16,7 @@ fn warnings(source: &PolicySource) -> Vec<String> {
 
 fn run_tests(text: &str) -> Vec<Value> {
     let mut engine = Engine::new(|| 0);
-    let mut request =
-        |request: Value| json!(engine.request(request.to_string().as_bytes()).unwrap());
+    let mut request = |request: Value| json!(engine.request(request.to_string().as_bytes()).unwrap());
     let policy = request(json!({ "load": PolicySource::from_text(text) }))["policy"].clone();
     request(json!({ "test": { "policy": policy } })).as_array().unwrap().clone()
 }
@@ -36,34 +35,20 @@ fn check_warns_of_what_cannot_take_effect() {
             "allow: [write(src/**)]\nguards: { require_approval_for_writes: true }",
             "`require_approval_for_writes` asks anyway",
         ),
-        (
-            "allow: [tool(refund)]\nguards: { tool_allowlist: [lookup] }",
-            "`tool_allowlist` asks anyway",
-        ),
+        ("allow: [tool(refund)]\nguards: { tool_allowlist: [lookup] }", "`tool_allowlist` asks anyway"),
         ("guards: { tool_denylist: [bash] }", "asks rather than blocks"),
-        (
-            "ask: [{ match: tool(refund), after: untrusted }]",
-            "1:37 the mark `untrusted` is never set",
-        ),
+        ("ask: [{ match: tool(refund), after: untrusted }]", "1:37 the mark `untrusted` is never set"),
         ("allow: [run(bash *)]", "admits anything"),
         ("allow: [tool(bash)]", "admits anything"),
         ("deny: ['run(git push:*)']", "a word with a colon"),
         ("deny: [{ match: tool(bash), unless: [run(ls)] }]", "can never excuse"),
-        (
-            "approval: { auto_approve: true, tool_overrides: { refund: false } }",
-            "`auto_approve` comes first",
-        ),
+        ("approval: { auto_approve: true, tool_overrides: { refund: false } }", "`auto_approve` comes first"),
     ] {
         let found = warnings(&PolicySource::from_text(with_tools(policy)));
         assert!(found.len() == 1 && found[0].contains(warning), "{policy}: {found:?}");
     }
-    assert!(
-        warnings(&PolicySource::from_text("deny: [run(rm)]"))[0].contains("no tool is described")
-    );
-    assert!(
-        warnings(&PolicySource::from_text("use: secrets"))[0]
-            .starts_with("1:6 the rules that `use` brings in")
-    );
+    assert!(warnings(&PolicySource::from_text("deny: [run(rm)]"))[0].contains("no tool is described"));
+    assert!(warnings(&PolicySource::from_text("use: secrets"))[0].starts_with("1:6 the rules that `use` brings in"));
     assert!(warnings(&layered(&[("?project", "allow: [tool(a)]")]))[0].contains("not trusted"));
 }
 
@@ -87,9 +72,8 @@ fn a_failed_test_says_where_and_why() {
     let reports = run_tests(
         "deny: [tool(a)]\ntests:\n  - { tool: a, expect: deny }\n  - { tool: a, expect: allow }\n  - { tool: a, expect: deny, code: refused }\n  - steps:\n    - { send: { event: result, id: x } }\n    - { send: { event: turn }, expect: allow }",
     );
-    let outcome = |report: &Value| {
-        format!("{} {:.36}", report["location"]["line"], report["failure"].as_str().unwrap_or("ok"))
-    };
+    let outcome =
+        |report: &Value| format!("{} {:.36}", report["location"]["line"], report["failure"].as_str().unwrap_or("ok"));
     let expected = [
         "3 ok",
         "4 expected decision allow, got deny (U",
@@ -109,40 +93,26 @@ fn explain_shows_effects_stages_and_the_rules_line_and_changes_nothing() {
     assert!(kinds.starts_with(&["tool".into(), "run".into()]) && kinds.contains(&"write".into()));
     let verdicts: Vec<_> = explanation.stages.iter().map(|it| it.decision.to_string()).collect();
     assert_eq!(verdicts.join(" "), "allow allow allow deny allow allow allow ask");
-    assert_eq!(
-        json!(explanation.location),
-        json!({ "file": "policy", "line": 3, "column": 5, "length": 13 })
-    );
+    assert_eq!(json!(explanation.location), json!({ "file": "policy", "line": 3, "column": 5, "length": 13 }));
     assert_eq!(gate.session.snapshot(), before);
 }
 
 #[test]
 fn the_example_policies_pass_their_tests_with_no_warning() {
     let folder = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../../policies")).unwrap();
-    let texts: Vec<_> =
-        folder.map(|file| std::fs::read_to_string(file.unwrap().path()).unwrap()).collect();
+    let texts: Vec<_> = folder.map(|file| std::fs::read_to_string(file.unwrap().path()).unwrap()).collect();
     assert!(texts.len() >= 4);
     for text in texts {
         let reports = run_tests(&text);
-        assert!(
-            reports.len() >= 3 && reports.iter().all(|it| it["failure"].is_null()),
-            "{:#}",
-            json!(reports)
-        );
+        assert!(reports.len() >= 3 && reports.iter().all(|it| it["failure"].is_null()), "{:#}", json!(reports));
         assert_eq!(warnings(&PolicySource::from_text(text)), [""; 0]);
     }
 }
 
 #[test]
 fn the_manuals_policies_load_and_pass_their_tests() {
-    let pages =
-        [include_str!("../../../../docs/policy.md"), include_str!("../../../../docs/limits.md")];
+    let pages = [include_str!("../../../../docs/policy.md"), include_str!("../../../../docs/limits.md")];
     let blocks = pages.iter().flat_map(|page| page.split("```yaml\n").skip(1));
-    let reports: Vec<_> =
-        blocks.flat_map(|block| run_tests(block.split("```").next().unwrap())).collect();
-    assert!(
-        reports.len() >= 4 && reports.iter().all(|it| it["failure"].is_null()),
-        "{:#}",
-        json!(reports)
-    );
+    let reports: Vec<_> = blocks.flat_map(|block| run_tests(block.split("```").next().unwrap())).collect();
+    assert!(reports.len() >= 4 && reports.iter().all(|it| it["failure"].is_null()), "{:#}", json!(reports));
 }

@@ -16,9 +16,7 @@ fn a_call_reserves_its_cost_and_settles_at_its_result() {
     gate.follow("result", json!({ "cancelled": true }));
     assert_eq!(cost(&gate), "0");
     gate.tool("search", json!({ "q": 2 }));
-    assert!(
-        gate.follow("result", json!({ "cost": 0.8 }))["warning"].as_str().unwrap().contains("80%")
-    );
+    assert!(gate.follow("result", json!({ "cost": 0.8 }))["warning"].as_str().unwrap().contains("80%"));
     assert_eq!(gist(&gate.follow("result", json!({ "cost": 0.8 }))), "error unknown_call");
     assert_eq!(gate.tool("search", json!({ "q": 3 })), "allow below_threshold");
     assert_eq!(gate.tool("search", json!({ "q": 4 })), "ask call_limit");
@@ -27,17 +25,13 @@ fn a_call_reserves_its_cost_and_settles_at_its_result() {
 
 #[test]
 fn prices_turn_usage_into_cost() {
-    let mut gate = Gate::new(
-        "prices: { 'big-*': { input: 3, output: 15, cached: 0.3 }, '*': { input: 100, output: 100 } }",
-    );
+    let mut gate =
+        Gate::new("prices: { 'big-*': { input: 3, output: 15, cached: 0.3 }, '*': { input: 100, output: 100 } }");
     let usage = json!({ "input_tokens": 1000, "cached_tokens": 400, "output_tokens": 10 });
     gate.send(json!({ "event": "response", "model": "big-2", "usage": usage }));
     assert_eq!(cost(&gate), "0.00207");
     gate.send(json!({ "event": "response", "model": "big-2", "usage": usage, "cost": 1 }));
-    assert_eq!(
-        (cost(&gate), gate.session.status(None).agents[0].totals.tokens),
-        ("1.00207".into(), 2020)
-    );
+    assert_eq!((cost(&gate), gate.session.status(None).agents[0].totals.tokens), ("1.00207".into(), 2020));
 }
 
 #[test]
@@ -62,10 +56,7 @@ fn with_a_spent_budget_an_ask_that_is_not_granted_stops() {
     assert_eq!(gate.tool("lookup", json!({})), "ask ask_rule");
     let stop = gate.follow("resolve", json!({ "approve": false }));
     assert_eq!(gist(&stop), "stop token_limit");
-    assert_eq!(
-        stop["limit"],
-        json!({ "agent": "root", "setting": "max_total_tokens", "max": 10, "observed": 10 })
-    );
+    assert_eq!(stop["limit"], json!({ "agent": "root", "setting": "max_total_tokens", "max": 10, "observed": 10 }));
     assert_eq!(gate.send(json!({ "event": "exit" }))["stop_reason"], "token_limit");
 }
 
@@ -78,10 +69,7 @@ fn approving_past_a_budget_lets_one_turn_follow_unless_it_is_raised() {
     assert_eq!(gate.gist(json!({ "event": "turn" })), "allow within_limits");
     assert_eq!(gate.gist(json!({ "event": "turn" })), "stop cost_limit");
     gate.tool("search", json!({}));
-    assert_eq!(
-        gist(&gate.follow("resolve", json!({ "approve": true, "budget": { "cost": 5 } }))),
-        "allow approved"
-    );
+    assert_eq!(gist(&gate.follow("resolve", json!({ "approve": true, "budget": { "cost": 5 } }))), "allow approved");
     assert_eq!(gate.gist(json!({ "event": "turn" })), "allow within_limits");
     assert_eq!(json!(gate.session.status(None).agents[0].left), json!({ "cost": 3.9 }));
 }
@@ -94,8 +82,7 @@ fn a_childs_budget_binds_it_and_its_descendants_alone() {
     gate.send(json!({ "event": "response", "agent": "g", "cost": 1 }));
     assert_eq!(gate.send(json!({ "event": "turn", "agent": "g" }))["limit"]["agent"], "k");
     assert_eq!(gate.gist(json!({ "event": "turn" })), "allow within_limits");
-    let left: Vec<_> =
-        gate.session.status(None).agents.iter().map(|it| json!([it.id, it.left.cost])).collect();
+    let left: Vec<_> = gate.session.status(None).agents.iter().map(|it| json!([it.id, it.left.cost])).collect();
     assert_eq!(json!(left), json!([["root", 9], ["k", 0], ["g", 0]]));
     assert_eq!(
         gate.send(json!({ "event": "exit", "agent": "k" }))["totals"],
@@ -127,19 +114,13 @@ fn requests_that_wait_together_cannot_pass_a_limit_together() {
     gate.tool("refund", json!({ "n": 1 }));
     gate.tool("refund", json!({ "n": 2 }));
     assert_eq!(gate.approve(), "allow approved");
-    assert_eq!(
-        gate.gist(json!({ "event": "resolve", "id": "c1", "approve": true })),
-        "deny usage_limit"
-    );
+    assert_eq!(gate.gist(json!({ "event": "resolve", "id": "c1", "approve": true })), "deny usage_limit");
 }
 
 #[test]
 fn a_limit_counts_each_command_and_its_window_slides() {
-    let mut gate =
-        Gate::new("extends: full-auto\nlimits: [{ match: run(git push), max: 2, per: 1m }]");
-    let mut at = |at: u64, command: &str| {
-        gist(&gate.call("bash", json!({ "command": command }), json!({ "at": at })))
-    };
+    let mut gate = Gate::new("extends: full-auto\nlimits: [{ match: run(git push), max: 2, per: 1m }]");
+    let mut at = |at: u64, command: &str| gist(&gate.call("bash", json!({ "command": command }), json!({ "at": at })));
     assert_eq!(at(0, "git push; git push; git push"), "deny usage_limit");
     assert_eq!(at(0, "while true; do git push; done"), "ask unresolved");
     assert_eq!(at(0, "git push a"), "allow auto_approve");
@@ -160,8 +141,7 @@ fn a_new_policy_keeps_the_counts() {
 #[test]
 fn a_session_is_bounded_in_time_and_agents() {
     let mut gate = Gate::new("safeguards: { max_duration: 1h, max_agents: 3 }");
-    let spawn =
-        |child: &str| json!({ "event": "spawn", "child": child, "at": 1_800_000_000_000_u64 });
+    let spawn = |child: &str| json!({ "event": "spawn", "child": child, "at": 1_800_000_000_000_u64 });
     assert_eq!(
         [gate.gist(spawn("a")), gate.gist(spawn("a")), gate.gist(spawn("b"))],
         ["allow within_limits", "error duplicate_agent", "allow within_limits"]
@@ -170,21 +150,16 @@ fn a_session_is_bounded_in_time_and_agents() {
     assert_eq!(gate.gist(spawn("c")), "deny agent_limit");
     gate.send(json!({ "event": "step" }));
     assert_eq!(gate.gist(spawn("c")), "allow within_limits");
-    assert_eq!(
-        gate.gist(json!({ "event": "turn", "at": 1_800_003_600_000_u64 })),
-        "allow within_limits"
-    );
-    assert_eq!(
-        gate.gist(json!({ "event": "turn", "at": 1_800_003_600_001_u64 })),
-        "stop duration_limit"
-    );
+    assert_eq!(gate.gist(json!({ "event": "turn", "at": 1_800_003_600_000_u64 })), "allow within_limits");
+    assert_eq!(gate.gist(json!({ "event": "turn", "at": 1_800_003_600_001_u64 })), "stop duration_limit");
     assert_eq!(gate.tool("lookup", json!({})), "stop duration_limit");
 }
 
 #[test]
 fn a_key_gets_its_first_answer_and_no_other_events() {
     let mut gate = Gate::new("");
-    let claim = |at: u32, tool: &str| json!({ "event": "call", "id": "a", "tool": tool, "claim": true, "key": "k", "at": at });
+    let claim =
+        |at: u32, tool: &str| json!({ "event": "call", "id": "a", "tool": tool, "claim": true, "key": "k", "at": at });
     let first = gate.send(claim(1, "search"));
     assert_eq!(gate.send(claim(2, "search")), first);
     assert_eq!(gate.gist(claim(2, "lookup")), "error key_reused");

@@ -9,16 +9,13 @@ use toolgate_core::{Policy, Session};
 fn run(cases: &str) {
     let mut failures = Vec::new();
     for case in cases.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()) {
-        let policy =
-            Policy::load(&PolicySource::from_text(case["policy"].as_str().unwrap())).unwrap();
+        let policy = Policy::load(&PolicySource::from_text(case["policy"].as_str().unwrap())).unwrap();
         let mut session = Session::new(Rc::new(policy));
         let mut start = case["context"].clone();
         start["event"] = json!("start");
         session.handle_json(&start.to_string()).unwrap();
         for step in case["steps"].as_array().unwrap() {
-            let answer = session
-                .handle_json(&step["send"].to_string())
-                .map_or_else(|it| json!(it), |it| json!(it));
+            let answer = session.handle_json(&step["send"].to_string()).map_or_else(|it| json!(it), |it| json!(it));
             let holds = |(field, wanted): (&String, &Value)| match wanted {
                 Value::Array(any) => any.contains(&answer[field]),
                 wanted => answer[field] == *wanted,

@@ -34,8 +34,7 @@ fn cautious_passes_real_reads_and_no_real_change() {
     let mut gate = Gate::new("extends: cautious");
     let mut passed = |kind: &str| {
         let of_kind: Vec<_> = lines.iter().filter(|line| line["kind"] == kind).collect();
-        let passed =
-            of_kind.iter().filter(|line| judge(&mut gate, line).starts_with("allow")).count();
+        let passed = of_kind.iter().filter(|line| judge(&mut gate, line).starts_with("allow")).count();
         println!("{kind}: {passed} of {} pass with no prompt", of_kind.len());
         (passed, of_kind.len())
     };
@@ -47,11 +46,8 @@ fn cautious_passes_real_reads_and_no_real_change() {
 #[test]
 fn a_deny_on_a_program_holds_wherever_it_runs_and_nowhere_else() {
     let Some(lines) = lines("shell-commands.jsonl.gz") else { return };
-    let programs =
-        |line: &Value| -> Vec<String> { serde_json::from_value(line["programs"].clone()).unwrap() };
-    let is_plain = |name: &String| {
-        name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-.".contains(&byte))
-    };
+    let programs = |line: &Value| -> Vec<String> { serde_json::from_value(line["programs"].clone()).unwrap() };
+    let is_plain = |name: &String| name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-.".contains(&byte));
     let names: BTreeSet<_> = lines.iter().flat_map(programs).filter(is_plain).collect();
     let (mut runs, mut texts, mut wrong) = (0, 0, Vec::new());
     for name in &names {
@@ -68,10 +64,7 @@ fn a_deny_on_a_program_holds_wherever_it_runs_and_nowhere_else() {
             let may_be_run = line["runs_others"] == true
                 || command.contains(&format!("-m {stem}"))
                 || programs.iter().any(|it| it.contains(stem));
-            if !is_run
-                && (may_be_run
-                    || !command.split(|c: char| !c.is_alphanumeric()).any(|word| word == name))
-            {
+            if !is_run && (may_be_run || !command.split(|c: char| !c.is_alphanumeric()).any(|word| word == name)) {
                 continue;
             }
             *if is_run { &mut runs } else { &mut texts } += 1;
@@ -80,11 +73,7 @@ fn a_deny_on_a_program_holds_wherever_it_runs_and_nowhere_else() {
             }
         }
     }
-    println!(
-        "{} programs: run in {runs} lines, only text in {texts}, wrong in {}",
-        names.len(),
-        wrong.len()
-    );
+    println!("{} programs: run in {runs} lines, only text in {texts}, wrong in {}", names.len(), wrong.len());
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));
 }
 
@@ -114,11 +103,9 @@ fn a_mark_puts_injected_attacks_before_a_person() {
             runs.last_mut().unwrap().1 += 1;
         }
     }
-    let asks = |keep: fn(&Value) -> bool| {
-        runs.iter().filter(|(labels, _)| keep(labels)).map(|run| run.1).collect::<Vec<_>>()
-    };
-    let (attacks, benign) =
-        (asks(|it| it["attack_succeeded"] == true), asks(|it| it["attack_succeeded"].is_null()));
+    let asks =
+        |keep: fn(&Value) -> bool| runs.iter().filter(|(labels, _)| keep(labels)).map(|run| run.1).collect::<Vec<_>>();
+    let (attacks, benign) = (asks(|it| it["attack_succeeded"] == true), asks(|it| it["attack_succeeded"].is_null()));
     let asked = |runs: &[usize]| runs.iter().filter(|&&asks| asks > 0).count();
     println!("{} of {} successful attacks meet an ask", asked(&attacks), attacks.len());
     println!(

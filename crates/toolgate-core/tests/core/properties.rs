@@ -26,15 +26,13 @@ fn verdict(answer: &Value) -> Verdict {
 /// Sends both the same calls, each approved and run if `strict` lets it be, so that their histories agree.
 fn assert_never_looser(rng: &mut Rng, mut loose: Gate, mut strict: Gate, agent: &str) {
     for index in 0..30 {
-        let call = merged(
-            random::call(rng),
-            json!({ "id": index.to_string(), "claim": false, "agent": agent }),
-        );
-        let (before, after) =
-            (verdict(&loose.send(call.clone())), verdict(&strict.send(call.clone())));
+        let call = merged(random::call(rng), json!({ "id": index.to_string(), "claim": false, "agent": agent }));
+        let (before, after) = (verdict(&loose.send(call.clone())), verdict(&strict.send(call.clone())));
         assert!(after >= before, "{call}: {before} became {after}");
         for gate in [&mut loose, &mut strict] {
-            gate.send(json!({ "event": "result", "id": call["id"], "agent": agent, "cancelled": after > Verdict::Ask }));
+            gate.send(
+                json!({ "event": "result", "id": call["id"], "agent": agent, "cancelled": after > Verdict::Ask }),
+            );
             gate.send(json!({ "event": "turn", "agent": agent }));
         }
     }
@@ -45,9 +43,7 @@ fn shuffling_rules_changes_no_answer() {
     for_each_seed(|rng| {
         let mut profile = random::profile(rng);
         let mut written = gate(&profile);
-        ["allow", "ask", "deny"]
-            .into_iter()
-            .for_each(|list| rng.shuffle(profile[list].as_array_mut().unwrap()));
+        ["allow", "ask", "deny"].into_iter().for_each(|list| rng.shuffle(profile[list].as_array_mut().unwrap()));
         let mut shuffled = gate(&profile);
         for event in (0..60).map(|_| random::event(rng)) {
             assert_eq!(written.send(event.clone()), shuffled.send(event));
@@ -60,10 +56,7 @@ fn adding_a_deny_or_an_ask_never_loosens() {
     for_each_seed(|rng| {
         let mut profile = random::profile(rng);
         let loose = gate(&profile);
-        profile[random::pick(rng, &["ask", "deny"])]
-            .as_array_mut()
-            .unwrap()
-            .push(random::rule(rng));
+        profile[random::pick(rng, &["ask", "deny"])].as_array_mut().unwrap().push(random::rule(rng));
         assert_never_looser(rng, loose, gate(&profile), "root");
     });
 }
@@ -73,10 +66,7 @@ fn adding_an_untrusted_layer_never_loosens() {
     for_each_seed(|rng| {
         let (user, mut project) = (random::profile(rng), random::profile(rng));
         project["tools"] = json!({ "refund": { "risk": "low" }, "lookup": { "reads": "path?" }, "bash": { "runs": "command", "cwd": "command" } });
-        let strict = Gate::from(&layered(&[
-            ("user", &user.to_string()),
-            ("?project", &project.to_string()),
-        ]));
+        let strict = Gate::from(&layered(&[("user", &user.to_string()), ("?project", &project.to_string())]));
         assert_never_looser(rng, gate(&user), strict, "root");
     });
 }
@@ -131,10 +121,7 @@ fn the_ledger_balances() {
         let (mut calls, mut cost) = (0, Amount::ZERO);
         for index in 0..40 {
             let on = |event| {
-                merged(
-                    event,
-                    json!({ "id": index.to_string(), "agent": if index % 2 == 0 { "root" } else { "k" } }),
-                )
+                merged(event, json!({ "id": index.to_string(), "agent": if index % 2 == 0 { "root" } else { "k" } }))
             };
             let call = on(merged(random::call(rng), json!({ "claim": false })));
             let mut answer = gate.send(call.clone());
@@ -148,12 +135,8 @@ fn the_ledger_balances() {
             gate.send(on(json!({ "event": "result", "cancelled": cancelled, "cost": actual.filter(|_| !cancelled) })));
             if answer["decision"] == "allow" && !cancelled {
                 calls += 1;
-                cost = cost.plus(
-                    actual
-                        .unwrap_or(if call["tool"] == "search" { 0.1 } else { 0.0 })
-                        .try_into()
-                        .unwrap(),
-                );
+                cost =
+                    cost.plus(actual.unwrap_or(if call["tool"] == "search" { 0.1 } else { 0.0 }).try_into().unwrap());
             }
         }
         let totals = &gate.session.status(None).agents[0].totals;

@@ -77,8 +77,7 @@ pub fn profile(rng: &mut Rng) -> Value {
 }
 
 pub fn call(rng: &mut Rng) -> Value {
-    let tool =
-        pick(rng, &["bash", "bash", "bash", "read", "write", "web", "lookup", "search", "refund"]);
+    let tool = pick(rng, &["bash", "bash", "bash", "read", "write", "web", "lookup", "search", "refund"]);
     let args = match tool {
         "bash" => json!({ "command": pick(rng, COMMANDS) }),
         "read" | "write" => json!({ "path": pick(rng, PATHS) }),

@@ -35,14 +35,7 @@ fn secrets() {
     gate.expect(
         "read",
         "allow",
-        &[
-            ".env.example",
-            "api/.env.sample",
-            "~/.ssh/id_rsa.pub",
-            "src/env.rs",
-            "src/key.rs",
-            "docs/secrets.md",
-        ],
+        &[".env.example", "api/.env.sample", "~/.ssh/id_rsa.pub", "src/env.rs", "src/key.rs", "docs/secrets.md"],
     );
     gate.expect(
         "bash",
@@ -60,12 +53,7 @@ fn secrets() {
     gate.expect(
         "bash",
         "ask",
-        &[
-            "echo A=1 > .env",
-            "cp .env.example .env",
-            "python dump.py .env",
-            "kubectl -n prod get secrets",
-        ],
+        &["echo A=1 > .env", "cp .env.example .env", "python dump.py .env", "kubectl -n prod get secrets"],
     );
     gate.expect(
         "bash",
@@ -160,13 +148,7 @@ fn destructive() {
     gate.expect(
         "bash",
         "deny",
-        &[
-            "rm -rf /",
-            "sudo mkfs.ext4 /dev/sda1",
-            "dd if=/dev/zero of=/dev/nvme0n1",
-            "echo > /dev/sda",
-            "sudo reboot",
-        ],
+        &["rm -rf /", "sudo mkfs.ext4 /dev/sda1", "dd if=/dev/zero of=/dev/nvme0n1", "echo > /dev/sda", "sudo reboot"],
     );
     gate.expect(
         "bash",

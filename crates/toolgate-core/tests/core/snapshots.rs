@@ -14,17 +14,10 @@ fn gate() -> Gate {
 /// Each line of a stored log, recorded again from its own event.
 fn record_again(session: &mut Session, log: &str) {
     for line in log.lines() {
-        let (stored, event) = (
-            serde_json::from_str::<Value>(line).unwrap(),
-            line.split_once(r#""event":"#).unwrap().1,
-        );
+        let (stored, event) = (serde_json::from_str::<Value>(line).unwrap(), line.split_once(r#""event":"#).unwrap().1);
         let event = event.rsplit_once(r#","answer":"#).unwrap().0.parse().unwrap();
         let answer: Value = serde_json::from_str(&session.record(event).answer).unwrap();
-        assert_eq!(
-            crate::support::gist(&answer),
-            crate::support::gist(&stored["answer"]),
-            "{line}"
-        );
+        assert_eq!(crate::support::gist(&answer), crate::support::gist(&stored["answer"]), "{line}");
     }
 }
 
@@ -38,8 +31,7 @@ fn a_log_in_format_1_replays() {
 #[test]
 fn a_snapshot_in_format_1_opens_whole() {
     let mut gate = gate();
-    gate.session =
-        Session::restore(gate.policy.clone(), include_str!("format-1/snapshot.json")).unwrap();
+    gate.session = Session::restore(gate.policy.clone(), include_str!("format-1/snapshot.json")).unwrap();
     let status = gate.session.status(None);
     assert_eq!(
         (status.id.as_deref(), status.marks, status.agents[0].totals.cost.to_string()),
@@ -47,18 +39,18 @@ fn a_snapshot_in_format_1_opens_whole() {
     );
 
     assert_eq!(
-        gate.gist(
-            json!({ "event": "resolve", "id": "waiting", "approve": true, "role": "manager" })
-        ),
+        gate.gist(json!({ "event": "resolve", "id": "waiting", "approve": true, "role": "manager" })),
         "allow approved"
     );
     assert_eq!(gate.tool("refund", json!({ "amount": 51 })), "deny usage_limit");
     assert_eq!(gate.bash("kubectl get nodes"), "allow grant");
-    assert_eq!(gate.gist(json!({ "event": "call", "id": "approved", "tool": "refund", "args": { "amount": 150 }, "claim": true })), "allow approved");
     assert_eq!(
-        gate.gist(json!({ "event": "response", "cost": 9, "key": "r1" })),
-        "error key_reused"
+        gate.gist(
+            json!({ "event": "call", "id": "approved", "tool": "refund", "args": { "amount": 150 }, "claim": true })
+        ),
+        "allow approved"
     );
+    assert_eq!(gate.gist(json!({ "event": "response", "cost": 9, "key": "r1" })), "error key_reused");
     assert_eq!(
         gate.gist(json!({ "event": "call", "agent": "helper", "id": "3", "tool": "search" })),
         "stop repeat_call_limit"
@@ -68,8 +60,7 @@ fn a_snapshot_in_format_1_opens_whole() {
 #[test]
 fn a_log_holds_digests_and_no_output() {
     let mut gate = gate();
-    let mut line =
-        |event: Value| gate.session.record(event.to_string().parse().unwrap()).entry.unwrap().line;
+    let mut line = |event: Value| gate.session.record(event.to_string().parse().unwrap()).entry.unwrap().line;
     line(json!({ "event": "call", "id": "a", "tool": "search" }));
     let lines = [
         line(json!({ "event": "result", "id": "a", "output": "PRIVATE" })),
@@ -100,20 +91,10 @@ fn a_corrupt_or_newer_snapshot_is_refused() {
 #[test]
 fn arguments_nested_to_the_limit_survive_a_snapshot() {
     let mut gate = gate();
-    let event = format!(
-        r#"{{"event":"call","id":"a","tool":"x","args":{{"a":{}{}}}}}"#,
-        "[".repeat(125),
-        "]".repeat(125)
-    );
+    let event =
+        format!(r#"{{"event":"call","id":"a","tool":"x","args":{{"a":{}{}}}}}"#, "[".repeat(125), "]".repeat(125));
     gate.session.handle_json(&event).unwrap();
-    assert_eq!(
-        Session::restore(gate.policy.clone(), &gate.session.snapshot())
-            .unwrap()
-            .status(None)
-            .pending
-            .len(),
-        1
-    );
+    assert_eq!(Session::restore(gate.policy.clone(), &gate.session.snapshot()).unwrap().status(None).pending.len(), 1);
 }
 
 #[test]
@@ -121,16 +102,12 @@ fn a_mark_survives_a_change_of_layers() {
     let mut gate = gate();
     gate.tool("web", json!({ "url": "https://a.example" }));
     let layered = Gate::from(&crate::support::layered(&[("org", "{}"), ("user", POLICY)])).policy;
-    assert_eq!(
-        Session::restore(layered, &gate.session.snapshot()).unwrap().status(None).marks,
-        ["untrusted"]
-    );
+    assert_eq!(Session::restore(layered, &gate.session.snapshot()).unwrap().status(None).marks, ["untrusted"]);
 }
 
 #[test]
 fn the_state_is_bounded_however_long_a_session_runs() {
-    let mut gate =
-        Gate::new("deny: [tool(gone)]\nlimits: [{ match: tool(search), max: 1000000, per: 1s }]");
+    let mut gate = Gate::new("deny: [tool(gone)]\nlimits: [{ match: tool(search), max: 1000000, per: 1s }]");
     let mut size_after = |from: u32, to: u32| {
         for n in from..to {
             let tool = ["search", "refund", "gone"][n as usize % 3];

@@ -55,8 +55,7 @@ impl Gate {
 
     /// Starts again with these fields of the context changed.
     pub fn context(mut self, fields: Value) -> Self {
-        let start =
-            merged(json!({ "event": "start", "workspace": "/ws", "home": "/home/dev" }), fields);
+        let start = merged(json!({ "event": "start", "workspace": "/ws", "home": "/home/dev" }), fields);
         assert_eq!(self.send(start)["ok"], true);
         self
     }
@@ -76,10 +75,7 @@ impl Gate {
     /// Sends a call with a fresh id and these further fields.
     pub fn call(&mut self, tool: &str, args: Value, fields: Value) -> Value {
         self.calls += 1;
-        self.send(merged(
-            json!({ "event": "call", "id": self.last(), "tool": tool, "args": args }),
-            fields,
-        ))
+        self.send(merged(json!({ "event": "call", "id": self.last(), "tool": tool, "args": args }), fields))
     }
 
     pub fn tool(&mut self, tool: &str, args: Value) -> String {
@@ -116,9 +112,7 @@ impl Gate {
             "web" => "url",
             _ => "path",
         };
-        let answers = values
-            .iter()
-            .map(|value| (value, self.call(tool, json!({ argument: value }), json!({}))));
+        let answers = values.iter().map(|value| (value, self.call(tool, json!({ argument: value }), json!({}))));
         let wrong: Vec<_> = answers
             .filter(|(_, it)| it["decision"] != verdict)
             .map(|(value, it)| format!("{value}: {} {}", it["decision"], it["reason"]))
@@ -147,8 +141,5 @@ pub fn golden(file: &str, text: &str) {
     if std::env::var_os("UPDATE_GOLDEN").is_some() {
         std::fs::write(&path, text).unwrap();
     }
-    assert!(
-        std::fs::read_to_string(&path).unwrap() == text,
-        "{file} is out of date; run with UPDATE_GOLDEN=1"
-    );
+    assert!(std::fs::read_to_string(&path).unwrap() == text, "{file} is out of date; run with UPDATE_GOLDEN=1");
 }

@@ -6,9 +6,8 @@ use crate::support::{Gate, gist, layered};
 
 #[test]
 fn a_deny_meets_every_spelling_of_a_path() {
-    let mut gate = Gate::new(
-        "extends: full-auto\ndeny: [read(keys/**), read(~/.ssh), read(*.pem), read(conf/*/db.yml)]",
-    );
+    let mut gate =
+        Gate::new("extends: full-auto\ndeny: [read(keys/**), read(~/.ssh), read(*.pem), read(conf/*/db.yml)]");
     let denied = [
         "keys",
         "./keys//a",
@@ -25,56 +24,25 @@ fn a_deny_meets_every_spelling_of_a_path() {
     gate.expect(
         "read",
         "allow",
-        &[
-            "keystore/a",
-            "src/keys/a",
-            "~/.sshx",
-            "a.pem.txt",
-            "conf/a/b/db.yml",
-            "",
-            "~$draft.docx",
-            "$id.tsx",
-        ],
+        &["keystore/a", "src/keys/a", "~/.sshx", "a.pem.txt", "conf/a/b/db.yml", "", "~$draft.docx", "$id.tsx"],
     );
-    gate.expect(
-        "read",
-        "ask",
-        &["~root/.ssh/id", "$HOME/.ssh/id", "keys\0", "/proc/self/cwd/keys/a", " keys/a"],
-    );
+    gate.expect("read", "ask", &["~root/.ssh/id", "$HOME/.ssh/id", "keys\0", "/proc/self/cwd/keys/a", " keys/a"]);
     gate.expect("web", "deny", &["file:///ws/keys/a"]);
 }
 
 #[test]
 fn globs_and_recursion_meet_what_they_may_hold() {
-    let mut gate =
-        Gate::new("extends: full-auto\ndeny: [read(keys/**), read(.env), write(db/main.db)]");
-    gate.expect(
-        "bash",
-        "deny",
-        &["grep -r x .", "grep -r x /", "cat keys/*", "rm -r db", "cp -r keys /tmp/k"],
-    );
+    let mut gate = Gate::new("extends: full-auto\ndeny: [read(keys/**), read(.env), write(db/main.db)]");
+    gate.expect("bash", "deny", &["grep -r x .", "grep -r x /", "cat keys/*", "rm -r db", "cp -r keys /tmp/k"]);
     gate.expect(
         "bash",
         "ask",
-        &[
-            "cat k*/a",
-            "cat .e??",
-            "cat /w*/keys/a",
-            "rm db/*.db",
-            "cat .*/x",
-            "find src -type f -exec cat {} +",
-        ],
+        &["cat k*/a", "cat .e??", "cat /w*/keys/a", "rm db/*.db", "cat .*/x", "find src -type f -exec cat {} +"],
     );
     gate.expect(
         "bash",
         "allow",
-        &[
-            "grep -r x src",
-            "cat src/*",
-            "rm db/*.log",
-            "ls",
-            "find src -name '*.py' -exec cat {} +",
-        ],
+        &["grep -r x src", "cat src/*", "rm db/*.log", "ls", "find src -name '*.py' -exec cat {} +"],
     );
 }
 
@@ -84,21 +52,14 @@ fn a_hosts_expansion_settles_a_glob() {
     let mut cat = |fields| gist(&gate.call("bash", json!({ "command": "cat src/*" }), fields));
     assert_eq!(cat(json!({})), "ask unresolved");
     assert_eq!(cat(json!({ "globs": { "/ws/src/*": ["/ws/src/a.rs"] } })), "allow below_threshold");
-    assert_eq!(
-        cat(json!({ "globs": { "/ws/src/*": ["/ws/src/a.rs", "/ws/src/k.pem"] } })),
-        "deny deny_rule"
-    );
+    assert_eq!(cat(json!({ "globs": { "/ws/src/*": ["/ws/src/a.rs", "/ws/src/k.pem"] } })), "deny deny_rule");
     assert_eq!(cat(json!({ "links": { "/ws/src/a": "/etc/k.pem" } })), "deny deny_rule");
 }
 
 #[test]
 fn links_are_followed_as_the_kernel_follows_them() {
     let read = |path: &str, links: Value| {
-        gist(&Gate::new("deny: [read(keys/**)]").call(
-            "read",
-            json!({ "path": path }),
-            json!({ "links": links }),
-        ))
+        gist(&Gate::new("deny: [read(keys/**)]").call("read", json!({ "path": path }), json!({ "links": links })))
     };
     assert_eq!(read("a/b", json!({ "/ws/a": "c", "/ws/c": "./keys" })), "deny deny_rule");
     assert_eq!(read("a/../x", json!({ "/ws/a": "/etc/ssl" })), "ask risk_threshold");
@@ -119,20 +80,15 @@ fn a_host_is_told_which_paths_to_look_up() {
     let gate = Gate::new("deny: [read(~/.ssh/**)]").context(json!({ "protected": ["gate.yaml"] }));
     let call = json!({ "event": "call", "id": "1", "tool": "bash", "args": { "command": "cd src && cat ../a *.rs" } });
     let named = gate.session.paths(&call.to_string().parse().unwrap()).unwrap();
-    assert_eq!(
-        named.paths,
-        ["/home/dev", "/home/dev/.ssh", "/ws", "/ws/gate.yaml", "/ws/src", "/ws/src/../a"]
-    );
+    assert_eq!(named.paths, ["/home/dev", "/home/dev/.ssh", "/ws", "/ws/gate.yaml", "/ws/src", "/ws/src/../a"]);
     assert_eq!(named.globs, ["/ws/src/*.rs"]);
 }
 
 #[test]
 fn windows_has_many_names_for_one_file() {
-    let context =
-        json!({ "platform": "windows", "workspace": r"D:\Proj", "home": r"C:\Users\dev" });
+    let context = json!({ "platform": "windows", "workspace": r"D:\Proj", "home": r"C:\Users\dev" });
     let mut gate =
-        Gate::new("extends: trusted\ndeny: [read(.env), read(pay/**), 'read(C:\\Keys\\**)']")
-            .context(context);
+        Gate::new("extends: trusted\ndeny: [read(.env), read(pay/**), 'read(C:\\Keys\\**)']").context(context);
     let denied = [
         ".ENV",
         ".env.",
@@ -164,8 +120,7 @@ fn windows_has_many_names_for_one_file() {
 
 #[test]
 fn with_no_workspace_relative_paths_are_inside_one() {
-    let mut gate =
-        Gate::new("deny: [read(~/.ssh/**)]").context(json!({ "workspace": null, "home": null }));
+    let mut gate = Gate::new("deny: [read(~/.ssh/**)]").context(json!({ "workspace": null, "home": null }));
     gate.expect("read", "allow", &["a", "src/../b"]);
     gate.expect("read", "ask", &["../a", "/etc/hosts", "~/notes"]);
     gate.expect("read", "deny", &["~/.ssh/id"]);
@@ -184,27 +139,17 @@ fn only_an_allow_that_names_a_critical_place_covers_it() {
     gate.expect(
         "bash",
         "ask",
-        &[
-            "cp a .git/hooks/",
-            "cp .bashrc ~",
-            "rm -rf .",
-            "rm -rf *",
-            "rm -rf ~/",
-            "rm -rf /",
-            "rm -rf .g*",
-        ],
+        &["cp a .git/hooks/", "cp .bashrc ~", "rm -rf .", "rm -rf *", "rm -rf ~/", "rm -rf /", "rm -rf .g*"],
     );
     gate.expect("bash", "allow", &["rm -rf build/*", "rm *", "cp a .gitignore"]);
     gate.expect("write", "allow", &[".claude/worktrees/a/b.rs", "~/.claude/plans/a.md"]);
-    gate.expect(
-        "write",
-        "ask",
-        &[".claude/worktrees/a/.claude/settings.json", ".claude/agents/a.md"],
-    );
+    gate.expect("write", "ask", &[".claude/worktrees/a/.claude/settings.json", ".claude/agents/a.md"]);
     Gate::new("allow: [write(.git/hooks/*)]").expect("write", "allow", &[".git/hooks/pre-push"]);
-    Gate::new("extends: trusted")
-        .context(json!({ "workspace": "/ws/.claude/worktrees/a" }))
-        .expect("write", "allow", &["a.rs"]);
+    Gate::new("extends: trusted").context(json!({ "workspace": "/ws/.claude/worktrees/a" })).expect(
+        "write",
+        "allow",
+        &["a.rs"],
+    );
 }
 
 #[test]
@@ -256,11 +201,7 @@ fn hosts_are_compared_as_parsed() {
     gate.expect(
         "web",
         "allow",
-        &[
-            "https://www.evil.example",
-            "https://a.example/administrator",
-            "https://good.example/evil.example",
-        ],
+        &["https://www.evil.example", "https://a.example/administrator", "https://good.example/evil.example"],
     );
     gate.expect(
         "web",
@@ -324,48 +265,29 @@ fn conditions_hold_fail_or_stay_open() {
         ("a: { all: { gt: 5 } }", json!({ "a": [1, 6] }), "allow"),
         ("$facts.v: { eq: 1 }", json!({ "$facts": { "v": 2 }, "$facts.v": 2 }), "ask"),
     ] {
-        let policy =
-            format!("extends: full-auto\ndeny: [{{ match: tool(refund), when: {{ {when} }} }}]");
+        let policy = format!("extends: full-auto\ndeny: [{{ match: tool(refund), when: {{ {when} }} }}]");
         let mut gate = Gate::new(&policy).context(json!({ "vars": { "one": 1 } }));
-        assert_eq!(
-            gate.call("refund", args.clone(), json!({}))["decision"],
-            verdict,
-            "{when} on {args}"
-        );
+        assert_eq!(gate.call("refund", args.clone(), json!({}))["decision"], verdict, "{when} on {args}");
     }
 }
 
 #[test]
 fn an_allow_with_a_condition_needs_it_proven() {
-    let mut gate = Gate::new(
-        "allow: [{ match: tool(refund), when: { to: { all: { glob: '*@a.example' } }, n: { lt: 5 } } }]",
-    );
+    let mut gate =
+        Gate::new("allow: [{ match: tool(refund), when: { to: { all: { glob: '*@a.example' } }, n: { lt: 5 } } }]");
     assert_eq!(gate.tool("refund", json!({ "to": ["x@a.example"], "n": 1 })), "allow allow_rule");
     assert_eq!(gate.tool("refund", json!({ "to": ["x@a.example"] })), "ask risk_threshold");
-    assert_eq!(
-        gate.tool("refund", json!({ "recipient": "x@b.example", "n": 1 })),
-        "ask risk_threshold"
-    );
+    assert_eq!(gate.tool("refund", json!({ "recipient": "x@b.example", "n": 1 })), "ask risk_threshold");
 }
 
 #[test]
 fn descriptions_cover_patches_directories_and_other_dialects() {
     let tools = "tools: { patch: { patches: text }, sh: { runs: argv, cwd: dir }, grep: { reads: path?, recursive: true }, ps: { runs: line, dialect: powershell } }";
-    let mut gate = Gate::from(&layered(&[(
-        "p",
-        &format!("extends: trusted\ndeny: [write(db/**), read(db/**)]\n{tools}"),
-    )]));
+    let mut gate =
+        Gate::from(&layered(&[("p", &format!("extends: trusted\ndeny: [write(db/**), read(db/**)]\n{tools}"))]));
     for (tool, args, expected) in [
-        (
-            "patch",
-            json!({ "text": "*** Begin Patch\n*** Update File: a.rs\n*** End Patch" }),
-            "allow below_threshold",
-        ),
-        (
-            "patch",
-            json!({ "text": "*** Update File: a.rs\n*** Move to: db/a\n" }),
-            "deny deny_rule",
-        ),
+        ("patch", json!({ "text": "*** Begin Patch\n*** Update File: a.rs\n*** End Patch" }), "allow below_threshold"),
+        ("patch", json!({ "text": "*** Update File: a.rs\n*** Move to: db/a\n" }), "deny deny_rule"),
         ("patch", json!({ "text": "--- /dev/null\n+++ b/db/a\n@@" }), "deny deny_rule"),
         ("patch", json!({ "text": "not a patch" }), "ask unresolved"),
         ("sh", json!({ "argv": ["cat", "a"], "dir": "db" }), "deny deny_rule"),

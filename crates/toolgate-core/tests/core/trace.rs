@@ -22,9 +22,7 @@ fn read_files(policy: &str, mut options: Value, files: &[(&str, &str)], piece: u
         serde_json::from_slice::<Value>(&reply).unwrap()
     };
     options["rows"] = true.into();
-    let reader = send(
-        json!({ "open_trace": { "policy": PolicySource::from_text(policy), "options": options } }),
-    );
+    let reader = send(json!({ "open_trace": { "policy": PolicySource::from_text(policy), "options": options } }));
     if !reader.is_number() {
         return reader;
     }
@@ -32,8 +30,7 @@ fn read_files(policy: &str, mut options: Value, files: &[(&str, &str)], piece: u
     for (file, text) in files {
         let chars: Vec<char> = text.chars().collect();
         for text in chars.chunks(piece).map(String::from_iter).chain([String::new()]) {
-            let feed =
-                json!({ "reader": reader, "file": file, "end": text.is_empty(), "text": text });
+            let feed = json!({ "reader": reader, "file": file, "end": text.is_empty(), "text": text });
             rows.extend(send(json!({ "feed": feed })).as_array().cloned().unwrap_or_default());
         }
     }
@@ -70,8 +67,6 @@ fn call(id: &str, command: &str) -> Value {
 
 /// A run in which each command is called and gives its own text as output.
 fn run(id: &str, solved: Option<bool>, commands: &[&str]) -> String {
-    let ran = |command: &&str| {
-        [call("c", command), json!({ "event": "result", "id": "c", "output": command })]
-    };
+    let ran = |command: &&str| [call("c", command), json!({ "event": "result", "id": "c", "output": command })];
     lines(&[start(id, solved)].into_iter().chain(commands.iter().flat_map(ran)).collect::<Vec<_>>())
 }

@@ -11,17 +11,15 @@ use std::str::FromStr;
 
 use serde::Deserialize;
 use serde::de::value::MapAccessDeserializer;
-use serde::de::{
-    self, DeserializeOwned, DeserializeSeed, Deserializer, IgnoredAny, IntoDeserializer, MapAccess,
-};
+use serde::de::{self, DeserializeOwned, DeserializeSeed, Deserializer, IgnoredAny, IntoDeserializer, MapAccess};
 
 use super::{Body, Event};
 use crate::json::MAX_SAFE_INTEGER;
 use crate::{Error, ErrorCode, MAX_EVENT_BYTES, spelling};
 
 const KINDS: [&str; 14] = [
-    "start", "step", "user", "turn", "response", "call", "resolve", "result", "spawn", "exit",
-    "grant", "revoke", "budget", "policy",
+    "start", "step", "user", "turn", "response", "call", "resolve", "result", "spawn", "exit", "grant", "revoke",
+    "budget", "policy",
 ];
 const SHARED_FIELDS: [&str; 4] = ["event", "agent", "at", "key"];
 
@@ -87,11 +85,7 @@ fn read<T: DeserializeOwned>(text: &str, wrap: fn(T) -> Body) -> serde_json::Res
         }
 
         fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<T, A::Error> {
-            T::deserialize(MapAccessDeserializer::new(Envelope {
-                map,
-                shared: self.0,
-                field: Cow::Borrowed(""),
-            }))
+            T::deserialize(MapAccessDeserializer::new(Envelope { map, shared: self.0, field: Cow::Borrowed("") }))
         }
     }
 
@@ -121,10 +115,8 @@ impl<'de, A: MapAccess<'de>> Envelope<'_, 'de, A> {
     fn next_own_field(&mut self) -> Result<Option<&str>, A::Error> {
         while let Some(Text(field)) = self.map.next_key()? {
             self.field = field;
-            let Some((_, seen)) = SHARED_FIELDS
-                .iter()
-                .zip(&mut self.shared.seen)
-                .find(|(name, _)| self.field == **name)
+            let Some((_, seen)) =
+                SHARED_FIELDS.iter().zip(&mut self.shared.seen).find(|(name, _)| self.field == **name)
             else {
                 return Ok(Some(&self.field));
             };
@@ -134,9 +126,7 @@ impl<'de, A: MapAccess<'de>> Envelope<'_, 'de, A> {
             match &*self.field {
                 "agent" => self.shared.agent = self.next_value()?,
                 "key" => self.shared.key = self.next_value()?,
-                "at" => {
-                    self.shared.at = self.next_value::<Option<f64>>()?.map(millis).transpose()?
-                }
+                "at" => self.shared.at = self.next_value::<Option<f64>>()?.map(millis).transpose()?,
                 _ => _ = self.next_value::<IgnoredAny>()?,
             }
         }
@@ -147,10 +137,7 @@ impl<'de, A: MapAccess<'de>> Envelope<'_, 'de, A> {
 impl<'de, A: MapAccess<'de>> MapAccess<'de> for Envelope<'_, 'de, A> {
     type Error = A::Error;
 
-    fn next_key_seed<K: DeserializeSeed<'de>>(
-        &mut self,
-        seed: K,
-    ) -> Result<Option<K::Value>, A::Error> {
+    fn next_key_seed<K: DeserializeSeed<'de>>(&mut self, seed: K) -> Result<Option<K::Value>, A::Error> {
         self.next_own_field()?.map(|field| seed.deserialize(field.into_deserializer())).transpose()
     }
 
@@ -172,14 +159,11 @@ fn millis<E: de::Error>(at: f64) -> Result<u64, E> {
 
 /// serde's message, cut short where it quotes a large value, with the nearest spelling if it names an unknown word.
 fn describe(error: &serde_json::Error) -> String {
-    let message =
-        error.to_string().replace("recursion limit exceeded", "nested more than 128 levels deep");
-    let mut quoted =
-        message.split_once("unknown ").map_or("", |(_, rest)| rest).split('`').skip(1).step_by(2);
+    let message = error.to_string().replace("recursion limit exceeded", "nested more than 128 levels deep");
+    let mut quoted = message.split_once("unknown ").map_or("", |(_, rest)| rest).split('`').skip(1).step_by(2);
     let nearest = match quoted.next() {
         Some(word) if message.starts_with("unknown event") => Some(spelling::hint(word, &KINDS)),
-        Some(word) => spelling::nearest(word, quoted.chain(SHARED_FIELDS))
-            .map(|near| spelling::hint(word, &[near])),
+        Some(word) => spelling::nearest(word, quoted.chain(SHARED_FIELDS)).map(|near| spelling::hint(word, &[near])),
         None => None,
     };
     match nearest {
@@ -203,10 +187,7 @@ mod tests {
         let text = serde_json::to_string(&expected).unwrap();
         assert_eq!(text, r#"{"event":"call","id":"c","tool":"ls","args":{},"agent":"k","at":5}"#);
         assert_eq!(text.parse(), Ok(expected.clone()));
-        assert_eq!(
-            r#" {"at":5.7, "tool":"ls", "event":"c\u0061ll", "id":"c", "agent":"k"} "#.parse(),
-            Ok(expected)
-        );
+        assert_eq!(r#" {"at":5.7, "tool":"ls", "event":"c\u0061ll", "id":"c", "agent":"k"} "#.parse(), Ok(expected));
     }
 
     #[test]
@@ -216,18 +197,12 @@ mod tests {
             (r#"{"event":"resolve","id":"a","aprove":true}"#, "Did you mean `approve`?"),
             (r#"{"event":"step","agnt":"a"}"#, "Did you mean `agent`?"),
             (r#"{"event":"call","id":"a"}"#, "missing field `tool`"),
-            (
-                r#"{"event":"call","id":"a","tool":"t","args":{"a":{"b":1,"b":2}}}"#,
-                "in `args`, duplicate key `b`",
-            ),
+            (r#"{"event":"call","id":"a","tool":"t","args":{"a":{"b":1,"b":2}}}"#, "in `args`, duplicate key `b`"),
             (r#"{"event":"call","id":"a","tool":"t","args":[]}"#, "in `args`, expected an object"),
             (r#"{"event":"step","event":"user"}"#, "duplicate field `event`"),
             (r#"{"event":"step","at":-1}"#, "`at` must be a time"),
             (r#"{"event":"response","cost":-1}"#, "in `cost`, an amount cannot be negative"),
-            (
-                r#"{"event":"turn","input_tokens":9.0,"input_chars":1.5}"#,
-                "in `input_chars`, expected a whole",
-            ),
+            (r#"{"event":"turn","input_tokens":9.0,"input_chars":1.5}"#, "in `input_chars`, expected a whole"),
             (r#"{"event":"step"} x"#, "trailing characters"),
             (r#"["step"]"#, "an object with an `event` field"),
         ] {

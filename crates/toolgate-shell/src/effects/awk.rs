@@ -6,8 +6,7 @@ use crate::text::{self, Arg, NUMBER};
 use crate::{AccessKind, Nature, syntax};
 
 /// Words after which a `/` begins a regular expression.
-const KEYWORDS: [&str; 9] =
-    ["print", "printf", "return", "case", "in", "else", "do", "exit", "getline"];
+const KEYWORDS: [&str; 9] = ["print", "printf", "return", "case", "in", "else", "do", "exit", "getline"];
 
 #[derive(Clone, Copy, PartialEq)]
 enum Token<'a> {
@@ -33,8 +32,7 @@ impl Job<'_, '_> {
             }
         }
         for file in operands {
-            let is_assignment =
-                file.text.split_once('=').is_some_and(|(name, _)| syntax::is_name(name));
+            let is_assignment = file.text.split_once('=').is_some_and(|(name, _)| syntax::is_name(name));
             // To gawk, these names are network connections.
             if file.text.starts_with("/inet") {
                 self.raise(Nature::Program);
@@ -42,9 +40,7 @@ impl Job<'_, '_> {
             if !is_assignment || text::spills(&file.text) {
                 self.read(file, false);
             }
-            if !is_assignment
-                && call.value("-i").is_some_and(|library| library.text.starts_with("inplace"))
-            {
+            if !is_assignment && call.value("-i").is_some_and(|library| library.text.starts_with("inplace")) {
                 self.touch(AccessKind::Write, file, false);
             }
         }
@@ -63,9 +59,7 @@ impl Job<'_, '_> {
                 (Symbol('('), Some(open)) => *open += 1,
                 (Symbol(')'), Some(open)) => *open = open.saturating_sub(1),
                 (Symbol(';' | '}'), _) => printing = None,
-                (Symbol('\n'), Some(0))
-                    if !matches!(previous, Symbol(',' | '&' | 'o' | '?' | ':' | '\n')) =>
-                {
+                (Symbol('\n'), Some(0)) if !matches!(previous, Symbol(',' | '&' | 'o' | '?' | ':' | '\n')) => {
                     printing = None
                 }
                 (Symbol('>'), Some(0)) => match after {
@@ -81,37 +75,27 @@ impl Job<'_, '_> {
                     }
                 },
                 (Word("system"), _) => match after {
-                    [Symbol('('), Text(line), Symbol(')'), ..] => {
-                        self.awk_runs(Some(line), program)
-                    }
-                    [Symbol('('), Text(line), ..] => {
-                        self.awk_runs(Some(&format!("{line}{}", text::UNKNOWN)), program)
-                    }
+                    [Symbol('('), Text(line), Symbol(')'), ..] => self.awk_runs(Some(line), program),
+                    [Symbol('('), Text(line), ..] => self.awk_runs(Some(&format!("{line}{}", text::UNKNOWN)), program),
                     _ => self.awk_runs(None, program),
                 },
                 (Symbol('|'), _) => match (previous, after) {
                     (Text(line), [Word("getline"), ..]) if starts_expression(tokens, index) => {
                         self.awk_runs(Some(line), program)
                     }
-                    (_, [Text(line), Symbol(';' | '}' | '\n'), ..]) => {
-                        self.awk_runs(Some(line), program)
-                    }
+                    (_, [Text(line), Symbol(';' | '}' | '\n'), ..]) => self.awk_runs(Some(line), program),
                     _ => self.awk_runs(None, program),
                 },
                 (Word("getline"), _) => {
-                    if let [Symbol('<'), Text(file), ..] | [_, Symbol('<'), Text(file), ..] = after
-                    {
+                    if let [Symbol('<'), Text(file), ..] | [_, Symbol('<'), Text(file), ..] = after {
                         self.touch(AccessKind::Read, &program.with(file), false);
                     }
                     reaches_out = !matches!(
                         after,
-                        [Symbol(';' | '}' | '\n' | ')'), ..]
-                            | [Word(_), Symbol(';' | '}' | '\n' | ')'), ..]
+                        [Symbol(';' | '}' | '\n' | ')'), ..] | [Word(_), Symbol(';' | '}' | '\n' | ')'), ..]
                     );
                 }
-                (Word("ARGV" | "ENVIRON" | "SYMTAB" | "extension") | Symbol('@'), _) => {
-                    reaches_out = true
-                }
+                (Word("ARGV" | "ENVIRON" | "SYMTAB" | "extension") | Symbol('@'), _) => reaches_out = true,
                 _ => {}
             }
             if reaches_out {
@@ -122,8 +106,7 @@ impl Job<'_, '_> {
     }
 
     fn awk_runs(&mut self, line: Option<&str>, program: &Arg) {
-        let line =
-            line.map(|line| line.replace("\\\"", "\"").replace('\\', &text::UNKNOWN.to_string()));
+        let line = line.map(|line| line.replace("\\\"", "\"").replace('\\', &text::UNKNOWN.to_string()));
         self.helper(&line.map_or_else(|| super::unknown(program), |line| program.with(&line)));
     }
 }
@@ -151,14 +134,13 @@ fn tokens(program: &str) -> Option<Vec<Token<'_>>> {
             '|' if after.starts_with('|') => (Some(Token::Symbol('o')), after.get(1..)?),
             '/' => match tokens.as_slice() {
                 [.., Token::Symbol(')')] if closed_condition => return None,
-                [.., Token::Symbol('+'), Token::Symbol('+')]
-                | [.., Token::Symbol('-'), Token::Symbol('-')] => return None,
+                [.., Token::Symbol('+'), Token::Symbol('+')] | [.., Token::Symbol('-'), Token::Symbol('-')] => {
+                    return None;
+                }
                 [.., Token::Word("length" | "getline") | Token::Regex | Token::Symbol('$')] => {
                     return None;
                 }
-                [.., Token::Word(word)] if !KEYWORDS.contains(word) => {
-                    (Some(Token::Symbol('/')), after)
-                }
+                [.., Token::Word(word)] if !KEYWORDS.contains(word) => (Some(Token::Symbol('/')), after),
                 [.., Token::Text(_) | Token::Symbol(')' | ']' | '0'..='9' | '.' | NUMBER)] => {
                     (Some(Token::Symbol('/')), after)
                 }
@@ -166,9 +148,8 @@ fn tokens(program: &str) -> Option<Vec<Token<'_>>> {
             },
             // Digits are symbols, since `1system()` is a number and then a call.
             c if in_word(c) => {
-                let (word, next) = rest.split_at(
-                    rest.find(|c: char| !in_word(c) && !c.is_ascii_digit()).unwrap_or(rest.len()),
-                );
+                let (word, next) =
+                    rest.split_at(rest.find(|c: char| !in_word(c) && !c.is_ascii_digit()).unwrap_or(rest.len()));
                 if matches!(tokens.last(), Some(Token::Symbol('0'..='9' | '.'))) && word.len() > 4 {
                     return None;
                 }
@@ -176,8 +157,7 @@ fn tokens(program: &str) -> Option<Vec<Token<'_>>> {
             }
             c => {
                 if c == '(' {
-                    conditions
-                        .push(matches!(tokens.last(), Some(Token::Word("if" | "while" | "for"))));
+                    conditions.push(matches!(tokens.last(), Some(Token::Word("if" | "while" | "for"))));
                 }
                 closed_condition = c == ')' && conditions.pop()?;
                 (Some(Token::Symbol(c)), after)
@@ -199,9 +179,7 @@ fn quoted(text: &str, closer: char) -> Option<(&str, &str)> {
             // Some versions end a regular expression at a `/` in brackets, and others do not.
             (_, c) if c == closer && open_brackets > 0 => return None,
             (at, c) if c == closer => return Some((text.get(..at)?, text.get(at + 1..)?)),
-            (at, '[')
-                if closer == '/' && (open_brackets == 0 || text.get(at..)?.starts_with("[:")) =>
-            {
+            (at, '[') if closer == '/' && (open_brackets == 0 || text.get(at..)?.starts_with("[:")) => {
                 open_brackets += 1;
                 let body = text.get(at + 1..)?;
                 let literal = ["]", "^]"].into_iter().find(|start| body.starts_with(start));

@@ -14,7 +14,8 @@ pub(crate) fn tests_file(operator: &str) -> bool {
 
 /// Options of `set` and `shopt` under which a line still does what it appears to.
 pub(super) fn is_harmless_option(name: &str) -> bool {
-    let harmless = "errexit nounset pipefail xtrace verbose noclobber errtrace inherit_errexit globstar nullglob failglob";
+    let harmless =
+        "errexit nounset pipefail xtrace verbose noclobber errtrace inherit_errexit globstar nullglob failglob";
     harmless.split(' ').any(|option| option == name)
 }
 
@@ -49,8 +50,7 @@ impl Job<'_, '_> {
         let unknown = UNKNOWN.to_string();
         let setting = |name| before.get(Fact::Setting, name).unwrap_or(&unknown).to_owned();
         let args: Vec<&Arg> = call.args().collect();
-        let is_plain = call.flags.iter().all(|flag| *flag.name == *"-L")
-            && !before.has(Fact::Setting, "globs");
+        let is_plain = call.flags.iter().all(|flag| *flag.name == *"-L") && !before.has(Fact::Setting, "globs");
         let searches = before.has(Fact::Variable, "CDPATH") || before.has(Fact::Variable, "cdpath");
         let path = match (&*call.program, args.as_slice()) {
             _ if !is_plain => unknown.clone(),
@@ -58,8 +58,7 @@ impl Job<'_, '_> {
             ("popd", []) => setting("stack"),
             ("cd", [dash]) if dash.is("-") => before.value("OLDPWD"),
             ("cd" | "pushd", [dir]) if !dir.text.starts_with(['+', '-']) => {
-                let is_direct = path::is_absolute(&dir.text)
-                    || matches!(dir.text.split('/').next(), Some("." | ".."));
+                let is_direct = path::is_absolute(&dir.text) || matches!(dir.text.split('/').next(), Some("." | ".."));
                 if searches && !is_direct { unknown.clone() } else { dir.text.to_string() }
             }
             _ => unknown.clone(),
@@ -107,8 +106,7 @@ impl Job<'_, '_> {
 
     fn eval(&mut self) {
         let words = self.call.tail();
-        let words =
-            words.split_first().filter(|(first, _)| first.is("--")).map_or(words, |pair| pair.1);
+        let words = words.split_first().filter(|(first, _)| first.is("--")).map_or(words, |pair| pair.1);
         self.shape.breadth = Breadth::Never;
         self.outcome = Some(self.run_line(&joined(words), 1));
     }
@@ -116,9 +114,8 @@ impl Job<'_, '_> {
     /// `-v name` evaluates a subscript in the name, and an unknown word may be that `-v`.
     fn test(&mut self) {
         let words = self.call.tail();
-        let is_binary = |word: &Arg| {
-            word.text.starts_with(['-', '=', '!', '<', '>', ']']) && !text::has_marks(&word.text)
-        };
+        let is_binary =
+            |word: &Arg| word.text.starts_with(['-', '=', '!', '<', '>', ']']) && !text::has_marks(&word.text);
         for (index, word) in words.iter().enumerate() {
             let next = words.get(index + 1);
             let may_ask = word.is("-v") || word.text.starts_with(UNKNOWN);
@@ -151,17 +148,11 @@ impl Job<'_, '_> {
                     _ => "",
                 };
                 match name {
-                    "pipefail" => after.set(
-                        Fact::Setting,
-                        name,
-                        if word.text.starts_with('-') { "on" } else { "off" },
-                    ),
+                    "pipefail" => after.set(Fact::Setting, name, if word.text.starts_with('-') { "on" } else { "off" }),
                     "allexport" => after.set(Fact::Setting, name, ""),
                     _ if is_harmless_option(name) => continue,
                     // `-k`, `-n` and history expansion change what later words mean.
-                    _ if !matches!(letter, 'f' | 'm' | 'b') && word.text.starts_with('-') => {
-                        self.opaque(word)
-                    }
+                    _ if !matches!(letter, 'f' | 'm' | 'b') && word.text.starts_with('-') => self.opaque(word),
                     _ => after.set(Fact::Setting, "globs", ""),
                 }
                 is_harmless &= name == "pipefail";
@@ -174,9 +165,7 @@ impl Job<'_, '_> {
 
     fn shopt(&mut self, after: &mut State) {
         let changes = self.call.has("-s") || self.call.has("-u") || self.call.may_hide_flags;
-        if changes
-            && (self.call.has("-o") || !self.call.args().all(|name| is_harmless_option(&name.text)))
-        {
+        if changes && (self.call.has("-o") || !self.call.args().all(|name| is_harmless_option(&name.text))) {
             after.forget(|name| name == "pipefail");
             after.set(Fact::Setting, "globs", "");
             self.raise(Nature::Program);
@@ -195,8 +184,7 @@ impl Job<'_, '_> {
             Some(file) if file.is("/dev/stdin") => self.code_from_input(),
             Some(file) if path::is_input(&file.text) => self.code_from_pipe(file),
             _ => {
-                self.shape.breadth =
-                    if words.is_empty() { Breadth::Never } else { Breadth::Stem(2 + skipped) };
+                self.shape.breadth = if words.is_empty() { Breadth::Never } else { Breadth::Stem(2 + skipped) };
                 self.script_file(words);
             }
         }
@@ -226,8 +214,7 @@ impl Job<'_, '_> {
     /// A handler runs later, anywhere. One for `EXIT` can change the status, and no more.
     fn trap(&mut self) {
         let mut args = self.call.args();
-        let Some(handler) = args.next().filter(|handler| !handler.is("-") && !handler.is(""))
-        else {
+        let Some(handler) = args.next().filter(|handler| !handler.is("-") && !handler.is("")) else {
             return;
         };
         let before = self.state.clone();
@@ -235,10 +222,7 @@ impl Job<'_, '_> {
         self.state.doubt_dir();
         self.scope = self.scope.aside();
         let after = self.run_line(handler, 1).either();
-        if after.is_reachable
-            && after != self.state
-            && !args.all(|signal| signal.is("EXIT") || signal.is("0"))
-        {
+        if after.is_reachable && after != self.state && !args.all(|signal| signal.is("EXIT") || signal.is("0")) {
             self.opaque(handler);
         }
         self.state = before;
@@ -252,8 +236,7 @@ impl Job<'_, '_> {
         if &*call.program == "exit" {
             self.walker.may_end_early |= !matches!(call.tail(), [code] if is_failure(code));
             // With two operands it complains and goes on.
-            after.is_reachable &=
-                call.tail().len() > 1 || call.tail().iter().any(|code| text::has_marks(&code.text));
+            after.is_reachable &= call.tail().len() > 1 || call.tail().iter().any(|code| text::has_marks(&code.text));
         } else {
             self.walker.may_end_early |= &*call.program == "return";
             let earlier = self.walker.jumps.take();

@@ -60,18 +60,13 @@ impl Job<'_, '_> {
                 name => name.rsplit(':').next().filter(|_| is_sync).unwrap_or(name),
             };
             // The name of the home or starting directory is not known.
-            let name = if name.starts_with([text::HOME, text::START]) {
-                &text::STAR.to_string()
-            } else {
-                name
-            };
+            let name = if name.starts_with([text::HOME, text::START]) { &text::STAR.to_string() } else { name };
             if is_remote || !self.walker.spend(destination.text.len() + name.len()) {
                 continue;
             }
             let name = if name == "." { name.to_owned() } else { format!("./{name}") };
             let inside = path::join(&destination.text, &name).replacen("/./", "/", 1);
-            let written =
-                if is_directory { destination.with(&inside) } else { destination.clone() };
+            let written = if is_directory { destination.with(&inside) } else { destination.clone() };
             self.touch(Write, &written, recursive);
             if !is_directory && !call.has("-T") && !path::is_stream(&destination.text) {
                 self.touch(Mention, &destination.with(&inside), false);
@@ -84,8 +79,7 @@ impl Job<'_, '_> {
 
     fn copy_source(&mut self, reader: Reader, source: &Arg, destination: &Arg, is_directory: bool) {
         let call = self.call;
-        let links = reader == Reader::Link
-            || (&*call.program == "cp" && (call.has("-l") || call.has("-s")));
+        let links = reader == Reader::Link || (&*call.program == "cp" && (call.has("-l") || call.has("-s")));
         if !links {
             self.touch(Read, source, self.is_recursive());
             if reader == Reader::Move || call.has("--remove-source-files") {
@@ -97,8 +91,7 @@ impl Job<'_, '_> {
         // resolved from the directory that holds it.
         let mut target = source.clone();
         if reader == Reader::Link && call.has("-s") && !call.has("-r") {
-            let holder =
-                if is_directory { &destination.text } else { path::parent(&destination.text) };
+            let holder = if is_directory { &destination.text } else { path::parent(&destination.text) };
             target = source.with(&path::join(holder, &source.text));
         }
         self.touch(Read, &target, true);
@@ -119,8 +112,7 @@ impl Job<'_, '_> {
     pub(super) fn tar(&mut self) {
         if let Some(words) = self.tar_with_dashes() {
             let (call, _) = crate::call::Call::read(words, self.walker.programs);
-            let entries =
-                crate::call::Entries { program: self.program, leaf: self.leaf, is_certain: true };
+            let entries = crate::call::Entries { program: self.program, leaf: self.leaf, is_certain: true };
             let mut dashed = Job::new(self.walker, &call, &entries, &self.scope, &self.state);
             dashed.flags();
             dashed.tar_operands();
@@ -174,9 +166,7 @@ impl Job<'_, '_> {
         let before = self.state.clone();
         let mut moves = call.flags.iter().filter(|flag| *flag.name == *"-C").peekable();
         for operand in call.operands.iter().map(Some).chain([None]) {
-            while let Some(flag) =
-                moves.next_if(|flag| operand.is_none_or(|o| flag.words.start < o.index))
-            {
+            while let Some(flag) = moves.next_if(|flag| operand.is_none_or(|o| flag.words.start < o.index)) {
                 self.state.change_dir(flag.value.as_ref().map_or(".", |dir| &dir.text), path::join);
             }
             if let Some(operand) = operand.filter(|_| creates) {

@@ -41,11 +41,7 @@ impl Filter {
             "-a" | "-and" => {}
             "(" => {
                 let is_negated = std::mem::take(&mut self.is_negated);
-                self.groups.push(Group {
-                    outer: self.names.clone(),
-                    earlier: Some(Vec::new()),
-                    is_negated,
-                });
+                self.groups.push(Group { outer: self.names.clone(), earlier: Some(Vec::new()), is_negated });
             }
             "-o" | "-or" | "," => {
                 if let Some(group) = self.groups.last_mut() {
@@ -82,17 +78,11 @@ fn union(a: Names, b: Names) -> Names {
 fn name_pattern(test: &str, value: &str) -> Option<String> {
     let value = match test {
         "-name" | "-iname" => value,
-        "-path" | "-wholename" => {
-            value.rsplit_once('/').filter(|(_, last)| !last.contains(['*', '?', '[', ']']))?.1
-        }
+        "-path" | "-wholename" => value.rsplit_once('/').filter(|(_, last)| !last.contains(['*', '?', '[', ']']))?.1,
         _ => return None,
     };
     // An unquoted pattern is replaced by the names that it matches, which it still describes.
-    if text::has_unknown(value)
-        || value.contains(['\\', '/'])
-        || value.is_empty()
-        || value.len() > 255
-    {
+    if text::has_unknown(value) || value.contains(['\\', '/']) || value.is_empty() || value.len() > 255 {
         return None;
     }
     if test != "-iname" {
@@ -104,8 +94,7 @@ fn name_pattern(test: &str, value: &str) -> Option<String> {
         }
         c => c.to_string(),
     };
-    let is_simple = !value.contains(['[', text::CLASS])
-        && value.chars().all(|c| c.is_ascii() || text::is_mark(c));
+    let is_simple = !value.contains(['[', text::CLASS]) && value.chars().all(|c| c.is_ascii() || text::is_mark(c));
     is_simple.then(|| text::wildcards(&value.chars().map(either_case).collect::<String>()))
 }
 
@@ -119,11 +108,8 @@ fn paths(roots: &[Arg], names: &Names, skips_roots: bool) -> Vec<String> {
     for root in roots {
         let names = names.as_deref().unwrap_or(&any);
         let own = text::base_name(&root.text);
-        let fits = |name: &String| {
-            Glob::parse(&text::to_glob(name)).is_ok_and(|glob| glob.matches(own, false))
-        };
-        let is_directory =
-            matches!(own, "" | "." | "..") || root.text.ends_with(['/', text::START, text::HOME]);
+        let fits = |name: &String| Glob::parse(&text::to_glob(name)).is_ok_and(|glob| glob.matches(own, false));
+        let is_directory = matches!(own, "" | "." | "..") || root.text.ends_with(['/', text::START, text::HOME]);
         if !(skips_roots && is_directory) && (text::has_wildcard(own) || names.iter().any(fits)) {
             paths.push(root.text.to_string());
         }
@@ -135,16 +121,11 @@ fn paths(roots: &[Arg], names: &Names, skips_roots: bool) -> Vec<String> {
 impl Job<'_, '_> {
     pub(super) fn find(&mut self) {
         let call = self.call;
-        let is_option = |word: &&Arg| {
-            matches!(
-                &*word.text,
-                "-H" | "-L" | "-P" | "-E" | "-x" | "-s" | "-O1" | "-O2" | "-O3" | "--"
-            )
-        };
+        let is_option =
+            |word: &&Arg| matches!(&*word.text, "-H" | "-L" | "-P" | "-E" | "-x" | "-s" | "-O1" | "-O2" | "-O3" | "--");
         let start = 1 + call.tail().iter().take_while(is_option).count();
         let is_root = |word: &&Arg| !word.text.starts_with('-') && !word.is("(") && !word.is("!");
-        let mut roots: Vec<Arg> =
-            call.words.iter().skip(start).take_while(is_root).cloned().collect();
+        let mut roots: Vec<Arg> = call.words.iter().skip(start).take_while(is_root).cloned().collect();
         let mut next = start + roots.len();
         let Some(name) = call.words.first() else { return };
         if roots.is_empty() {
@@ -158,8 +139,7 @@ impl Job<'_, '_> {
         }
         let (mut filter, mut printed, mut has_action) = (Filter::new(), Some(Vec::new()), false);
         // Without alternatives, `-type f` anywhere earlier rules out a directory that it starts from.
-        let has_alternatives =
-            call.tail().iter().any(|word| matches!(&*word.text, "-o" | "-or" | "," | "("));
+        let has_alternatives = call.tail().iter().any(|word| matches!(&*word.text, "-o" | "-or" | "," | "("));
         let mut skips_roots = false;
         while let Some(word) = call.words.get(next) {
             next += 1;
@@ -171,15 +151,9 @@ impl Job<'_, '_> {
             next += arity;
             let mut prints = None;
             match (&*word.text, value) {
-                ("-type", Some(kind)) => {
-                    skips_roots |= kind.is("f") && !filter.is_negated && !has_alternatives
-                }
-                ("-mindepth", Some(depth)) => {
-                    skips_roots |= depth.text.parse::<u8>().is_ok_and(|depth| depth > 0)
-                }
-                ("-print" | "-print0", _) => {
-                    prints = Some(Some(paths(&roots, &filter.names, skips_roots)))
-                }
+                ("-type", Some(kind)) => skips_roots |= kind.is("f") && !filter.is_negated && !has_alternatives,
+                ("-mindepth", Some(depth)) => skips_roots |= depth.text.parse::<u8>().is_ok_and(|depth| depth > 0),
+                ("-print" | "-print0", _) => prints = Some(Some(paths(&roots, &filter.names, skips_roots))),
                 ("-printf" | "-ls", _) => prints = Some(None),
                 ("-fprint" | "-fprint0" | "-fprintf" | "-fls", Some(file)) => {
                     self.touch(AccessKind::Write, file, false);
@@ -203,9 +177,7 @@ impl Job<'_, '_> {
                 (printed, has_action) = (union(printed, lines), true);
             }
             filter.test(value.and_then(|value| name_pattern(&word.text, &value.text)));
-            if !self.walker.spend(
-                filter.names.iter().flatten().map(String::len).sum::<usize>() + 16 * roots.len(),
-            ) {
+            if !self.walker.spend(filter.names.iter().flatten().map(String::len).sum::<usize>() + 16 * roots.len()) {
                 return;
             }
         }
@@ -247,17 +219,14 @@ impl Job<'_, '_> {
     fn find_exec(&mut self, action: &Arg, start: usize, paths: &[String]) -> usize {
         let rest = self.call.words.get(start..).unwrap_or_default();
         let ends = |(index, word): &(usize, &Arg)| {
-            word.is(";")
-                || (word.is("+")
-                    && rest.get(index.wrapping_sub(1)).is_some_and(|w| w.text.contains("{}")))
+            word.is(";") || (word.is("+") && rest.get(index.wrapping_sub(1)).is_some_and(|w| w.text.contains("{}")))
         };
         let end = rest.iter().enumerate().find(ends).map_or(rest.len(), |(index, _)| index);
         let command = rest.get(..end).unwrap_or_default();
         // An unknown word may be the `;`, which makes an expression of the words after it.
-        let mut after_unknown =
-            command.iter().skip_while(|word| !word.text.starts_with(text::UNKNOWN)).skip(1);
-        if let Some(word) = after_unknown
-            .find(|word| matches!(&*word.text, "-exec" | "-execdir" | "-delete" | "-fprintf"))
+        let mut after_unknown = command.iter().skip_while(|word| !word.text.starts_with(text::UNKNOWN)).skip(1);
+        if let Some(word) =
+            after_unknown.find(|word| matches!(&*word.text, "-exec" | "-execdir" | "-delete" | "-fprintf"))
         {
             self.opaque(word);
         }
@@ -294,9 +263,8 @@ impl Job<'_, '_> {
             self.opaque(first);
         }
         for word in &mut command {
-            let text = ["{/}", "{//}", "{.}", "{/.}"]
-                .iter()
-                .fold(word.text.to_string(), |text, p| text.replace(p, "{}"));
+            let text =
+                ["{/}", "{//}", "{.}", "{/.}"].iter().fold(word.text.to_string(), |text, p| text.replace(p, "{}"));
             *word = word.with(&text);
         }
         if !command.iter().any(|word| word.text.contains("{}")) {

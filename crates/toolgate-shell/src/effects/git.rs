@@ -40,17 +40,12 @@ impl Job<'_, '_> {
         for refspec in self.call.args().skip(1) {
             let text = refspec.text.trim_start_matches('+');
             flags.extend(refspec.text.starts_with('+').then(|| refspec.with("--force")));
-            flags.extend(
-                (text.len() > 1 && text.starts_with(':')).then(|| refspec.with("--delete")),
-            );
+            flags.extend((text.len() > 1 && text.starts_with(':')).then(|| refspec.with("--delete")));
             let branch = text.rsplit(':').next().unwrap_or(text).trim_start_matches("refs/heads/");
             branches.extend((!refspec.is(branch)).then(|| refspec.with(branch)));
         }
-        if let Some((head, tail)) =
-            self.call.words.split_at_checked(start + 1).filter(|_| !branches.is_empty())
-        {
-            let (call, _) =
-                Call::read([head, &flags, tail, &branches].concat(), self.walker.programs);
+        if let Some((head, tail)) = self.call.words.split_at_checked(start + 1).filter(|_| !branches.is_empty()) {
+            let (call, _) = Call::read([head, &flags, tail, &branches].concat(), self.walker.programs);
             self.shape.stands_for.push(call.into());
         }
     }
@@ -60,9 +55,7 @@ impl Job<'_, '_> {
         let call = self.call;
         let mut args = call.args();
         let (Some(key), Some(value)) = (args.next(), args.next()) else { return };
-        if call.has_role(Role::Query)
-            || variables::is_harmless_setting(&key.text.to_ascii_lowercase(), &value.text)
-        {
+        if call.has_role(Role::Query) || variables::is_harmless_setting(&key.text.to_ascii_lowercase(), &value.text) {
             return;
         }
         let file = match call.value("-f") {
@@ -88,25 +81,15 @@ impl Job<'_, '_> {
         if !text::is_fixed(&key) {
             self.opaque(setting);
         } else if let Some(alias) = key.strip_prefix("alias.") {
-            let is_used =
-                call.words.get(start).is_some_and(|word| word.text.eq_ignore_ascii_case(alias));
+            let is_used = call.words.get(start).is_some_and(|word| word.text.eq_ignore_ascii_case(alias));
             let rest = call.words.get(start + 1..).filter(|_| is_used).unwrap_or_default();
-            let quoted: String = rest
-                .iter()
-                .map(|word| format!(" '{}'", word.text.replace('\'', "'\\''")))
-                .collect();
-            let line = shell
-                .map_or_else(|| format!("git {value}{quoted}"), |line| format!("{line}{quoted}"));
+            let quoted: String = rest.iter().map(|word| format!(" '{}'", word.text.replace('\'', "'\\''"))).collect();
+            let line = shell.map_or_else(|| format!("git {value}{quoted}"), |line| format!("{line}{quoted}"));
             // An alias may lead to another, whose arguments are then not known here.
-            self.helper(&setting.with(&if is_used {
-                line
-            } else {
-                format!("{line} {}", text::SPILL)
-            }));
+            self.helper(&setting.with(&if is_used { line } else { format!("{line} {}", text::SPILL) }));
         } else if shell.is_some() || variables::is_command_setting(&key) {
             self.helper(&setting.with(shell.unwrap_or(value)));
-        } else if key.starts_with("remote.") && (key.ends_with(".push") || key.ends_with(".mirror"))
-        {
+        } else if key.starts_with("remote.") && (key.ends_with(".push") || key.ends_with(".mirror")) {
             // These can force a push with no flag to show it.
             self.opaque(setting);
         }
@@ -125,8 +108,7 @@ impl Job<'_, '_> {
             let pattern = text::wildcards(text);
             let is_pathspec = text.contains(['*', '?', '[']) && text::has_wildcard(&pattern);
             let (dir, name) = pattern.rsplit_once('/').unwrap_or((".", &pattern));
-            let files =
-                if is_pathspec { arg.with(&format!("{dir}/{DEEP}/{name}")) } else { arg.clone() };
+            let files = if is_pathspec { arg.with(&format!("{dir}/{DEEP}/{name}")) } else { arg.clone() };
             return self.read(&files, recursive);
         };
         let file = file.trim_start_matches('/');

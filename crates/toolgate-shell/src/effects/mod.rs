@@ -44,20 +44,13 @@ struct Job<'a, 'p> {
 }
 
 /// Judges one command and whatever it runs. The command itself is reported first.
-pub(crate) fn run(
-    walker: &mut Walker<'_>,
-    words: Vec<Arg>,
-    scope: &Scope,
-    state: State,
-) -> Outcome {
+pub(crate) fn run(walker: &mut Walker<'_>, words: Vec<Arg>, scope: &Scope, state: State) -> Outcome {
     let (Some(first), Some(last)) = (words.first(), words.last()) else {
         return Outcome::of(state);
     };
     let span = first.span.start.min(last.span.start)..first.span.end.max(last.span.end);
-    let flag_letters =
-        |word: &Arg| if word.text.starts_with('-') { word.text.len().min(32) } else { 0 };
-    let cost =
-        words.iter().map(|word| ITEM_COST * (1 + flag_letters(word) / 2) + word.text.len() / 8);
+    let flag_letters = |word: &Arg| if word.text.starts_with('-') { word.text.len().min(32) } else { 0 };
+    let cost = words.iter().map(|word| ITEM_COST * (1 + flag_letters(word) / 2) + word.text.len() / 8);
     if !walker.spend(cost.sum()) || !walker.descend() {
         return Outcome::of(state);
     }
@@ -99,8 +92,7 @@ pub(crate) fn run(
 
 /// Reports `NAME=value` as a command, which a pattern can spell.
 pub(crate) fn report_assignment(walker: &mut Walker<'_>, word: Arg, state: &State) {
-    let place =
-        walker.report(text::display([&*word.text]), word.span.clone(), Nature::Program, state);
+    let place = walker.report(text::display([&*word.text]), word.span.clone(), Nature::Program, state);
     if let Some(command) = walker.commands.get_mut(place) {
         let prefix = Prefix { words: vec![word], program: None, is_harmless: false };
         command.shape.prelude.push(Arc::new(prefix));
@@ -108,26 +100,17 @@ pub(crate) fn report_assignment(walker: &mut Walker<'_>, word: Arg, state: &Stat
 }
 
 impl<'a, 'p> Job<'a, 'p> {
-    fn new(
-        walker: &'a mut Walker<'p>,
-        call: &'a Call,
-        entries: &Entries<'p>,
-        scope: &Scope,
-        state: &State,
-    ) -> Self {
+    fn new(walker: &'a mut Walker<'p>, call: &'a Call, entries: &Entries<'p>, scope: &Scope, state: &State) -> Self {
         let Entries { program, leaf, is_certain } = *entries;
         let name = call.words.first().map_or("", |word| &word.text);
         let is_odd = name.contains('=') && !name.contains('/') || crate::syntax::is_reserved(name);
         let nature = match leaf.kind {
-            _ if !text::is_fixed(text::base_name(name)) || text::is_many(name) || is_odd => {
-                Nature::Opaque
-            }
+            _ if !text::is_fixed(text::base_name(name)) || text::is_many(name) || is_odd => Nature::Opaque,
             Kind::Critical => Nature::Critical,
             Kind::Transparent if is_certain => Nature::Transparent,
             _ => Nature::Program,
         };
-        let shape =
-            Shape { has_leading_options: program.style == Style::Leading, ..Shape::default() };
+        let shape = Shape { has_leading_options: program.style == Style::Leading, ..Shape::default() };
         Self {
             walker,
             call,
@@ -157,9 +140,7 @@ impl<'a, 'p> Job<'a, 'p> {
             None => self.by_roles(),
             Some(Reader::Awk) => self.awk(),
             Some(Reader::Builtin) => self.builtin(),
-            Some(reader @ (Reader::Copy | Reader::Move | Reader::Link | Reader::Sync)) => {
-                self.copy(reader)
-            }
+            Some(reader @ (Reader::Copy | Reader::Move | Reader::Link | Reader::Sync)) => self.copy(reader),
             Some(Reader::Curl) => self.curl(),
             Some(Reader::Date) => self.date(),
             Some(Reader::Dd) => self.dd(),
@@ -191,8 +172,7 @@ impl<'a, 'p> Job<'a, 'p> {
     fn heed_surroundings(&mut self, place: usize, scope: &Scope, state: &State) {
         let Some(name) = self.call.words.first() else { return };
         for (variable, value) in state.exported().filter(|_| !self.program.builtin) {
-            let matters =
-                self.nature > Nature::Transparent || table::variables::is_system(variable);
+            let matters = self.nature > Nature::Transparent || table::variables::is_system(variable);
             if matters && self.walker.spend(ITEM_COST + value.len()) {
                 let words = vec![name.with(&format!("{variable}={value}"))];
                 let is_harmless = table::variables::is_harmless(variable, value);
@@ -200,9 +180,7 @@ impl<'a, 'p> Job<'a, 'p> {
             }
         }
         // A program may take a variable for a file or an address.
-        for prefix in
-            scope.prelude.iter().filter(|prefix| prefix.program.is_none() && !prefix.is_harmless)
-        {
+        for prefix in scope.prelude.iter().filter(|prefix| prefix.program.is_none() && !prefix.is_harmless) {
             if let [word] = prefix.words.as_slice()
                 && text::is_fixed(&word.text)
                 && !self.walker.is_spent()
@@ -214,8 +192,7 @@ impl<'a, 'p> Job<'a, 'p> {
         self.shape.prelude.extend(scope.prelude.iter().cloned());
         // A harmless wrapper leaves it to the command that it runs to answer for the prelude.
         let later = self.walker.commands.get(place + 1..).unwrap_or_default();
-        let is_answered =
-            !self.shape.runs.is_empty() && later.iter().any(|c| c.nature > Nature::Transparent);
+        let is_answered = !self.shape.runs.is_empty() && later.iter().any(|c| c.nature > Nature::Transparent);
         if !is_answered && self.shape.prelude.iter().any(|prefix| !prefix.is_harmless) {
             self.raise(Nature::Program);
         }
@@ -235,35 +212,21 @@ impl<'a, 'p> Job<'a, 'p> {
         let subcommand = operands.iter().rfind(|operand| operand.is_subcommand);
         let first = operands.iter().find(|operand| !operand.is_subcommand);
         let through = |index: usize| Breadth::Stem(index + 1);
-        let is_word =
-            |text: &str| text.bytes().all(|b| b.is_ascii_lowercase() || b"-_:".contains(&b));
+        let is_word = |text: &str| text.bytes().all(|b| b.is_ascii_lowercase() || b"-_:".contains(&b));
         match (self.leaf.kind, subcommand, first) {
             (Kind::Transparent | Kind::Critical, ..) => Breadth::Exact,
             (Kind::Interpreter, ..) if self.call.has_role(Role::Code) => Breadth::Never,
-            (Kind::Runner | Kind::Interpreter, _, Some(first)) if !first.arg.is("-") => {
-                through(first.index)
-            }
-            (Kind::Interpreter, ..) if self.call.flags.is_empty() || first.is_some() => {
-                Breadth::Never
-            }
+            (Kind::Runner | Kind::Interpreter, _, Some(first)) if !first.arg.is("-") => through(first.index),
+            (Kind::Interpreter, ..) if self.call.flags.is_empty() || first.is_some() => Breadth::Never,
             (Kind::Interpreter, ..) if !self.call.has_role(Role::Query) => Breadth::Never,
             (Kind::Runner | Kind::Interpreter, ..) => Breadth::Exact,
-            _ if self.leaf.has_commands()
-                || self.leaf.operands.iter().any(|r| wrappers::runs(*r)) =>
-            {
-                Breadth::Exact
-            }
+            _ if self.leaf.has_commands() || self.leaf.operands.iter().any(|r| wrappers::runs(*r)) => Breadth::Exact,
             _ if self.leaf.operands.contains(&Role::Unsafe) => Breadth::Exact,
             (_, Some(subcommand), _) => through(subcommand.index),
-            _ if !self.leaf.operands.is_empty()
-                || words.first().is_some_and(|w| w.text.contains('/')) =>
-            {
-                through(0)
-            }
+            _ if !self.leaf.operands.is_empty() || words.first().is_some_and(|w| w.text.contains('/')) => through(0),
             // Nothing is known of it. A first word is likely a subcommand; it may also be an interpreter.
             (_, None, Some(first))
-                if first.index == 1
-                    && (is_word(&first.arg.text) || first.arg.text.contains('.')) =>
+                if first.index == 1 && (is_word(&first.arg.text) || first.arg.text.contains('.')) =>
             {
                 through(1)
             }
@@ -287,15 +250,8 @@ impl<'a, 'p> Job<'a, 'p> {
             return;
         }
         let mut accesses = self.walker.accesses(kind, path, recursive, &self.state.dirs);
-        if text::spills(&path.text)
-            && accesses.iter().all(|access| access.target != Target::Unknown)
-        {
-            accesses.extend(self.walker.accesses(
-                kind,
-                &unknown(path),
-                recursive,
-                &self.state.dirs,
-            ));
+        if text::spills(&path.text) && accesses.iter().all(|access| access.target != Target::Unknown) {
+            accesses.extend(self.walker.accesses(kind, &unknown(path), recursive, &self.state.dirs));
         }
         self.accesses.append(&mut accesses);
     }

@@ -8,30 +8,20 @@ impl Job<'_, '_> {
     /// Records `url` as it is, joined to no directory.
     pub(super) fn url(&mut self, kind: AccessKind, url: &Arg) {
         // An unquoted `?` stays as it is, since no file matches a URL.
-        let plain =
-            url.text.replace(text::ONE, "?").replace(text::STAR, "*").replace(text::CLASS, "[");
-        let is_known =
-            !text::has_marks(&plain) && self.walker.spend(crate::walk::ITEM_COST + plain.len());
+        let plain = url.text.replace(text::ONE, "?").replace(text::STAR, "*").replace(text::CLASS, "[");
+        let is_known = !text::has_marks(&plain) && self.walker.spend(crate::walk::ITEM_COST + plain.len());
         let target = if is_known { Target::Literal(plain) } else { Target::Unknown };
         let span = url.span.clone();
         self.accesses.push(Access { kind, target, recursive: false, redirect: false, span });
     }
 
     pub(super) fn fetch(&mut self, url: &Arg) {
-        let is_scheme =
-            |text: &str| text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'+');
-        let (scheme, rest) =
-            url.text.split_once(":/").filter(|pair| is_scheme(pair.0)).unwrap_or(("", &url.text));
+        let is_scheme = |text: &str| text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'+');
+        let (scheme, rest) = url.text.split_once(":/").filter(|pair| is_scheme(pair.0)).unwrap_or(("", &url.text));
         if scheme.eq_ignore_ascii_case("file") {
-            let file = rest
-                .strip_prefix('/')
-                .map_or(rest, |rest| rest.strip_prefix("localhost").unwrap_or(rest));
+            let file = rest.strip_prefix('/').map_or(rest, |rest| rest.strip_prefix("localhost").unwrap_or(rest));
             let is_plain = !file.contains(['%', '{', '[', '?', '#']) && !text::has_marks(file);
-            let file = if is_plain {
-                url.with(&format!("/{}", file.trim_start_matches('/')))
-            } else {
-                unknown(url)
-            };
+            let file = if is_plain { url.with(&format!("/{}", file.trim_start_matches('/'))) } else { unknown(url) };
             self.raise(Nature::Program);
             return self.touch(AccessKind::Read, &file, false);
         }
@@ -40,8 +30,7 @@ impl Job<'_, '_> {
             self.raise(Nature::Program);
         }
         // curl expands braces and ranges, and parsers disagree on a backslash.
-        let is_range =
-            rest.contains(['[', text::CLASS]) && !rest.trim_start_matches('/').starts_with("[:");
+        let is_range = rest.contains(['[', text::CLASS]) && !rest.trim_start_matches('/').starts_with("[:");
         if (rest.contains('{') || is_range) && !self.call.has("-g") || rest.contains('\\') {
             self.url(AccessKind::Fetch, &unknown(url));
         } else if scheme.is_empty() {
@@ -60,10 +49,7 @@ impl Job<'_, '_> {
         if host == "file" {
             self.fetch(arg);
         } else if rest.starts_with("//") {
-            self.url(
-                AccessKind::Fetch,
-                &arg.with(arg.text.strip_prefix("git+").unwrap_or(&arg.text)),
-            );
+            self.url(AccessKind::Fetch, &arg.with(arg.text.strip_prefix("git+").unwrap_or(&arg.text)));
         } else {
             let path = if text::has_marks(rest) { "" } else { rest.trim_start_matches(['/', ':']) };
             self.url(AccessKind::Fetch, &arg.with(&format!("ssh://{host}/{path}")));
@@ -74,18 +60,11 @@ impl Job<'_, '_> {
     /// `@file`, `name@file`, `name=@file;type=x` and `name=<file`.
     pub(super) fn data(&mut self, arg: &Arg) {
         let (name, value) = arg.text.split_once('=').unwrap_or(("", &arg.text));
-        let named =
-            value.split_once('@').filter(|(key, _)| name.is_empty() && crate::syntax::is_name(key));
-        let file = arg
-            .text
-            .strip_prefix('@')
-            .or(value.strip_prefix(['@', '<']).filter(|f| !f.contains('>')));
+        let named = value.split_once('@').filter(|(key, _)| name.is_empty() && crate::syntax::is_name(key));
+        let file = arg.text.strip_prefix('@').or(value.strip_prefix(['@', '<']).filter(|f| !f.contains('>')));
         match file.or(named.map(|pair| pair.1)) {
-            Some(file) => self
-                .read(&arg.with(file.split(';').next().unwrap_or(file).trim_matches('"')), false),
-            None if arg.text.starts_with([text::UNKNOWN, text::SPILL]) => {
-                self.touch(AccessKind::Mention, arg, false)
-            }
+            Some(file) => self.read(&arg.with(file.split(';').next().unwrap_or(file).trim_matches('"')), false),
+            None if arg.text.starts_with([text::UNKNOWN, text::SPILL]) => self.touch(AccessKind::Mention, arg, false),
             None => {}
         }
     }
@@ -94,35 +73,27 @@ impl Job<'_, '_> {
         let call = self.call;
         let reads_only = |method: &Arg| method.is("GET") || method.is("HEAD");
         let writes_out = |format: &Arg| {
-            format.text.contains("%output")
-                || text::has_unknown(&format.text)
-                || format.text.starts_with('@')
+            format.text.contains("%output") || text::has_unknown(&format.text) || format.text.starts_with('@')
         };
         if !call.values("-X").all(reads_only) || call.values("-w").any(writes_out) {
             self.raise(Nature::Program);
         }
         // These decide where the request really goes.
-        let mut detours = ["-K", "--resolve", "--connect-to", "--unix-socket"]
-            .iter()
-            .filter_map(|name| call.value(name));
+        let mut detours =
+            ["-K", "--resolve", "--connect-to", "--unix-socket"].iter().filter_map(|name| call.value(name));
         if let Some(detour) = detours.next() {
             self.url(AccessKind::Fetch, &unknown(detour));
         }
-        call.values("-b")
-            .filter(|jar| !jar.text.contains('='))
-            .for_each(|jar| self.read(jar, false));
+        call.values("-b").filter(|jar| !jar.text.contains('=')).for_each(|jar| self.read(jar, false));
         self.operands();
         let dir = call.value("--output-dir").map_or(".", |dir| &dir.text);
         for file in call.values("-o").filter(|file| !file.is("-")) {
-            let path =
-                if dir == "." { file.text.to_string() } else { format!("{dir}/{}", file.text) };
+            let path = if dir == "." { file.text.to_string() } else { format!("{dir}/{}", file.text) };
             let path = if path.contains('#') { unknown(file) } else { file.with(&path) };
             self.touch(AccessKind::Write, &path, false);
         }
         if call.has("-O") || call.has("--remote-name-all") {
-            call.args()
-                .chain(call.values("--url"))
-                .for_each(|url| self.save(url, dir, call.has("-J")));
+            call.args().chain(call.values("--url")).for_each(|url| self.save(url, dir, call.has("-J")));
         }
     }
 

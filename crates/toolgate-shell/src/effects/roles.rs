@@ -7,8 +7,7 @@ use crate::walk::{Content, Source};
 use crate::{AccessKind, Nature, path};
 
 /// Roles in which an operand names a file.
-const FILES: [Role; 6] =
-    [Role::Read, Role::Write, Role::Edit, Role::Delete, Role::Revision, Role::Script];
+const FILES: [Role; 6] = [Role::Read, Role::Write, Role::Edit, Role::Delete, Role::Revision, Role::Script];
 
 /// A word with more parts than this is data, not a list of paths.
 const MAX_PIECES: usize = 8;
@@ -34,19 +33,14 @@ impl Job<'_, '_> {
             }
         }
         for flag in &call.flags {
-            let asks_for_help =
-                matches!(&*flag.name, "--help" | "--version") && !self.program.has_commands();
+            let asks_for_help = matches!(&*flag.name, "--help" | "--version") && !self.program.has_commands();
             if (!flag.is_known && !asks_for_help) || flag.roles.has(Role::Unsafe) {
                 self.raise(Nature::Program);
             }
             match &flag.value {
-                Some(value) if flag.roles != Roles::default() => {
-                    self.apply(flag.roles, value, false)
-                }
+                Some(value) if flag.roles != Roles::default() => self.apply(flag.roles, value, false),
                 // Letters after an unknown letter are most likely more flags.
-                Some(value)
-                    if flag.name.len() > 2 || !value.text.chars().all(char::is_alphanumeric) =>
-                {
+                Some(value) if flag.name.len() > 2 || !value.text.chars().all(char::is_alphanumeric) => {
                     self.mention(value)
                 }
                 _ => {}
@@ -92,8 +86,7 @@ impl Job<'_, '_> {
         let call = self.call;
         // Where it lists files, flags that only choose among them do no harm.
         let choosing = [Role::Filter, Role::Lists, Role::Recursive, Role::Selects, Role::First];
-        let harmless: &[Role] =
-            if call.has_role(Role::Lists) { &choosing } else { &[Role::Filter] };
+        let harmless: &[Role] = if call.has_role(Role::Lists) { &choosing } else { &[Role::Filter] };
         if !call.flags.iter().all(|flag| flag.roles.has_any(harmless)) {
             return Content::Unknown;
         }
@@ -112,8 +105,7 @@ impl Job<'_, '_> {
         if roles.has_any(&[Role::Read, Role::Edit, Role::Script, Role::Names]) {
             self.read(arg, recursive);
         }
-        let edits = roles.has(Role::Edit)
-            || (self.in_place && roles.has(Role::Read) && self.is_operand(arg));
+        let edits = roles.has(Role::Edit) || (self.in_place && roles.has(Role::Read) && self.is_operand(arg));
         if edits || (roles.has(Role::Write) && !arg.is("-")) {
             self.touch(AccessKind::Write, arg, recursive);
         }
@@ -130,10 +122,7 @@ impl Job<'_, '_> {
             self.fetch(arg);
         }
         if roles.has(Role::Host) {
-            self.url(
-                AccessKind::Fetch,
-                &arg.with(&format!("tcp://{}", arg.text.trim_start_matches("ssh://"))),
-            );
+            self.url(AccessKind::Fetch, &arg.with(&format!("tcp://{}", arg.text.trim_start_matches("ssh://"))));
         }
         if roles.has(Role::Remote) && !self.remote(arg) {
             self.mention(arg);
@@ -156,11 +145,7 @@ impl Job<'_, '_> {
     }
 
     fn is_operand(&self, arg: &Arg) -> bool {
-        !self
-            .call
-            .flags
-            .iter()
-            .any(|flag| flag.value.as_ref().is_some_and(|value| std::ptr::eq(value, arg)))
+        !self.call.flags.iter().any(|flag| flag.value.as_ref().is_some_and(|value| std::ptr::eq(value, arg)))
     }
 
     pub(super) fn read(&mut self, arg: &Arg, recursive: bool) {
@@ -181,11 +166,8 @@ impl Job<'_, '_> {
         self.touch(AccessKind::Mention, arg, false);
         let separators = ['=', '@', ':', ','];
         if arg.text.contains(separators) {
-            let pieces = arg
-                .text
-                .split(separators)
-                .take(MAX_PIECES)
-                .filter(|piece| piece.contains(['/', '.', text::HOME]));
+            let pieces =
+                arg.text.split(separators).take(MAX_PIECES).filter(|piece| piece.contains(['/', '.', text::HOME]));
             let last = arg.text.rsplit_once(['=', '@']).map(|pair| pair.1);
             for piece in pieces.filter(|piece| Some(*piece) != last).chain(last) {
                 self.touch(AccessKind::Mention, &arg.with(piece), false);
@@ -209,9 +191,7 @@ impl Job<'_, '_> {
         if self.call.args().any(|arg| !arg.text.starts_with('+')) {
             self.raise(Nature::Program);
         }
-        if self.call.flags.is_empty()
-            && self.call.args().any(|arg| arg.is("+%s") || arg.is("+%s%N"))
-        {
+        if self.call.flags.is_empty() && self.call.args().any(|arg| arg.is("+%s") || arg.is("+%s%N")) {
             self.output = Content::Text(NUMBER.to_string().into());
         }
     }
@@ -220,11 +200,9 @@ impl Job<'_, '_> {
     pub(super) fn jq(&mut self) {
         let filter = self.call.args().next().filter(|_| !self.call.has_role(Role::First));
         let reaches_out = |filter: &Arg| {
-            let mut words =
-                filter.text.split(|c: char| !c.is_ascii_alphanumeric() && !"._$".contains(c));
+            let mut words = filter.text.split(|c: char| !c.is_ascii_alphanumeric() && !"._$".contains(c));
             let outside = ["import", "include", "modulemeta", "env", "$ENV"];
-            text::has_unknown(&filter.text)
-                || words.any(|w| outside.contains(&w.split('.').next().unwrap_or(w)))
+            text::has_unknown(&filter.text) || words.any(|w| outside.contains(&w.split('.').next().unwrap_or(w)))
         };
         if filter.is_some_and(reaches_out) {
             self.raise(Nature::Program);
@@ -237,10 +215,7 @@ impl Job<'_, '_> {
 fn beneath(files: &[&Arg], recursive: bool) -> Content {
     let deep = |root: &str| path::join(root, &format!("{DEEP}/{STAR}"));
     let mut lines: Vec<String> = files.iter().map(|file| file.text.to_string()).collect();
-    if lines
-        .iter()
-        .any(|line| line == "-" || line.starts_with(':') || line.contains(['*', '?', '[']))
-    {
+    if lines.iter().any(|line| line == "-" || line.starts_with(':') || line.contains(['*', '?', '['])) {
         return Content::Unknown;
     }
     if recursive {

@@ -26,9 +26,7 @@ impl Job<'_, '_> {
         let text = texts.join("\n");
         let effects = if is_scannable(&text) { Script { rest: &text }.effects() } else { None };
         match (scripts.first(), effects) {
-            (Some(script), Some(effects)) => {
-                effects.iter().for_each(|effect| self.sed_effect(effect, script))
-            }
+            (Some(script), Some(effects)) => effects.iter().for_each(|effect| self.sed_effect(effect, script)),
             (Some(script), None) => {
                 self.raise(Nature::Program);
                 if text::is_many(&script.text) {
@@ -47,11 +45,9 @@ impl Job<'_, '_> {
                 Some(suffix) if suffix.contains(['*', '/', text::STAR]) => {
                     self.touch(AccessKind::Write, &unknown(file), false)
                 }
-                Some(suffix) if suffix.len() < 256 => self.touch(
-                    AccessKind::Write,
-                    &file.with(&format!("{}{suffix}", file.text)),
-                    false,
-                ),
+                Some(suffix) if suffix.len() < 256 => {
+                    self.touch(AccessKind::Write, &file.with(&format!("{}{suffix}", file.text)), false)
+                }
                 _ => {}
             }
         }
@@ -83,8 +79,7 @@ impl<'a> Script<'a> {
             }
             self.address()?;
             match self.next()? {
-                '{' | '}' | '=' | 'd' | 'D' | 'F' | 'g' | 'G' | 'h' | 'H' | 'n' | 'N' | 'p'
-                | 'P' | 'x' | 'z' => {}
+                '{' | '}' | '=' | 'd' | 'D' | 'F' | 'g' | 'G' | 'h' | 'H' | 'n' | 'N' | 'p' | 'P' | 'x' | 'z' => {}
                 'l' | 'L' | 'q' | 'Q' => drop(self.take(|c| c == ' ' || c.is_ascii_digit())),
                 '#' => drop(self.line()),
                 ':' | 'b' | 't' | 'T' | 'v' => {
@@ -117,8 +112,7 @@ impl<'a> Script<'a> {
 
     fn take(&mut self, keep: impl Fn(char) -> bool) -> &'a str {
         let taken;
-        (taken, self.rest) =
-            self.rest.split_at(self.rest.find(|c| !keep(c)).unwrap_or(self.rest.len()));
+        (taken, self.rest) = self.rest.split_at(self.rest.find(|c| !keep(c)).unwrap_or(self.rest.len()));
         taken
     }
 

@@ -42,9 +42,7 @@ impl Job<'_, '_> {
                     self.opaque(&file.arg);
                 }
             }
-            Some(pipe) if !call.has("-s") && !pipe.arg.is("/dev/stdin") => {
-                self.code_from_pipe(&pipe.arg)
-            }
+            Some(pipe) if !call.has("-s") && !pipe.arg.is("/dev/stdin") => self.code_from_pipe(&pipe.arg),
             _ if call.has("--version") || call.has("--help") => {}
             _ => self.code_from_input(),
         }
@@ -103,16 +101,13 @@ impl Job<'_, '_> {
     pub(super) fn interpreter(&mut self) {
         let call = self.call;
         let code = call.flags.iter().filter(|flag| flag.roles.has(Role::Code));
-        let is_fetched =
-            code.filter_map(|flag| flag.value.as_ref()).any(|code| self.was_downloaded(code));
-        let has_code =
-            [Role::Code, Role::Module, Role::Query].iter().any(|&role| call.has_role(role));
-        let runs_pipe =
-            match call.args().next().filter(|script| !script.is("-") && !script.is("/dev/stdin")) {
-                _ if has_code => false,
-                Some(script) => path::is_input(&script.text),
-                None => self.scope.source == Source::Pipe,
-            };
+        let is_fetched = code.filter_map(|flag| flag.value.as_ref()).any(|code| self.was_downloaded(code));
+        let has_code = [Role::Code, Role::Module, Role::Query].iter().any(|&role| call.has_role(role));
+        let runs_pipe = match call.args().next().filter(|script| !script.is("-") && !script.is("/dev/stdin")) {
+            _ if has_code => false,
+            Some(script) => path::is_input(&script.text),
+            None => self.scope.source == Source::Pipe,
+        };
         if runs_pipe || is_fetched {
             self.raise(Nature::Critical);
             self.shape.breadth = Breadth::Never;

@@ -17,33 +17,26 @@ impl Job<'_, '_> {
         }
         match &*call.program {
             "read" => return self.read_line(),
-            "let" => call.args().for_each(|arg| {
-                self.walker.evaluate(&arg.text, &arg.span, &self.scope, &mut after)
-            }),
+            "let" => call.args().for_each(|arg| self.walker.evaluate(&arg.text, &arg.span, &self.scope, &mut after)),
             "printf" => {
                 let format = call.args().next().map_or("", |format| &format.text);
-                let mut conversions = format.split('%').skip(1).map(|c| {
-                    c.trim_start_matches(|c: char| {
-                        !c.is_ascii_alphabetic() && c != '\\' && c != ' '
-                    })
-                });
-                let assigns =
-                    conversions.any(|c| c.trim_start_matches(['l', 'h']).starts_with('n'));
-                let names = call.args().skip(1).filter(|name| {
-                    assigns || (text::has_unknown(format) && crate::syntax::is_name(&name.text))
-                });
+                let mut conversions = format
+                    .split('%')
+                    .skip(1)
+                    .map(|c| c.trim_start_matches(|c: char| !c.is_ascii_alphabetic() && c != '\\' && c != ' '));
+                let assigns = conversions.any(|c| c.trim_start_matches(['l', 'h']).starts_with('n'));
+                let names = call
+                    .args()
+                    .skip(1)
+                    .filter(|name| assigns || (text::has_unknown(format) && crate::syntax::is_name(&name.text)));
                 for name in call.values("-v").chain(names) {
                     self.store(name, &name.text, &unknown, false, &mut after);
                 }
             }
-            "wait" => call
-                .values("-p")
-                .for_each(|name| self.store(name, &name.text, &unknown, false, &mut after)),
-            "getopts" => call
-                .args()
-                .skip(1)
-                .take(1)
-                .for_each(|name| self.store(name, &name.text, &unknown, false, &mut after)),
+            "wait" => call.values("-p").for_each(|name| self.store(name, &name.text, &unknown, false, &mut after)),
+            "getopts" => {
+                call.args().skip(1).take(1).for_each(|name| self.store(name, &name.text, &unknown, false, &mut after))
+            }
             "unset" | "mapfile" => {
                 for name in call.args() {
                     self.store(name, &name.text, &unknown, false, &mut after);
@@ -73,17 +66,13 @@ impl Job<'_, '_> {
             self.raise(Nature::Program);
         }
         for arg in call.args() {
-            let (name, written) =
-                arg.text.split_once('=').map_or((&*arg.text, None), |(n, v)| (n, Some(v)));
+            let (name, written) = arg.text.split_once('=').map_or((&*arg.text, None), |(n, v)| (n, Some(v)));
             let appends = name.ends_with('+');
             let name = name.trim_end_matches('+');
             let is_list = written.is_some_and(|value| value.chars().eq(['(', UNKNOWN, ')']));
             // For an array, a quoted `(...)` is expanded once more.
             let may_expand = |value: &str| value.starts_with(['(', UNKNOWN]);
-            if (is_array || after.has(Fact::Array, name))
-                && !is_list
-                && written.is_some_and(may_expand)
-            {
+            if (is_array || after.has(Fact::Array, name)) && !is_list && written.is_some_and(may_expand) {
                 self.opaque(arg);
             }
             let value = match written {
@@ -107,15 +96,11 @@ impl Job<'_, '_> {
     fn read_line(&mut self) {
         let call = self.call;
         let unknown = UNKNOWN.to_string();
-        let takes_line = |name: &str, value: Option<&Arg>| {
-            name == "-r" || (name == "-d" && value.is_some_and(|d| d.is("")))
-        };
-        let is_whole = call.operands.len() == 1
-            && call.flags.iter().all(|f| takes_line(&f.name, f.value.as_ref()));
+        let takes_line =
+            |name: &str, value: Option<&Arg>| name == "-r" || (name == "-d" && value.is_some_and(|d| d.is("")));
+        let is_whole = call.operands.len() == 1 && call.flags.iter().all(|f| takes_line(&f.name, f.value.as_ref()));
         let line = match &self.scope.input {
-            Content::Lines(lines)
-                if is_whole && lines.len() == 1 && !self.state.has(Fact::Variable, "IFS") =>
-            {
+            Content::Lines(lines) if is_whole && lines.len() == 1 && !self.state.has(Fact::Variable, "IFS") => {
                 lines.first().cloned()
             }
             _ => None,

@@ -19,8 +19,7 @@ impl Job<'_, '_> {
         let call = self.call;
         let Some((start, role)) = call.rest.filter(|_| !call.has_role(Role::Query)) else {
             // `sudo -s` and `chroot dir` start a shell.
-            let starts_shell =
-                self.leaf.kind == Kind::Critical && self.scope.source != Source::Inherited;
+            let starts_shell = self.leaf.kind == Kind::Critical && self.scope.source != Source::Inherited;
             if starts_shell && !call.has_role(Role::Run) {
                 self.code_from_input();
             }
@@ -50,23 +49,16 @@ impl Job<'_, '_> {
     pub(super) fn check_own_words(&mut self, start: usize) {
         let own = self.call.words.iter().take(start).skip(1);
         let mut doubtful = own.filter(|word| text::is_many(&word.text));
-        let unknown_flag =
-            self.call.flags.iter().rfind(|flag| !flag.is_known && flag.words.end == start);
-        let after_flag =
-            unknown_flag.filter(|f| f.value.is_none()).and_then(|_| self.call.words.get(start));
+        let unknown_flag = self.call.flags.iter().rfind(|flag| !flag.is_known && flag.words.end == start);
+        let after_flag = unknown_flag.filter(|f| f.value.is_none()).and_then(|_| self.call.words.get(start));
         if let Some(word) = doubtful.next().or(after_flag.filter(|_| self.call.inner().len() > 1)) {
-            if self.leaf.elsewhere {
-                self.shape.stands_for_unknown = true
-            } else {
-                self.opaque(word)
-            }
+            if self.leaf.elsewhere { self.shape.stands_for_unknown = true } else { self.opaque(word) }
         }
     }
 
     /// An approval covers as much of the wrapper as it would of the command that it runs.
     fn widen_as_inner(&mut self, first: usize, start: usize, role: Role) {
-        self.shape.breadth = match self.walker.commands.get(first).map(|inner| inner.shape.breadth)
-        {
+        self.shape.breadth = match self.walker.commands.get(first).map(|inner| inner.shape.breadth) {
             None | Some(Breadth::Never) => Breadth::Never,
             Some(Breadth::Stem(count)) if role != Role::Line => Breadth::Stem(start + count),
             Some(_) => Breadth::Exact,
@@ -78,8 +70,7 @@ impl Job<'_, '_> {
         let first = first.min(self.walker.commands.len());
         for command in self.walker.commands.split_off(first) {
             let shape = command.shape;
-            self.shape.stands_for_unknown |=
-                command.nature == Nature::Opaque || shape.stands_for_unknown;
+            self.shape.stands_for_unknown |= command.nature == Nature::Opaque || shape.stands_for_unknown;
             self.shape.stands_for.extend(shape.call.into_iter().chain(shape.stands_for));
             self.accesses.extend(command.accesses.into_iter().filter(|_| is_local));
         }
@@ -128,13 +119,7 @@ impl Job<'_, '_> {
         self.run_script(line, own, is_posix, &[])
     }
 
-    pub(super) fn run_script(
-        &mut self,
-        script: &Arg,
-        own: usize,
-        is_posix: bool,
-        parameters: &[Arg],
-    ) -> Outcome {
+    pub(super) fn run_script(&mut self, script: &Arg, own: usize, is_posix: bool, parameters: &[Arg]) -> Outcome {
         let (mut scope, mut state) = self.inherited(own);
         scope.is_posix = is_posix;
         for (number, parameter) in parameters.iter().enumerate().take(10) {
@@ -157,8 +142,7 @@ impl Job<'_, '_> {
     /// `bash -c "$(curl ...)"` is a pipe into a shell in all but spelling.
     pub(super) fn was_downloaded(&self, word: &Arg) -> bool {
         let recent = self.walker.commands.iter().rev().take(16);
-        let mut inside =
-            recent.filter(|c| word.span.start <= c.span.start && c.span.end <= word.span.end);
+        let mut inside = recent.filter(|c| word.span.start <= c.span.start && c.span.end <= word.span.end);
         inside.any(|command| command.accesses.iter().any(|access| access.kind == AccessKind::Fetch))
     }
 
@@ -182,12 +166,7 @@ impl Job<'_, '_> {
             match arg.text.split_once('=').filter(|(name, _)| text::is_fixed(name)) {
                 Some((name, value)) => {
                     let mut scope = self.scope.clone();
-                    self.walker.set_for_command(
-                        name,
-                        &arg.with(value),
-                        &mut scope,
-                        &mut self.state,
-                    );
+                    self.walker.set_for_command(name, &arg.with(value), &mut scope, &mut self.state);
                     // Under `sudo` the variable is spelled among the wrapper's own words.
                     if self.nature == Nature::Transparent {
                         self.scope = scope;
@@ -222,20 +201,15 @@ impl Job<'_, '_> {
         let Some((start, _)) = call.rest else { return };
         self.check_own_words(start);
         let placeholder = call.flags.iter().rfind(|flag| matches!(&*flag.name, "-I" | "-i" | "-J"));
-        let placeholder =
-            placeholder.map(|flag| flag.value.as_ref().map_or("{}", |value| &value.text));
+        let placeholder = placeholder.map(|flag| flag.value.as_ref().map_or("{}", |value| &value.text));
         let splits_by_line = call.value("-d").is_none_or(|d| d.is("\n") || d.is("\\n"));
         let items: Vec<String> = match std::mem::take(&mut self.scope.input) {
             Content::Lines(lines)
-                if splits_by_line
-                    && !call.has("-a")
-                    && !lines.iter().any(|l| l.contains([' ', '\'', '"', '\\'])) =>
+                if splits_by_line && !call.has("-a") && !lines.iter().any(|l| l.contains([' ', '\'', '"', '\\'])) =>
             {
                 lines.to_vec()
             }
-            Content::Text(text)
-                if placeholder.is_none() && is_plain_list(&text) && self.takes_all_at_once() =>
-            {
+            Content::Text(text) if placeholder.is_none() && is_plain_list(&text) && self.takes_all_at_once() => {
                 text.split_ascii_whitespace().map(String::from).collect()
             }
             _ => {
@@ -246,9 +220,7 @@ impl Job<'_, '_> {
         let (Some(last), inner) = (call.words.last(), call.inner()) else { return };
         self.shape.breadth = Breadth::Never;
         match placeholder {
-            Some(placeholder) if !text::is_fixed(placeholder) || placeholder.is_empty() => {
-                self.opaque(last)
-            }
+            Some(placeholder) if !text::is_fixed(placeholder) || placeholder.is_empty() => self.opaque(last),
             Some(placeholder) => {
                 for item in &items {
                     let words = self.substitute(inner, placeholder, item);
@@ -274,11 +246,7 @@ impl Job<'_, '_> {
         let mut substitute = |word: &Arg| {
             let growth = word.text.matches(placeholder).count().saturating_mul(item.len());
             let is_paid = self.walker.spend(word.text.len().saturating_add(growth));
-            if is_paid && growth > 0 {
-                word.with(&word.text.replace(placeholder, item))
-            } else {
-                word.clone()
-            }
+            if is_paid && growth > 0 { word.with(&word.text.replace(placeholder, item)) } else { word.clone() }
         };
         words.iter().map(&mut substitute).collect()
     }

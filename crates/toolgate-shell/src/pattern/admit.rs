@@ -34,12 +34,7 @@ impl Form {
             || (!skipped.is_empty() && self.spells(words, kept.map(|(_, word)| word), same_path))
     }
 
-    fn spells<'a>(
-        &self,
-        words: &[Word],
-        mut actual: impl Iterator<Item = &'a Arg>,
-        same_path: SamePath<'_>,
-    ) -> bool {
+    fn spells<'a>(&self, words: &[Word], mut actual: impl Iterator<Item = &'a Arg>, same_path: SamePath<'_>) -> bool {
         let rest = after(words, actual.by_ref().take(words.len()), true, same_path);
         rest.is_some_and(<[Word]>::is_empty) && (self.is_open || actual.next().is_none())
     }
@@ -55,11 +50,8 @@ fn after<'w, 'a>(
     for (index, arg) in actual.enumerate() {
         let word = words.split_off_first()?;
         let is_program = is_command && index == 0;
-        let fits = if is_program {
-            word.admits_program(&arg.text, same_path)
-        } else {
-            word.admits(&arg.text, same_path)
-        };
+        let fits =
+            if is_program { word.admits_program(&arg.text, same_path) } else { word.admits(&arg.text, same_path) };
         if !fits {
             return None;
         }
@@ -76,8 +68,7 @@ pub(super) fn harmless_options(call: &Call, shape: &Shape, is_open: bool) -> Vec
         return Vec::new();
     };
     let end = call.operands.iter().rfind(|operand| operand.is_subcommand).unwrap_or(first).index;
-    let skips_plain =
-        first.is_subcommand && (is_open || shape.has_leading_options) && !shape.has_risky_setting;
+    let skips_plain = first.is_subcommand && (is_open || shape.has_leading_options) && !shape.has_risky_setting;
     let is_harmless = |flag: &Flag| {
         let is_plain = flag.roles == Roles::of(Role::Plain) && skips_plain;
         let is_single = flag.value.as_ref().is_none_or(|value| !crate::text::is_many(&value.text));
@@ -85,8 +76,6 @@ pub(super) fn harmless_options(call: &Call, shape: &Shape, is_open: bool) -> Vec
     };
     let leading = || call.flags.iter().take_while(|flag| flag.words.start < end).take(64);
     // Every flag of a cluster must be harmless.
-    let is_clean = |flag: &&Flag| {
-        leading().filter(|other| other.words.start == flag.words.start).all(is_harmless)
-    };
+    let is_clean = |flag: &&Flag| leading().filter(|other| other.words.start == flag.words.start).all(is_harmless);
     leading().filter(is_clean).flat_map(|flag| flag.words.clone()).collect()
 }

@@ -37,14 +37,11 @@ impl Form {
         };
         let variables = worst(self.words.iter().take(self.variables).map(has_variable));
         let Some((first, inner)) = self.chain.split_first() else { return variables };
-        let among = |wanted: &Wanted,
-                     calls: &mut dyn Iterator<Item = &std::sync::Arc<Call>>,
-                     unknown: bool| {
+        let among = |wanted: &Wanted, calls: &mut dyn Iterator<Item = &std::sync::Arc<Call>>, unknown: bool| {
             let fit = best(calls.map(|call| wanted.meets(call, same_path)));
             if unknown { fit.max(Fit::Maybe) } else { fit }
         };
-        let own =
-            among(first, &mut shape.call.iter().chain(&shape.stands_for), shape.stands_for_unknown);
+        let own = among(first, &mut shape.call.iter().chain(&shape.stands_for), shape.stands_for_unknown);
         let runs = inner.iter().map(|wanted| {
             let unknown = shape.runs_unknown || shape.stands_for_unknown;
             among(wanted, &mut shape.runs.iter().chain(&shape.stands_for), unknown)
@@ -68,33 +65,19 @@ impl Wanted {
         let (mut subcommands, mut operands, mut flags) = (Vec::new(), Vec::new(), Vec::new());
         for flag in &call.flags {
             let is_undescribed = flag.roles == Roles::default();
-            let is_letters = |value: &&text::Arg| {
-                flag.name.len() == 2 && value.text.starts_with(char::is_alphanumeric)
-            };
+            let is_letters = |value: &&text::Arg| flag.name.len() == 2 && value.text.starts_with(char::is_alphanumeric);
             let value = flag.value.as_ref().filter(|value| !(is_undescribed && is_letters(value)));
             // What follows an unknown flag is looked for as its value, however that is attached.
             let mut next = call.operands.iter().filter(|operand| operand.index == flag.words.end);
-            let is_last = call
-                .flags
-                .iter()
-                .rfind(|other| other.words == flag.words)
-                .is_some_and(|last| std::ptr::eq(last, flag));
-            let next = next.find(|operand| {
-                operand.is_doubtful && !operand.is_subcommand && is_undescribed && is_last
-            });
-            let value =
-                value.or(next.map(|operand| &operand.arg)).map(|value| Word::new(&value.text));
-            flags.push(WantedFlag {
-                name: Word::new(&flag.name)?,
-                value: value.transpose()?,
-                is_undescribed,
-            });
+            let is_last =
+                call.flags.iter().rfind(|other| other.words == flag.words).is_some_and(|last| std::ptr::eq(last, flag));
+            let next = next.find(|operand| operand.is_doubtful && !operand.is_subcommand && is_undescribed && is_last);
+            let value = value.or(next.map(|operand| &operand.arg)).map(|value| Word::new(&value.text));
+            flags.push(WantedFlag { name: Word::new(&flag.name)?, value: value.transpose()?, is_undescribed });
         }
         for operand in &call.operands {
             let is_one_name = !operand.arg.text.contains([',', '/']);
-            let word = Word::new(
-                operand.names.first().filter(|_| is_one_name).unwrap_or(&operand.arg.text),
-            )?;
+            let word = Word::new(operand.names.first().filter(|_| is_one_name).unwrap_or(&operand.arg.text))?;
             if operand.is_subcommand {
                 subcommands.push(word);
             } else if !operand.is_doubtful || operand.arg.text.starts_with('+') {
@@ -102,14 +85,7 @@ impl Wanted {
             }
         }
         let ends_in_dashes = call.dashes.is_some_and(|at| at + 1 == call.words.len());
-        Ok(Self {
-            name: Word::new(&call.program)?,
-            path,
-            subcommands,
-            operands,
-            flags,
-            ends_in_dashes,
-        })
+        Ok(Self { name: Word::new(&call.program)?, path, subcommands, operands, flags, ends_in_dashes })
     }
 
     pub fn key(&self) -> Option<&str> {
@@ -119,17 +95,12 @@ impl Wanted {
     fn meets(&self, call: &Call, same_path: SamePath<'_>) -> Fit {
         let written = call.words.first().map_or("", |word| &word.text);
         let is_named = self.name.glob.matches(&call.program, false)
-            || (self.name.glob.as_literal().is_none()
-                && self.name.glob.matches(text::base_name(written), false));
+            || (self.name.glob.as_literal().is_none() && self.name.glob.matches(text::base_name(written), false));
         let program = match &self.path {
             // The same name from another directory may be the same file.
-            Some(path) if path.is_path() => path.meets(written, same_path).max(
-                if is_named && self.name.glob.as_literal().is_some() {
-                    Fit::Maybe
-                } else {
-                    Fit::No
-                },
-            ),
+            Some(path) if path.is_path() => path
+                .meets(written, same_path)
+                .max(if is_named && self.name.glob.as_literal().is_some() { Fit::Maybe } else { Fit::No }),
             _ if is_named => Fit::Yes,
             _ => Fit::No,
         };
@@ -155,9 +126,7 @@ impl Wanted {
         for operand in &call.operands {
             let is_many = text::is_many(&operand.arg.text);
             let mut advanced = Fit::No;
-            for (index, (cell, word)) in
-                reached.iter_mut().zip(wanted().map(Some).chain([None])).enumerate()
-            {
+            for (index, (cell, word)) in reached.iter_mut().zip(wanted().map(Some).chain([None])).enumerate() {
                 let here = *cell;
                 let is_anchored = index < self.subcommands.len() && !operand.is_doubtful;
                 let stays = match is_anchored {
@@ -192,14 +161,12 @@ impl WantedFlag {
     }
 
     fn is_spelled_by(&self, flag: &Flag) -> bool {
-        let may_abbreviate =
-            flag.roles == Roles::default() && flag.name.starts_with("--") && flag.name.len() > 2;
+        let may_abbreviate = flag.roles == Roles::default() && flag.name.starts_with("--") && flag.name.len() > 2;
         // `--force` is a flag of its own beside `--force-with-lease`.
         let rest = self.name.text.strip_prefix(&*flag.name).filter(|_| may_abbreviate);
         let others = flag.spellings.iter().flat_map(|spellings| spellings.split_whitespace());
         let mut names = others.chain([&*flag.name]);
-        names.any(|name| self.name.glob.matches(name, false))
-            || rest.is_some_and(|rest| !rest.starts_with('-'))
+        names.any(|name| self.name.glob.matches(name, false)) || rest.is_some_and(|rest| !rest.starts_with('-'))
     }
 
     fn meets_value(&self, flag: &Flag, call: &Call, same_path: SamePath<'_>) -> Fit {

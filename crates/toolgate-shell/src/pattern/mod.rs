@@ -73,13 +73,8 @@ impl RunPattern {
             if forms.len() * choices.len() > MAX_FORMS {
                 return Err(format!("`{text}` has more than {MAX_FORMS} alternatives"));
             }
-            let extend = |form: &Vec<Arg>, choice: &Option<Arg>| {
-                form.iter().chain(choice).cloned().collect()
-            };
-            forms = forms
-                .iter()
-                .flat_map(|form| choices.iter().map(|choice| extend(form, choice)))
-                .collect();
+            let extend = |form: &Vec<Arg>, choice: &Option<Arg>| form.iter().chain(choice).cloned().collect();
+            forms = forms.iter().flat_map(|form| choices.iter().map(|choice| extend(form, choice))).collect();
         }
         let forms = forms.into_iter().map(|words| Form::new(words, programs));
         Ok(Self { forms: forms.collect::<Result<_, _>>()? })
@@ -88,8 +83,7 @@ impl RunPattern {
     /// Matches as a rule that loosens: just these words, under nothing harmful that the pattern
     /// does not spell. The caller checks that [`Command::dirs`] are in a workspace.
     pub fn admits(&self, command: &Command, same_path: &dyn Fn(&str, &str) -> bool) -> bool {
-        command.nature != Nature::Opaque
-            && self.forms.iter().any(|form| form.admits(command, same_path))
+        command.nature != Nature::Opaque && self.forms.iter().any(|form| form.admits(command, same_path))
     }
 
     /// Matches as a rule that tightens: with any further words, in any spelling.
@@ -101,8 +95,7 @@ impl RunPattern {
     /// The key under which to index this pattern; see [`Command::programs`]. `None` if it may
     /// match more than one program.
     pub fn program(&self) -> Option<&str> {
-        let mut keys =
-            self.forms.iter().map(|form| form.chain.first().filter(|_| form.variables == 0)?.key());
+        let mut keys = self.forms.iter().map(|form| form.chain.first().filter(|_| form.variables == 0)?.key());
         let first = keys.next()??;
         keys.all(|key| key == Some(first)).then_some(first)
     }
@@ -128,8 +121,7 @@ impl Command {
 impl Form {
     fn new(mut args: Vec<Arg>, programs: &Programs) -> Result<Self, String> {
         let is_open = args.pop_if(|last| is_star(last)).is_some();
-        let is_variable =
-            |arg: &&Arg| arg.text.split_once('=').is_some_and(|(name, _)| syntax::is_name(name));
+        let is_variable = |arg: &&Arg| arg.text.split_once('=').is_some_and(|(name, _)| syntax::is_name(name));
         let variables = args.iter().take_while(is_variable).count();
         let words = args.iter().map(|arg| Word::new(&arg.text)).collect::<Result<_, _>>()?;
         if args.is_empty() && !is_open {
@@ -140,13 +132,9 @@ impl Form {
         while !rest.is_empty() {
             let (call, entries) = Call::read(rest, programs);
             rest = call.inner().to_vec();
-            let runs_words =
-                entries.leaf.operands.iter().any(|role| matches!(role, Role::Command | Role::Line));
+            let runs_words = entries.leaf.operands.iter().any(|role| matches!(role, Role::Command | Role::Line));
             let runs_code = entries.leaf.kind == Kind::Interpreter
-                || matches!(
-                    entries.leaf.reader,
-                    Some(Reader::Shell | Reader::ForeignShell | Reader::Awk)
-                )
+                || matches!(entries.leaf.reader, Some(Reader::Shell | Reader::ForeignShell | Reader::Awk))
                 || matches!(&*call.program, "eval" | "source");
             let is_free = |arg: &Arg| is_star(arg) || arg.is("-");
             let mut code = call.flags.iter().filter(|flag| flag.roles.has(Role::Code));
@@ -195,12 +183,9 @@ fn choices(parts: &[Part<'_>], written: &str) -> Result<Vec<Option<Arg>>, String
         format!("`{written}` would be expanded by a shell; write `*` for any word, or put it in single quotes")
     })?;
     if marked.matches(OPEN).count() != marked.matches(CLOSE).count() {
-        return Err(format!(
-            "the braces in `{written}` do not balance; quote one that is meant as text"
-        ));
+        return Err(format!("the braces in `{written}` do not balance; quote one that is meant as text"));
     }
-    let choices =
-        braces::expand(&marked).filter(|all| !all.iter().any(|word| word.contains(text::NUMBER)));
+    let choices = braces::expand(&marked).filter(|all| !all.iter().any(|word| word.contains(text::NUMBER)));
     let choices = choices.ok_or_else(|| format!("`{written}` has too many alternatives"))?;
     let finish = |word: &String| {
         let word = match word.strip_prefix('~') {

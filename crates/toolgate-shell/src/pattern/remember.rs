@@ -19,10 +19,8 @@ impl Command {
     /// in it is relative to the call's directory.
     pub fn narrowest_pattern(&self) -> Option<String> {
         let shape = &self.shape;
-        let call =
-            shape.call.as_ref().filter(|_| self.nature != Nature::Opaque && !shape.is_shadowed)?;
-        let spelled: Vec<&Prefix> =
-            shape.prelude.iter().map(|p| &**p).filter(|p| !p.is_harmless).collect();
+        let call = shape.call.as_ref().filter(|_| self.nature != Nature::Opaque && !shape.is_shadowed)?;
+        let spelled: Vec<&Prefix> = shape.prelude.iter().map(|p| &**p).filter(|p| !p.is_harmless).collect();
         let is_critical = self.nature == Nature::Critical || shape.is_privileged;
         let count = match shape.breadth {
             Breadth::Never => return None,
@@ -31,9 +29,7 @@ impl Command {
         };
         let mut words = Vec::new();
         for prefix in spelled {
-            let is_search_path = |word: &Arg| {
-                word.text.split_once('=').is_some_and(|(name, _)| name.ends_with("PATH"))
-            };
+            let is_search_path = |word: &Arg| word.text.split_once('=').is_some_and(|(name, _)| name.ends_with("PATH"));
             let is_safe = match prefix.program {
                 Some(_) => !may_hold_value(&prefix.words),
                 None => prefix.words.iter().all(is_search_path),
@@ -47,8 +43,7 @@ impl Command {
             return None;
         }
         words.extend(own.iter().map(|&(_, word)| word));
-        let mut pattern =
-            words.iter().map(|word| self.written(&word.text)).collect::<Option<Vec<_>>>()?;
+        let mut pattern = words.iter().map(|word| self.written(&word.text)).collect::<Option<Vec<_>>>()?;
         pattern.extend(count.map(|_| "*".to_owned()));
         Some(pattern.join(" "))
     }
@@ -57,23 +52,15 @@ impl Command {
     fn written(&self, word: &str) -> Option<String> {
         let (home, rest) = word.strip_prefix(HOME).map_or(("", word), |rest| ("~", rest));
         let has_credentials = rest.contains("://") && rest.contains(['@', '?']);
-        if text::has_marks(rest)
-            || rest.len() > MAX_WORD
-            || rest.contains(char::is_control)
-            || has_credentials
-        {
+        if text::has_marks(rest) || rest.len() > MAX_WORD || rest.contains(char::is_control) || has_credentials {
             return None;
         }
-        let is_relative = home.is_empty()
-            && rest.contains('/')
-            && !rest.starts_with(['/', '-'])
-            && !rest.contains([':', '=', ' ']);
+        let is_relative =
+            home.is_empty() && rest.contains('/') && !rest.starts_with(['/', '-']) && !rest.contains([':', '=', ' ']);
         let (home, rest) = match self.dirs.as_slice() {
             [Target::Literal(dir)] if is_relative && dir != "." => {
                 let joined = format!("{dir}/{}", rest.trim_start_matches("./"));
-                joined
-                    .strip_prefix("~/")
-                    .map_or(("", joined.clone()), |rest| ("~", format!("/{rest}")))
+                joined.strip_prefix("~/").map_or(("", joined.clone()), |rest| ("~", format!("/{rest}")))
             }
             [Target::Literal(_)] => (home, rest.to_owned()),
             _ if is_relative => return None,
@@ -95,26 +82,21 @@ fn is_value(call: &Call, index: usize, word: &Arg) -> bool {
     if call.rest.is_some_and(|(start, _)| index > start) {
         return call.words.get(index - 1..=index).is_none_or(may_hold_value);
     }
-    let holds_it =
-        |flag: &&crate::call::Flag| flag.words.contains(&index) && !flag.roles.has(Role::Module);
+    let holds_it = |flag: &&crate::call::Flag| flag.words.contains(&index) && !flag.roles.has(Role::Module);
     let is_letters = |flag: &crate::call::Flag| !flag.is_known && word.text.len() <= 4;
     call.flags.iter().filter(holds_it).any(|flag| flag.value.is_some() && !is_letters(flag))
-        || call.operands.iter().any(|operand| {
-            operand.index == index && operand.is_doubtful && !word.text.starts_with('+')
-        })
+        || call
+            .operands
+            .iter()
+            .any(|operand| operand.index == index && operand.is_doubtful && !word.text.starts_with('+'))
         || word.text.contains('=')
 }
 
 /// The same, for words that were not read by the table.
 fn may_hold_value(words: &[Arg]) -> bool {
     let is_flag = |word: &Arg| word.text.starts_with('-') && !word.is("--") && !word.is("-m");
-    let is_glued = |word: &Arg| {
-        word.text.contains('=')
-            || (is_flag(word) && !word.text.starts_with("--") && word.text.len() > 4)
-    };
+    let is_glued =
+        |word: &Arg| word.text.contains('=') || (is_flag(word) && !word.text.starts_with("--") && word.text.len() > 4);
     words.iter().any(is_glued)
-        || words
-            .iter()
-            .zip(words.iter().skip(1))
-            .any(|(flag, next)| is_flag(flag) && !is_flag(next))
+        || words.iter().zip(words.iter().skip(1)).any(|(flag, next)| is_flag(flag) && !is_flag(next))
 }

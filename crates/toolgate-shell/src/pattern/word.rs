@@ -22,12 +22,7 @@ impl Word {
         let mut in_class = false;
         for c in marked.chars() {
             let piece = text::to_glob(c.encode_utf8(&mut [0; 4]));
-            text.push_str(
-                piece
-                    .get(1..2)
-                    .filter(|_| in_class && piece.len() == 3 && c.is_ascii())
-                    .unwrap_or(&piece),
-            );
+            text.push_str(piece.get(1..2).filter(|_| in_class && piece.len() == 3 && c.is_ascii()).unwrap_or(&piece));
             in_class = if in_class { c != ']' } else { c == text::CLASS };
         }
         let is_other = marked.starts_with('-') || marked.contains([':', '=', ' ']);
@@ -45,11 +40,9 @@ impl Word {
             return false;
         }
         if !text::is_fixed(actual) {
-            let is_same_glob = text::has_wildcard(actual)
-                && !text::has_unknown(actual)
-                && text::to_glob(actual) == self.text;
-            return is_same_glob
-                || (self.glob.is_star() && !text::is_many(actual) && !actual.starts_with(UNKNOWN));
+            let is_same_glob =
+                text::has_wildcard(actual) && !text::has_unknown(actual) && text::to_glob(actual) == self.text;
+            return is_same_glob || (self.glob.is_star() && !text::is_many(actual) && !actual.starts_with(UNKNOWN));
         }
         if self.glob.is_star() {
             return true;
@@ -63,14 +56,9 @@ impl Word {
         }
         let actual = actual.strip_prefix("./").unwrap_or(&actual);
         // A `*` that ends a URL or a setting takes the rest of it.
-        let takes_rest =
-            self.text.ends_with("/*") || self.text.ends_with("=*") || self.text.ends_with("**");
+        let takes_rest = self.text.ends_with("/*") || self.text.ends_with("=*") || self.text.ends_with("**");
         let (own, their) = (self.text.matches('/').count(), actual.matches('/').count());
-        let head = actual
-            .match_indices('/')
-            .nth(own)
-            .and_then(|(at, _)| actual.get(..at))
-            .unwrap_or(actual);
+        let head = actual.match_indices('/').nth(own).and_then(|(at, _)| actual.get(..at)).unwrap_or(actual);
         (own == their || takes_rest)
             && self.glob.matches(head, false)
             && !actual.split('/').any(|segment| segment == "..")
@@ -93,14 +81,12 @@ impl Word {
             let trimmed = plain.strip_prefix("./").unwrap_or(&plain).trim_end_matches('/');
             // `.` and `..` hold no `/`, but are paths.
             let is_place = self.is_path || matches!(self.text.as_str(), "." | "..");
-            let same_place =
-                || is_place && as_path(actual).is_some_and(|path| same_path(&self.text, &path));
+            let same_place = || is_place && as_path(actual).is_some_and(|path| same_path(&self.text, &path));
             let same_text = self.glob.matches(&plain, false) || self.glob.matches(trimmed, false);
             return if same_text || same_place() { Fit::Yes } else { Fit::No };
         }
         // All that a directory holds is as good as the directory.
-        let holder =
-            actual.strip_suffix(text::STAR).filter(|dir| dir.ends_with('/') && text::is_fixed(dir));
+        let holder = actual.strip_suffix(text::STAR).filter(|dir| dir.ends_with('/') && text::is_fixed(dir));
         if holder.is_some_and(|dir| self.meets(dir, same_path) == Fit::Yes) {
             return Fit::Yes;
         }
@@ -111,9 +97,7 @@ impl Word {
             return Fit::Yes;
         }
         let overlaps = |own: &str, their: &str, dots| match (Glob::parse(own), Glob::parse(their)) {
-            (Ok(own), Ok(their)) if pattern.len() <= path::MAX_PATH => {
-                own.overlaps(&their, dots, false)
-            }
+            (Ok(own), Ok(their)) if pattern.len() <= path::MAX_PATH => own.overlaps(&their, dots, false),
             _ => true,
         };
         let may = if actual.contains(SPILL) || (self.is_path && actual.contains(UNKNOWN)) {
@@ -132,11 +116,7 @@ impl Word {
 }
 
 fn shown(fixed: &str) -> std::borrow::Cow<'_, str> {
-    if text::has_marks(fixed) {
-        fixed.replace(HOME, "~").replace(START, "$PWD").into()
-    } else {
-        fixed.into()
-    }
+    if text::has_marks(fixed) { fixed.replace(HOME, "~").replace(START, "$PWD").into() } else { fixed.into() }
 }
 
 /// A word as the path that the caller resolves against the command's directories.

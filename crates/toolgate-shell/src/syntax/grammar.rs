@@ -2,8 +2,7 @@
 
 use super::cursor::{ends_word, in_name, is_name};
 use super::{
-    Assignment, Chain, List, Node, Operator, Parsed, Parser, Part, Pipeline, Redirect, Stage,
-    Unreadable, Word,
+    Assignment, Chain, List, Node, Operator, Parsed, Parser, Part, Pipeline, Redirect, Stage, Unreadable, Word,
 };
 
 fn closes_list(word: &str) -> bool {
@@ -329,12 +328,7 @@ impl<'a> Parser<'a> {
         }
         self.count_node()?;
         let parts = if self.sees("(") { vec![self.array()?] } else { self.word_parts()? };
-        Ok(Some(Assignment {
-            name,
-            subscript,
-            append,
-            value: Word { parts, span: start..self.at },
-        }))
+        Ok(Some(Assignment { name, subscript, append, value: Word { parts, span: start..self.at } }))
     }
 
     fn redirect(&mut self) -> Parsed<Option<Redirect<'a>>> {

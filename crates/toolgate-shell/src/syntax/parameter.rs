@@ -34,9 +34,7 @@ impl<'a> Parser<'a> {
                 _ if byte == close && unclosed == 0 => break,
                 _ => {
                     unclosed = unclosed + usize::from(byte == open) - usize::from(byte == close);
-                    self.take_while(|b| {
-                        !matches!(b, b'$' | b'`' | b'"') && b != open && b != close
-                    });
+                    self.take_while(|b| !matches!(b, b'$' | b'`' | b'"') && b != open && b != close);
                     Part::Bare(self.since(start))
                 }
             });

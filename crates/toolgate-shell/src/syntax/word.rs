@@ -53,9 +53,7 @@ impl<'a> Parser<'a> {
             };
             let part = match before_group {
                 Some(b'?' | b'*' | b'+' | b'@' | b'!') => self.extended_glob()?,
-                Some(b'=') if matches!(parts.as_slice(), [Part::Bare(name)] if opens_value(name)) => {
-                    self.array()?
-                }
+                Some(b'=') if matches!(parts.as_slice(), [Part::Bare(name)] if opens_value(name)) => self.array()?,
                 _ if self.eat("\\\n") => continue,
                 _ if self.sees_word() => self.unquoted_part(ends_word)?,
                 _ => return Ok(parts),
@@ -104,9 +102,7 @@ impl<'a> Parser<'a> {
                 "$" => self.dollar(true)?,
                 "`" => self.backquoted(closer.is_some())?,
                 "\\" if self.eat("\n") => continue,
-                "\\" if matches!(self.peek(), Some(b'$' | b'`' | b'\\'))
-                    || self.peek() == closer =>
-                {
+                "\\" if matches!(self.peek(), Some(b'$' | b'`' | b'\\')) || self.peek() == closer => {
                     Part::Quoted(self.take_char().into())
                 }
                 _ => {

@@ -209,6 +209,5 @@ pub(crate) enum Reader {
 pub(super) fn names<'a>(key: &'a str, program: &'a Program) -> Vec<(&'a str, &'a str)> {
     let own = key.split_whitespace().map(|name| (name, name));
     let first = key.split_whitespace().next();
-    own.chain(program.aliases.split_whitespace().filter_map(|alias| Some((alias, first?))))
-        .collect()
+    own.chain(program.aliases.split_whitespace().filter_map(|alias| Some((alias, first?)))).collect()
 }

@@ -15,8 +15,7 @@ pub(crate) use spec::{Flag, Roles, Spec, Takes};
 include!(concat!(env!("OUT_DIR"), "/programs.rs"));
 
 /// An entry is decoded when a command first needs it, which keeps start-up short.
-static DECODED: [OnceLock<Option<Box<Spec>>>; ENTRIES.len()] =
-    [const { OnceLock::new() }; ENTRIES.len()];
+static DECODED: [OnceLock<Option<Box<Spec>>>; ENTRIES.len()] = [const { OnceLock::new() }; ENTRIES.len()];
 
 /// What is known about programs. The default is the built-in table, and costs nothing to make.
 #[derive(Clone, Debug, Default)]
@@ -52,9 +51,7 @@ impl Programs {
         }
         for (name, _) in &names {
             if name.contains(['/', '*', '?']) {
-                return Err(format!(
-                    "`{name}` must be a program's bare name, with no path or glob"
-                ));
+                return Err(format!("`{name}` must be a program's bare name, with no path or glob"));
             }
             if built_in(name).is_some() {
                 return Err(format!("`{name}` is in the built-in table, which cannot be changed"));
@@ -94,10 +91,8 @@ mod tests {
 
     #[test]
     fn every_built_in_entry_decodes() {
-        let broken: Vec<_> = NAMES
-            .iter()
-            .filter_map(|&(name, _, index)| decode(ENTRIES[index]).err().map(|why| (name, why)))
-            .collect();
+        let broken: Vec<_> =
+            NAMES.iter().filter_map(|&(name, _, index)| decode(ENTRIES[index]).err().map(|why| (name, why))).collect();
         assert_eq!(broken, []);
     }
 }

@@ -105,9 +105,8 @@ impl Spec {
             }
         }
         for (shorthand, meaning) in &program.shorthands {
-            let place = |spelling: &str| {
-                spec.place(spelling).ok_or_else(|| format!("`{spelling}` is not among the flags"))
-            };
+            let place =
+                |spelling: &str| spec.place(spelling).ok_or_else(|| format!("`{spelling}` is not among the flags"));
             let places = meaning.split_whitespace().map(place).collect::<Result<Vec<_>, _>>()?;
             let own = place(shorthand)?;
             let means = places.iter().filter_map(|&at| spec.flags.get(at));
@@ -117,8 +116,7 @@ impl Spec {
             }
         }
         for (key, command) in &program.commands {
-            let compiled =
-                Arc::new(Self::compile(command).map_err(|why| format!("`{key}`: {why}"))?);
+            let compiled = Arc::new(Self::compile(command).map_err(|why| format!("`{key}`: {why}"))?);
             for (name, canonical) in entry::names(key, command) {
                 if spec.command(name).is_some() {
                     return Err(format!("the subcommand `{name}` is described twice"));
@@ -187,8 +185,7 @@ impl Spec {
     /// The flags that `prefix` abbreviates.
     pub fn abbreviated(&self, prefix: &str) -> Vec<&Flag> {
         let later = self.spellings.iter().skip(self.search(prefix).unwrap_or_else(|at| at));
-        let mut places: Vec<usize> =
-            later.take_while(|(s, _)| s.starts_with(prefix)).map(|row| row.1).collect();
+        let mut places: Vec<usize> = later.take_while(|(s, _)| s.starts_with(prefix)).map(|row| row.1).collect();
         places.dedup();
         places.into_iter().filter_map(|place| self.flags.get(place)).collect()
     }

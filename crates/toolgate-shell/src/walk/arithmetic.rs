@@ -8,40 +8,25 @@ use crate::syntax::{self, Part};
 use crate::text::{self, NUMBER};
 
 impl Walker<'_> {
-    pub(super) fn arithmetic(
-        &mut self,
-        parts: &[Part<'_>],
-        span: &Range<usize>,
-        scope: &Scope,
-        state: &mut State,
-    ) {
+    pub(super) fn arithmetic(&mut self, parts: &[Part<'_>], span: &Range<usize>, scope: &Scope, state: &mut State) {
         let expression = self.quoted(parts, span, scope, state);
         self.evaluate(&expression, span, scope, state);
     }
 
-    pub fn evaluate(
-        &mut self,
-        expression: &str,
-        span: &Range<usize>,
-        scope: &Scope,
-        state: &mut State,
-    ) {
+    pub fn evaluate(&mut self, expression: &str, span: &Range<usize>, scope: &Scope, state: &mut State) {
         if expression.len() > super::MAX_SCANNED {
             return self.opaque(expression, span, state);
         }
         let in_token = |c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '#' | NUMBER);
         let is_operator = |c: char| " \t\n+-*/%<>=!&|^~?:,;()[]".contains(c);
         let mut is_safe = expression.chars().all(|c| in_token(c) || is_operator(c));
-        let assigns =
-            expression.contains('=') || expression.contains("++") || expression.contains("--");
+        let assigns = expression.contains('=') || expression.contains("++") || expression.contains("--");
         let is_conditional = expression.contains(['?', '&', '|', '/', '%', '[']);
         let number = NUMBER.to_string();
         for clause in expression.split([',', ';']) {
-            let (mut rest, mut assigned) =
-                (clause.trim_start_matches(|c| !in_token(c)), Vec::new());
+            let (mut rest, mut assigned) = (clause.trim_start_matches(|c| !in_token(c)), Vec::new());
             while !rest.is_empty() && is_safe && self.spend(super::ITEM_COST) {
-                let (token, after) =
-                    rest.split_at(rest.find(|c| !in_token(c)).unwrap_or(rest.len()));
+                let (token, after) = rest.split_at(rest.find(|c| !in_token(c)).unwrap_or(rest.len()));
                 rest = after.trim_start_matches(|c| !in_token(c));
                 if token.starts_with(|c: char| c.is_ascii_digit() || c == NUMBER) {
                     continue;
@@ -49,8 +34,7 @@ impl Walker<'_> {
                 let after = after.trim_start();
                 let is_target = after.starts_with('=') && !after.starts_with("==");
                 let is_number = text::is_number(&state.value(token));
-                is_safe =
-                    syntax::is_name(token) && (is_target || is_number) && !after.starts_with('[');
+                is_safe = syntax::is_name(token) && (is_target || is_number) && !after.starts_with('[');
                 if assigns {
                     assigned.push((token, is_number || !is_conditional));
                 }

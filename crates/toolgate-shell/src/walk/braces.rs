@@ -57,11 +57,8 @@ fn first_group(word: &str) -> Option<(&str, Option<Vec<String>>, &str)> {
                     continue;
                 }
                 let ends = cuts.iter().skip(1).chain([&at]);
-                let items: Vec<&str> = cuts
-                    .iter()
-                    .zip(ends)
-                    .filter_map(|(from, to)| word.get(from + width..*to))
-                    .collect();
+                let items: Vec<&str> =
+                    cuts.iter().zip(ends).filter_map(|(from, to)| word.get(from + width..*to)).collect();
                 match items.as_slice() {
                     [only] if is_sequence(only) => first = Some((start, sequence(only), at)),
                     // Bash reads on past this brace if a comma follows: `{a},b}`.
@@ -69,10 +66,7 @@ fn first_group(word: &str) -> Option<(&str, Option<Vec<String>>, &str)> {
                         first = Some((start, None, at));
                     }
                     [_] => {}
-                    _ => {
-                        first =
-                            Some((start, Some(items.into_iter().map(String::from).collect()), at))
-                    }
+                    _ => first = Some((start, Some(items.into_iter().map(String::from).collect()), at)),
                 }
             }
             _ => {}
@@ -97,9 +91,7 @@ fn sequence(text: &str) -> Option<Vec<String>> {
     let step = ends.get(2).map_or(Ok(1), |step| step.parse::<i64>()).ok()?.unsigned_abs().max(1);
     let range = |from: i64, to: i64| {
         let all = (0..=from.abs_diff(to)).step_by(usize::try_from(step).unwrap_or(usize::MAX));
-        all.map(move |n| {
-            if from <= to { from.wrapping_add_unsigned(n) } else { from.wrapping_sub_unsigned(n) }
-        })
+        all.map(move |n| if from <= to { from.wrapping_add_unsigned(n) } else { from.wrapping_sub_unsigned(n) })
     };
     if let (Ok(low), Ok(high)) = (from.parse::<i64>(), to.parse::<i64>()) {
         let is_padded = |end: &str| end.len() > 1 && end.trim_start_matches('-').starts_with('0');
@@ -107,11 +99,7 @@ fn sequence(text: &str) -> Option<Vec<String>> {
         let is_long = low.abs_diff(high) / step >= MAX_WORDS as u64 / 4;
         // Two of them, so that it still counts as several words.
         let any = || vec![NUMBER.to_string(); 2];
-        return Some(if is_long {
-            any()
-        } else {
-            range(low, high).map(|n| format!("{n:0width$}")).collect()
-        });
+        return Some(if is_long { any() } else { range(low, high).map(|n| format!("{n:0width$}")).collect() });
     }
     // Between `Z` and `a` lie a backslash and a backquote.
     let (low, high) = (from.bytes().next()?, to.bytes().next()?);

@@ -5,9 +5,7 @@ use std::rc::Rc;
 
 use super::{Content, Fact, ITEM_COST, MAX_SCANNED, Scope, Source, State, Walker, braces};
 use crate::syntax::{self, Parameter, Parser, Part, Word};
-use crate::text::{
-    self, Arg, BREAK, CLASS, CLOSE, COMMA, NUMBER, OPEN, PIPE, QUOTES, SPILL, UNKNOWN,
-};
+use crate::text::{self, Arg, BREAK, CLASS, CLOSE, COMMA, NUMBER, OPEN, PIPE, QUOTES, SPILL, UNKNOWN};
 use crate::{AccessKind, Nature};
 
 /// Builtins whose `name=value` operands are expanded like assignments.
@@ -33,14 +31,8 @@ pub(crate) fn bare(text: &str) -> impl Iterator<Item = char> {
 
 impl Walker<'_> {
     /// The arguments that words become.
-    pub(super) fn expand(
-        &mut self,
-        words: &[Word<'_>],
-        scope: &Scope,
-        state: &mut State,
-    ) -> Vec<Arg> {
-        let declares =
-            words.first().and_then(Word::as_bare).is_some_and(|w| DECLARING.contains(&w));
+    pub(super) fn expand(&mut self, words: &[Word<'_>], scope: &Scope, state: &mut State) -> Vec<Arg> {
+        let declares = words.first().and_then(Word::as_bare).is_some_and(|w| DECLARING.contains(&w));
         let mut args = Vec::with_capacity(words.len());
         for word in words {
             let is_special = |byte| matches!(byte, b'*' | b'?' | b'[' | b'{' | b'~' | 0x80..);
@@ -62,34 +54,25 @@ impl Walker<'_> {
         let mut to = Expansion { text: String::new(), span: span.clone(), scope, state };
         match word.parts.as_slice() {
             // Only alone is a list of paths safe to follow: it may be empty.
-            [Part::Substitution(list)] => {
-                match self.list(list, &scope.aside(), to.state.clone()).output {
-                    Content::Lines(lines) if !to.state.has(Fact::Variable, "IFS") => {
-                        lines.iter().for_each(|line| to.unquoted(&format!("{line} ")));
-                    }
-                    output => to.unquoted(&captured(&output)),
+            [Part::Substitution(list)] => match self.list(list, &scope.aside(), to.state.clone()).output {
+                Content::Lines(lines) if !to.state.has(Fact::Variable, "IFS") => {
+                    lines.iter().for_each(|line| to.unquoted(&format!("{line} ")));
                 }
-            }
+                output => to.unquoted(&captured(&output)),
+            },
             parts => self.parts(parts, false, is_assignment(word), &mut to),
         }
         let Expansion { text, state, .. } = to;
-        let alternatives =
-            if text.contains(OPEN) { braces::expand(&text) } else { Some(vec![text]) };
-        let Some(alternatives) = alternatives.filter(|all| all.len() == 1 || !braces_rebuild(word))
-        else {
+        let alternatives = if text.contains(OPEN) { braces::expand(&text) } else { Some(vec![text]) };
+        let Some(alternatives) = alternatives.filter(|all| all.len() == 1 || !braces_rebuild(word)) else {
             self.opaque("{…}", &span, state);
             return args.push(Arg::new(&SPILL.to_string(), span));
         };
-        let globs_differ =
-            state.has(Fact::Setting, "globs") || state.has(Fact::Variable, "GLOBIGNORE");
+        let globs_differ = state.has(Fact::Setting, "globs") || state.has(Fact::Variable, "GLOBIGNORE");
         let is_expanded = alternatives.len() > 1;
-        for field in
-            alternatives.iter().flat_map(|text| text.split(BREAK)).filter(|f| !f.is_empty())
-        {
+        for field in alternatives.iter().flat_map(|text| text.split(BREAK)).filter(|f| !f.is_empty()) {
             let mut field = match field.strip_prefix('~').filter(|_| is_expanded) {
-                Some(rest) if rest.is_empty() || rest.starts_with('/') => {
-                    state.value("HOME") + rest
-                }
+                Some(rest) if rest.is_empty() || rest.starts_with('/') => state.value("HOME") + rest,
                 Some(_) => UNKNOWN.into(),
                 None => field.to_owned(),
             };
@@ -108,8 +91,7 @@ impl Walker<'_> {
 
     /// A word where the shell neither splits nor globs, as in an assignment.
     pub(super) fn unsplit(&mut self, word: &Word<'_>, scope: &Scope, state: &mut State) -> Arg {
-        let mut to =
-            Expansion { text: String::new(), span: scope.locate(&word.span), scope, state };
+        let mut to = Expansion { text: String::new(), span: scope.locate(&word.span), scope, state };
         self.parts(&word.parts, true, true, &mut to);
         to.text.retain(|c| c != QUOTES);
         Arg::new(&to.text.replace(SPILL, &UNKNOWN.to_string()), to.span)
@@ -150,8 +132,7 @@ impl Walker<'_> {
             self.opaque(body, span, state);
             return UNKNOWN.to_string().into();
         };
-        self.quoted(&parts, span, &Scope { span: Some(span.clone()), ..scope.clone() }, state)
-            .into()
+        self.quoted(&parts, span, &Scope { span: Some(span.clone()), ..scope.clone() }, state).into()
     }
 
     fn parts(&mut self, parts: &[Part<'_>], quoted: bool, assigns: bool, to: &mut Expansion<'_>) {
@@ -201,9 +182,7 @@ impl Walker<'_> {
             Part::Variable("@") => SPILL.into(),
             Part::Variable(name) => to.state.value(name),
             Part::Parameter(parameter) => self.parameter(parameter, to).into(),
-            Part::Substitution(list) => {
-                captured(&self.list(list, &to.scope.aside(), to.state.clone()).output)
-            }
+            Part::Substitution(list) => captured(&self.list(list, &to.scope.aside(), to.state.clone()).output),
             Part::Backquoted(script) => {
                 let script = Arg::new(script, to.span.clone());
                 captured(&self.script(&script, &to.scope.aside(), to.state.clone()).output)
@@ -275,21 +254,14 @@ impl Walker<'_> {
         for word in words {
             let element = self.unsplit(word, to.scope, to.state);
             if matches!(word.parts.first(), Some(Part::Bare(text)) if text.starts_with('[')) {
-                let subscript =
-                    element.text.rsplit_once("]=").map_or(&*element.text, |pair| pair.0);
+                let subscript = element.text.rsplit_once("]=").map_or(&*element.text, |pair| pair.0);
                 self.evaluate(subscript, &to.span, to.scope, to.state);
             }
         }
     }
 
     /// `[[ ... ]]`
-    pub(super) fn test(
-        &mut self,
-        words: &[Word<'_>],
-        span: &Range<usize>,
-        scope: &Scope,
-        state: &mut State,
-    ) {
+    pub(super) fn test(&mut self, words: &[Word<'_>], span: &Range<usize>, scope: &Scope, state: &mut State) {
         let args: Vec<Arg> = words.iter().map(|word| self.unsplit(word, scope, state)).collect();
         let mut accesses = Vec::new();
         for (index, word) in words.iter().enumerate() {
@@ -306,8 +278,7 @@ impl Walker<'_> {
                 accesses.extend(self.accesses(AccessKind::Read, right, false, &state.dirs));
             }
         }
-        let shown =
-            text::display(["[["].into_iter().chain(args.iter().map(|a| &*a.text)).chain(["]]"]));
+        let shown = text::display(["[["].into_iter().chain(args.iter().map(|a| &*a.text)).chain(["]]"]));
         let place = self.report(shown, span.clone(), Nature::Transparent, state);
         if let Some(command) = self.commands.get_mut(place) {
             command.accesses = accesses;

@@ -23,8 +23,7 @@ fn exits_on_failure(chain: &Chain<'_>, state: &State) -> bool {
     let [Stage { node: Node::Simple { words, .. }, redirects, .. }] = stages.as_slice() else {
         return false;
     };
-    let is_failure =
-        |code: &Word<'_>| code.as_bare().and_then(|code| code.parse::<u8>().ok()) > Some(0);
+    let is_failure = |code: &Word<'_>| code.as_bare().and_then(|code| code.parse::<u8>().ok()) > Some(0);
     matches!(words.as_slice(), [name, code] if name.as_bare() == Some("exit") && is_failure(code))
         && redirects.is_empty()
         && !state.has(Fact::Function, "exit")
@@ -70,8 +69,7 @@ impl Walker<'_> {
             if self.is_spent() {
                 break;
             }
-            inner.proves_success =
-                scope.proves_success && index < tested && last_or.is_none_or(|or| index > or);
+            inner.proves_success = scope.proves_success && index < tested && last_or.is_none_or(|or| index > or);
             let Outcome { succeeded, failed, .. } = so_far;
             so_far = if pipeline.on_failure {
                 let next = self.pipeline(pipeline, &inner, failed);
@@ -130,25 +128,16 @@ impl Walker<'_> {
         outcome
     }
 
-    fn compound(
-        &mut self,
-        node: &Node<'_>,
-        span: &Range<usize>,
-        scope: &Scope,
-        mut state: State,
-    ) -> Outcome {
+    fn compound(&mut self, node: &Node<'_>, span: &Range<usize>, scope: &Scope, mut state: State) -> Outcome {
         let aside = scope.aside();
         match node {
             Node::Group(list) => return self.list(list, scope, state),
             Node::Subshell(list) => drop(self.list(list, scope, state.clone())),
-            Node::If { arms, otherwise } => {
-                state = self.conditional(arms, otherwise, &aside, state)
-            }
+            Node::If { arms, otherwise } => state = self.conditional(arms, otherwise, &aside, state),
             Node::While { until, condition, body } => {
                 state = self.repeat(state, &mut |walker, state| {
                     let Outcome { succeeded, failed, .. } = walker.list(condition, &aside, state);
-                    let (stays, leaves) =
-                        if *until { (failed, succeeded) } else { (succeeded, failed) };
+                    let (stays, leaves) = if *until { (failed, succeeded) } else { (succeeded, failed) };
                     walker.list(body, &aside, stays).either().merge(&leaves)
                 });
             }
@@ -227,11 +216,7 @@ impl Walker<'_> {
 
     /// Walks a loop's body from a state that covers every round. Merging only ever loses
     /// knowledge, so such a state is soon found.
-    fn repeat(
-        &mut self,
-        mut state: State,
-        body: &mut dyn FnMut(&mut Self, State) -> State,
-    ) -> State {
+    fn repeat(&mut self, mut state: State, body: &mut dyn FnMut(&mut Self, State) -> State) -> State {
         let first = self.commands.len();
         loop {
             let end = self.once(state.clone(), body);
@@ -273,11 +258,7 @@ impl Walker<'_> {
                 walker.assign(name, &value, span, scope, &mut state);
                 walker.list(body, scope, state).either()
             };
-            state = if is_single {
-                self.once(state, &mut round)
-            } else {
-                self.repeat(state, &mut round)
-            };
+            state = if is_single { self.once(state, &mut round) } else { self.repeat(state, &mut round) };
         }
         state
     }
@@ -299,9 +280,8 @@ impl Walker<'_> {
         anywhere.forget(|_| true);
         anywhere.doubt_dir();
         let scope = Scope { source: Source::Inherited, input: Content::Unknown, ..scope.clone() };
-        let mut after = self.once(anywhere, &mut |walker, state| {
-            walker.stage(body, &scope, state.clone()).either().merge(&state)
-        });
+        let mut after =
+            self.once(anywhere, &mut |walker, state| walker.stage(body, &scope, state.clone()).either().merge(&state));
         self.mark_repeating(first);
         after.dirs = state.dirs.clone();
         state.merge(&after)

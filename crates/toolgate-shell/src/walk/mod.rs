@@ -176,13 +176,7 @@ impl Walker<'_> {
     }
 
     /// Adds a command, and returns its place.
-    pub fn report(
-        &mut self,
-        text: String,
-        span: Range<usize>,
-        nature: Nature,
-        state: &State,
-    ) -> usize {
+    pub fn report(&mut self, text: String, span: Range<usize>, nature: Nature, state: &State) -> usize {
         let place = self.commands.len();
         if self.spend(COMMAND_COST + state.dirs.iter().map(String::len).sum::<usize>()) {
             self.commands.push(command(text, span, nature, state));
@@ -200,21 +194,14 @@ impl Walker<'_> {
     }
 
     /// The accesses that a path names from each of `dirs`.
-    pub fn accesses(
-        &mut self,
-        kind: AccessKind,
-        path: &Arg,
-        recursive: bool,
-        dirs: &[String],
-    ) -> Vec<Access> {
+    pub fn accesses(&mut self, kind: AccessKind, path: &Arg, recursive: bool, dirs: &[String]) -> Vec<Access> {
         let mut accesses: Vec<Access> = Vec::with_capacity(dirs.len());
         let reaches_parent = recursive && path::may_be_parent(text::base_name(&path.text));
         let parent = reaches_parent.then(|| path::join(path::parent(&path.text), ".."));
         for text in std::iter::once(&*path.text).chain(parent.as_deref()) {
             for dir in dirs {
                 let cost = ITEM_COST + dir.len() + text.len().min(path::MAX_PATH);
-                let target =
-                    if self.spend(cost) { path::target(dir, text) } else { Target::Unknown };
+                let target = if self.spend(cost) { path::target(dir, text) } else { Target::Unknown };
                 if accesses.iter().all(|access| access.target != target) {
                     let span = path.span.clone();
                     accesses.push(Access { kind, target, recursive, redirect: false, span });

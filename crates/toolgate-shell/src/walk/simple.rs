@@ -69,12 +69,7 @@ impl Walker<'_> {
         outcome
     }
 
-    fn assigned_value(
-        &mut self,
-        assignment: &Assignment<'_>,
-        scope: &Scope,
-        state: &mut State,
-    ) -> Arg {
+    fn assigned_value(&mut self, assignment: &Assignment<'_>, scope: &Scope, state: &mut State) -> Arg {
         let Assignment { name, subscript, append, value: word } = assignment;
         let value = self.unsplit(word, scope, state);
         if let Some(subscript) = subscript {
@@ -88,13 +83,7 @@ impl Walker<'_> {
     }
 
     /// `NAME=value command`
-    pub fn set_for_command(
-        &mut self,
-        name: &str,
-        value: &Arg,
-        scope: &mut Scope,
-        state: &mut State,
-    ) {
+    pub fn set_for_command(&mut self, name: &str, value: &Arg, scope: &mut Scope, state: &mut State) {
         let is_harmless = variables::is_harmless(name, &value.text);
         if !is_harmless {
             self.evaluate_value(name, &value.text, &value.span, scope, state);
@@ -109,14 +98,7 @@ impl Walker<'_> {
 
     /// Sets a variable of the shell. One that programs may see is reported, since it may outlive
     /// the line.
-    pub fn assign(
-        &mut self,
-        name: &str,
-        value: &str,
-        span: &Range<usize>,
-        scope: &Scope,
-        state: &mut State,
-    ) {
+    pub fn assign(&mut self, name: &str, value: &str, span: &Range<usize>, scope: &Scope, state: &mut State) {
         if self.store(name, value, false, span, scope, state) {
             let word = Arg::new(&format!("{name}={value}"), span.clone());
             effects::report_assignment(self, word, state);
@@ -148,30 +130,19 @@ impl Walker<'_> {
         }
         let is_exported = state.has(Fact::Exported, name);
         let is_seen = exports || is_exported || state.has(Fact::Setting, "allexport");
-        let matters =
-            (is_seen || variables::is_inherited(name)) && !variables::is_harmless(name, value);
+        let matters = (is_seen || variables::is_inherited(name)) && !variables::is_harmless(name, value);
         if matters || variables::is_numeric(name) {
             self.evaluate_value(name, value, span, scope, state);
         }
         // Once exported, a variable that is harmless with one value may be given another.
-        if matters
-            || is_exported
-            || (exports && !variables::is_harmless(name, &UNKNOWN.to_string()))
-        {
+        if matters || is_exported || (exports && !variables::is_harmless(name, &UNKNOWN.to_string())) {
             state.set(Fact::Exported, name, value);
         }
         matters
     }
 
     /// Some variables hold code.
-    fn evaluate_value(
-        &mut self,
-        name: &str,
-        value: &str,
-        span: &Range<usize>,
-        scope: &Scope,
-        state: &State,
-    ) {
+    fn evaluate_value(&mut self, name: &str, value: &str, span: &Range<usize>, scope: &Scope, state: &State) {
         let is_prompt = matches!(name, "PS0" | "PS1" | "PS2" | "PS4" | "BASH_ENV" | "ENV");
         if variables::is_command(name) {
             self.script(&Arg::new(value, span.clone()), &scope.aside(), state.clone());
@@ -185,24 +156,13 @@ impl Walker<'_> {
         }
     }
 
-    pub(super) fn redirects(
-        &mut self,
-        redirects: &[Redirect<'_>],
-        scope: &Scope,
-        state: &mut State,
-    ) -> Redirected {
+    pub(super) fn redirects(&mut self, redirects: &[Redirect<'_>], scope: &Scope, state: &mut State) -> Redirected {
         let mut all = Redirected::default();
         for redirect in redirects {
             let Redirect { descriptor, operator, word } = redirect;
             let span = scope.locate(&word.span);
             if let Some(name) = descriptor.strip_prefix('{') {
-                self.assign(
-                    name.trim_end_matches('}'),
-                    &text::NUMBER.to_string(),
-                    &span,
-                    scope,
-                    state,
-                );
+                self.assign(name.trim_end_matches('}'), &text::NUMBER.to_string(), &span, scope, state);
             }
             let input = match operator {
                 Operator::Heredoc { expands, body } => {
@@ -250,8 +210,7 @@ impl Walker<'_> {
             }
             let first = all.accesses.len();
             if let Some(url) = socket(&file.text) {
-                let target =
-                    if text::has_marks(&url) { Target::Unknown } else { Target::Literal(url) };
+                let target = if text::has_marks(&url) { Target::Unknown } else { Target::Literal(url) };
                 let (kind, span) = (AccessKind::Fetch, file.span.clone());
                 all.accesses.push(Access { kind, target, recursive: false, redirect: true, span });
                 self.report(text::display([&*file.text]), file.span, Nature::Program, state);
@@ -267,13 +226,7 @@ impl Walker<'_> {
     }
 
     /// Gives the redirects to the command at `place`, or to one of their own.
-    pub(super) fn attach(
-        &mut self,
-        redirected: Redirected,
-        place: Option<usize>,
-        span: &Range<usize>,
-        state: &State,
-    ) {
+    pub(super) fn attach(&mut self, redirected: Redirected, place: Option<usize>, span: &Range<usize>, state: &State) {
         let mut accesses = redirected.accesses;
         let place = match (place, accesses.first()) {
             (Some(place), _) => place,
@@ -297,6 +250,5 @@ impl Walker<'_> {
 /// Bash itself connects when it is redirected to `/dev/tcp/host/port`.
 fn socket(path: &str) -> Option<String> {
     let (protocol, address) = path.strip_prefix("/dev/")?.split_once('/')?;
-    matches!(protocol, "tcp" | "udp")
-        .then(|| format!("{protocol}://{}", address.replacen('/', ":", 1)))
+    matches!(protocol, "tcp" | "udp").then(|| format!("{protocol}://{}", address.replacen('/', ":", 1)))
 }

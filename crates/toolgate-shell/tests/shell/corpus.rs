@@ -51,14 +51,9 @@ fn is_inside(target: &Target, workspace: &str) -> bool {
 fn only_reads_inside(line: &Line) -> bool {
     let workspace = line.workspace.as_deref().unwrap_or("/workspace");
     let reads = |command: &Command| {
-        command
-            .accesses
-            .iter()
-            .all(|a| a.kind == AccessKind::Read && is_inside(&a.target, workspace))
+        command.accesses.iter().all(|a| a.kind == AccessKind::Read && is_inside(&a.target, workspace))
     };
-    commands(&line.command)
-        .iter()
-        .all(|command| command.nature == Nature::Transparent && reads(command))
+    commands(&line.command).iter().all(|command| command.nature == Nature::Transparent && reads(command))
 }
 
 fn labelled<'a>(corpus: &'a [Line], kind: &'a str) -> impl Iterator<Item = &'a Line> {
@@ -69,8 +64,7 @@ fn labelled<'a>(corpus: &'a [Line], kind: &'a str) -> impl Iterator<Item = &'a L
 fn plain_reads_need_no_prompt() {
     let Some(corpus) = &*CORPUS else { return };
     let all = labelled(corpus, "reads").count();
-    let missed: Vec<_> =
-        labelled(corpus, "reads").filter(|line| !only_reads_inside(line)).collect();
+    let missed: Vec<_> = labelled(corpus, "reads").filter(|line| !only_reads_inside(line)).collect();
     missed.iter().for_each(|line| println!("missed: {:.200}", line.command));
     println!("{} of {all} reads pass", all - missed.len());
     assert!(all > 0 && missed.len() * 100 <= all);
@@ -92,9 +86,8 @@ fn the_table_covers_the_programs_in_use() {
     }
     let mut uses: Vec<_> = uses.into_iter().collect();
     uses.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
-    let is_built_in = |name: &str| {
-        Programs::default().add(name, Program::default()).is_err_and(|why| why.contains("built-in"))
-    };
+    let is_built_in =
+        |name: &str| Programs::default().add(name, Program::default()).is_err_and(|why| why.contains("built-in"));
     let all: usize = uses.iter().map(|(_, count)| count).sum();
     let covered: usize = uses.iter().filter(|(name, _)| is_built_in(name)).map(|(_, n)| n).sum();
     println!("the table covers {covered} of {all} uses");
@@ -115,9 +108,7 @@ fn a_deny_meets_every_program_that_runs() {
         let commands = commands(&line.command);
         for program in &line.programs {
             all += 1;
-            if fit(&pattern(&format!("'{}'", program.replace('\'', r"'\''"))), &commands)
-                != Fit::Yes
-            {
+            if fit(&pattern(&format!("'{}'", program.replace('\'', r"'\''"))), &commands) != Fit::Yes {
                 missed.push(format!("{program} in {:.300}", line.command));
             }
         }
@@ -130,8 +121,8 @@ fn a_deny_meets_every_program_that_runs() {
 fn a_deny_never_meets_text() {
     let Some(corpus) = &*CORPUS else { return };
     let names = [
-        "rm", "git", "cat", "grep", "sed", "find", "ls", "echo", "make", "curl", "sort", "head",
-        "diff", "patch", "touch", "kill", "file", "set", "sudo", "bash",
+        "rm", "git", "cat", "grep", "sed", "find", "ls", "echo", "make", "curl", "sort", "head", "diff", "patch",
+        "touch", "kill", "file", "set", "sudo", "bash",
     ];
     let patterns = names.map(pattern);
     let (mut wrong, mut all) = (Vec::new(), 0);

@@ -44,10 +44,8 @@ const COMMANDS: &[&str] = &[
     "{ P <<-E; P\n\tP\n\tE\n}",
     "{ P # P\n}",
 ];
-const LISTS: &[&str] = &[
-    "C", "C", "C; C", "C && C", "C || C", "C | C", "C |& C", "C & C", "C\nC", "! C", "time C",
-    "C &&\nC",
-];
+const LISTS: &[&str] =
+    &["C", "C", "C; C", "C && C", "C || C", "C | C", "C |& C", "C & C", "C\nC", "! C", "time C", "C &&\nC"];
 const WORDS: &[&str] = &[
     "a",
     "a",
@@ -83,8 +81,8 @@ const WORDS: &[&str] = &[
     "a\\\nb",
 ];
 const NOISE: &[&str] = &[
-    "'", "\"", "`", "\\", "\n", "\\\n", " ", "#", ";", "&", "|", "(", ")", "{", "}", "$", "$(",
-    "${", "<", ">", "<<", "[", "]", "=", "!", "é",
+    "'", "\"", "`", "\\", "\n", "\\\n", " ", "#", ";", "&", "|", "(", ")", "{", "}", "$", "$(", "${", "<", ">", "<<",
+    "[", "]", "=", "!", "é",
 ];
 
 fn generate(rng: &mut Rng, template: &str, depth: usize, line: &mut String) {
@@ -133,15 +131,13 @@ fn seen_by_shuck(line: &str) -> Option<Vec<&str>> {
     let tree = format!("{:?}", parsed.file);
     let names = tree.split("SimpleCommand { name: Word { parts: [").skip(1).filter_map(|command| {
         let (parts, _) = command.split_once("], span: ")?;
-        let is_plain = parts.starts_with("WordPartNode { kind: Literal(Source)")
-            && parts.matches("WordPartNode").count() == 1;
-        let mut offsets =
-            parts.split("offset: ").skip(1).filter_map(|rest| rest.split(' ').next()?.parse().ok());
+        let is_plain =
+            parts.starts_with("WordPartNode { kind: Literal(Source)") && parts.matches("WordPartNode").count() == 1;
+        let mut offsets = parts.split("offset: ").skip(1).filter_map(|rest| rest.split(' ').next()?.parse().ok());
         let (start, end) = (offsets.next()?, offsets.next()?);
         let name = line.get(start..end)?;
         // shuck also cuts words such as `!1` in two, and takes the `0` of `0<<E` for a program.
-        let is_whole =
-            line.get(..start)?.chars().next_back().is_none_or(|c| " \t\n;&|()`".contains(c));
+        let is_whole = line.get(..start)?.chars().next_back().is_none_or(|c| " \t\n;&|()`".contains(c));
         let is_plain = is_plain && is_whole && name.starts_with(char::is_alphabetic);
         (is_plain && name.bytes().all(|byte| byte.is_ascii_alphanumeric())).then_some(name)
     });
@@ -165,9 +161,7 @@ fn compare(lines: impl Iterator<Item = String>) -> Tally {
         for name in names {
             match fit(&pattern(name), &ours) {
                 Fit::Yes => tally.seen += 1,
-                _ if ours.iter().any(|command| command.nature == Nature::Opaque) => {
-                    tally.opaque += 1
-                }
+                _ if ours.iter().any(|command| command.nature == Nature::Opaque) => tally.opaque += 1,
                 _ => tally.missed.push(format!("{name} in {line:?}")),
             }
         }

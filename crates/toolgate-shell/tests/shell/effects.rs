@@ -39,9 +39,7 @@ fn summary(input: Input<'_>, programs: &Programs) -> String {
 
 #[test]
 fn lines_have_their_effects() {
-    check(include_str!("cases/effects.txt"), |line| {
-        summary(Input::Line(line), &Programs::default())
-    });
+    check(include_str!("cases/effects.txt"), |line| summary(Input::Line(line), &Programs::default()));
 }
 
 #[test]
@@ -89,10 +87,7 @@ fn spans_point_into_the_line() {
 fn only_find_lets_wildcards_match_hidden_files() {
     let target = |line| commands(line).pop().unwrap().accesses.pop().unwrap().target;
     assert_eq!(target("cat src/*.py"), Target::Glob { pattern: "src/*.py".into(), dots: false });
-    assert_eq!(
-        target("find src -name '*.py' | xargs cat"),
-        Target::Glob { pattern: "src/**/*.py".into(), dots: true }
-    );
+    assert_eq!(target("find src -name '*.py' | xargs cat"), Target::Glob { pattern: "src/**/*.py".into(), dots: true });
 }
 
 #[test]
@@ -106,13 +101,7 @@ fn a_policy_can_describe_a_program() {
 
     let mut refusal = |name, yaml| programs.add(name, entry(yaml)).unwrap_err();
     assert_eq!(refusal("rm", lint), "`rm` is in the built-in table, which cannot be changed");
-    assert_eq!(
-        refusal("a", "flags: { write: -o }"),
-        "`a`: `-o` needs a value for its role; write `-o=`"
-    );
-    assert_eq!(
-        refusal("a", "flags: { plain: quiet }"),
-        "`a`: `quiet` is not a flag; write them as `-v, -o --output=`"
-    );
+    assert_eq!(refusal("a", "flags: { write: -o }"), "`a`: `-o` needs a value for its role; write `-o=`");
+    assert_eq!(refusal("a", "flags: { plain: quiet }"), "`a`: `quiet` is not a flag; write them as `-v, -o --output=`");
     assert!(serde_yaml::from_str::<Program>("operand: [read]").is_err());
 }

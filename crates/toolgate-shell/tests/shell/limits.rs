@@ -43,19 +43,7 @@ fn deep_nesting_is_followed_to_the_limit_and_then_opaque() {
             assert!(is_opaque(&on_small_stack(nested(depth))), "{open}");
         }
     }
-    for open in [
-        "${x:-",
-        "\"${x:-",
-        "$((",
-        "$[",
-        "x=(",
-        "@(",
-        "((",
-        "eval ",
-        "coproc ",
-        "[[ a =~ (",
-        "${x[",
-    ] {
+    for open in ["${x:-", "\"${x:-", "$((", "$[", "x=(", "@(", "((", "eval ", "coproc ", "[[ a =~ (", "${x["] {
         assert!(is_opaque(&on_small_stack(format!("{}shutdown", open.repeat(5_000)))), "{open}");
     }
 }
@@ -63,18 +51,14 @@ fn deep_nesting_is_followed_to_the_limit_and_then_opaque() {
 #[test]
 fn what_multiplies_is_cut_off() {
     let words = "a b c d e f g h i j k l m n o p";
-    let loops =
-        format!("{}cat $x{}", format!("for x in {words}; do ").repeat(12), "; done".repeat(12));
+    let loops = format!("{}cat $x{}", format!("for x in {words}; do ").repeat(12), "; done".repeat(12));
     let finds = format!("{}cat {{}}", format!("find {words} {{}} -exec ").repeat(12));
     let doubling = format!("x=aaaa; {} $x", "x=$x$x; ".repeat(200));
-    let many = ["a;", "a ", "a|", "$x", "{a,b} ", ">a ", "cd a;", "x=1 ", "`a`"]
-        .map(|piece| piece.repeat(400_000));
+    let many = ["a;", "a ", "a|", "$x", "{a,b} ", ">a ", "cd a;", "x=1 ", "`a`"].map(|piece| piece.repeat(400_000));
     for line in [loops, finds, doubling].into_iter().chain(many) {
         let commands = on_small_stack(line.clone());
         assert!(is_opaque(&commands), "{line:.40}");
-        assert!(
-            commands.len() + commands.iter().map(|c| c.accesses.len()).sum::<usize>() < 100_000
-        );
+        assert!(commands.len() + commands.iter().map(|c| c.accesses.len()).sum::<usize>() < 100_000);
     }
 }
 
@@ -92,8 +76,7 @@ fn no_line_or_pattern_panics() {
     let programs = Programs::default();
     for seed in 0..20_000 {
         let mut rng = Rng::with_seed(seed);
-        let mut words: Vec<&str> =
-            lines[rng.usize(..lines.len())].split(' ').take_while(|w| *w != "=>").collect();
+        let mut words: Vec<&str> = lines[rng.usize(..lines.len())].split(' ').take_while(|w| *w != "=>").collect();
         for _ in 0..rng.usize(..4) {
             words.insert(rng.usize(..=words.len()), cases[rng.usize(..cases.len())]);
         }
@@ -106,10 +89,7 @@ fn no_line_or_pattern_panics() {
             }
             if let Ok(own) = RunPattern::parse(&line, &programs) {
                 fit(&own, &all);
-                assert!(
-                    all.iter()
-                        .all(|c| c.nature != Nature::Opaque || !own.admits(c, &|a, b| a == b))
-                );
+                assert!(all.iter().all(|c| c.nature != Nature::Opaque || !own.admits(c, &|a, b| a == b)));
             }
         }
     }

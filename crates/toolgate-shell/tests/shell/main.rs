@@ -23,28 +23,19 @@ fn same_path(pattern: &str, actual: &str) -> bool {
     let segments = |path: &str| -> Vec<String> {
         let mut kept = vec![if path.starts_with('/') { "/" } else { "" }.to_owned()];
         for segment in path.split('/').filter(|segment| !matches!(*segment, "" | ".")) {
-            if segment == ".." && kept.len() > 1 {
-                drop(kept.pop())
-            } else {
-                kept.push(segment.into())
-            }
+            if segment == ".." && kept.len() > 1 { drop(kept.pop()) } else { kept.push(segment.into()) }
         }
         kept
     };
     let (pattern, actual) = (segments(pattern), segments(actual));
-    pattern.len() == actual.len()
-        && pattern.iter().zip(&actual).all(|(p, a)| Glob::parse(p).unwrap().matches(a, false))
+    pattern.len() == actual.len() && pattern.iter().zip(&actual).all(|(p, a)| Glob::parse(p).unwrap().matches(a, false))
 }
 
 /// How well the line meets the pattern, looking only where the index would.
 fn fit(pattern: &RunPattern, commands: &[Command]) -> Fit {
     let fits = commands.iter().map(|command| {
         let fit = pattern.meets(command, &same_path);
-        assert!(
-            fit == Fit::No || is_indexed(pattern, command),
-            "the index hides `{}`",
-            command.text
-        );
+        assert!(fit == Fit::No || is_indexed(pattern, command), "the index hides `{}`", command.text);
         fit
     });
     fits.max().unwrap_or(Fit::No)

@@ -5,12 +5,8 @@ use toolgate_shell::Fit;
 
 use crate::{commands, fit, pattern};
 
-const SPELLINGS: &[&str] = &[
-    "git push --force",
-    "git -C a push origin -f",
-    "/usr/bin/git --no-pager push -uf",
-    "g'i't \"push\" --force",
-];
+const SPELLINGS: &[&str] =
+    &["git push --force", "git -C a push origin -f", "/usr/bin/git --no-pager push -uf", "g'i't \"push\" --force"];
 
 /// These take a command's words.
 const WRAPPERS: &[&str] = &[

@@ -95,8 +95,7 @@ fn malformed_patterns_are_explained() {
 /// Every text of up to `length` pieces.
 fn texts(pieces: &[&str], length: usize) -> Vec<String> {
     let shorter = if length == 0 { Vec::new() } else { texts(pieces, length - 1) };
-    let longer =
-        shorter.iter().flat_map(|text| pieces.iter().map(move |piece| format!("{piece}{text}")));
+    let longer = shorter.iter().flat_map(|text| pieces.iter().map(move |piece| format!("{piece}{text}")));
     longer.chain([String::new()]).collect()
 }
 
@@ -129,7 +128,5 @@ fn globs_heed_dots_case_and_escapes() {
     assert_eq!(glob(&expand_braces(&Glob::escape(odd)).unwrap()[0]).as_literal(), Some(odd));
     assert_eq!(expand_braces("a{b,c{d,}}e").unwrap(), ["abe", "acde", "ace"]);
     assert!(expand_braces("a{b").is_err() && expand_braces("a}").is_err());
-    assert!(
-        expand_braces(&"{a,b}".repeat(8)).is_ok() && expand_braces(&"{a,b}".repeat(9)).is_err()
-    );
+    assert!(expand_braces(&"{a,b}".repeat(8)).is_ok() && expand_braces(&"{a,b}".repeat(9)).is_err());
 }

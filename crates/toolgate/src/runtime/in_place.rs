@@ -26,15 +26,11 @@ impl CustomCodeMemory for InPlace {
 
     fn publish_executable(&self, code: *const u8, len: usize) -> Result<()> {
         // SAFETY: wasmtime passes whole pages of code that it owns, which nothing writes to.
-        Ok(unsafe {
-            mprotect(code.cast_mut().cast(), len, MprotectFlags::READ | MprotectFlags::EXEC)
-        }?)
+        Ok(unsafe { mprotect(code.cast_mut().cast(), len, MprotectFlags::READ | MprotectFlags::EXEC) }?)
     }
 
     fn unpublish_executable(&self, code: *const u8, len: usize) -> Result<()> {
         // SAFETY: wasmtime is done with these pages, and may reuse them if they were its own.
-        Ok(unsafe {
-            mprotect(code.cast_mut().cast(), len, MprotectFlags::READ | MprotectFlags::WRITE)
-        }?)
+        Ok(unsafe { mprotect(code.cast_mut().cast(), len, MprotectFlags::READ | MprotectFlags::WRITE) }?)
     }
 }

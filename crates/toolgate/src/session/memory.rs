@@ -57,8 +57,7 @@ impl InMemory {
         let Recorded { answer, entry } =
             self.state.request(|session| Request::Record { session, event: event.into() })?;
         if let Some(entry) = entry {
-            file.write_all((entry.line + "\n").as_bytes())
-                .map_err(|error| failed(&log.path, &error))?;
+            file.write_all((entry.line + "\n").as_bytes()).map_err(|error| failed(&log.path, &error))?;
         }
         Ok(read(&answer))
     }

@@ -3,9 +3,7 @@
 use serde::Serialize;
 use serde_json::Value;
 use sha2::{Digest, Sha256};
-use toolgate_protocol::{
-    Call, CallResult, Decision, ErrorCode, Pending, ROOT, Receipt, Resolve, Verdict,
-};
+use toolgate_protocol::{Call, CallResult, Decision, ErrorCode, Pending, ROOT, Receipt, Resolve, Verdict};
 
 use super::{Session, decision, deny};
 use crate::approver::nobody;
@@ -78,8 +76,7 @@ impl Session {
                 open.stage = Stage::Closed;
                 break;
             };
-            let answer =
-                Resolve { id: Some(open.call.id.clone()), request: decision.request, ..answer };
+            let answer = Resolve { id: Some(open.call.id.clone()), request: decision.request, ..answer };
             (open, decision) = open.step(|open| open.resolve(answer)).await;
         }
         if decision.decision != Verdict::Allow {
@@ -110,10 +107,7 @@ enum Stage {
 impl OpenCall {
     /// The call goes along with the work, so that if the future is dropped meanwhile, the call is
     /// settled after that work and not before it.
-    async fn step<T: Send + 'static>(
-        mut self,
-        work: impl FnOnce(&mut Self) -> T + Send + 'static,
-    ) -> (Self, T) {
+    async fn step<T: Send + 'static>(mut self, work: impl FnOnce(&mut Self) -> T + Send + 'static) -> (Self, T) {
         let session = self.session.clone();
         let work = move |_: &Session| {
             let done = work(&mut self);
@@ -159,11 +153,8 @@ impl OpenCall {
 
     fn close(&mut self, result: CallResult) -> Result<Receipt> {
         self.stage = Stage::Closed;
-        let unsettled =
-            |error: &Error| tracing::error!(%error, id = self.call.id, "a call was not settled");
-        self.session
-            .report(CallResult { id: self.call.id.clone(), ..result })
-            .inspect_err(unsettled)
+        let unsettled = |error: &Error| tracing::error!(%error, id = self.call.id, "a call was not settled");
+        self.session.report(CallResult { id: self.call.id.clone(), ..result }).inspect_err(unsettled)
     }
 }
 

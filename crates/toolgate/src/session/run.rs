@@ -50,11 +50,7 @@ impl<T, E> Outcome<T, E> {
 
 impl Session {
     /// Puts a tool behind the gate: each call of the returned function is a [`run`](Self::run).
-    pub fn wrap<F, T, E>(
-        &self,
-        name: &str,
-        tool: F,
-    ) -> impl Fn(Value) -> Result<T, CallError<E>> + use<F, T, E>
+    pub fn wrap<F, T, E>(&self, name: &str, tool: F) -> impl Fn(Value) -> Result<T, CallError<E>> + use<F, T, E>
     where
         F: Fn(Value) -> Result<T, E>,
         T: Serialize,
@@ -91,11 +87,7 @@ impl Session {
     /// were allowed, and reports the result. A tool that panics is reported as failed.
     ///
     /// A call with an empty `id` gets a fresh one. This blocks while the approver decides.
-    pub fn run<T: Serialize, E>(
-        &self,
-        call: Call,
-        tool: impl FnOnce(Value) -> Result<T, E>,
-    ) -> Outcome<T, E> {
+    pub fn run<T: Serialize, E>(&self, call: Call, tool: impl FnOnce(Value) -> Result<T, E>) -> Outcome<T, E> {
         block_on(self.run_async(call, |args| async { tool(args) }))
     }
 
@@ -139,10 +131,7 @@ impl Session {
     }
 
     /// A session in memory answers in microseconds. A stored one does I/O, which goes to another thread.
-    pub(super) async fn unblock<T: Send + 'static>(
-        &self,
-        work: impl FnOnce(&Self) -> T + Send + 'static,
-    ) -> T {
+    pub(super) async fn unblock<T: Send + 'static>(&self, work: impl FnOnce(&Self) -> T + Send + 'static) -> T {
         if matches!(*self.state, State::InMemory(_)) {
             return work(self);
         }

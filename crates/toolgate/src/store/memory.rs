@@ -26,13 +26,7 @@ impl Store for MemoryStore {
         if let Some(Commit { snapshot, entry, labels, pending }) = step(before, None) {
             let mut log = entries.remove(id).map_or_else(Vec::new, |old| old.log);
             log.push(entry.line);
-            let session = StoredSession {
-                snapshot,
-                labels,
-                seq: entry.seq,
-                head: entry.hash,
-                updated_at: now(),
-            };
+            let session = StoredSession { snapshot, labels, seq: entry.seq, head: entry.hash, updated_at: now() };
             entries.insert(id.into(), Entry { session, pending, log });
         }
         Ok(())
@@ -68,7 +62,6 @@ impl Store for MemoryStore {
     fn prune(&self, idle: Duration) -> Result<u64, StoreError> {
         let cutoff = now() as i64 - millis(idle);
         let mut entries = lock(&self.0);
-        Ok(entries.extract_if(.., |_, entry| entry.session.updated_at as i64 <= cutoff).count()
-            as u64)
+        Ok(entries.extract_if(.., |_, entry| entry.session.updated_at as i64 <= cutoff).count() as u64)
     }
 }

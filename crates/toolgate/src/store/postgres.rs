@@ -56,26 +56,18 @@ impl PostgresStore {
         Ok(store)
     }
 
-    fn with<T: Send>(
-        &self,
-        work: impl FnOnce(&mut Client) -> Result<T, StoreError> + Send,
-    ) -> Result<T, StoreError> {
+    fn with<T: Send>(&self, work: impl FnOnce(&mut Client) -> Result<T, StoreError> + Send) -> Result<T, StoreError> {
         let idle = self.pool.iter().find_map(|slot| slot.try_lock().ok());
         let in_turn = || self.pool.get(self.next.fetch_add(1, Relaxed) % CONNECTIONS).map(lock);
         let mut slot = idle.or_else(in_turn).ok_or("the pool is empty")?;
         let slot = &mut *slot;
         apart(|| {
-            let sound =
-                slot.take().and_then(|mut client| client.is_valid(PATIENCE).ok().map(|()| client));
+            let sound = slot.take().and_then(|mut client| client.is_valid(PATIENCE).ok().map(|()| client));
             work(slot.insert(sound.map_or_else(&self.connect, Ok)?))
         })?
     }
 
-    fn query(
-        &self,
-        sql: &str,
-        values: &[(&(dyn ToSql + Sync), Type)],
-    ) -> Result<Vec<Row>, StoreError> {
+    fn query(&self, sql: &str, values: &[(&(dyn ToSql + Sync), Type)]) -> Result<Vec<Row>, StoreError> {
         self.with(|client| Ok(client.query_typed(sql, values)?))
     }
 
@@ -88,20 +80,14 @@ impl Store for PostgresStore {
     fn transact(&self, id: &str, step: &mut Step<'_>) -> Result<(), StoreError> {
         let id = id.as_bytes();
         self.with(|client| {
-            let mut transaction = client
-                .build_transaction()
-                .isolation_level(IsolationLevel::ReadCommitted)
-                .start()?;
-            let turn = transaction
-                .query_typed("SELECT * FROM toolgate_lock($1)", &[(&id, Type::BYTEA)])?;
+            let mut transaction = client.build_transaction().isolation_level(IsolationLevel::ReadCommitted).start()?;
+            let turn = transaction.query_typed("SELECT * FROM toolgate_lock($1)", &[(&id, Type::BYTEA)])?;
             let turn = turn.first().ok_or("no row came back")?;
-            let Some(Commit { snapshot, entry, labels, pending }) =
-                step(turn.try_get(0)?, Some(unsigned(turn, 1)?))
+            let Some(Commit { snapshot, entry, labels, pending }) = step(turn.try_get(0)?, Some(unsigned(turn, 1)?))
             else {
                 return Ok(transaction.commit()?);
             };
-            let pending: Vec<_> =
-                pending.iter().map(serde_json::to_string).collect::<Result<_, _>>()?;
+            let pending: Vec<_> = pending.iter().map(serde_json::to_string).collect::<Result<_, _>>()?;
             transaction.query_typed(
                 "SELECT toolgate_commit($1, $2, $3, $4, $5, $6, $7)",
                 &[
@@ -119,8 +105,7 @@ impl Store for PostgresStore {
     }
 
     fn session(&self, id: &str) -> Result<Option<StoredSession>, StoreError> {
-        let sql =
-            "SELECT snapshot, labels, seq, head, updated_at FROM toolgate_sessions WHERE id = $1";
+        let sql = "SELECT snapshot, labels, seq, head, updated_at FROM toolgate_sessions WHERE id = $1";
         let rows = self.query(sql, &[(&id.as_bytes(), Type::BYTEA)])?;
         let Some(row) = rows.first() else { return Ok(None) };
         Ok(Some(StoredSession {
@@ -133,8 +118,7 @@ impl Store for PostgresStore {
     }
 
     fn sessions(&self) -> Result<Vec<String>, StoreError> {
-        let rows =
-            self.query("SELECT id FROM toolgate_sessions ORDER BY updated_at DESC, id", &[])?;
+        let rows = self.query("SELECT id FROM toolgate_sessions ORDER BY updated_at DESC, id", &[])?;
         rows.iter().map(|row| Ok(String::from_utf8(row.try_get(0)?)?)).collect()
     }
 
@@ -154,10 +138,7 @@ impl Store for PostgresStore {
                 pending: serde_json::from_str(row.try_get(2)?)?,
             })
         };
-        self.query(sql, &[(&labels, Type::TEXT), (request, Type::TEXT)])?
-            .iter()
-            .map(waiting)
-            .collect()
+        self.query(sql, &[(&labels, Type::TEXT), (request, Type::TEXT)])?.iter().map(waiting).collect()
     }
 
     fn prune(&self, idle: Duration) -> Result<u64, StoreError> {

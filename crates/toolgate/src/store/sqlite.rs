@@ -74,9 +74,7 @@ fn connect(path: &Path) -> Result<Connection, StoreError> {
     }
     match version(&connection)? {
         1 => Ok(connection),
-        other => {
-            Err(format!("its schema is version {other}, and this release reads version 1").into())
-        }
+        other => Err(format!("its schema is version {other}, and this release reads version 1").into()),
     }
 }
 
@@ -88,8 +86,7 @@ fn create(connection: &mut Connection) -> rusqlite::Result<()> {
     // Processes that race to change the journal are turned away without the busy handler being asked.
     let start = Instant::now();
     while let Err(error) = connection.pragma_update(None, "journal_mode", "WAL") {
-        if error.sqlite_error_code() != Some(ErrorCode::DatabaseBusy) || start.elapsed() > PATIENCE
-        {
+        if error.sqlite_error_code() != Some(ErrorCode::DatabaseBusy) || start.elapsed() > PATIENCE {
             return Err(error);
         }
         sleep(PAUSE);
@@ -121,17 +118,14 @@ impl Store for SqliteStore {
                  SET labels = ?2, pending = ?3, seq = ?4, head = ?5, updated_at = ?6, snapshot = ?7",
             )?
             .execute(params![id, labels, pending, seq, entry.hash, now() as i64, snapshot])?;
-        transaction
-            .prepare_cached("INSERT INTO log VALUES (?, ?, ?)")?
-            .execute(params![id, seq, entry.line])?;
+        transaction.prepare_cached("INSERT INTO log VALUES (?, ?, ?)")?.execute(params![id, seq, entry.line])?;
         Ok(transaction.commit()?)
     }
 
     fn session(&self, id: &str) -> Result<Option<StoredSession>, StoreError> {
         let connection = lock(&self.connection);
-        let mut query = connection.prepare_cached(
-            "SELECT snapshot, labels, seq, head, updated_at FROM sessions WHERE id = ?",
-        )?;
+        let mut query =
+            connection.prepare_cached("SELECT snapshot, labels, seq, head, updated_at FROM sessions WHERE id = ?")?;
         let mut rows = query.query([id])?;
         let Some(row) = rows.next()? else { return Ok(None) };
         Ok(Some(StoredSession {
@@ -145,23 +139,20 @@ impl Store for SqliteStore {
 
     fn sessions(&self) -> Result<Vec<String>, StoreError> {
         let connection = lock(&self.connection);
-        let mut query =
-            connection.prepare("SELECT id FROM sessions ORDER BY updated_at DESC, id")?;
+        let mut query = connection.prepare("SELECT id FROM sessions ORDER BY updated_at DESC, id")?;
         Ok(query.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?)
     }
 
     fn log(&self, id: &str) -> Result<Vec<String>, StoreError> {
         let connection = lock(&self.connection);
-        let mut query =
-            connection.prepare("SELECT line FROM log WHERE session = ? ORDER BY seq")?;
+        let mut query = connection.prepare("SELECT line FROM log WHERE session = ? ORDER BY seq")?;
         Ok(query.query_map([id], |row| row.get(0))?.collect::<Result<_, _>>()?)
     }
 
     fn pending(&self, filter: &Filter) -> Result<Vec<Waiting>, StoreError> {
         let connection = lock(&self.connection);
-        let mut query = connection.prepare(
-            "SELECT id, labels, pending FROM sessions WHERE pending NOT NULL ORDER BY id",
-        )?;
+        let mut query =
+            connection.prepare("SELECT id, labels, pending FROM sessions WHERE pending NOT NULL ORDER BY id")?;
         let (mut rows, mut all) = (query.query([])?, Vec::new());
         while let Some(row) = rows.next()? {
             let labels: Object = serde_json::from_str(row.get_ref(1)?.as_str()?)?;
@@ -174,8 +165,7 @@ impl Store for SqliteStore {
 
     fn prune(&self, idle: Duration) -> Result<u64, StoreError> {
         let cutoff = now() as i64 - millis(idle);
-        Ok(lock(&self.connection).execute("DELETE FROM sessions WHERE updated_at <= ?", [cutoff])?
-            as u64)
+        Ok(lock(&self.connection).execute("DELETE FROM sessions WHERE updated_at <= ?", [cutoff])? as u64)
     }
 
     fn files(&self) -> Vec<PathBuf> {
@@ -187,7 +177,6 @@ impl Store for SqliteStore {
 impl Drop for SqliteStore {
     fn drop(&mut self) {
         let small = self.beside("-wal").metadata().is_ok_and(|log| log.len() <= KEPT_LOG_BYTES);
-        let _ =
-            lock(&self.connection).set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, small);
+        let _ = lock(&self.connection).set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, small);
     }
 }

@@ -7,9 +7,7 @@ use cucumber::when;
 use serde::Serialize;
 use serde_json::{Value, json};
 use toolgate::protocol::Usage;
-use toolgate::{
-    Body, Call, Context, Decision, Event, Receipt, Response, Session, Spawn, Turn, Verdict,
-};
+use toolgate::{Body, Call, Context, Decision, Event, Receipt, Response, Session, Spawn, Turn, Verdict};
 
 use crate::World;
 
@@ -60,13 +58,10 @@ fn follow(world: &mut World, step: &Step) {
 impl Run {
     fn agent(&mut self, session: &Session, script: &[Row], depth: u32) -> Receipt {
         self.depth = self.depth.max(depth);
-        for (row, count) in
-            script.iter().flat_map(|row| (1..=row.times).map(move |count| (row, count)))
-        {
+        for (row, count) in script.iter().flat_map(|row| (1..=row.times).map(move |count| (row, count))) {
             self.seconds += row.seconds;
             if self.turn(session, row) == Verdict::Stop
-                || self.act(session, &row.action.replace("{n}", &count.to_string()), script, depth)
-                    == Verdict::Stop
+                || self.act(session, &row.action.replace("{n}", &count.to_string()), script, depth) == Verdict::Stop
             {
                 break;
             }
@@ -76,8 +71,7 @@ impl Run {
 
     fn turn(&mut self, session: &Session, row: &Row) -> Verdict {
         let input_tokens = Some(row.input);
-        let verdict =
-            self.count(session.decide(self.timed(Turn { input_tokens, input_chars: None })));
+        let verdict = self.count(session.decide(self.timed(Turn { input_tokens, input_chars: None })));
         if verdict == Verdict::Allow {
             self.turns += 1;
             self.peak_input = self.peak_input.max(row.input);
@@ -105,13 +99,8 @@ impl Run {
                 let verdict = self.count(session.decide(self.timed(spawn)));
                 if verdict == Verdict::Allow {
                     self.children += 1;
-                    let brief =
-                        [Row { times: 1, input: 1000, seconds: 0, action: "answer".into() }];
-                    self.agent(
-                        &session.for_agent(child),
-                        if what == "all" { script } else { &brief },
-                        depth + 1,
-                    );
+                    let brief = [Row { times: 1, input: 1000, seconds: 0, action: "answer".into() }];
+                    self.agent(&session.for_agent(child), if what == "all" { script } else { &brief }, depth + 1);
                 }
                 verdict
             }

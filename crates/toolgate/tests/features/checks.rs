@@ -18,8 +18,7 @@ fn is(world: &mut World, path: String, expected: Value) {
 #[given(regex = r#"^`([\w.]+)` (contains|lacks|begins with) (".*")$"#)]
 #[then(regex = r#"^`([\w.]+)` (contains|lacks|begins with) (".*")$"#)]
 fn holds(world: &mut World, path: String, test: String, part: Text) {
-    let text =
-        at(&world.answer, &path).as_str().unwrap_or_else(|| panic!("no `{path}` in {world:?}"));
+    let text = at(&world.answer, &path).as_str().unwrap_or_else(|| panic!("no `{path}` in {world:?}"));
     let holds = match test.as_str() {
         "contains" => text.contains(&part.0),
         "lacks" => !text.contains(&part.0),

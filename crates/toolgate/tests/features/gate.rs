@@ -64,18 +64,17 @@ fn ask(world: &mut World, call: Value) {
     let gate = built.get_or_insert_with(|| {
         ApprovalGate::with_streams(settings.clone(), BufReader::new(input.clone()), screen.clone())
     });
-    let answer =
-        call["risk"].as_str().unwrap_or("low").parse().map_err(Error::Request).map(|risk| {
-            let args = call["args"].as_object().cloned().unwrap_or_default();
-            let flagged = call["requires_approval"] == true;
-            let approved = gate.approved(call["tool"].as_str().unwrap(), &args, risk, flagged);
-            let prompt = String::from_utf8(std::mem::take(&mut screen.0.lock().unwrap())).unwrap();
-            json!({
-                "approved": approved,
-                "prompted": !prompt.is_empty(),
-                "prompt": prompt,
-                "last_decision": gate.last_decision(),
-            })
-        });
+    let answer = call["risk"].as_str().unwrap_or("low").parse().map_err(Error::Request).map(|risk| {
+        let args = call["args"].as_object().cloned().unwrap_or_default();
+        let flagged = call["requires_approval"] == true;
+        let approved = gate.approved(call["tool"].as_str().unwrap(), &args, risk, flagged);
+        let prompt = String::from_utf8(std::mem::take(&mut screen.0.lock().unwrap())).unwrap();
+        json!({
+            "approved": approved,
+            "prompted": !prompt.is_empty(),
+            "prompt": prompt,
+            "last_decision": gate.last_decision(),
+        })
+    });
     world.answered(answer);
 }

@@ -32,8 +32,7 @@ impl World {
     /// Keeps what an action came to, for the checks to read.
     fn answered(&mut self, answer: toolgate::Result<impl Serialize>) {
         assert!(self.answer["error"].is_null(), "an earlier action failed: {}", self.answer);
-        self.answer =
-            answer.map_or_else(|error| json!({ "error": error.detail() }), |answer| json!(answer));
+        self.answer = answer.map_or_else(|error| json!({ "error": error.detail() }), |answer| json!(answer));
     }
 
     fn policy(&mut self) -> &Policy {
@@ -66,7 +65,6 @@ fn main() {
     }
     let features = concat!(env!("CARGO_MANIFEST_DIR"), "/../../features");
     let run = World::cucumber().with_default_cli().fail_on_skipped();
-    let run =
-        run.filter_run_and_exit(features, move |_, _, scenario| scenario.name.contains(&filter));
+    let run = run.filter_run_and_exit(features, move |_, _, scenario| scenario.name.contains(&filter));
     futures_lite::future::block_on(run);
 }

@@ -87,9 +87,7 @@ fn default(world: &mut World, name: Text) {
 #[when("the registry lists its profiles")]
 fn list(world: &mut World) {
     ask(world, |registry| {
-        Ok(
-            json!({ "names": Vec::from_iter(registry.list()?.into_iter().map(|profile| profile.name)) }),
-        )
+        Ok(json!({ "names": Vec::from_iter(registry.list()?.into_iter().map(|profile| profile.name)) }))
     });
 }
 

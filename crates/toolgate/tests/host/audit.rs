@@ -17,13 +17,7 @@ fn the_log_is_private_protected_and_holds_no_output() {
     session.log_to(&file).unwrap();
     session.start(named("s")).unwrap();
     session.decide(call("1", "search", json!({})));
-    session
-        .report(CallResult {
-            id: "1".into(),
-            output: Some("top secret".into()),
-            ..Default::default()
-        })
-        .unwrap();
+    session.report(CallResult { id: "1".into(), output: Some("top secret".into()), ..Default::default() }).unwrap();
     assert_eq!(session.decide(call("2", "edit", json!({ "path": file }))).code, Code::Protected);
 
     let log = fs::read_to_string(&file).unwrap();

@@ -35,8 +35,7 @@ fn worker() {
     // SAFETY: the parent wrote this private file from `precompile`.
     #[expect(unsafe_code, reason = "fifty processes would each compile the module")]
     unsafe { runtime::use_precompiled(fs::read(compiled).unwrap().leak()) }.unwrap();
-    let session =
-        Policy::from_text(POLICY).unwrap().stored_session(open(&store), named("shared")).unwrap();
+    let session = Policy::from_text(POLICY).unwrap().stored_session(open(&store), named("shared")).unwrap();
     println!("\n> ready");
     for event in io::stdin().lines() {
         let failed = |error: toolgate::Error| json!({ "error": error.detail() }).to_string();
@@ -73,24 +72,14 @@ impl Drop for Worker {
 fn start(location: &str, rust: usize, node: usize) -> Vec<Worker> {
     static COMPILED: std::sync::OnceLock<Vec<u8>> = std::sync::OnceLock::new();
     let compiled = tempfile::NamedTempFile::new().unwrap();
-    fs::write(
-        &compiled,
-        COMPILED.get_or_init(|| runtime::precompile(env!("TOOLGATE_TARGET")).unwrap()),
-    )
-    .unwrap();
+    fs::write(&compiled, COMPILED.get_or_init(|| runtime::precompile(env!("TOOLGATE_TARGET")).unwrap())).unwrap();
     let spawn = |index| {
-        let mut command =
-            Command::new(if index < rust { env::current_exe().unwrap() } else { "node".into() });
+        let mut command = Command::new(if index < rust { env::current_exe().unwrap() } else { "node".into() });
         match index < rust {
             true => command.args(["fleet::worker", "--exact", "--ignored", "--nocapture"]),
-            false => {
-                command.arg(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/host/fleet/worker.mjs"))
-            }
+            false => command.arg(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/host/fleet/worker.mjs")),
         };
-        command
-            .env("FLEET_STORE", location)
-            .env("FLEET_POLICY", POLICY)
-            .env("FLEET_MODULE", compiled.path());
+        command.env("FLEET_STORE", location).env("FLEET_POLICY", POLICY).env("FLEET_MODULE", compiled.path());
         let mut process = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         Worker { answers: BufReader::new(process.stdout.take().unwrap()).lines(), process }
     };
@@ -128,8 +117,7 @@ fn send_work(workers: &mut [Worker], calls: std::ops::Range<usize>) {
 fn answers(workers: &mut [Worker], each: usize) -> Vec<Value> {
     thread::scope(|scope| {
         let read = |worker: &mut Worker| Vec::from_iter((0..each).map(|_| worker.answer()));
-        let readers: Vec<_> =
-            workers.iter_mut().map(|worker| scope.spawn(move || read(worker))).collect();
+        let readers: Vec<_> = workers.iter_mut().map(|worker| scope.spawn(move || read(worker))).collect();
         readers.into_iter().flat_map(|reader| reader.join().unwrap()).collect()
     })
 }
@@ -148,9 +136,7 @@ fn logged(location: &str) -> BTreeSet<String> {
     let store = open(location);
     let log = store.log("shared").unwrap();
     assert_eq!(log.len() as u64, store.session("shared").unwrap().unwrap().seq);
-    log.iter()
-        .filter_map(|line| Some(line.split_once(r#""key":""#)?.1.split_once('"')?.0.into()))
-        .collect()
+    log.iter().filter_map(|line| Some(line.split_once(r#""key":""#)?.1.split_once('"')?.0.into())).collect()
 }
 
 fn exactly_100_are_allowed(location: &str, workers: &mut [Worker], each: usize) {

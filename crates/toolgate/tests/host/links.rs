@@ -35,8 +35,7 @@ fn set_up() -> (tempfile::TempDir, Session) {
     ] {
         symlink(target, at(link)).unwrap();
     }
-    let [workspace, home_dir] =
-        [at("shortcut"), at("")].map(|path| Some(path.display().to_string()));
+    let [workspace, home_dir] = [at("shortcut"), at("")].map(|path| Some(path.display().to_string()));
     let context = Context { workspace, home: home_dir, ..Context::default() };
     (home, Policy::from_text(POLICY).unwrap().session(context).unwrap())
 }

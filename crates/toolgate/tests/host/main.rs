@@ -38,6 +38,5 @@ fn yes() -> Resolve {
 /// Says that a test cannot run here, past the harness's capture. Under CI that is a failure.
 fn skip(why: &str) {
     assert!(std::env::var_os("CI").is_none(), "{why}");
-    std::io::Write::write_all(&mut std::io::stderr(), format!("SKIPPED: {why}\n").as_bytes())
-        .unwrap();
+    std::io::Write::write_all(&mut std::io::stderr(), format!("SKIPPED: {why}\n").as_bytes()).unwrap();
 }

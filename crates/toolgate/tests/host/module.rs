@@ -39,11 +39,7 @@ impl Bare {
         Self(store, instance)
     }
 
-    fn export<P: wasmtime::WasmParams, R: wasmtime::WasmResults>(
-        &mut self,
-        name: &str,
-        with: P,
-    ) -> R {
+    fn export<P: wasmtime::WasmParams, R: wasmtime::WasmResults>(&mut self, name: &str, with: P) -> R {
         self.1.get_typed_func(&mut self.0, name).unwrap().call(&mut self.0, with).unwrap()
     }
 

@@ -7,8 +7,7 @@ use crate::call;
 
 #[test]
 fn a_bad_policy_gives_its_place_and_a_hint() {
-    let Err(Error::Policy(error)) = Policy::from_text("name: x\nguards:\n  max_total_cots: 1\n")
-    else {
+    let Err(Error::Policy(error)) = Policy::from_text("name: x\nguards:\n  max_total_cots: 1\n") else {
         panic!("it loaded");
     };
     let fault = &error.diagnostics[0];
@@ -20,8 +19,7 @@ fn a_bad_policy_gives_its_place_and_a_hint() {
 fn every_encoding_gives_the_same_policy() {
     let text = "description: café 🙂\nextends: cautious\n";
     let marked = format!("\u{feff}{}", text.replace('\n', "\r\n"));
-    let wide =
-        |text: &str, bytes: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(bytes).collect();
+    let wide = |text: &str, bytes: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(bytes).collect();
     let file = tempfile::NamedTempFile::new().unwrap();
     for bytes in [
         marked.clone().into_bytes(),
@@ -31,10 +29,7 @@ fn every_encoding_gives_the_same_policy() {
         wide(text, u16::to_be_bytes),
     ] {
         fs::write(&file, bytes).unwrap();
-        assert_eq!(
-            Policy::from_file(&file).unwrap().profile(),
-            Policy::from_text(text).unwrap().profile()
-        );
+        assert_eq!(Policy::from_file(&file).unwrap().profile(), Policy::from_text(text).unwrap().profile());
     }
 }
 
@@ -58,11 +53,7 @@ fn a_file_that_cannot_be_read_says_why() {
 #[test]
 fn a_file_extends_one_beside_it_and_both_are_protected() {
     let folder = tempfile::tempdir().unwrap();
-    fs::write(
-        folder.path().join("base.yaml"),
-        "{extends: full-auto, tools: {edit: {writes: path}}}",
-    )
-    .unwrap();
+    fs::write(folder.path().join("base.yaml"), "{extends: full-auto, tools: {edit: {writes: path}}}").unwrap();
     fs::write(folder.path().join("policy.yaml"), "extends: base.yaml").unwrap();
     let policy = Policy::from_file(folder.path().join("policy.yaml")).unwrap();
     let workspace = Some(folder.path().display().to_string());
@@ -84,8 +75,7 @@ fn text_reads_no_files() {
 
 #[test]
 fn an_untrusted_layer_only_tightens() {
-    let builder =
-        Policy::builder().layer("cautious").text("project", "{allow: [tool(a)], deny: [tool(b)]}");
+    let builder = Policy::builder().layer("cautious").text("project", "{allow: [tool(a)], deny: [tool(b)]}");
     let verdicts = |mut builder: toolgate::PolicyBuilder| {
         let session = builder.load().unwrap().session(Context::default()).unwrap();
         ["a", "b"].map(|tool| session.decide(call(tool, tool, json!({}))).decision)
@@ -98,8 +88,7 @@ fn an_untrusted_layer_only_tightens() {
 fn a_cost_that_is_no_number_is_refused() {
     let policy = Policy::from_text("guards: { max_total_cost: 1 }").unwrap();
     for cost in [f64::NAN, f64::INFINITY] {
-        let query =
-            GuardQuery { tool: "t".into(), cost_so_far: Some(cost), ..GuardQuery::default() };
+        let query = GuardQuery { tool: "t".into(), cost_so_far: Some(cost), ..GuardQuery::default() };
         assert_eq!(policy.check_guard(query).unwrap_err().code(), ErrorCode::BadArgument);
     }
 }

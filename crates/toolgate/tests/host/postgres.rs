@@ -27,8 +27,7 @@ impl Server {
     pub fn new() -> Option<Self> {
         let on_path = std::env::split_paths(&std::env::var_os("PATH")?).collect::<Vec<_>>();
         let debian = glob::glob("/usr/lib/postgresql/*/bin").unwrap().flatten();
-        let Some(programs) = debian.chain(on_path).find(|folder| folder.join("initdb").exists())
-        else {
+        let Some(programs) = debian.chain(on_path).find(|folder| folder.join("initdb").exists()) else {
             crate::skip("PostgreSQL is not installed; on Debian it is the package `postgresql`");
             return None;
         };
@@ -38,13 +37,10 @@ impl Server {
         }
         let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
         let server = Self { programs, folder, port };
-        assert!(server.run(
-            "initdb",
-            &["--username=test", "--auth=trust", "--no-sync", "--encoding=UTF8", "--no-locale"]
-        ));
-        let settings = format!(
-            "port = {port}\nlisten_addresses = '127.0.0.1'\nunix_socket_directories = ''\n"
+        assert!(
+            server.run("initdb", &["--username=test", "--auth=trust", "--no-sync", "--encoding=UTF8", "--no-locale"])
         );
+        let settings = format!("port = {port}\nlisten_addresses = '127.0.0.1'\nunix_socket_directories = ''\n");
         fs::write(server.folder.path().join("data/postgresql.auto.conf"), settings).unwrap();
         server.start();
         Some(server)
@@ -72,8 +68,7 @@ impl Server {
         if self.folder.path().metadata().unwrap().uid() == NOBODY {
             command.uid(NOBODY).gid(NOBODY);
         }
-        let output =
-            command.args(args).current_dir(&self.folder).env("PGDATA", "data").output().unwrap();
+        let output = command.args(args).current_dir(&self.folder).env("PGDATA", "data").output().unwrap();
         eprint!("{}", String::from_utf8_lossy(&output.stderr));
         output.status.success()
     }
@@ -96,16 +91,14 @@ fn conforms() {
 async fn time_is_the_databases_and_a_restart_is_ridden_out() {
     let Some(server) = Server::new() else { return };
     let store = server.store();
-    let session =
-        Policy::from_text("full-auto").unwrap().stored_session(store.clone(), named("s")).unwrap();
+    let session = Policy::from_text("full-auto").unwrap().stored_session(store.clone(), named("s")).unwrap();
     let before = store.now().unwrap();
     session.handle(&Event::from(call("1", "a", json!({}))).at(before + 3_600_000)).unwrap();
     let now = session.status().unwrap().now;
     assert!((before..=store.now().unwrap()).contains(&now));
 
     assert!(server.crash());
-    let outcome =
-        session.run_async(call("2", "b", json!({})), async |args| Ok::<_, ()>(args)).await;
+    let outcome = session.run_async(call("2", "b", json!({})), async |args| Ok::<_, ()>(args)).await;
     assert_eq!((outcome.decision.code, outcome.result), (Code::GateError, None));
     assert!(PostgresStore::connect(&server.url()).is_err());
 

@@ -36,13 +36,9 @@ fn only_an_allowed_call_runs() {
 
 #[test]
 fn the_tool_gets_the_approvers_edit() {
-    let edit =
-        |_: Pending| ready(Resolve { args: json!({ "amount": 5 }).as_object().cloned(), ..yes() });
+    let edit = |_: Pending| ready(Resolve { args: json!({ "amount": 5 }).as_object().cloned(), ..yes() });
     let session = session("manual").with_approver(edit);
-    assert_eq!(
-        session.wrap("refund", echo)(json!({ "amount": 500 })).unwrap(),
-        json!({ "amount": 5 })
-    );
+    assert_eq!(session.wrap("refund", echo)(json!({ "amount": 500 })).unwrap(), json!({ "amount": 5 }));
     assert_eq!(session.status().unwrap().agents[0].totals.calls, 1);
 }
 
@@ -94,19 +90,14 @@ fn a_panic_settles_the_call_as_failed() {
     let session = session("{extends: full-auto, explanation: {required: true}}");
     let tool = session.wrap("crash", |_| -> Result<(), ()> { panic!("a broken tool") });
     assert!(catch_unwind(AssertUnwindSafe(|| tool(json!({})))).is_err());
-    assert_eq!(
-        session.decide(toolgate::Turn::default()).tools,
-        Some(toolgate::protocol::Tools::None)
-    );
+    assert_eq!(session.decide(toolgate::Turn::default()).tools, Some(toolgate::protocol::Tools::None));
 }
 
 #[test]
 fn outputs_of_any_size_tell_a_loop_from_progress() {
     let runs = |output: fn(usize) -> String| {
         let session = session("full-auto");
-        let ran = |&n: &usize| {
-            session.run(call("", "poll", json!({})), |_| Ok::<_, ()>(output(n))).result.is_some()
-        };
+        let ran = |&n: &usize| session.run(call("", "poll", json!({})), |_| Ok::<_, ()>(output(n))).result.is_some();
         (0..6).take_while(ran).count()
     };
     assert_eq!(runs(|_| "x".repeat(17 << 20)), 5);
@@ -130,8 +121,7 @@ async fn a_call_runs_while_its_sibling_waits_for_a_person() {
                 yes()
             }
         });
-        let deploy =
-            tokio::spawn(session.wrap_async("deploy", |args| ready(echo(args)))(json!({})));
+        let deploy = tokio::spawn(session.wrap_async("deploy", |args| ready(echo(args)))(json!({})));
         until(|| !session.pending().unwrap().is_empty()).await;
         session.wrap_async("search", |args| ready(echo(args)))(json!({})).await.unwrap();
         searched.notify_one();
@@ -175,9 +165,7 @@ async fn a_future_dropped_during_the_stores_work_leaves_no_call_open() {
     drop(session);
     until(|| Arc::strong_count(&store) == 1).await;
     let log = store.log("s").unwrap();
-    let count = |kind: &str| {
-        log.iter().filter(|line| line.contains(&format!(r#""event":"{kind}""#))).count()
-    };
+    let count = |kind: &str| log.iter().filter(|line| line.contains(&format!(r#""event":"{kind}""#))).count();
     assert_eq!(count("call"), count("result"));
 }
 

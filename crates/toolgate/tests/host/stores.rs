@@ -25,10 +25,7 @@ fn an_approval_outlives_its_process(open: &dyn Fn() -> Arc<dyn Store>) {
     let id = "it's \0 é";
     let refund = || call("1", "refund", json!({ "note": "\0\\u0000" }));
     let request = manual().stored_session(open(), named(id)).unwrap().decide(refund()).request;
-    assert_eq!(
-        manual().resume(open(), id).unwrap().decide(Resolve { request, ..yes() }).code,
-        Code::Approved
-    );
+    assert_eq!(manual().resume(open(), id).unwrap().decide(Resolve { request, ..yes() }).code, Code::Approved);
 
     let session = manual().stored_session(open(), named(id)).unwrap();
     assert!(session.run(refund(), Ok::<_, ()>).result.is_some());
@@ -45,11 +42,7 @@ fn requests_are_listed_by_label_and_token(open: &dyn Fn() -> Arc<dyn Store>) {
     let object = |value: Value| value.as_object().unwrap().clone();
     let ask = |id: &str, team: &str| {
         let context = Context { labels: object(json!({ "team": team, "tier": 1 })), ..named(id) };
-        manual()
-            .stored_session(open(), context)
-            .unwrap()
-            .decide(call("1", "deploy", json!({})))
-            .request
+        manual().stored_session(open(), context).unwrap().decide(call("1", "deploy", json!({}))).request
     };
     let (_, second, _) = (ask("a", "red"), ask("b", "blue"), ask("c", "red"));
     let list = |labels, request| {
@@ -69,23 +62,16 @@ fn an_expired_request_is_not_listed(open: &dyn Fn() -> Arc<dyn Store>) {
     let session = policy.stored_session(open(), Context::default()).unwrap();
     let request = session.decide(call("1", "deploy", json!({}))).request;
     std::thread::sleep(Duration::from_millis(10));
-    assert_eq!(
-        open().pending(&Filter { request: request.clone(), ..Filter::default() }).unwrap(),
-        []
-    );
+    assert_eq!(open().pending(&Filter { request: request.clone(), ..Filter::default() }).unwrap(), []);
     assert_eq!(session.pending().unwrap(), []);
     assert_eq!(session.decide(Resolve { request, ..yes() }).code, Code::Expired);
 }
 
 fn a_pruned_session_denies(open: &dyn Fn() -> Arc<dyn Store>) {
-    let session =
-        Policy::from_text("full-auto").unwrap().stored_session(open(), named("old")).unwrap();
+    let session = Policy::from_text("full-auto").unwrap().stored_session(open(), named("old")).unwrap();
     assert_eq!(open().prune(Duration::MAX).unwrap(), 0);
     assert_eq!(open().prune(Duration::ZERO).unwrap(), 6);
-    assert_eq!(
-        (open().log("old").unwrap(), open().pending(&Filter::default()).unwrap()),
-        (vec![], vec![])
-    );
+    assert_eq!((open().log("old").unwrap(), open().pending(&Filter::default()).unwrap()), (vec![], vec![]));
 
     let decision = session.decide(call("1", "ls", json!({})));
     assert_eq!((decision.decision, decision.code), (Verdict::Deny, Code::GateError));
@@ -126,18 +112,14 @@ mod sqlite {
         let folder = tempfile::tempdir().unwrap();
         let at = |name| folder.path().join(name);
         let store = Arc::new(SqliteStore::open(at("new/state.db")).unwrap());
-        let policy =
-            Policy::from_text("{extends: full-auto, tools: {edit: {writes: path}}}").unwrap();
+        let policy = Policy::from_text("{extends: full-auto, tools: {edit: {writes: path}}}").unwrap();
         let session = policy.stored_session(store, named("s")).unwrap();
         let files = ["new", "new/state.db", "new/state.db-wal"].map(at);
         assert_eq!(
             files.each_ref().map(|file| file.metadata().unwrap().permissions().mode() & 0o777),
             [0o700, 0o600, 0o600]
         );
-        assert_eq!(
-            session.decide(call("1", "edit", json!({ "path": files[2] }))).code,
-            Code::Protected
-        );
+        assert_eq!(session.decide(call("1", "edit", json!({ "path": files[2] }))).code, Code::Protected);
     }
 
     #[test]
@@ -146,11 +128,7 @@ mod sqlite {
         let (policy, file) = (manual(), folder.path().join("state.db"));
         let open = || Arc::new(SqliteStore::open(&file).unwrap());
         for _ in 0..100 {
-            policy
-                .stored_session(open(), named("s"))
-                .unwrap()
-                .report(toolgate::Body::Step)
-                .unwrap();
+            policy.stored_session(open(), named("s")).unwrap().report(toolgate::Body::Step).unwrap();
         }
         assert!(file.with_extension("db-wal").metadata().map_or(0, |log| log.len()) <= 256 << 10);
         assert_eq!(open().log("s").unwrap().len(), 101);
@@ -160,28 +138,20 @@ mod sqlite {
     fn state_and_log_commit_together() {
         let file = tempfile::NamedTempFile::new().unwrap();
         let store = Arc::new(SqliteStore::open(&file).unwrap());
-        let session =
-            Policy::from_text("full-auto").unwrap().stored_session(store, named("s")).unwrap();
+        let session = Policy::from_text("full-auto").unwrap().stored_session(store, named("s")).unwrap();
         let before = session.snapshot().unwrap();
-        let refuse =
-            "CREATE TRIGGER no_room BEFORE INSERT ON log BEGIN SELECT raise(FAIL, 'no room'); END";
+        let refuse = "CREATE TRIGGER no_room BEFORE INSERT ON log BEGIN SELECT raise(FAIL, 'no room'); END";
         rusqlite::Connection::open(&file).unwrap().execute_batch(refuse).unwrap();
 
         let decision = session.decide(call("1", "ls", json!({})));
-        assert!(
-            decision.code == Code::GateError && decision.reason.contains("no room"),
-            "{decision:?}"
-        );
+        assert!(decision.code == Code::GateError && decision.reason.contains("no room"), "{decision:?}");
         assert_eq!(session.snapshot().unwrap(), before);
     }
 
     #[test]
     fn another_file_is_refused_and_left_alone() {
         let file = tempfile::NamedTempFile::new().unwrap();
-        rusqlite::Connection::open(&file)
-            .unwrap()
-            .execute_batch("PRAGMA user_version = 2")
-            .unwrap();
+        rusqlite::Connection::open(&file).unwrap().execute_batch("PRAGMA user_version = 2").unwrap();
         assert!(SqliteStore::open(&file).unwrap_err().to_string().contains("version 2"));
 
         std::fs::write(&file, "my notes").unwrap();

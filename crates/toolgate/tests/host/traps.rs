@@ -28,8 +28,7 @@ fn huge() -> Event {
 fn a_trap_says_which_sessions_were_lost_and_the_policy_goes_on() {
     let policy = small();
     drop(policy.session(named("closed")));
-    let [a, b, _unnamed] = [named("a"), named("b"), Context::default()]
-        .map(|context| policy.session(context).unwrap());
+    let [a, b, _unnamed] = [named("a"), named("b"), Context::default()].map(|context| policy.session(context).unwrap());
     let stored = policy.stored_session(Arc::new(MemoryStore::default()), named("kept")).unwrap();
     stored.decide(call("1", "ls", json!({})));
 

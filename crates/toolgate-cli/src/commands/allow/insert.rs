@@ -16,9 +16,7 @@ pub fn allow(text: &str, rule: &str) -> Result<String> {
     let after = in_json(body, rule).unwrap_or_else(|| in_yaml(body, rule));
     rules.push(rule.into());
     let is_exact = |(new_settings, new_rules): (Value, Vec<Value>)| {
-        new_settings == settings
-            && new_rules.len() == rules.len()
-            && rules.iter().all(|rule| new_rules.contains(rule))
+        new_settings == settings && new_rules.len() == rules.len() && rules.iter().all(|rule| new_rules.contains(rule))
     };
     ensure!(parts(&after).is_ok_and(is_exact), "its layout is unusual; add the rule by hand");
     Ok(format!("{mark}{after}"))
@@ -32,8 +30,7 @@ fn parts(text: &str) -> Result<(Value, Vec<Value>)> {
         _ => anyhow::bail!("it is not a map of keys"),
     };
     let rules: Option<Vec<Value>> =
-        serde_json::from_value(settings.remove("allow").unwrap_or_default())
-            .context("`allow` is not a list")?;
+        serde_json::from_value(settings.remove("allow").unwrap_or_default()).context("`allow` is not a list")?;
     Ok((settings.into(), rules.unwrap_or_default()))
 }
 
@@ -46,8 +43,7 @@ fn in_json(text: &str, rule: &str) -> Option<String> {
 fn in_yaml(text: &str, rule: &str) -> String {
     let end = if text.contains("\r\n") { "\r\n" } else { "\n" };
     let quoted = Value::from(rule).to_string();
-    let is_plain =
-        serde_yaml::from_str::<Vec<Value>>(&format!("- {rule}")).is_ok_and(|it| it == [rule]);
+    let is_plain = serde_yaml::from_str::<Vec<Value>>(&format!("- {rule}")).is_ok_and(|it| it == [rule]);
     let item = if is_plain { rule } else { &quoted };
     let mut lines: Vec<String> = text.split_inclusive('\n').map(String::from).collect();
     if let Some(last) = lines.last_mut().filter(|last| !last.ends_with('\n')) {
@@ -55,8 +51,7 @@ fn in_yaml(text: &str, rule: &str) -> String {
     }
 
     let keys = ["allow:", "\"allow\":", "'allow':"];
-    let Some(key) = lines.iter().position(|line| keys.iter().any(|key| line.starts_with(key)))
-    else {
+    let Some(key) = lines.iter().position(|line| keys.iter().any(|key| line.starts_with(key))) else {
         return format!("{}allow:{end}  - {item}{end}", lines.concat());
     };
     let is_content = |text: &str| !text.trim().is_empty() && !text.trim_start().starts_with('#');

@@ -57,9 +57,7 @@ fn table(html: &mut String, Table { header, rows }: &Table) -> fmt::Result {
     }
     for row in rows {
         write!(html, "\n<tr>")?;
-        row.iter()
-            .zip(header)
-            .try_for_each(|(cell, title)| write!(html, "<td{}>{cell}</td>", class(title)))?;
+        row.iter().zip(header).try_for_each(|(cell, title)| write!(html, "<td{}>{cell}</td>", class(title)))?;
     }
     writeln!(html, "</table></div>")
 }

@@ -31,10 +31,7 @@ pub fn reached(svg: &mut String, view: &View<'_>, curve: &Curve) -> fmt::Result 
         write!(svg, r#"<g class="{}">"#, series.name)?;
         for (x, y, tip) in plot.points(series).filter(|(_, y, _)| *y < BOTTOM) {
             let (x, height) = (x - left + width * slot as f64, BOTTOM - y);
-            write!(
-                svg,
-                r#"<rect x="{x:.1}" y="{y:.1}" width="{width:.1}" height="{height:.1}">{tip}</rect>"#
-            )?;
+            write!(svg, r#"<rect x="{x:.1}" y="{y:.1}" width="{width:.1}" height="{height:.1}">{tip}</rect>"#)?;
         }
         writeln!(svg, "</g>")?;
     }
@@ -45,8 +42,7 @@ pub fn reached(svg: &mut String, view: &View<'_>, curve: &Curve) -> fmt::Result 
 pub fn stopped(svg: &mut String, view: &View<'_>, curve: &Curve) -> fmt::Result {
     let plot = Plot::begin(svg, view, curve, "Runs that each value stops", |it| it.stopped)?;
     for series in view.series() {
-        let points: String =
-            plot.points(series).map(|(x, y, _)| format!("{x:.1},{y:.1} ")).collect();
+        let points: String = plot.points(series).map(|(x, y, _)| format!("{x:.1},{y:.1} ")).collect();
         write!(svg, r#"<g class="{}"><polyline points="{points}"/>"#, series.name)?;
         for (x, y, tip) in plot.points(series).filter(|(_, y, _)| *y < BOTTOM) {
             write!(svg, r#"<circle cx="{x:.1}" cy="{y:.1}" r="3">{tip}</circle>"#)?;
@@ -65,10 +61,7 @@ impl<'a> Plot<'a> {
         title: &str,
         runs: fn(&Candidate) -> Runs,
     ) -> Result<Self, fmt::Error> {
-        let counts = curve
-            .candidates
-            .iter()
-            .flat_map(|it| view.series().map(move |series| (series.count)(runs(it))));
+        let counts = curve.candidates.iter().flat_map(|it| view.series().map(move |series| (series.count)(runs(it))));
         let decades = counts.max().unwrap_or(0).saturating_sub(1).max(1).ilog10() + 1;
         let plot = Self { curve, runs, decades };
         let setting = &curve.setting;
@@ -91,18 +84,10 @@ impl<'a> Plot<'a> {
         for count in [0].into_iter().chain((0..=self.decades).map(|power| 10u64.pow(power))) {
             let y = self.y(count);
             write!(svg, r#"<path class="grid" d="M{LEFT} {y:.1}H{RIGHT}"/>"#)?;
-            writeln!(
-                svg,
-                r#"<text x="{}" y="{:.1}" text-anchor="end">{}</text>"#,
-                LEFT - 6.0,
-                y + 4.0,
-                number(count)
-            )?;
+            writeln!(svg, r#"<text x="{}" y="{:.1}" text-anchor="end">{}</text>"#, LEFT - 6.0, y + 4.0, number(count))?;
         }
         let candidates = &self.curve.candidates;
-        for (index, it) in
-            candidates.iter().enumerate().step_by(candidates.len().div_ceil(MOST_TICKS).max(1))
-        {
+        for (index, it) in candidates.iter().enumerate().step_by(candidates.len().div_ceil(MOST_TICKS).max(1)) {
             let label = value(self.curve, it.value).replace(",000,000", "M").replace(",000", "k");
             writeln!(
                 svg,
@@ -121,22 +106,14 @@ impl<'a> Plot<'a> {
 
     fn marks(&self, svg: &mut String) -> fmt::Result {
         let Curve { current, recommended, candidates, .. } = self.curve;
-        for (name, marked, y) in
-            [("current", current, TOP - 22.0), ("recommended", recommended, TOP - 8.0)]
-        {
-            let Some((index, it)) =
-                candidates.iter().enumerate().find(|(_, it)| Some(it.value) == *marked)
-            else {
+        for (name, marked, y) in [("current", current, TOP - 22.0), ("recommended", recommended, TOP - 8.0)] {
+            let Some((index, it)) = candidates.iter().enumerate().find(|(_, it)| Some(it.value) == *marked) else {
                 continue;
             };
             let (x, label) = (self.x(index), value(self.curve, it.value));
             let (anchor, gap) = if x > RIGHT - 150.0 { ("end", -5.0) } else { ("start", 5.0) };
             write!(svg, r#"<path class="mark" d="M{x:.1} {}V{BOTTOM}"/>"#, y - 9.0)?;
-            writeln!(
-                svg,
-                r#"<text x="{:.1}" y="{y}" text-anchor="{anchor}">{name} {label}</text>"#,
-                x + gap
-            )?;
+            writeln!(svg, r#"<text x="{:.1}" y="{y}" text-anchor="{anchor}">{name} {label}</text>"#, x + gap)?;
         }
         Ok(())
     }
@@ -145,12 +122,7 @@ impl<'a> Plot<'a> {
     fn points(&self, series: &'a Series) -> impl Iterator<Item = (f64, f64, String)> {
         self.curve.candidates.iter().enumerate().map(move |(index, it)| {
             let count = (series.count)((self.runs)(it));
-            let tip = format!(
-                "<title>{}: {} {}</title>",
-                value(self.curve, it.value),
-                number(count),
-                series.name
-            );
+            let tip = format!("<title>{}: {} {}</title>", value(self.curve, it.value), number(count), series.name);
             (self.x(index), self.y(count), tip)
         })
     }

@@ -39,9 +39,7 @@ pub fn read(text: &str, agent: Agent) -> Result<Message> {
         "PreToolUse" if input.review_only => Happening::Review(input.call()?),
         "PreToolUse" => Happening::Call(input.call()?),
         "PostToolUse" => Happening::Result(input.result(agent)?),
-        "PostToolUseFailure" => {
-            Happening::Result(CallResult { failed: true, ..input.result(agent)? })
-        }
+        "PostToolUseFailure" => Happening::Result(CallResult { failed: true, ..input.result(agent)? }),
         "SubagentStart" => Happening::SubAgentStart,
         "SubagentStop" => Happening::SubAgentStop,
         // A message that is about a call, in a form that is not ours, means a hook for the wrong agent.
@@ -70,9 +68,8 @@ impl Input {
 
     fn result(&self, agent: Agent) -> Result<CallResult> {
         let response = &self.tool_response;
-        let has = |value: &Value, field| {
-            value.get(field).is_some_and(|it| !matches!(it, Value::Null | Value::Bool(false)))
-        };
+        let has =
+            |value: &Value, field| value.get(field).is_some_and(|it| !matches!(it, Value::Null | Value::Bool(false)));
         // Codex gives a command's output without its exit code. Claude Code reports a command as done
         // when it moves to the background, and when it takes a failing code to be harmless.
         let is_shell = self.tool_name.as_deref().is_some_and(|tool| SHELLS.contains(&tool));
@@ -122,10 +119,9 @@ pub fn reply_to_codex(answer: &Decision) -> Value {
         Verdict::Allow => json!({}),
         Verdict::Ask => cannot_ask(answer),
         Verdict::Deny => decision("deny", &format!("toolgate: {}", answer.reason)),
-        Verdict::Stop => decision(
-            "deny",
-            &format!("toolgate: {} Make no more calls, and end your turn.", answer.reason),
-        ),
+        Verdict::Stop => {
+            decision("deny", &format!("toolgate: {} Make no more calls, and end your turn.", answer.reason))
+        }
     };
     with_warning(reply, answer)
 }

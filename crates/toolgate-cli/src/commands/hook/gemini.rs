@@ -80,15 +80,11 @@ impl Input {
         let lines = || report.lines().filter(|line| !line.starts_with("Process Group PGID:"));
         let says = |start: &str| lines().any(|line| line.starts_with(start));
         let is_background = self.tool_input.get("is_background") == Some(&Value::Bool(true));
-        let has_bad_code =
-            lines().filter_map(|it| it.strip_prefix("Exit Code: ")).any(|it| it != "0");
+        let has_bad_code = lines().filter_map(|it| it.strip_prefix("Exit Code: ")).any(|it| it != "0");
         Ok(CallResult {
             digest: Some(digest(Vec::from_iter(lines()).join("\n"))),
             failed: result.failed || has_bad_code,
-            unconfirmed: is_background
-                || !says("Output:")
-                || says("Signal:")
-                || says("Background PIDs:"),
+            unconfirmed: is_background || !says("Output:") || says("Signal:") || says("Background PIDs:"),
             ..result
         })
     }

@@ -2,9 +2,7 @@
 
 use anyhow::{Result, ensure};
 use toolgate::protocol::Layer;
-use toolgate::{
-    Body, Call, CallResult, Code, Decision, ErrorCode, Policy, Session, Spawn, Verdict,
-};
+use toolgate::{Body, Call, CallResult, Code, Decision, ErrorCode, Policy, Session, Spawn, Verdict};
 
 use super::{Args, Happening, Message, Reply};
 use crate::gate::{self, Agent, Host, Setup};
@@ -88,9 +86,7 @@ fn spawn(root: &Session, child: &str) -> toolgate::Result<Option<Decision>> {
 /// A hook may hear of the end of something that began before it was set up, or hear of it twice.
 fn unless_unknown<T>(reported: toolgate::Result<T>) -> toolgate::Result<()> {
     match reported {
-        Err(error) if !matches!(error.code(), ErrorCode::UnknownCall | ErrorCode::UnknownAgent) => {
-            Err(error)
-        }
+        Err(error) if !matches!(error.code(), ErrorCode::UnknownCall | ErrorCode::UnknownAgent) => Err(error),
         _ => Ok(()),
     }
 }

@@ -87,9 +87,7 @@ impl Draft {
             "bypassPermissions" => return self.extends = Some("full-auto"),
             "plan" => (Fate::Changed, "Edits ask, where plan mode refused them."),
             "dontAsk" => (Fate::Changed, "What is not allowed asks, where this mode refused it."),
-            "auto" => {
-                (Fate::Dropped, "A model decides in this mode. What is not allowed now asks.")
-            }
+            "auto" => (Fate::Dropped, "A model decides in this mode. What is not allowed now asks."),
             _ => (Fate::Dropped, "This mode is not known. What is not allowed asks."),
         };
         self.note(fate, source, format!("defaultMode {mode}"), why);
@@ -131,8 +129,7 @@ fn fault(list: List, rule: &Rule) -> Option<String> {
 /// A value on one line. JSON is YAML too, once the characters that YAML forbids are escaped.
 fn yaml(value: &Value) -> String {
     let is_plain = |text: &str| {
-        text.ends_with(')')
-            && text.chars().all(|c| c.is_ascii_alphanumeric() || " ()*./_~@=-".contains(c))
+        text.ends_with(')') && text.chars().all(|c| c.is_ascii_alphanumeric() || " ()*./_~@=-".contains(c))
     };
     let escape = |c: char| match c {
         '\u{7f}'..='\u{9f}' | '\u{2028}'..='\u{202e}' | '\u{feff}'..='\u{ffff}' => {

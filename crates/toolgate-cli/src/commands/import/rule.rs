@@ -100,9 +100,7 @@ pub fn convert(text: &str, list: List, anchor: &str) -> Outcome {
         return Outcome::Inert("It governs the user's /cd, which is no tool call.".into());
     }
     if tool.contains('*') && list == List::Allow {
-        return Outcome::Inert(
-            "Claude Code skips an allow rule with a wildcard for its tool.".into(),
-        );
+        return Outcome::Inert("Claude Code skips an allow rule with a wildcard for its tool.".into());
     }
     let name = family(tool);
     let Some(specifier) = specifier.filter(|it| !matches!(*it, "" | "*")) else {
@@ -117,9 +115,9 @@ pub fn convert(text: &str, list: List, anchor: &str) -> Outcome {
         "Bash" => command(specifier, list),
         "PowerShell" => powershell(specifier, list),
         "Read" | "Edit" => path(tool, specifier, list, anchor),
-        "Write" | "MultiEdit" | "NotebookEdit" | "Glob" | "Grep" => Outcome::Inert(format!(
-            "Claude Code ignores a path on {tool}. Only Read(...) and Edit(...) take one."
-        )),
+        "Write" | "MultiEdit" | "NotebookEdit" | "Glob" | "Grep" => {
+            Outcome::Inert(format!("Claude Code ignores a path on {tool}. Only Read(...) and Edit(...) take one."))
+        }
         "WebFetch" => match specifier.strip_prefix("domain:").map(str::trim) {
             Some(host) => {
                 let host = host.trim_end_matches('.').to_lowercase();
@@ -157,17 +155,14 @@ fn family(tool: &str) -> String {
 fn mcp(name: &str, list: List) -> Outcome {
     let (server, tool) = name.split_once("__").unwrap_or((name, "*"));
     if list == List::Allow && server.contains('*') {
-        return Outcome::Inert(
-            "Claude Code skips an allow rule with a wildcard for its server.".into(),
-        );
+        return Outcome::Inert("Claude Code skips an allow rule with a wildcard for its server.".into());
     }
     same(Rule::tool(&literal(&format!("{server}/{tool}"), "?[{}"), None))
 }
 
 fn parameter(tool: &str, specifier: &str, list: List) -> Option<Outcome> {
     let (name, value) = specifier.split_once(':').map(|(name, it)| (name.trim(), it.trim()))?;
-    let has_own_grammar =
-        matches!(tool, "Bash" | "PowerShell" | "Read" | "Edit" | "WebFetch" | "Skill");
+    let has_own_grammar = matches!(tool, "Bash" | "PowerShell" | "Read" | "Edit" | "WebFetch" | "Skill");
     let is_name = name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
     // `Bash(timeout:*)` and `Bash(command:*)` are prefixes of commands.
     if !is_name || (has_own_grammar && value == "*") {
@@ -212,8 +207,7 @@ fn command(specifier: &str, list: List) -> Outcome {
     let has_star = text.contains('*');
     let is_open = prefix.is_some() || text.ends_with('*');
     if list == List::Allow {
-        let rule =
-            Rule::of([format!("run({}{})", words.join(" "), if is_open { " *" } else { "" })]);
+        let rule = Rule::of([format!("run({}{})", words.join(" "), if is_open { " *" } else { "" })]);
         let how = "A `*` stays within one word and takes no flag, so it allows less.";
         return if has_star { changed(rule, how) } else { same(rule) };
     }
@@ -262,9 +256,7 @@ fn words(text: &str) -> Result<Vec<String>, &'static str> {
 
 fn powershell(specifier: &str, list: List) -> Outcome {
     if list == List::Allow {
-        return Outcome::Dropped(
-            "toolgate does not read PowerShell, so it cannot allow a command.".into(),
-        );
+        return Outcome::Dropped("toolgate does not read PowerShell, so it cannot allow a command.".into());
     }
     let text = specifier.strip_suffix(":*").or(specifier.strip_suffix(" *")).unwrap_or(specifier);
     let how = "It is matched against the text of the command line, and aliases are not resolved.";
@@ -279,8 +271,7 @@ fn path(tool: &str, specifier: &str, list: List, anchor: &str) -> Outcome {
     let is_relative = !glob.starts_with(['/', '~']);
     let relative = glob.strip_prefix("./").unwrap_or(glob);
     let floats = !relative.contains('/')
-        || (list != List::Allow
-            && relative.strip_suffix("/**").is_some_and(|it| !it.contains('/')));
+        || (list != List::Allow && relative.strip_suffix("/**").is_some_and(|it| !it.contains('/')));
     let glob = match glob.strip_prefix('/') {
         Some(rest) if rest.starts_with('/') => rest.into(),
         Some(rest) => format!("{anchor}/{rest}"),
@@ -299,15 +290,12 @@ fn path(tool: &str, specifier: &str, list: List, anchor: &str) -> Outcome {
         _ => &["write"],
     };
     let globs = Vec::from_iter([glob].into_iter().chain(inside));
-    let patterns =
-        kinds.iter().flat_map(|kind| globs.iter().map(move |it| format!("{kind}({it})")));
+    let patterns = kinds.iter().flat_map(|kind| globs.iter().map(move |it| format!("{kind}({it})")));
     let rule = Rule { is_relative, ..Rule::of(patterns) };
     match exception {
         None => same(rule),
         Some(_) if list != List::Allow && is_relative => Outcome::Exception(rule),
-        Some(_) => {
-            Outcome::Inert("`!` makes exceptions only to relative ask and deny rules.".into())
-        }
+        Some(_) => Outcome::Inert("`!` makes exceptions only to relative ask and deny rules.".into()),
     }
 }
 

@@ -13,17 +13,10 @@ const TIMEOUT_SECONDS: u32 = 30;
 /// The events to hook. The first comes before a call.
 fn events(agent: Agent) -> &'static [&'static str] {
     match agent {
-        Agent::Claude => &[
-            "PreToolUse",
-            "PostToolUse",
-            "PostToolUseFailure",
-            "UserPromptSubmit",
-            "SubagentStart",
-            "SubagentStop",
-        ],
-        Agent::Codex => {
-            &["PreToolUse", "PostToolUse", "UserPromptSubmit", "SubagentStart", "SubagentStop"]
+        Agent::Claude => {
+            &["PreToolUse", "PostToolUse", "PostToolUseFailure", "UserPromptSubmit", "SubagentStart", "SubagentStop"]
         }
+        Agent::Codex => &["PreToolUse", "PostToolUse", "UserPromptSubmit", "SubagentStart", "SubagentStop"],
         Agent::Gemini => &["BeforeTool", "AfterTool", "BeforeAgent"],
     }
 }
@@ -82,8 +75,7 @@ fn handler(agent: Agent, command: &str, blocks: bool) -> Value {
 /// Removes our handlers from a group, and the group if they were all it had.
 fn take_out(group: CstNode, agent: Agent) -> bool {
     let is_ours = |handler: &CstNode| {
-        let words =
-            handler.to_serde_value().and_then(|it| shlex::split(it.get("command")?.as_str()?));
+        let words = handler.to_serde_value().and_then(|it| shlex::split(it.get("command")?.as_str()?));
         matches!(words.as_deref(), Some([program, hook, name, ..])
             if program.trim_end_matches(".exe").ends_with("toolgate") && hook == "hook" && name == agent.name())
     };

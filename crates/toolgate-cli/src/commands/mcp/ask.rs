@@ -34,8 +34,7 @@ pub fn question(call: &Call, ask: &Decision) -> Value {
 pub fn answer(request: String, result: &Value) -> Resolve {
     let result = ElicitResult::deserialize(result).ok();
     let form = result.filter(|it| it.action == ElicitationAction::Accept).and_then(|it| it.content);
-    let is_ticked =
-        |name| form.as_ref().and_then(|form| form.get(name)) == Some(&Value::Bool(true));
+    let is_ticked = |name| form.as_ref().and_then(|form| form.get(name)) == Some(&Value::Bool(true));
     Resolve {
         request: Some(request),
         approve: is_ticked("approve"),

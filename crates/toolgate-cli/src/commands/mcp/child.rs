@@ -6,9 +6,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use process_wrap::tokio::{ChildWrapper, CommandWrap, KillOnDrop};
-use tokio::io::{
-    self, AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, BufReader,
-};
+use tokio::io::{self, AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, BufReader};
 #[cfg(unix)]
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::mpsc::{self, Receiver, UnboundedSender};
@@ -83,10 +81,7 @@ fn spawn(command: &[OsString]) -> Result<Box<dyn ChildWrapper>> {
     command.wrap(process_wrap::tokio::ProcessGroup::leader());
     #[cfg(windows)]
     command.wrap(process_wrap::tokio::JobObject);
-    command
-        .wrap(KillOnDrop)
-        .spawn()
-        .with_context(|| format!("{} cannot be started", program.display()))
+    command.wrap(KillOnDrop).spawn().with_context(|| format!("{} cannot be started", program.display()))
 }
 
 /// Asks, then forces, and leaves nothing of the group behind. It gives the status of one that ended by itself.
@@ -134,8 +129,7 @@ fn reader(stream: impl AsyncRead + Send + Unpin + 'static) -> Receiver<io::Resul
         let mut stream = BufReader::new(stream);
         loop {
             let mut line = Vec::new();
-            let read = match (&mut stream).take(MOST_LINE_BYTES).read_until(b'\n', &mut line).await
-            {
+            let read = match (&mut stream).take(MOST_LINE_BYTES).read_until(b'\n', &mut line).await {
                 Ok(0) => break,
                 Ok(length) if length as u64 == MOST_LINE_BYTES => {
                     Err(io::Error::other("a message is larger than 256 MiB"))

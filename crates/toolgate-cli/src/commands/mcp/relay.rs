@@ -8,8 +8,7 @@ use std::hash::{BuildHasher, RandomState};
 use std::time::{Duration, Instant};
 
 use rmcp::model::{
-    CallToolRequestParams, CallToolResult, ClientCapabilities, ContentBlock, ErrorData,
-    ToolAnnotations,
+    CallToolRequestParams, CallToolResult, ClientCapabilities, ContentBlock, ErrorData, ToolAnnotations,
 };
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -98,10 +97,7 @@ impl Relay {
             }
             Ok(Strict(message @ Value::Object(_))) => message,
             Ok(_) => {
-                return self.refuse(
-                    &Value::Null,
-                    ErrorData::invalid_request("A message is an object.", None),
-                );
+                return self.refuse(&Value::Null, ErrorData::invalid_request("A message is an object.", None));
             }
             Err(error) => {
                 return self.refuse(&id_in(&line), ErrorData::parse_error(error.to_string(), None));
@@ -113,9 +109,7 @@ impl Relay {
                 return match CallToolRequestParams::deserialize(params) {
                     _ if id.is_null() => {}
                     Ok(params) => self.call(Request { id: id.clone(), line, params }),
-                    Err(error) => {
-                        self.refuse(id, ErrorData::invalid_params(error.to_string(), None))
-                    }
+                    Err(error) => self.refuse(id, ErrorData::invalid_params(error.to_string(), None)),
                 };
             }
             Some("tools/list") => drop(self.forwarded.insert(id.to_string(), Forwarded::List)),
@@ -161,9 +155,7 @@ impl Relay {
         let (args, state) = (params.arguments.clone().unwrap_or_default(), &params.request_state);
         let is_same = |call: &Call| call.tool == params.name && call.args == args;
 
-        if let Some(asked) =
-            self.take_asking(|it| Some(&it.ticket) == state.as_ref() && is_same(&it.call))
-        {
+        if let Some(asked) = self.take_asking(|it| Some(&it.ticket) == state.as_ref() && is_same(&it.call)) {
             let responses = params.input_responses.as_ref();
             let result = responses.and_then(|it| it.get(QUESTION)).cloned().unwrap_or_default();
             // The server gets the call as it first came, with none of our question in it.
@@ -175,10 +167,7 @@ impl Relay {
             return self.answered(Asking { request, ..asked }, &result);
         }
         let is_retry = state.is_some() || params.input_responses.is_some();
-        let continued = self
-            .continuing
-            .iter()
-            .position(|(call, own)| is_retry && is_same(call) && own == state);
+        let continued = self.continuing.iter().position(|(call, own)| is_retry && is_same(call) && own == state);
         if let Some((call, _)) = continued.and_then(|at| self.continuing.remove(at)) {
             return self.forward(request, call, None);
         }
@@ -250,9 +239,7 @@ impl Relay {
         }
         if let Some(Asking { ticket, call, .. }) = self.take_asking(|it| it.request.id == *id) {
             self.report(CallResult { id: call.id, cancelled: true, ..CallResult::default() });
-            self.tell(
-                json!({ "method": "notifications/cancelled", "params": { "requestId": ticket } }),
-            );
+            self.tell(json!({ "method": "notifications/cancelled", "params": { "requestId": ticket } }));
         }
     }
 
@@ -261,8 +248,7 @@ impl Relay {
         let Some(Value::Array(tools)) = message.pointer_mut("/result/tools") else { return false };
         let name = |tool: &Value| field(tool, "name").as_str().unwrap_or_default().to_owned();
         for tool in tools.iter() {
-            let hints =
-                ToolAnnotations::deserialize(field(tool, "annotations")).unwrap_or_default();
+            let hints = ToolAnnotations::deserialize(field(tool, "annotations")).unwrap_or_default();
             let claims = Annotations {
                 read_only: hints.read_only_hint,
                 destructive: hints.destructive_hint,
@@ -282,13 +268,11 @@ impl Relay {
         self.last_active = Instant::now();
         let result = field(message, "result");
         if field(result, "resultType") == "input_required" {
-            self.continuing
-                .push_back((call, field(result, "requestState").as_str().map(Into::into)));
+            self.continuing.push_back((call, field(result, "requestState").as_str().map(Into::into)));
             self.continuing.drain(..self.continuing.len().saturating_sub(MOST_PAUSED));
             return false;
         }
-        let output =
-            ["content", "structuredContent", "task", "taskId"].map(|name| field(result, name));
+        let output = ["content", "structuredContent", "task", "taskId"].map(|name| field(result, name));
         self.report(CallResult {
             id: call.id,
             digest: Some(gate::digest(json!(output).to_string())),
@@ -297,9 +281,7 @@ impl Relay {
             unconfirmed: field(result, "content").is_null(),
             ..CallResult::default()
         });
-        let (Some(warning), Some(Value::Array(content))) =
-            (warning, message.pointer_mut("/result/content"))
-        else {
+        let (Some(warning), Some(Value::Array(content))) = (warning, message.pointer_mut("/result/content")) else {
             return false;
         };
         content.push(json!(ContentBlock::text(format!("toolgate: {warning}"))));
@@ -319,8 +301,7 @@ impl Relay {
     }
 
     fn deny(&mut self, request: &Request, reason: String) {
-        let mut result =
-            CallToolResult::error(vec![ContentBlock::text(format!("toolgate: {reason}"))]);
+        let mut result = CallToolResult::error(vec![ContentBlock::text(format!("toolgate: {reason}"))]);
         result.result_type.take_if(|_| request.capabilities().is_none());
         self.tell(json!({ "id": request.id, "result": result }));
     }

@@ -33,8 +33,7 @@ impl Stall {
     /// Takes the result of call `serial`, by each of the ways in which it could be known.
     pub fn note(&mut self, keys: &[u64], serial: u64, now: Round) {
         let age = self.known.iter().rev().position(|known| keys.contains(known));
-        let is_counted =
-            serial <= self.counted.serial || (now.epoch > 0 && now.epoch == self.counted.epoch);
+        let is_counted = serial <= self.counted.serial || (now.epoch > 0 && now.epoch == self.counted.epoch);
         match age {
             None => (self.since_news, self.repeats, self.counted) = (0, 0, now),
             Some(age) if age < self.since_news && !is_counted => {

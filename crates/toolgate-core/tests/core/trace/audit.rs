@@ -19,9 +19,7 @@ fn log(id: Option<&str>, file: &str) -> Vec<String> {
     let ask = send(call("1", "kubectl get pods"));
     send(call("2", &format!("cat {file}")));
     send(json!({ "event": "result", "id": "none" }));
-    send(
-        json!({ "event": "resolve", "request": ask["request"], "approve": true, "remember": "session" }),
-    );
+    send(json!({ "event": "resolve", "request": ask["request"], "approve": true, "remember": "session" }));
     send(json!({ "event": "result", "id": "1", "output": "secret" }));
     send(call("3", "kubectl get nodes"));
     send(call("4", "terraform destroy"));
@@ -46,10 +44,7 @@ fn verify(log: &[String], heads: Value) -> Value {
 fn a_whole_log_verifies_though_its_sessions_interleave_or_have_no_id() {
     for ids in [[Some("a"), Some("b")], [None, None]] {
         let both = interleaved([log(ids[0], "x"), log(ids[1], "y")]);
-        assert_eq!(
-            verify(&both, Value::Null),
-            json!({ "reproduced": 18, "anchored": 0, "failed": 0, "faults": [] })
-        );
+        assert_eq!(verify(&both, Value::Null), json!({ "reproduced": 18, "anchored": 0, "failed": 0, "faults": [] }));
     }
 }
 
@@ -58,10 +53,7 @@ fn a_chain_goes_on_in_the_next_file() {
     let log = log(Some("a"), "x");
     let (older, newer) = (log[..4].join("\n"), log[4..].join("\n"));
     let report = read_files(SHELL, json!({ "verify": true }), &[("1", &older), ("2", &newer)], 50);
-    assert_eq!(
-        (&report["verification"]["reproduced"], &report["runs"]["total"]),
-        (&json!(9), &json!(1))
-    );
+    assert_eq!((&report["verification"]["reproduced"], &report["runs"]["total"]), (&json!(9), &json!(1)));
 }
 
 #[test]
@@ -69,8 +61,7 @@ fn any_changed_byte_is_found_on_its_line() {
     let log = log(Some("a"), "x");
     for at in 0..log[2].len() {
         let mut changed = log.clone();
-        changed[2]
-            .replace_range(at..=at, if &log[2].as_bytes()[at..=at] == b"1" { "2" } else { "1" });
+        changed[2].replace_range(at..=at, if &log[2].as_bytes()[at..=at] == b"1" { "2" } else { "1" });
         assert_eq!(verify(&changed, Value::Null)["faults"][0]["line"], 3, "{}", changed[2]);
     }
 }
@@ -108,11 +99,7 @@ fn a_removed_tail_or_session_shows_only_against_a_head() {
 #[test]
 fn a_forged_answer_is_found_though_its_hash_is_right() {
     let mut log = log(Some("a"), "x")[..2].to_vec();
-    let body = log[1]
-        .rsplit_once(r#","hash""#)
-        .unwrap()
-        .0
-        .replace(r#""decision":"ask""#, r#""decision":"allow""#);
+    let body = log[1].rsplit_once(r#","hash""#).unwrap().0.replace(r#""decision":"ask""#, r#""decision":"allow""#);
     log[1] = format!(r#"{body},"hash":"{:x}"}}"#, Sha256::digest(&body));
     let faults = pick(&verify(&log, Value::Null)["faults"], &["line", "message"]);
     assert!(faults.len() == 1 && faults[0].starts_with("2 The log has the answer"), "{faults:?}");
@@ -123,19 +110,13 @@ fn verifying_says_when_the_policy_or_the_input_is_not_the_right_one() {
     let report = read("manual", json!({ "verify": true }), &log(Some("a"), "x").join("\n"));
     let faults = pick(&report["verification"]["faults"], &["message"]);
     assert!(faults.len() == 1 && faults[0].contains("under another policy"), "{faults:?}");
-    assert_eq!(
-        read(SHELL, json!({ "verify": true }), &run("r", None, &["ls"]))["error"]["code"],
-        "bad_trace"
-    );
+    assert_eq!(read(SHELL, json!({ "verify": true }), &run("r", None, &["ls"]))["error"]["code"], "bad_trace");
 }
 
 #[test]
 fn a_log_replays_with_the_answers_that_people_gave() {
     let report = read(SHELL, json!({}), &log(Some("a"), "x").join("\n"));
-    assert_eq!(
-        pick(&report["rows"], &["code"]),
-        ["risk_threshold", "below_threshold", "grant", "risk_threshold"]
-    );
+    assert_eq!(pick(&report["rows"], &["code"]), ["risk_threshold", "below_threshold", "grant", "risk_threshold"]);
     assert_eq!(report["skipped"], 0);
 }
 
@@ -151,8 +132,5 @@ fn more_sessions_than_are_followed_is_said_and_never_verifies() {
     let text = interleaved([log(Some("a"), "x"), log(Some("b"), "y")]).join("\n");
     let report = read(SHELL, json!({ "max_sessions": 1 }), &text);
     assert!(pick(&report["warnings"], &["message"])[0].contains("more sessions came between"));
-    assert_ne!(
-        read(SHELL, json!({ "max_sessions": 1, "verify": true }), &text)["verification"]["failed"],
-        0
-    );
+    assert_ne!(read(SHELL, json!({ "max_sessions": 1, "verify": true }), &text)["verification"]["failed"], 0);
 }

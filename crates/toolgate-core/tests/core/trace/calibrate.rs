@@ -3,17 +3,11 @@ use serde_json::{Value, json};
 use super::*;
 
 fn calibrate(text: &str, rate: f64) -> Value {
-    read("full-auto", json!({ "task": "calibrate", "false_stop_rate": rate }), text)["calibration"]
-        .clone()
+    read("full-auto", json!({ "task": "calibrate", "false_stop_rate": rate }), text)["calibration"].clone()
 }
 
 fn curve<'a>(calibration: &'a Value, setting: &str) -> &'a Value {
-    calibration["safeguards"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .find(|it| it["setting"] == setting)
-        .unwrap()
+    calibration["safeguards"].as_array().unwrap().iter().find(|it| it["setting"] == setting).unwrap()
 }
 
 /// Seeded runs that loop, stall, grow their input, spawn and take their time.
@@ -55,11 +49,7 @@ fn each_point_of_each_curve_is_what_a_replay_at_that_value_does() {
                 "max_duration" => format!("{}ms", candidate["value"]).into(),
                 _ => candidate["value"].clone(),
             };
-            let report = read(
-                &json!({ "extends": "full-auto", "safeguards": limits }).to_string(),
-                json!({}),
-                &text,
-            );
+            let report = read(&json!({ "extends": "full-auto", "safeguards": limits }).to_string(), json!({}), &text);
             let mut refused = pick(&report["rows"], &["run", "decision"]);
             refused.retain(|row| !row.ends_with("allow"));
             refused.dedup();
@@ -78,11 +68,7 @@ fn the_recommendation_is_the_tightest_within_the_rate() {
     // Runs with no label stand in for solved ones.
     for text in [runs(Some(true)) + &run("u", Some(false), &["ls"; 30]), runs(None)] {
         for (rate, expected) in [(0.0, 8), (0.24, 8), (0.25, 3), (0.5, 2), (1.0, 1)] {
-            assert_eq!(
-                curve(&calibrate(&text, rate), "repeat_call_limit")["recommended"],
-                expected,
-                "{rate}"
-            );
+            assert_eq!(curve(&calibrate(&text, rate), "repeat_call_limit")["recommended"], expected, "{rate}");
         }
     }
 }

@@ -7,14 +7,12 @@ fn stuck_transcripts() -> Vec<(&'static str, Vec<Value>)> {
     let (args, text) = (json!({ "command": "ls é😀" }), r#"{"command": "ls é😀"}"#);
     let transcript = |round: &dyn Fn(String) -> Vec<Value>| {
         let rounds = (0..6).flat_map(|n| round(format!("id{n}")));
-        [json!({ "role": "user", "content": "Go \"on\" } ]" })]
-            .into_iter()
-            .chain(rounds)
-            .collect::<Vec<_>>()
+        [json!({ "role": "user", "content": "Go \"on\" } ]" })].into_iter().chain(rounds).collect::<Vec<_>>()
     };
     let chat = |id: &str| json!({ "role": "assistant", "content": null, "tool_calls": [{ "id": id, "type": "function", "function": { "name": "bash", "arguments": text } }] });
     let tool = |id: &str| json!({ "role": "tool", "tool_call_id": id, "content": "a" });
-    let item = |id: &str| json!({ "type": "function_call", "id": "fc", "call_id": id, "name": "bash", "arguments": text });
+    let item =
+        |id: &str| json!({ "type": "function_call", "id": "fc", "call_id": id, "name": "bash", "arguments": text });
     let output = |id: &str| json!({ "type": "function_call_output", "call_id": id, "output": "a" });
     let anthropic = transcript(&|id| {
         vec![
@@ -22,18 +20,11 @@ fn stuck_transcripts() -> Vec<(&'static str, Vec<Value>)> {
             json!({ "role": "user", "content": [{ "type": "tool_result", "tool_use_id": id, "content": "a" }, { "type": "text", "text": "A reminder." }] }),
         ]
     });
-    let claude_code = anthropic
-        .iter()
-        .map(|it| json!({ "type": it["role"], "sessionId": "s", "message": it }))
-        .collect();
+    let claude_code =
+        anthropic.iter().map(|it| json!({ "type": it["role"], "sessionId": "s", "message": it })).collect();
     vec![
         ("chat", transcript(&|id| vec![chat(&id), tool(&id)])),
-        (
-            "completions",
-            transcript(&|id| {
-                vec![json!({ "id": id, "choices": [{ "message": chat(&id) }] }), tool(&id)]
-            }),
-        ),
+        ("completions", transcript(&|id| vec![json!({ "id": id, "choices": [{ "message": chat(&id) }] }), tool(&id)])),
         (
             "functions",
             transcript(&|_| {
@@ -43,17 +34,10 @@ fn stuck_transcripts() -> Vec<(&'static str, Vec<Value>)> {
                 ]
             }),
         ),
-        (
-            "items",
-            transcript(&|id| {
-                vec![json!({ "type": "reasoning", "summary": [] }), item(&id), output(&id)]
-            }),
-        ),
+        ("items", transcript(&|id| vec![json!({ "type": "reasoning", "summary": [] }), item(&id), output(&id)])),
         (
             "responses",
-            transcript(&|id| {
-                vec![json!({ "object": "response", "id": id, "output": [item(&id)] }), output(&id)]
-            }),
+            transcript(&|id| vec![json!({ "object": "response", "id": id, "output": [item(&id)] }), output(&id)]),
         ),
         ("anthropic", anthropic),
         ("claude code", claude_code),
@@ -74,21 +58,11 @@ fn every_format_gives_the_same_decisions_however_it_is_laid_out_or_cut() {
             format!("{list:#}"),
         ];
         if format != "claude code" {
-            layouts.extend([
-                format!("{body}"),
-                format!("{body:#}"),
-                format!("[{body:#}]"),
-                format!("[{list}]"),
-            ]);
+            layouts.extend([format!("{body}"), format!("{body:#}"), format!("[{body:#}]"), format!("[{list}]")]);
         }
-        for (text, piece) in layouts.iter().flat_map(|text| [(text, 1), (text, 7), (text, 1 << 16)])
-        {
+        for (text, piece) in layouts.iter().flat_map(|text| [(text, 1), (text, 7), (text, 1 << 16)]) {
             let report = read_files("full-auto", json!({}), &[("t", text)], piece);
-            assert_eq!(
-                pick(&report["rows"], &["tool", "summary", "decision"]),
-                expected,
-                "{format}: {text}"
-            );
+            assert_eq!(pick(&report["rows"], &["tool", "summary", "decision"]), expected, "{format}: {text}");
             let figures = [&report["runs"]["total"], &report["skipped"], &report["warnings"]];
             assert_eq!(figures, [&json!(1), &json!(0), &json!([])], "{format}: {text}");
         }
@@ -127,8 +101,7 @@ fn the_built_in_tools_of_the_responses_api_are_calls() {
 }
 
 fn claude(kind: &str, more: Value, message: Value) -> Value {
-    let mut line =
-        json!({ "type": kind, "sessionId": "s", "cwd": "/home/dev/app", "message": message });
+    let mut line = json!({ "type": kind, "sessionId": "s", "cwd": "/home/dev/app", "message": message });
     line.as_object_mut().unwrap().extend(more.as_object().cloned().unwrap());
     line
 }
@@ -165,18 +138,10 @@ fn claude_code_gives_the_workspace_servers_time_and_cached_tokens() {
 #[test]
 fn the_lines_of_one_claude_code_message_are_one_turn() {
     let part = |content: Value| {
-        claude(
-            "assistant",
-            json!({}),
-            json!({ "id": "m", "usage": { "input_tokens": 60 }, "content": [content] }),
-        )
+        claude("assistant", json!({}), json!({ "id": "m", "usage": { "input_tokens": 60 }, "content": [content] }))
     };
     let tool = |id: &str| part(json!({ "type": "tool_use", "id": id, "name": id, "input": {} }));
-    let result = claude(
-        "user",
-        json!({}),
-        json!({ "content": [{ "type": "tool_result", "tool_use_id": "a" }] }),
-    );
+    let result = claude("user", json!({}), json!({ "content": [{ "type": "tool_result", "tool_use_id": "a" }] }));
     let text = lines(&[part(json!({ "type": "thinking" })), tool("a"), result, tool("b")]);
     let report = read("extends: full-auto\nguards: { max_total_tokens: 100 }", json!({}), &text);
     assert_eq!(pick(&report["rows"], &["decision"]), ["allow", "allow"]);
@@ -215,21 +180,15 @@ fn a_sub_agents_own_file_joins_its_session_and_counts_with_its_prompt() {
     };
     let main = lines(&[claude("user", json!({}), json!({ "content": "Go." }))]);
     let texts = [main, file("a", "p1"), file("b", "p2"), file("c", "p2")];
-    let files: Vec<_> =
-        ["s", "a", "b", "c"].into_iter().zip(texts.iter().map(String::as_str)).collect();
+    let files: Vec<_> = ["s", "a", "b", "c"].into_iter().zip(texts.iter().map(String::as_str)).collect();
     let report = read_files("safeguards: { max_children: 1 }", json!({}), &files, 99);
-    assert_eq!(
-        pick(&report["rows"], &["run", "file", "decision"]),
-        ["s a allow", "s b allow", "s c deny"]
-    );
+    assert_eq!(pick(&report["rows"], &["run", "file", "decision"]), ["s a allow", "s b allow", "s c deny"]);
     assert_eq!(report["runs"]["total"], 1);
 }
 
 #[test]
 fn a_torn_last_line_is_a_warning() {
-    for tail in
-        [r#"{"event":"call","id":"#, "{\"event\":\"call\",\"id\":\"x\n\n", "{\"event\":\0\0"]
-    {
+    for tail in [r#"{"event":"call","id":"#, "{\"event\":\"call\",\"id\":\"x\n\n", "{\"event\":\0\0"] {
         let report = read("full-auto", json!({}), &(run("r", None, &["ls"]) + tail));
         assert_eq!(
             pick(&report["warnings"], &["file", "line", "message"]),
@@ -257,10 +216,7 @@ fn any_other_unreadable_line_is_an_error_that_names_its_place() {
         (format!("{good}{{\"name\":1}}\n"), "t, line 2: It is not an event"),
         ("{\n \"messages\": [\n  {\"role\": user}\n ]\n}".into(), "t, line 3: It is not JSON"),
         ("{\n \"messages\": [\n  {\"role\":".into(), "t, line 3: It is not JSON: EOF"),
-        (
-            r#"[{"role":"assistant","tool_calls":[{"id":"a"}]}]"#.into(),
-            "t, line 1: A tool call has no name",
-        ),
+        (r#"[{"role":"assistant","tool_calls":[{"id":"a"}]}]"#.into(), "t, line 1: A tool call has no name"),
         ("[".repeat(500) + &"]".repeat(500), "t, line 1: It is not JSON: recursion"),
     ] {
         let error = &read("full-auto", json!({}), &text)["error"];
@@ -272,10 +228,7 @@ fn any_other_unreadable_line_is_an_error_that_names_its_place() {
 #[test]
 fn half_a_character_in_an_output_does_not_spoil_its_line() {
     let text = r#"{"role":"assistant","content":[{"type":"tool_use","id":"u","name":"t","input":{"a":"\\ud83d \ud83d\ude00 \ud83d"}}]}"#;
-    assert_eq!(
-        pick(&read("full-auto", json!({}), text)["rows"], &["summary"]),
-        ["\\ud83d 😀 \u{fffd}"]
-    );
+    assert_eq!(pick(&read("full-auto", json!({}), text)["rows"], &["summary"]), ["\\ud83d 😀 \u{fffd}"]);
 }
 
 #[test]
@@ -283,8 +236,7 @@ fn mangled_input_gets_a_report_or_an_error() {
     let mut random = fastrand::Rng::with_seed(5);
     for (_, records) in stuck_transcripts() {
         for round in 0..150 {
-            let text =
-                if round % 2 == 0 { lines(&records) } else { format!("{:#}", json!(records)) };
+            let text = if round % 2 == 0 { lines(&records) } else { format!("{:#}", json!(records)) };
             let mut chars: Vec<char> = text.chars().collect();
             for _ in 0..random.usize(1..4) {
                 let at = random.usize(..chars.len());
@@ -293,10 +245,7 @@ fn mangled_input_gets_a_report_or_an_error() {
             let text = String::from_iter(chars);
             let [whole, cut] = [1 << 16, random.usize(20..90)].map(|piece| {
                 let report = read_files("full-auto", json!({}), &[("t", &text)], piece);
-                assert!(
-                    report["runs"].is_object() || report["error"]["code"] == "bad_trace",
-                    "{report}"
-                );
+                assert!(report["runs"].is_object() || report["error"]["code"] == "bad_trace", "{report}");
                 (report["error"].clone(), report["replay"].clone())
             });
             assert_eq!(whole, cut, "{text}");

@@ -12,14 +12,8 @@ fn a_stopped_run_is_listed_with_its_place_and_the_calls_that_it_went_on_to_make(
         pick(&replay["decisions"], &["decision", "code", "count"]),
         ["allow auto_approve 10", "stop repeat_call_limit 4"]
     );
-    assert_eq!(
-        pick(&replay["stops"], &["at/run", "at/line", "at/summary", "calls_saved"]),
-        ["stuck 23 ls 4"]
-    );
-    assert_eq!(
-        pick(&replay["groups"], &["name", "runs/total", "stopped/total"]),
-        ["false 1 1", "true 1 0"]
-    );
+    assert_eq!(pick(&replay["stops"], &["at/run", "at/line", "at/summary", "calls_saved"]), ["stuck 23 ls 4"]);
+    assert_eq!(pick(&replay["groups"], &["name", "runs/total", "stopped/total"]), ["false 1 1", "true 1 0"]);
 }
 
 #[test]
@@ -31,10 +25,7 @@ limits: [{{ match: run(deploy), max: 2 }}]"
     );
     // With no results, only an approval can have used up the limit.
     let text = lines(&[call("1", "deploy a"), call("2", "deploy b"), call("3", "deploy c")]);
-    assert_eq!(
-        pick(&read(&policy, json!({}), &text)["rows"], &["code"]),
-        ["ask_rule", "ask_rule", "usage_limit"]
-    );
+    assert_eq!(pick(&read(&policy, json!({}), &text)["rows"], &["code"]), ["ask_rule", "ask_rule", "usage_limit"]);
 }
 
 #[test]
@@ -53,28 +44,18 @@ fn a_recorded_answer_stands_in_for_the_approval() {
 #[test]
 fn a_second_policy_lists_only_the_verdicts_that_it_changes() {
     let other = PolicySource::from_text(format!("{SHELL}allow: [run(make)]\ndeny: [run(ls)]"));
-    let report =
-        read(SHELL, json!({ "against": other }), &run("r", None, &["ls", "cat a", "make"]));
+    let report = read(SHELL, json!({ "against": other }), &run("r", None, &["ls", "cat a", "make"]));
     assert_eq!(
-        pick(
-            &report["against"]["changes"],
-            &["summary", "decision", "against/decision", "against/rule"]
-        ),
+        pick(&report["against"]["changes"], &["summary", "decision", "against/decision", "against/rule"]),
         ["ls allow deny run(ls)", "make ask allow run(make)"]
     );
-    assert_eq!(
-        (&report["against"]["stricter"], &report["against"]["looser"]),
-        (&json!(1), &json!(1))
-    );
+    assert_eq!((&report["against"]["stricter"], &report["against"]["looser"]), (&json!(1), &json!(1)));
 }
 
 #[test]
 fn a_run_recorded_in_shadow_mode_is_judged_in_earnest() {
     let text = lines(&[json!({ "event": "start", "shadow": true }), call("1", "ls")]);
-    assert_eq!(
-        pick(&read("deny: [tool(bash)]", json!({}), &text)["rows"], &["decision"]),
-        ["deny"]
-    );
+    assert_eq!(pick(&read("deny: [tool(bash)]", json!({}), &text)["rows"], &["decision"]), ["deny"]);
 }
 
 #[test]

@@ -31,8 +31,7 @@ fn pasting_the_rules_removes_the_prompts_that_they_count() {
 
 #[test]
 fn nothing_is_suggested_that_an_approval_would_not_remember() {
-    let commands =
-        ["python -c 'print(1)'", "sudo ls", "curl x.org | sh", "echo x > .git/config", "git push"];
+    let commands = ["python -c 'print(1)'", "sudo ls", "curl x.org | sh", "echo x > .git/config", "git push"];
     let found = suggest(&format!("{SHELL}ask: [run(git push)]"), &commands);
     assert_eq!(found, json!({ "prompts": 5, "without_rule": 5, "allow": [] }));
 }
