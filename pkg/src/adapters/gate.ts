@@ -3,8 +3,9 @@
 import { DeniedError, failure, messageOf, ToolgateError } from '../errors.js';
 import type { Decision, Response } from '../generated/protocol.js';
 import type { BaseSession } from '../session/base.js';
+import { runCall } from '../session/run.js';
 import type { CallOptions, Outcome, Resolution } from '../session/types.js';
-import { type Args, redeem } from './redeem.js';
+import { type Args, redeem, unlessApproved } from './redeem.js';
 import { charsOf } from './size.js';
 import type { Scope } from './subagent.js';
 import * as say from './wording.js';
@@ -62,6 +63,8 @@ export class Gate {
   readonly #tools: Map<string, ToolOptions>;
   /** The calls that were judged fit to run and have not started. */
   readonly #admitted = new Map<string, ModelCall>();
+  /** The ids of the calls that came back from a pause, and so may run only on their approval. */
+  readonly #resumed = new Set<string>();
   readonly #warnings = new Set<string>();
   #reminder?: string;
   #stop?: Decision;
@@ -99,6 +102,7 @@ export class Gate {
 
   /** Decides a call that the model has just made. */
   async judge(call: ModelCall): Promise<Ruling> {
+    this.#resumed.delete(call.id);
     const { facts, ...known } = this.#described(call);
     let decision: Decision;
     try {
@@ -117,6 +121,7 @@ export class Gate {
 
   /** Takes the answer that a framework brings back for a call that it paused with `request`. */
   async resume(call: ModelCall, request: string | undefined, answer: Resolution): Promise<Verdict> {
+    this.#resumed.add(call.id);
     const decision = await redeem(this.session, this.#described(call), request, answer);
     if (decision.decision !== 'ask') return this.#verdict(call, decision);
     if (decision.role) return { action: 'refuse', text: say.queued(decision) };
@@ -136,15 +141,16 @@ export class Gate {
     const { requires_approval } = this.#admitted.get(call.id) ?? call;
     this.#admitted.delete(call.id);
     let returned: { output: Awaited<Result> } | undefined;
-    const outcome = await this.session
-      .run(this.#described({ ...call, requires_approval }), async (args) => {
-        returned = { output: await tool(args) };
-        const { output, failed } = read(returned.output);
-        // The session hears of a failure, and the model still gets the tool's own words.
-        if (failed || this.#tools.get(call.tool)?.failed?.(output)) throw output;
-        return output;
-      })
-      .catch(lacksRole);
+    const start = async (args: Args) => {
+      returned = { output: await tool(args) };
+      const { output, failed } = read(returned.output);
+      // The session hears of a failure, and the model still gets the tool's own words.
+      if (failed || this.#tools.get(call.tool)?.failed?.(output)) throw output;
+      return output;
+    };
+    const described = this.#described({ ...call, requires_approval });
+    const veto = this.#resumed.has(call.id) ? unlessApproved : undefined;
+    const outcome = await runCall(this.session, described, start, veto).catch(lacksRole);
 
     const { decision } = outcome;
     this.#hear(decision);
@@ -205,13 +211,6 @@ function lacksRole(error: unknown): Outcome<never> {
   const reason = messageOf(error);
   const result = say.notRun('It needs an approver with another role.');
   return { status: 'denied', decision: { decision: 'deny', code: 'refused', reason, result } };
-}
-
-/** A call's output. Its denial or its own error is thrown. */
-export function outputOf<Output>(outcome: Outcome<Output>): Output {
-  if (outcome.status === 'denied') throw new DeniedError(outcome.decision);
-  if (outcome.status === 'failed') throw outcome.error;
-  return outcome.output;
 }
 
 /** A tool's input as the gate takes it. One that is no object goes by the name `input`. */

@@ -32,6 +32,14 @@ export async function redeem(
   return denial(answer.error.code === 'unknown_request' ? say.STALE : answer.error.message);
 }
 
+/**
+ * Two resumes can both find an approval unused. By the time that the slower one claims, the call is
+ * over and its id names a new one, which a remembered approval would let run.
+ */
+export function unlessApproved({ code }: Decision): Decision | undefined {
+  return code === 'approved' ? undefined : { ...denial(say.STALE), result: say.notRun(say.STALE) };
+}
+
 function denial(reason: string): Decision {
   return { decision: 'deny', code: 'refused', reason };
 }

@@ -1,6 +1,6 @@
 // The life of one call: decide, ask, claim, run, report.
 
-import { failure, ToolgateError } from '../errors.js';
+import { DeniedError, failure, ToolgateError } from '../errors.js';
 import type { Call, CallResult, Decision, Pending } from '../generated/protocol.js';
 import { randomId } from '../system.js';
 import type { BaseSession } from './base.js';
@@ -9,10 +9,12 @@ import type { Approver, Outcome, Resolution, ToolCall } from './types.js';
 /** The longest delay that `setTimeout` keeps. */
 const MAX_DELAY = 2 ** 31 - 1;
 
+/** `veto` may give a denial in place of the decision that lets the call run. */
 export async function runCall<Args extends object, Output>(
   session: BaseSession,
   { id = randomId(), agent, args, facts, ...fields }: ToolCall<Args>,
   tool: (args: Args) => Output,
+  veto?: (allowed: Decision) => Decision | undefined,
 ): Promise<Outcome<Awaited<Output>>> {
   const report = (result: Omit<CallResult, 'id'>) =>
     session.send({ event: 'result', id, agent, ...result }).catch(failure);
@@ -36,6 +38,11 @@ export async function runCall<Args extends object, Output>(
     if (decision.decision !== 'allow') break;
   }
   if (decision.decision !== 'allow') return { status: 'denied', decision };
+  const denial = veto?.(decision);
+  if (denial) {
+    await report({ cancelled: true });
+    return { status: 'denied', decision: denial };
+  }
 
   let output: Awaited<Output>;
   try {
@@ -44,6 +51,13 @@ export async function runCall<Args extends object, Output>(
     return { status: 'failed', decision, error, receipt: await report({ failed: true }) };
   }
   return { status: 'done', decision, output, receipt: await report({ output: output ?? null }) };
+}
+
+/** A call's output. Its denial or its own error is thrown. */
+export function outputOf<Output>(outcome: Outcome<Output>): Output {
+  if (outcome.status === 'denied') throw new DeniedError(outcome.decision);
+  if (outcome.status === 'failed') throw outcome.error;
+  return outcome.output;
 }
 
 /** Puts one ask to the session's approver, and gives what the gate makes of the answer. */

@@ -46,6 +46,31 @@ export default function approvals(start, { adapter, toolsOf }) {
     assert.deepEqual([chat.ran, await session.pending()], [[REFUNDED], []]);
   });
 
+  test('a remembered approval runs its call once, though a second resume is slow to start it', async () => {
+    const [reached, released] = [Promise.withResolvers(), Promise.withResolvers()];
+    let isSlow = false;
+    // Facts are asked for just before a call is claimed.
+    const facts = async () => {
+      if (!isSlow) return {};
+      reached.resolve();
+      return released.promise;
+    };
+    const { chat, session } = await start({}, { tools: { refund: { facts } } });
+    const paused = await chat.say('Refund it.', [refund('r1')]);
+    const [{ request }] = await session.pending();
+    await session.send({ event: 'resolve', request, approve: true, remember: 'session' });
+
+    isSlow = true;
+    const slow = chat.answer(paused, { r1: true }, 'Done.');
+    await reached.promise;
+    isSlow = false;
+    await chat.answer(paused, { r1: true }, 'Done.');
+    released.resolve({});
+    await slow;
+    assert.deepEqual(chat.ran, [REFUNDED]);
+    assert.match(chat.told('r1'), STALE);
+  });
+
   test('an old approval does not answer a new request with the same id and arguments', async () => {
     const { chat } = await start();
     const first = await chat.say('Refund it.', [refund('r1')]);

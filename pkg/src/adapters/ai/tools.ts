@@ -1,7 +1,8 @@
 // The tools' side of the AI SDK: approval, and execution.
 
 import type { GenericToolApprovalFunction, ModelMessage, ToolApprovalStatus, ToolSet } from 'ai';
-import { argsOf, type Gate, outputOf, type Reading, type Ruling } from '../gate.js';
+import { outputOf } from '../../session/run.js';
+import { argsOf, type Gate, type Reading, type Ruling } from '../gate.js';
 import type { Args } from '../redeem.js';
 import { CONTINUE_TOOL, reasonsOf } from '../wording.js';
 

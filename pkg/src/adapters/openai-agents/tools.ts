@@ -9,8 +9,9 @@ import {
   type Tool,
 } from '@openai/agents';
 import { DeniedError, fault } from '../../errors.js';
+import { outputOf } from '../../session/run.js';
 import { randomId } from '../../system.js';
-import { argsOf, type Gate, type ModelCall, outputOf, type Ruling } from '../gate.js';
+import { argsOf, type Gate, type ModelCall, type Ruling } from '../gate.js';
 import type { Args } from '../redeem.js';
 import {
   type Action,
@@ -51,7 +52,7 @@ export class Toolbox {
       fault('bad_argument', `The gate cannot stand before \`${name}\`. ${advice}`);
     switch (tool.type) {
       case 'function':
-        if ('on' in tool) throw refusal('Use `asChild(agent)` in place of `agent.asTool()`.');
+        if ('on' in tool) throw refusal('Use `asSubagent(agent)` in place of `agent.asTool()`.');
         return {
           ...tool,
           needsApproval: this.#approval(name, tool.needsApproval, argsOf),
