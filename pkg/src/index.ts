@@ -70,6 +70,6 @@ export type {
 } from './session/types.js';
 export type { FileLayer, Layer, LoadOptions, PolicyInput } from './source.js';
 export { MemoryStore } from './store/memory.js';
-export type { PendingFilter, Step, Store, Stored, StoredPending } from './store/store.js';
+export type { PendingFilter, SessionRecord, Step, Store, StoredPending } from './store/store.js';
 export { type Streams, terminalApprover } from './terminal.js';
 export { TraceReader, type TraceReaderOptions } from './trace.js';

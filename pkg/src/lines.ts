@@ -1,3 +1,5 @@
+import { Queue } from './queue.js';
+
 /** The part of a Node readable stream that prompting needs. */
 export interface Input {
   readonly readableEnded?: boolean;
@@ -15,11 +17,12 @@ const readers = new WeakMap<Input, LineReader>();
  * line is wanted, so it neither keeps the process alive nor drops the lines that come early.
  */
 export class LineReader {
+  /** The prompts that wait for this stream. */
+  readonly prompts = new Queue();
   readonly #input: Input;
   readonly #decoder = new TextDecoder();
   #unread = '';
   #ended = false;
-  #queue: Promise<unknown> = Promise.resolve();
 
   private constructor(input: Input) {
     this.#input = input;
@@ -30,13 +33,6 @@ export class LineReader {
     const reader = readers.get(input) ?? new LineReader(input);
     readers.set(input, reader);
     return reader;
-  }
-
-  /** Runs `talk` once those before it have ended. */
-  inTurn<T>(talk: () => Promise<T>): Promise<T> {
-    const turn = this.#queue.then(talk);
-    this.#queue = turn.catch(() => {});
-    return turn;
   }
 
   /** The next line, or none at the end of the input, on an error, or on `signal`. */

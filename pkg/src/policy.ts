@@ -102,6 +102,15 @@ export class Policy {
     return StoredSession.begin(this.compiled, store, options);
   }
 
+  /**
+   * Takes up a session that is in a store already, as an approver does.
+   *
+   * @throws {ToolgateError} `store` if there is no such session.
+   */
+  async resume(store: Store, id: string, options?: HostOptions): Promise<StoredSession> {
+    return StoredSession.resume(this.compiled, store, id, options);
+  }
+
   /** Asks the guards alone, with no session. */
   checkGuard(query: GuardQuery): GuardResult {
     return request({ guard: { policy: this.compiled.id, query } });

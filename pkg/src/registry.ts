@@ -54,7 +54,7 @@ export class Registry {
   }
 
   /** Asks one profile's guards. */
-  checkGuard(name: string, query: GuardQuery): GuardResult {
+  evaluateGuard(name: string, query: GuardQuery): GuardResult {
     return this.#act({ guard: { name, query } });
   }
 

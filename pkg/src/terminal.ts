@@ -39,7 +39,7 @@ export async function prompt(
   if (!input || !output) return NO_TERMINAL;
   let text = request<string>({ prompt: question });
   const reader = LineReader.of(input);
-  return reader.inTurn(async () => {
+  return reader.prompts.add(async () => {
     while (!signal?.aborted) {
       output.write(text);
       const line = await reader.next(signal);

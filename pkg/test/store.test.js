@@ -22,8 +22,9 @@ function contract(open) {
       labels: { team: 'billing' },
       ...(await first.pending())[0],
     });
-    const second = await loadPolicy(TOOLS).storedSession(store, { id: found.session });
-    assert.deepEqual([first.resumed, second.resumed], [false, true]);
+    const second = await loadPolicy(TOOLS).resume(store, found.session);
+    const third = await policy.storedSession(store, { id: 'job' });
+    assert.deepEqual([first.resumed, second.resumed, third.resumed], [false, true, true]);
     assert.equal(
       gist(await second.handle({ event: 'resolve', request, approve: true })),
       'allow approved',
@@ -88,6 +89,18 @@ function contract(open) {
     await assert.rejects(find({ request: undefined }), { code: 'bad_argument' });
   });
 
+  test('sessions are listed, the latest first, and resuming an unknown one makes none', async (t) => {
+    const store = await open(t);
+    for (const id of ['a', '😀']) {
+      await policy.storedSession(store, { id, labels: { id } });
+      await setTimeout(5);
+    }
+    await assert.rejects(policy.resume(store, 'typo'), { code: 'store', message: /no session/ });
+    assert.deepEqual(await store.sessions(), ['😀', 'a']);
+    const [older, newer] = [await store.session('a'), await store.session('😀')];
+    assert.deepEqual([newer.labels, older.updated_at < newer.updated_at], [{ id: '😀' }, true]);
+  });
+
   test('an expired request is not listed', async (t) => {
     const store = await open(t);
     const hasty = loadPolicy(`approval: { timeout: 1ms }${TOOLS}`);
@@ -100,13 +113,13 @@ function contract(open) {
   });
 
   test('the log keeps step with the state, and ends in the head', async (t) => {
-    const session = await policy.storedSession(await open(t));
+    const store = await open(t);
+    const session = await policy.storedSession(store, { id: 'job' });
     await session.wrap('search', () => 'found')({});
-    const [log, head] = [await session.log(), await session.head()];
-    assert.deepEqual([log.length, head.seq], [3, 3]);
-    assert.ok(log[2].includes(head.hash));
+    const [log, { seq, head }] = [await store.log('job'), await store.session('job')];
+    assert.deepEqual([log.length, seq, JSON.parse(log[2]).hash], [3, 3, head]);
     assert.equal(gist(JSON.parse(await session.handleJson('{'))), 'error bad_event');
-    assert.deepEqual(await session.head(), head);
+    assert.equal((await store.session('job')).head, head);
     assert.equal(policy.restore(await session.snapshot()).status().agents[0].totals.calls, 1);
   });
 
@@ -128,8 +141,8 @@ function contract(open) {
     await session.handle(call('a', 'refund'));
     await assert.rejects(store.prune(Number.NaN), { code: 'bad_argument' });
     assert.deepEqual([await store.prune(3_600_000), await store.prune(0)], [0, 1]);
-    assert.deepEqual([await store.pending(), await session.log()], [[], []]);
-    await assert.rejects(session.status(), /no longer has the session/);
+    assert.deepEqual([await store.pending(), await store.log(session.id)], [[], []]);
+    await assert.rejects(session.status(), /has no session/);
     assert.notEqual((await session.handle(call('b', 'search'))).decision, 'allow');
   });
 }
@@ -140,7 +153,7 @@ test('a store that fails denies, and an output that it cannot record is not lost
   const store = new MemoryStore();
   const session = await policy.storedSession(store);
   const outcome = await session.run({ tool: 'search', args: {} }, () => {
-    store.update = () => Promise.reject(new Error('disk on fire'));
+    store.transact = () => Promise.reject(new Error('disk on fire'));
     return 'found';
   });
   assert.deepEqual([outcome.output, gist(outcome.receipt)], ['found', 'error store']);

@@ -114,8 +114,8 @@ test('input that JSON cannot hold is denied, and the run goes on', async () => {
 test('a store that fails ends the run before the model is called', async () => {
   const { settings, seen } = shop({});
   let isDown = false;
-  const update = async (_, step) => (isDown ? assert.fail('down') : void step());
-  const session = await loadPolicy(SHOP).storedSession({ update });
+  const transact = async (_, step) => (isDown ? assert.fail('down') : void step());
+  const session = await loadPolicy(SHOP).storedSession({ transact });
   isDown = true;
   const messages = [{ role: 'assistant', content: 'Hello.' }];
   await assert.rejects(generateText(gate(session, { ...settings, messages })), { code: 'store' });

@@ -13,7 +13,7 @@ import {
 import { SandboxAgent } from '@openai/agents/sandbox';
 import { assistantMessage, ScriptedModel, scriptedSandboxSession } from '@openai/agents/testing';
 import { loadPolicy } from 'toolgate';
-import { answerQueued, asChild, gate } from 'toolgate/openai-agents';
+import { answerQueued, asSubagent, gate } from 'toolgate/openai-agents';
 import { z } from 'zod';
 import * as driver from './drivers/openai-agents.js';
 import { scenarios } from './scenarios.js';
@@ -136,7 +136,7 @@ test('endless delegation ends at the depth limit', async () => {
     return { text: 'Over.', calls: [], usage };
   };
   const agent = driver.agentOf({ respond, tools: {} });
-  agent.tools.push(asChild(agent, { toolName: 'again' }));
+  agent.tools.push(asSubagent(agent, { toolName: 'again' }));
   await run(gate(session, agent), 'Go.');
   assert.match(told[0], /Depth limit exceeded/);
   assert.deepEqual(told.slice(1), ['Over.', 'Over.']);
@@ -145,7 +145,7 @@ test('endless delegation ends at the depth limit', async () => {
 test('what the gate cannot stand before is refused, not let through', () => {
   const { session, agent } = shop('desk');
   const having = (given) => agent.clone({ tools: [given] });
-  assert.throws(() => gate(session, having(agent.asTool({}))), /asChild/);
+  assert.throws(() => gate(session, having(agent.asTool({}))), /asSubagent/);
   assert.throws(() => gate(session, having(computerTool({ computer: {} }))), /function tool/);
   assert.throws(() => gate(session, agent).clone({ tools: agent.tools }), /cannot be cloned/);
   assert.throws(() => gate(session, agent).tools.push(agent.tools[0]), TypeError);

@@ -41,7 +41,7 @@ export async function aiSdk(): Promise<unknown[]> {
 
 export async function openaiAgents(): Promise<unknown[]> {
   const refund = agentsTool({ name: 'refund', description: '', parameters: schema, execute });
-  const helper = agents.asChild(new Agent({ name: 'helper' }), {
+  const helper = agents.asSubagent(new Agent({ name: 'helper' }), {
     toolName: 'help',
     profile: 'manual',
   });

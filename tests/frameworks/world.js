@@ -105,8 +105,8 @@ export class Conversation {
 export function fileStore(file) {
   const read = () => (existsSync(file) ? JSON.parse(readFileSync(file, 'utf8')) : undefined);
   return {
-    read: async () => read(),
-    async update(_, step) {
+    session: async () => read(),
+    async transact(_, step) {
       const commit = step(read()?.snapshot);
       if (commit) writeFileSync(file, JSON.stringify(commit));
     },

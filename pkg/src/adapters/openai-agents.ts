@@ -38,7 +38,7 @@ export interface AgentOptions extends GateOptions {
 
 /** The agent that each gated one is a copy of, so that none is gated twice. */
 const originals = new WeakMap<AnyAgent, AnyAgent>();
-/** What `asChild` was given, by the tool that it made. */
+/** What `asSubagent` was given, by the tool that it made. */
 const children = new WeakMap<object, (parent: Scope, options: AgentOptions) => FunctionTool>();
 
 /**
@@ -92,9 +92,9 @@ function continuation(): FunctionTool {
 }
 
 /** Like `agent.asTool(options)`, but each run is a gated child of the agent that calls the tool. */
-export function asChild(
+export function asSubagent(
   agent: AnyAgent,
-  { profile, budget, ...settings }: ChildOptions = {},
+  { profile, budget, ...settings }: AsSubagentOptions = {},
 ): FunctionTool {
   const toolOf = (from: AnyAgent): FunctionTool => from.asTool(settings as object) as never;
   const { on: _, ...face } = toolOf(agent) as FunctionTool & { on: unknown };
@@ -120,7 +120,7 @@ export function asChild(
   return unbound;
 }
 
-export type ChildOptions = Partial<Parameters<AnyAgent['asTool']>[0]> &
+export type AsSubagentOptions = Partial<Parameters<AnyAgent['asTool']>[0]> &
   Omit<SubagentOptions, 'name'>;
 
 /**

@@ -2,4 +2,4 @@
 
 export type { GateOptions, ToolOptions } from './gate.js';
 export type { QueuedAnswer, QueuedOutcome } from './queued.js';
-export { type Child, type Scope, type SubagentOptions, stopOf, subagent } from './subagent.js';
+export { type Scope, type Subagent, type SubagentOptions, stopOf, subagent } from './subagent.js';

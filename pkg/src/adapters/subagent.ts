@@ -4,14 +4,14 @@ import type { BaseSession } from '../session/base.js';
 import { randomId } from '../system.js';
 
 /** One of a session's agents. */
-export interface Child {
+export interface Subagent {
   readonly session: BaseSession;
   /** Its name in the session. None for the root. */
   readonly agent?: string;
 }
 
 /** Whom a gate is for: a session's root agent, or a sub-agent. */
-export type Scope = BaseSession | Child;
+export type Scope = BaseSession | Subagent;
 
 export interface SubagentOptions extends Omit<Spawn, 'child'> {
   /** The start of its name in the log. */
@@ -26,7 +26,7 @@ export interface SubagentOptions extends Omit<Spawn, 'child'> {
  */
 export async function subagent<Result>(
   parent: Scope,
-  work: (child: Child) => Result,
+  work: (child: Subagent) => Result,
   { name = 'agent', profile, budget }: SubagentOptions = {},
 ): Promise<Awaited<Result>> {
   const { session, agent } = 'session' in parent ? parent : { session: parent };

@@ -13,7 +13,8 @@ import type {
 import { encode } from '../json.js';
 import { explain, namesPaths, withLinks } from '../links.js';
 import { request } from '../module.js';
-import type { Store, Stored } from '../store/store.js';
+import { Queue } from '../queue.js';
+import type { SessionRecord, Store } from '../store/store.js';
 import { randomId } from '../system.js';
 import { BaseSession } from './base.js';
 import { startOf } from './context.js';
@@ -29,8 +30,8 @@ export class StoredSession extends BaseSession {
   readonly id: string;
   readonly #policy: Compiled;
   readonly #store: Store;
+  readonly #queue = new Queue();
   #resumed = false;
-  #queue: Promise<unknown> = Promise.resolve();
 
   private constructor(id: string, policy: Compiled, store: Store, host: HostOptions) {
     super(host);
@@ -45,6 +46,14 @@ export class StoredSession extends BaseSession {
     const session = new StoredSession(id, policy, store, options);
     const receipt = orThrow(await session.handle(startOf({ ...options, id }, policy.files)));
     session.#resumed = receipt.resumed === true;
+    return session;
+  }
+
+  /** @internal */
+  static async resume(policy: Compiled, store: Store, id: string, options: HostOptions = {}) {
+    const session = new StoredSession(id, policy, store, options);
+    await session.#read();
+    session.#resumed = true;
     return session;
   }
 
@@ -107,21 +116,11 @@ export class StoredSession extends BaseSession {
     return (await this.#read()).snapshot;
   }
 
-  /** The place and hash of its log's last line, by which a removed tail is found. */
-  async head(): Promise<Stored['head']> {
-    return (await this.#read()).head;
-  }
-
-  /** The lines of its audit log. */
-  log(): Promise<string[]> {
-    return this.#inTurn(() => this.#store.log(this.id));
-  }
-
   async #step(event: string, prepare: (snapshot?: string) => string): Promise<string> {
     let answer = '';
     try {
       await this.#inTurn(() =>
-        this.#store.update(this.id, (snapshot, now) => {
+        this.#store.transact(this.id, (snapshot, now) => {
           const transact = {
             event: prepare(snapshot),
             policy: this.#policy.id,
@@ -140,9 +139,9 @@ export class StoredSession extends BaseSession {
     return answer;
   }
 
-  async #read(): Promise<Stored> {
-    const stored = await this.#inTurn(() => this.#store.read(this.id));
-    if (!stored) throw fault('store', `The store no longer has the session \`${this.id}\`.`);
+  async #read(): Promise<SessionRecord> {
+    const stored = await this.#inTurn(() => this.#store.session(this.id));
+    if (!stored) throw fault('store', `The store has no session \`${this.id}\`.`);
     return stored;
   }
 
@@ -157,11 +156,9 @@ export class StoredSession extends BaseSession {
 
   /** Keeps this process's events in the order that they were sent, and to one connection at a time. */
   #inTurn<T>(work: () => Promise<T>): Promise<T> {
-    const turn = this.#queue.then(work).catch((error) => {
+    return this.#queue.add(work).catch((error) => {
       if (error instanceof ToolgateError) throw error;
       throw fault('store', `The store failed: ${messageOf(error)}.`, error);
     });
-    this.#queue = turn.catch(() => {});
-    return turn;
   }
 }

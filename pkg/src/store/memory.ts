@@ -1,5 +1,5 @@
 import type { Commit } from '../generated/protocol.js';
-import type { PendingFilter, Step, Store, Stored, StoredPending } from './store.js';
+import type { PendingFilter, SessionRecord, Step, Store, StoredPending } from './store.js';
 import { checkFilter, checkIdle } from './store.js';
 
 interface Entry {
@@ -18,7 +18,7 @@ export class MemoryStore implements Store {
     this.#clock = clock;
   }
 
-  async update(id: string, step: Step): Promise<void> {
+  async transact(id: string, step: Step): Promise<void> {
     const entry = this.#sessions.get(id);
     const last = step(entry?.last.snapshot);
     if (!last) return;
@@ -27,11 +27,16 @@ export class MemoryStore implements Store {
     this.#sessions.set(id, { last, log, updatedAt: this.#clock() });
   }
 
-  async read(id: string): Promise<Stored | undefined> {
-    const last = this.#sessions.get(id)?.last;
-    return (
-      last && { snapshot: last.snapshot, head: { seq: last.entry.seq, hash: last.entry.hash } }
-    );
+  async session(id: string): Promise<SessionRecord | undefined> {
+    const found = this.#sessions.get(id);
+    if (!found) return undefined;
+    const { snapshot, labels, entry } = found.last;
+    const log = { seq: entry.seq, head: entry.hash };
+    return { snapshot, labels: structuredClone(labels), ...log, updated_at: found.updatedAt };
+  }
+
+  async sessions(): Promise<string[]> {
+    return [...this.#sessions].sort(([, a], [, b]) => b.updatedAt - a.updatedAt).map(([id]) => id);
   }
 
   async log(id: string): Promise<string[]> {

@@ -1,6 +1,6 @@
 import pg from 'pg';
 import { fault, messageOf, ToolgateError } from '../errors.js';
-import type { PendingFilter, Step, Store, Stored, StoredPending } from './store.js';
+import type { PendingFilter, SessionRecord, Step, Store, StoredPending } from './store.js';
 import { checkFilter, checkIdle } from './store.js';
 
 /** The Rust host's postgres.sql, put here by the build. It holds the locking and the listing. */
@@ -47,7 +47,7 @@ export class PostgresStore implements Store {
     this.#pool = this.#owned;
   }
 
-  update(id: string, step: Step): Promise<void> {
+  transact(id: string, step: Step): Promise<void> {
     return this.#connected(async (client) => {
       await client.query('BEGIN ISOLATION LEVEL READ COMMITTED');
       const { rows } = await client.query('SELECT * FROM toolgate_lock($1)', [bytes(id)]);
@@ -69,14 +69,29 @@ export class PostgresStore implements Store {
     });
   }
 
-  async read(id: string): Promise<Stored | undefined> {
-    const [row] = await this.#rows<Record<'snapshot' | 'seq' | 'head' | 'now', string>>(
-      'SELECT snapshot, seq, head, toolgate_now() AS now FROM toolgate_sessions WHERE id = $1',
+  async session(id: string): Promise<SessionRecord | undefined> {
+    const [row] = await this.#rows<Record<keyof SessionRecord, string>>(
+      'SELECT *, toolgate_now() AS now FROM toolgate_sessions WHERE id = $1',
       [bytes(id)],
     );
-    if (!row) return undefined;
-    const head = { seq: Number(row.seq), hash: row.head };
-    return { snapshot: row.snapshot, head, now: Number(row.now) };
+    return (
+      row && {
+        snapshot: row.snapshot,
+        labels: JSON.parse(row.labels),
+        seq: Number(row.seq),
+        head: row.head,
+        updated_at: Number(row.updated_at),
+        now: Number(row.now),
+      }
+    );
+  }
+
+  async sessions(): Promise<string[]> {
+    const rows = await this.#rows<{ id: Buffer }>(
+      'SELECT id FROM toolgate_sessions ORDER BY updated_at DESC, id',
+      [],
+    );
+    return rows.map(({ id }) => id.toString());
   }
 
   async log(id: string): Promise<string[]> {

@@ -9,10 +9,15 @@ import { encode } from '../json.js';
 export type Step = (snapshot: string | undefined, now?: number) => Commit | undefined;
 
 /** A session as a store holds it. */
-export interface Stored {
+export interface SessionRecord {
   snapshot: string;
-  /** The place and hash of the last line of its log. */
-  head: { seq: number; hash: string };
+  labels: Record<string, unknown>;
+  /** How many lines its log has. */
+  seq: number;
+  /** The hash of the last of them. A copy of the log that ends otherwise has lost its tail. */
+  head: string;
+  /** When it last changed, in milliseconds. */
+  updated_at: number;
   /** The store's own time, if it keeps one. */
   now?: number;
 }
@@ -33,11 +38,14 @@ export interface PendingFilter {
 /** Where sessions are kept. A store holds texts, and needs to understand none of them. */
 export interface Store {
   /**
-   * Reads a session, runs `step`, and stores all that it returns or nothing, with no other update
+   * Reads a session, runs `step`, and stores all that it returns or nothing, with no other change
    * of that session in between. It resolves once that is durable, and rejects if `step` throws.
    */
-  update(id: string, step: Step): Promise<void>;
-  read(id: string): Promise<Stored | undefined>;
+  transact(id: string, step: Step): Promise<void>;
+  /** One session as it was last committed. */
+  session(id: string): Promise<SessionRecord | undefined>;
+  /** The ids of all sessions, the most recently active first. */
+  sessions(): Promise<string[]>;
   /** The lines of a session's audit log, in order. */
   log(id: string): Promise<string[]>;
   /** The requests that have not expired, across sessions, oldest first. */

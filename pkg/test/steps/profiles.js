@@ -63,5 +63,5 @@ When(/^the registry picks a profile for (.+)$/, function (choice) {
 });
 
 When('the registry checks {string} under {string}', function (tool, name) {
-  return this.act(() => this.registry.checkGuard(name, { tool }));
+  return this.act(() => this.registry.evaluateGuard(name, { tool }));
 });

@@ -14,7 +14,7 @@ setTracingDisabled(true);
 
 export function toolsOf(tools) {
   return Object.entries(tools).map(([name, { run: execute, fields, flagged, child }]) => {
-    if (child) return adapter.asChild(agentOf(child), { toolName: name, ...child.options });
+    if (child) return adapter.asSubagent(agentOf(child), { toolName: name, ...child.options });
     const parameters = z.object(fields);
     return tool({ name, description: name, parameters, execute, needsApproval: flagged });
   });
