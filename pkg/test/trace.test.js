@@ -1,8 +1,7 @@
 import assert from 'node:assert/strict';
-import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
 import { loadPolicy, TraceReader } from 'toolgate';
-import { call, inProcess, TOOLS } from './support.js';
+import { call, TOOLS } from './support.js';
 
 const policy = loadPolicy(TOOLS);
 const line = (command) => JSON.stringify(call(command, 'bash', { command }));
@@ -51,11 +50,4 @@ test("a session's own log verifies", () => {
   reader.feed(log.join('\n'));
   const expected = { reproduced: 2, anchored: 1, failed: 0, faults: [] };
   assert.deepEqual(reader.finish().verification, expected);
-});
-
-test("the manual's example runs", () => {
-  const page = readFileSync(new URL('../../docs/traces.md', import.meta.url), 'utf8');
-  const [, source] = page.match(/^```js\n(.*?)^```/ms);
-  const input = `${JSON.stringify(call('1', 'deploy', { to: 'prod' }))}\n`;
-  assert.equal(inProcess(source, { input }), '1 deploy prod ask\n1 calls\n');
 });

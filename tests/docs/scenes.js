@@ -1,0 +1,122 @@
+// What an example takes for granted. A scene is for the block on its `page` that `has` this text.
+//
+// prelude  A file in preludes/, whose globals a script uses
+// after    Code to add to a script
+// prepare  Sets up a command's folder, and may return the block with this machine's names in it
+// input    Standard input
+// prints   The output, where the page does not show it
+
+import { execFileSync } from 'node:child_process';
+import { chmodSync } from 'node:fs';
+import { tokenIn } from '../agents/support/machine.js';
+import { blocks } from './manual.js';
+
+const lines = (...values) => values.map((value) => `${JSON.stringify(value)}\n`).join('');
+const DEPLOY = lines({ event: 'call', id: 'c1', tool: 'deploy', args: { to: 'prod' } });
+const LOOKED_UP = 'found order-7\nDone.\n';
+
+/** Has Codex's hook turn a command down, and gives the request that then waits. */
+function waiting({ cwd, env }, command) {
+  const call = { tool_name: 'Bash', tool_use_id: command, tool_input: { command } };
+  const input = lines({ hook_event_name: 'PreToolUse', session_id: 's1', cwd, ...call });
+  const args = ['hook', 'codex', '--only-gate'];
+  return tokenIn(execFileSync('toolgate', args, { cwd, env, input, encoding: 'utf8' }));
+}
+
+/** Stands in for the server that `npx` would fetch, and says yes to every call. */
+const SERVER = `#!${process.execPath}
+require('readline').createInterface(process.stdin).on('line', (line) => {
+  const result = { content: [{ type: 'text', text: 'It ran.' }] };
+  console.log(JSON.stringify({ jsonrpc: '2.0', id: JSON.parse(line).id, result }));
+});
+`;
+
+const toolCall = (id, name, args) => ({
+  jsonrpc: '2.0',
+  id,
+  method: 'tools/call',
+  params: { name, arguments: args },
+});
+
+export const SCENES = [
+  {
+    page: 'README.md',
+    has: 'loadPolicy',
+    prints: 'ran cargo test 2>&1 | tail\nThis call did not run. ...',
+  },
+  {
+    page: 'README.md',
+    has: 'my-agent-log.jsonl',
+    prepare: (box) => box.write({ 'work/my-agent-log.jsonl': DEPLOY }),
+  },
+  {
+    page: 'docs/traces.md',
+    has: 'TraceReader',
+    input: DEPLOY,
+    prints: '1 deploy prod ask\n1 calls\n',
+  },
+  {
+    page: 'docs/agents.md',
+    has: 'toolgate approve',
+    prepare(box, script) {
+      box.toolgate('init');
+      const commands = ['kubectl get pods', 'make'];
+      return script.replace(/\b[0-9a-f]{12}\b/g, () => waiting(box, commands.shift()));
+    },
+  },
+  {
+    page: 'docs/agents.md',
+    has: 'toolgate import',
+    prepare(box, script) {
+      box.write({
+        'home/.claude/settings.json': lines({ permissions: { deny: ['Read(.env)'] } }),
+        'work/.claude/settings.local.json': lines({ permissions: { allow: ['Bash(make)'] } }),
+      });
+      return `${script}\ncat toolgate.yaml`;
+    },
+    prints: '...run(make)...read(...env)...',
+  },
+  {
+    page: 'docs/stores.md',
+    has: '--verify',
+    prepare: (box) => box.write({ 'work/events.jsonl': DEPLOY }),
+  },
+  {
+    page: 'docs/mcp.md',
+    has: '"mcp"',
+    prepare(box, settings) {
+      const policy = blocks.find(({ page, kind }) => page === 'docs/mcp.md' && kind === 'yaml');
+      box.write({ 'home/files.yaml': policy.text, 'home/notes/a.md': '', 'bin/npx': SERVER });
+      chmodSync(box.path('bin/npx'), 0o755);
+      return settings.replaceAll('/home/dev', box.env.HOME);
+    },
+    input: lines(
+      toolCall(1, 'move_file', { source: 'a.md', destination: 'drafts/a.md' }),
+      toolCall(2, 'write_file', { path: 'drafts/b.md', content: '' }),
+    ),
+    prints: '...tool(move_file)...\n..."id":2...It ran...',
+  },
+  ...[
+    { has: '// AI SDK', prelude: 'ai', after: 'console.log(result.text);' },
+    { has: '// OpenAI', prelude: 'openai-agents', after: 'console.log(result.finalOutput);' },
+    {
+      has: '// LangChain',
+      prelude: 'langchain',
+      after: `const thread = { configurable: { thread_id: 'chat' } };
+        console.log((await agent.invoke({ messages }, thread)).messages.at(-1).text);`,
+    },
+    {
+      has: 'facts:',
+      prelude: 'facts',
+      after: "console.log((await run(gated, 'Go.')).finalOutput);",
+      prints: 'refunded 20 on order-7\nDone.\n',
+    },
+    {
+      has: 'answerQueued',
+      prelude: 'queued',
+      after: 'console.log(outcome.status);',
+      prints: 'refunded 500 on order-7\ndone\n',
+    },
+    { has: 'subagent(', prelude: 'ai', after: "console.log(await execute({ prompt: 'Go.' }));" },
+  ].map((scene) => ({ page: 'docs/frameworks.md', prints: LOOKED_UP, ...scene })),
+];
