@@ -6,9 +6,11 @@ mod copy;
 mod find;
 mod git;
 mod network;
+mod operands;
 mod roles;
 mod sed;
 mod shell;
+mod tar;
 mod variables;
 mod wrappers;
 

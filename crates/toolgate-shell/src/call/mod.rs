@@ -1,0 +1,151 @@
+//! A command's words, sorted into subcommands, flags and operands by the program's entry.
+//!
+//! Commands and patterns are both read this way, which is what lets `-df` meet `--force -d`.
+
+mod flags;
+mod scan;
+
+use std::sync::{Arc, LazyLock};
+
+use crate::table::{self, Found, Programs, Role, Roles, Spec};
+use crate::text::{self, Arg};
+use scan::Scan;
+
+/// Directories whose programs are taken to be what their names say.
+const SYSTEM_DIRS: [&str; 7] =
+    ["/bin/", "/sbin/", "/usr/bin/", "/usr/sbin/", "/usr/local/bin/", "/usr/local/sbin/", "/opt/homebrew/bin/"];
+
+static UNDESCRIBED: LazyLock<Spec> = LazyLock::new(Spec::default);
+
+#[derive(Clone, Debug)]
+pub(crate) struct Call {
+    pub words: Vec<Arg>,
+    /// The program's name, without its directory and with aliases resolved.
+    pub program: Arc<str>,
+    /// Subcommands first.
+    pub operands: Vec<Operand>,
+    pub flags: Vec<Flag>,
+    /// Where the command that it runs begins in `words`, and in what role.
+    pub rest: Option<(usize, Role)>,
+    /// Whether an unknown word stands where it could be a flag.
+    pub may_hide_flags: bool,
+    /// The place of the `--` that ends its flags.
+    pub dashes: Option<usize>,
+    /// A word that was taken for a subcommand, but may be the value of an unknown flag.
+    pub doubtful_subcommand: Option<usize>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Operand {
+    pub arg: Arg,
+    pub index: usize,
+    pub roles: Roles,
+    /// The usual names for it, where it is an alias or a synonym.
+    pub names: Vec<Arc<str>>,
+    pub is_subcommand: bool,
+    /// It may really be the value of an unknown flag.
+    pub is_doubtful: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Flag {
+    pub name: Arc<str>,
+    /// The other ways to write it, separated by spaces.
+    pub spellings: Option<Arc<str>>,
+    pub value: Option<Arg>,
+    /// Empty if the entry lacks the flag.
+    pub roles: Roles,
+    /// Whether the entry has it in just this spelling.
+    pub is_known: bool,
+    /// Its places in the command's words.
+    pub words: std::ops::Range<usize>,
+}
+
+/// The entries that describe a call.
+pub(crate) struct Entries<'p> {
+    pub program: &'p Spec,
+    /// That of the innermost subcommand.
+    pub leaf: &'p Spec,
+    /// Whether the program's word surely names the program that the entry describes.
+    pub is_certain: bool,
+}
+
+/// A program's word without a system directory before it.
+pub(crate) fn bare_name(word: &str) -> &str {
+    let bare = SYSTEM_DIRS.iter().find_map(|dir| word.strip_prefix(dir));
+    bare.filter(|name| !name.contains('/')).unwrap_or(word)
+}
+
+/// Also knows `GIT.EXE` and `python3.12`, though not for certain.
+fn find_loosely<'p>(name: &str, programs: &'p Programs) -> Option<Found<'p>> {
+    let lower = name.to_ascii_lowercase();
+    let name = lower.strip_suffix(".exe").unwrap_or(&lower);
+    let unversioned = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
+    let versioned = || programs.find(unversioned).filter(|f| f.spec.kind != table::Kind::Transparent);
+    programs.find(name).or_else(versioned)
+}
+
+impl Call {
+    pub fn read(words: Vec<Arg>, programs: &Programs) -> (Self, Entries<'_>) {
+        let word = words.first().map_or("", |word| &word.text);
+        let name = text::base_name(word);
+        let exact = programs.find(name);
+        let is_certain = exact.is_some() && bare_name(word) == name;
+        let found = exact.or_else(|| find_loosely(name, programs));
+        let mut call = Self {
+            words: Vec::new(),
+            program: found.map_or(name, |found| found.name).into(),
+            operands: Vec::new(),
+            flags: Vec::new(),
+            rest: None,
+            may_hide_flags: false,
+            dashes: None,
+            doubtful_subcommand: None,
+        };
+        let program = found.map_or(&*UNDESCRIBED, |found| found.spec);
+        let mut scan = Scan::new(&mut call, &words, program);
+        if let Some((name, path)) = program.means.split_first() {
+            scan.call.program = Arc::clone(name);
+            scan.restart(programs.find(name).map_or(&*UNDESCRIBED, |found| found.spec), path, 0);
+        }
+        scan.run();
+        let entries = Entries { program: scan.root, leaf: scan.leaf, is_certain };
+        call.words = words;
+        (call, entries)
+    }
+
+    pub fn flag(&self, name: &str) -> Option<&Flag> {
+        self.flags.iter().rfind(|flag| *flag.name == *name)
+    }
+
+    pub fn has(&self, name: &str) -> bool {
+        self.flag(name).is_some()
+    }
+
+    pub fn has_role(&self, role: Role) -> bool {
+        self.flags.iter().any(|flag| flag.roles.has(role))
+    }
+
+    pub fn value(&self, name: &str) -> Option<&Arg> {
+        self.flag(name)?.value.as_ref()
+    }
+
+    pub fn values<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a Arg> {
+        self.flags.iter().filter(move |flag| *flag.name == *name).filter_map(|f| f.value.as_ref())
+    }
+
+    /// The operands that are not subcommands.
+    pub fn args(&self) -> impl Iterator<Item = &Arg> {
+        self.operands.iter().filter(|operand| !operand.is_subcommand).map(|operand| &operand.arg)
+    }
+
+    /// The words after the program's.
+    pub fn tail(&self) -> &[Arg] {
+        self.words.get(1..).unwrap_or_default()
+    }
+
+    /// The words of the command that it runs.
+    pub fn inner(&self) -> &[Arg] {
+        self.rest.and_then(|(start, _)| self.words.get(start..)).unwrap_or_default()
+    }
+}

@@ -1,0 +1,166 @@
+//! The pass over a command's words, and how it reads subcommands and operands.
+
+use std::sync::Arc;
+
+use super::{Call, Operand, UNDESCRIBED};
+use crate::table::{Reader, Role, Roles, Spec, Style};
+use crate::text::{self, Arg};
+
+/// How many later words, or pieces of one word, an operand makes it look at.
+const MAX_LOOKAHEAD: usize = 32;
+
+pub(super) struct Scan<'a, 'p> {
+    pub call: &'a mut Call,
+    pub words: &'a [Arg],
+    pub next: usize,
+    pub root: &'p Spec,
+    pub leaf: &'p Spec,
+    /// Entries above `leaf` whose flags still hold.
+    pub parents: Vec<&'p Spec>,
+    slot: usize,
+    flags_ended: bool,
+    /// After an interpreter's script, flags are the script's own.
+    pub in_script: bool,
+    pub after_unknown_flag: bool,
+}
+
+impl<'a, 'p> Scan<'a, 'p> {
+    pub fn new(call: &'a mut Call, words: &'a [Arg], root: &'p Spec) -> Self {
+        Self {
+            call,
+            words,
+            next: 1,
+            root,
+            leaf: root,
+            parents: Vec::new(),
+            slot: 0,
+            flags_ended: false,
+            in_script: false,
+            after_unknown_flag: false,
+        }
+    }
+
+    pub fn run(&mut self) {
+        while let (Some(word), None) = (self.words.get(self.next), self.call.rest) {
+            let index = self.next;
+            self.next += 1;
+            let doubtful = std::mem::take(&mut self.after_unknown_flag);
+            let takes_flags = !self.flags_ended && self.leaf.style != Style::None;
+            if takes_flags && word.is("--") {
+                self.flags_ended = true;
+                self.call.dashes = Some(index);
+            } else if takes_flags && word.text.starts_with('-') && word.text.len() > 1 {
+                self.flag(word, index);
+            } else {
+                self.operand(word, index, doubtful);
+                let is_own = self.call.rest.is_none();
+                self.call.may_hide_flags |= is_own && takes_flags && text::may_hide_flag(&word.text);
+            }
+        }
+        self.assign_roles();
+    }
+
+    /// Goes to the subcommand at `path`, as if that had been written.
+    pub fn restart(&mut self, root: &'p Spec, path: &[Arc<str>], index: usize) {
+        (self.root, self.leaf) = (root, root);
+        self.parents.clear();
+        self.call.operands.retain(|operand| !operand.is_subcommand);
+        let Some(word) = self.words.get(index) else { return };
+        for name in path {
+            self.push(word.with(name), index, false).is_subcommand = true;
+            self.enter(self.leaf.command(name).map_or(&*UNDESCRIBED, |(_, spec)| spec));
+        }
+    }
+
+    fn enter(&mut self, spec: &'p Spec) {
+        if self.leaf.style != Style::Leading {
+            self.parents.push(self.leaf);
+        }
+        self.leaf = spec;
+    }
+
+    pub fn push(&mut self, arg: Arg, index: usize, is_doubtful: bool) -> &mut Operand {
+        let (roles, names) = (Roles::default(), Vec::new());
+        let operand = Operand { arg, index, roles, names, is_subcommand: false, is_doubtful };
+        self.call.operands.push_mut(operand)
+    }
+
+    fn operand(&mut self, word: &Arg, index: usize, doubtful: bool) {
+        if self.slot == 0 && self.leaf.has_commands() && self.subcommand(word, index, doubtful) {
+            return;
+        }
+        let skipped = usize::from(self.call.has_role(Role::First) && self.leaf.operands.len() > 1);
+        let role = self.leaf.operand(self.slot + skipped);
+        if matches!(role, Role::Command | Role::Line) && !self.in_script {
+            if self.root.reader == Some(Reader::Env) && (word.text.contains('=') || word.is("-")) {
+                self.push(word.clone(), index, false);
+                return;
+            }
+            // Before a `--`, what follows an unknown flag is more likely its value.
+            let later = self.words.get(index..).unwrap_or_default();
+            if !(doubtful && later.iter().take(MAX_LOOKAHEAD).any(|word| word.is("--"))) {
+                self.call.rest = Some((index, role));
+                return;
+            }
+        }
+        let pieces = word.text.split([',', '/']).take(MAX_LOOKAHEAD);
+        let root = self.root;
+        let names = if root.has_synonyms() {
+            pieces.filter_map(|piece| root.synonym(piece).cloned()).collect()
+        } else {
+            Vec::new()
+        };
+        self.push(word.clone(), index, doubtful).names = names;
+        self.slot += 1;
+        self.in_script |= role == Role::Script;
+        self.flags_ended |= self.leaf.style == Style::Leading && !self.in_script;
+    }
+
+    /// Returns false if the word is an ordinary operand after all.
+    fn subcommand(&mut self, word: &Arg, index: usize, doubtful: bool) -> bool {
+        let found = self.leaf.command(&word.text);
+        if doubtful && found.is_some() {
+            self.call.doubtful_subcommand.get_or_insert(index);
+        }
+        match found {
+            Some((_, spec)) if !spec.means.is_empty() => self.restart(self.root, &spec.means, index),
+            Some((name, spec)) => {
+                let operand = self.push(word.clone(), index, doubtful);
+                operand.is_subcommand = true;
+                operand.names.push(Arc::clone(name));
+                self.enter(spec);
+            }
+            None if !self.leaf.operands.is_empty() => return false,
+            // `cargo +nightly test` names a toolchain first.
+            None if doubtful || word.text.starts_with('+') => {
+                self.push(word.clone(), index, true);
+            }
+            None => {
+                self.push(word.clone(), index, false).is_subcommand = true;
+                self.enter(&UNDESCRIBED);
+            }
+        }
+        true
+    }
+
+    /// Roles come last, since a later flag may take the first operand's place.
+    fn assign_roles(&mut self) {
+        let skipped = self.call.has_role(Role::First) || self.call.has_role(Role::Code);
+        let operands = self.call.operands.iter_mut().filter(|operand| !operand.is_subcommand);
+        let mut slot = usize::from(skipped);
+        let mut shifted = false;
+        for operand in operands {
+            if operand.roles != Roles::default() {
+                continue;
+            }
+            operand.roles = Roles::of(self.leaf.operand(slot));
+            // A word that may become several fills later places too, and pushes the others along.
+            shifted |= text::is_many(&operand.arg.text);
+            if shifted {
+                let later = self.leaf.operands.iter().skip(slot);
+                operand.roles = later.fold(operand.roles, |roles, &role| roles.and(Roles::of(role)));
+            }
+            slot += 1;
+        }
+    }
+}

@@ -1,0 +1,86 @@
+//! `tar`, whose mode decides what its operands are.
+
+use super::Job;
+use crate::AccessKind::{Delete, Mention, Read, Write};
+use crate::call::{Call, Entries};
+use crate::table::Takes;
+use crate::text::{self, Arg};
+use crate::{Nature, path};
+
+impl Job<'_, '_> {
+    pub(super) fn tar(&mut self) {
+        if let Some(words) = self.tar_with_dashes() {
+            let (call, _) = Call::read(words, self.walker.programs);
+            let entries = Entries { program: self.program, leaf: self.leaf, is_certain: true };
+            let mut dashed = Job::new(self.walker, &call, &entries, &self.scope, &self.state);
+            dashed.flags();
+            dashed.tar_operands();
+            let Job { nature, accesses, .. } = dashed;
+            self.raise(nature);
+            self.accesses = accesses;
+            self.shape.stands_for.push(call.into());
+        } else {
+            self.tar_operands();
+        }
+    }
+
+    /// Rewrites `tar czf a.tgz src` as `tar -c -z -f a.tgz src`.
+    fn tar_with_dashes(&self) -> Option<Vec<Arg>> {
+        let [name, letters, rest @ ..] = self.call.words.as_slice() else { return None };
+        if letters.text.len() > 16 || !letters.text.bytes().all(|byte| byte.is_ascii_alphabetic()) {
+            return None;
+        }
+        let (mut words, mut rest) = (vec![name.clone()], rest.iter().cloned());
+        for letter in letters.text.chars() {
+            let flag = format!("-{letter}");
+            words.push(letters.with(&flag));
+            if self.leaf.flag(&flag).is_some_and(|flag| flag.takes == Takes::One) {
+                words.extend(rest.next());
+            }
+        }
+        Some(words.into_iter().chain(rest).collect())
+    }
+
+    fn tar_operands(&mut self) {
+        let call = self.call;
+        let creates = ["-c", "-r", "-u"].iter().any(|mode| call.has(mode));
+        let extracts = call.has("-x") && !call.has("-O");
+        if !creates && !call.has("-t") && !call.has("-x") {
+            self.raise(Nature::Program);
+            call.args().for_each(|arg| self.mention(arg));
+        }
+        for archive in call.values("-f").filter(|archive| !archive.is("-")) {
+            if self.remote(archive) {
+                self.raise(Nature::Program);
+            } else {
+                self.touch(if creates { Write } else { Read }, archive, false);
+            }
+        }
+        for action in call.values("--checkpoint-action") {
+            if let Some(line) = action.text.strip_prefix("exec=") {
+                self.helper(&action.with(line));
+            }
+        }
+        // Each `-C` moves the operands after it.
+        let before = self.state.clone();
+        let mut moves = call.flags.iter().filter(|flag| *flag.name == *"-C").peekable();
+        for operand in call.operands.iter().map(Some).chain([None]) {
+            while let Some(flag) = moves.next_if(|flag| operand.is_none_or(|o| flag.words.start < o.index)) {
+                self.state.change_dir(flag.value.as_ref().map_or(".", |dir| &dir.text), path::join);
+            }
+            if let Some(operand) = operand.filter(|_| creates) {
+                self.touch(Read, &operand.arg, true);
+                if call.has("--remove-files") {
+                    self.touch(Delete, &operand.arg, true);
+                }
+            }
+        }
+        // Only the archive knows which files it will write.
+        if extracts {
+            self.raise(Nature::Program);
+            self.touch_implied(Write, ".", false);
+            self.touch_implied(Mention, &text::UNKNOWN.to_string(), false);
+        }
+        self.state = before;
+    }
+}
