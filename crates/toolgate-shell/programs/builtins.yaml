@@ -3,7 +3,7 @@
 "true false :":
   { kind: transparent, builtin: true, style: none, operands: [text] }
 type help dirs times unalias: { kind: transparent, builtin: true, style: none, operands: [text] }
-jobs: { kind: transparent, builtin: true, flags: { plain: "-l, -n, -p, -r, -s" }, operands: [text] }
+jobs: { kind: transparent, builtin: true, flags: { plain: "-l, -n, -p, -r, -s", module: -x= }, operands: [text] }
 echo eval let set shift exit return break continue:
   { kind: transparent, builtin: true, reader: builtin, style: none, operands: [text] }
 test: { aliases: "[", kind: transparent, builtin: true, reader: builtin, style: none, operands: [text] }

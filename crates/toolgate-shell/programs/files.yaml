@@ -33,6 +33,7 @@ cp:
       --no-preserve=, --parents, --reflink?, --remove-destination, --sparse=, -s --symbolic-link, -S --suffix=, -t --target-directory=,
       -T --no-target-directory, -u, --update?, -v --verbose, -x --one-file-system
     recursive: -r -R --recursive, -a --archive
+    unsafe: -S= # On macOS it takes no value.
 mv:
   kind: transparent
   reader: move
@@ -55,15 +56,17 @@ install:
     plain: >
       --backup?, -b, -c, -C --compare, -d --directory, -D, -g --group=, -m --mode=, -o --owner=, -p --preserve-timestamps, -S --suffix=,
       -t --target-directory=, -T --no-target-directory, -v --verbose
-    unsafe: -s --strip
+    unsafe: -s --strip, -S=
     run: --strip-program=
 chmod:
   kind: transparent
+  reader: chmod
   flags:
     plain: -c --changes, -f --silent --quiet, -v --verbose, --no-preserve-root, --preserve-root
     recursive: -R --recursive
     first: --reference=, -r, -w, -x # A mode such as `-x` looks like a flag.
     read: --reference=
+    unsafe: --reference= # The mode that it copies may be set-user-ID.
   operands: [text, write]
 chown chgrp:
   kind: transparent
@@ -103,11 +106,16 @@ tar:
       -c --create, -r --append, -u --update, -t --list, -x --extract --get, -f --file=, -C --directory=, -O --to-stdout, -v --verbose,
       -z --gzip --gunzip, -j --bzip2, -J --xz, --zstd, -a --auto-compress, -p --preserve-permissions, -h --dereference, -k --keep-old-files,
       --exclude=, --exclude-vcs, --strip-components=, --wildcards, --no-same-owner, --owner=, --group=, --mtime=, --sort=, --null,
-      --no-recursion, --remove-files, --totals
+      --no-recursion, --remove-files, --totals?, --numeric-owner
     read: -X --exclude-from=
+    write: --index-file=, --volno-file=
+    edit: -g --listed-incremental=
+    mention: --add-file=
     names: -T --files-from=
-    unsafe: -P --absolute-names, --checkpoint-action=, --transform --xform=, -T=
-    run: -I --use-compress-program=, --to-command=, --rsh-command=, -F --info-script --new-volume-script=
+    unsafe: >
+      -A --catenate --concatenate, --delete, -P --absolute-names, --checkpoint-action=, --transform --xform=, -T=, --add-file=,
+      -K --starting-file=, -L --tape-length=, -N --newer --after-date=, -V --label=, -b --blocking-factor=, -H --format=, -g=
+    run: -I --use-compress-program=, --to-command=, --rsh-command=, --rmt-command=, -F --info-script --new-volume-script=
 zip:
   flags: { plain: "-q, -v, -j, -u, -y, -NUM, -x=, -P=", recursive: -r --recurse-paths, run: -TT --unzip-command= }
   operands: [write, read]

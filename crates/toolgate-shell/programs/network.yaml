@@ -12,14 +12,14 @@ curl:
       --max-redirs=, --max-filesize=, --limit-rate=, -r --range=, -C --continue-at=, -A --user-agent=, -e --referer=, -u --user=,
       --oauth2-bearer=, --basic, --digest, --noproxy=, -X --request=, -w --write-out=, -b --cookie=, -o --output=, --output-dir=,
       -O --remote-name, --remote-name-all, -J --remote-header-name, -R --remote-time, --create-dirs, --no-clobber, --remove-on-error
-    data: -H --header=, -d --data --data-ascii=, --data-binary=, --data-urlencode=, --json=, -F --form=, --url-query=, --variable=
+    data: -H --header=, -d --data --data-ascii=, --data-binary=, --data-urlencode=, --json=, -F --form=, --url-query=, --variable=, -w=
     fetch: --url=, -x --proxy=, --preproxy=, --socks4=, --socks4a=, --socks5=, --socks5-hostname=, --doh-url=
     read: -T --upload-file=, -K --config=, --cacert=, --capath=, -E --cert=, --key=, --netrc-file=, --etag-compare=
     write: -D --dump-header=, -c --cookie-jar=, --trace=, --trace-ascii=, --stderr=, --etag-save=, --libcurl=, --hsts=, --alt-svc=
     unsafe: >
       -d=, --data-binary=, --data-urlencode=, --data-raw=, --json=, -F=, --form-string=, -T=, -K=, -x=, --variable=, -n --netrc,
       --netrc-file=, --resolve=, --connect-to=, --unix-socket --abstract-unix-socket=, --location-trusted, --path-as-is, -Q --quote=,
-      --request-target=, --proto-default=, --engine=, -U --proxy-user=, --aws-sigv4=, --interface=, -: --next
+      --request-target=, --proto-default=, --engine=, -U --proxy-user=, --aws-sigv4=, --interface=, -: --next, --url-query=
   operands: [fetch]
 wget:
   kind: transparent
@@ -28,37 +28,63 @@ wget:
     plain: >
       -q --quiet, -v --verbose, -nv --no-verbose, -nc --no-clobber, -c --continue, -N --timestamping, -S --server-response, --spider,
       -t --tries=, -T --timeout=, -U --user-agent=, --header=, -P --directory-prefix=, --no-check-certificate, --show-progress,
-      --progress=, --max-redirect=, -4, -6, --user=, --password=
-    write: -O --output-document=, -o --output-file=, -a --append-output=, --save-cookies=
+      --progress=, --max-redirect=, -4 --inet4-only, -6 --inet6-only, --user=, --password=, --referer=, --limit-rate=, -w --wait=,
+      --waitretry=, --connect-timeout=, --read-timeout=, --retry-connrefused, --https-only
+    write: -O --output-document=, -o --output-file=, -a --append-output=, --save-cookies=, --rejected-log=, --hsts-file=, --warc-file=
+    mention: -e=
     read: -i --input-file=, --post-file=, --body-file=, --load-cookies=, --config=
-    unsafe: -i=, --post-file=, --body-file=, --config=, --post-data=, --body-data=, --method=, -e --execute=, -r --recursive, -m --mirror, -l --level=
+    unsafe: >
+      -i=, --post-file=, --body-file=, --config=, --post-data=, --body-data=, --method=, -e --execute=, -r --recursive, -m --mirror,
+      -l --level=, --warc-file=
     run: --use-askpass=
   operands: [fetch]
 http https xh: { operands: [fetch, mention] }
 ssh:
+  reader: ssh
   elsewhere: true
   flags:
-    plain: -4, -6, -A, -a, -C, -f, -g, -N, -n, -q, -T, -t, -v, -X, -x, -Y, -p=, -l=, -o=, -L=, -R=, -D=, -J=, -b=, -c=, -e=, -m=, -S=, -W=, -O=
-    mention: -i=, -F=, -E=
+    plain: >
+      -4, -6, -A, -a, -C, -f, -G, -g, -K, -k, -M, -N, -n, -q, -s, -T, -t, -V, -v, -X, -x, -Y, -y,
+      -B=, -b=, -c=, -D=, -e=, -L=, -l=, -m=, -O=, -o=, -P=, -p=, -Q=, -R=, -S=, -w=
+    host: -J=, -W=
+    mention: -i=, -F=, -I=
+    write: -E=
   operands: [host, line]
 sshpass: { style: leading, flags: { plain: "-p=, -e", read: -f= }, operands: [command] }
 scp:
   reader: sync
-  flags: { plain: "-3, -4, -6, -C, -p, -q, -v, -O, -P=, -o=, -J=, -l=, -c=", recursive: -r, mention: "-i=, -F=", run: -S= }
+  flags:
+    plain: -3, -4, -6, -A, -B, -C, -O, -p, -q, -R, -s, -T, -v, -c=, -l=, -o=, -P=, -X=
+    recursive: -r
+    host: -J=
+    mention: -i=, -F=
+    run: -S=, -D=
+sftp:
+  reader: ssh
+  flags:
+    plain: -4, -6, -A, -a, -C, -f, -N, -p, -q, -r, -v, -B=, -c=, -l=, -o=, -P=, -R=, -s=, -X=
+    host: -J=
+    mention: -i=, -F=
+    read: -b=
+    run: -S=, -D=
+  operands: [host, mention]
 rsync:
   reader: sync
   flags:
     plain: >
       -v --verbose, -q --quiet, -z --compress, -h --human-readable, -P, --progress, -n --dry-run, -u --update, -c --checksum, -l --links,
       -p --perms, -t --times, --delete --del, --delete-before, --delete-during, --delete-after, --delete-excluded, --remove-source-files,
-      --exclude=, --include=, -f --filter=, --chmod=, --chown=, --port=, --timeout=, --bwlimit=, --rsync-path=
+      --exclude=, --include=, -f --filter=, --chmod=, --chown=, --port=, --timeout=, --bwlimit=, --rsync-path=,
+      --relative -R, --info=, --debug=, --suffix=, --max-size=, --min-size=, --max-delete=, -B --block-size=, -@ --modify-window=,
+      --contimeout=, --usermap=, --groupmap=, --compress-level=, --out-format=, -M --remote-option=
     recursive: -r --recursive, -a --archive
-    read: --exclude-from=, --include-from=, --password-file=
+    read: --exclude-from=, --include-from=, --password-file=, --read-batch=
+    mention: --link-dest=, --copy-dest=, --compare-dest=
     names: --files-from=
-    write: --log-file=, --backup-dir=
+    write: --log-file=, --backup-dir=, --partial-dir=, --temp-dir -T=, --write-batch=, --only-write-batch=
     run: -e --rsh=
 nc ncat netcat:
   { flags: { plain: "-z, -v, -u, -n, -w=, -p=, -q=", query: -l --listen, run: "-e --exec=, -c --sh-exec=" }, operands: [host, unsafe] }
-telnet ftp sftp: { flags: { plain: "-P=, -i=, -o=" }, operands: [host, unsafe] }
+telnet ftp: { operands: [host, unsafe] }
 socat: { operands: [unsafe] }
 ping dig host nslookup traceroute whois: { operands: [text] }

@@ -75,7 +75,7 @@ comm:
 fold: { kind: transparent, flags: { plain: "-b --bytes, -s --spaces, -w --width=, -NUM" }, operands: [read] }
 fmt:
   kind: transparent
-  flags: { plain: "-c --crown-margin, -p --prefix=, -s --split-only, -t --tagged-paragraph, -u --uniform-spacing, -w --width=, -g --goal=, -NUM" }
+  flags: { plain: "-c --crown-margin, --prefix=, -s --split-only, -t --tagged-paragraph, -u --uniform-spacing, -w --width=, -g --goal=, -NUM" }
   operands: [read]
 expand unexpand: { kind: transparent, flags: { plain: "-i --initial, -a --all, -t --tabs=" }, operands: [read] }
 column:
@@ -103,6 +103,7 @@ xxd:
   operands: [read, write]
 strings:
   kind: transparent
+  reader: strings
   flags: { plain: "-a --all, -d --data, -f --print-file-name, -n --bytes=, -NUM, -t --radix=, -w, -o, -e --encoding=" }
   operands: [read]
 base64 base32: { kind: transparent, flags: { plain: "-d -D --decode, --ignore-garbage, -w --wrap=", read: -i= }, operands: [read] }
@@ -115,6 +116,7 @@ md5sum sha1sum sha224sum sha256sum sha384sum sha512sum b2sum cksum shasum md5:
 cmp: { kind: transparent, flags: { plain: "-b --print-bytes, -i --ignore-initial=, -l --verbose, -n --bytes=, -s --quiet --silent" }, operands: [read] }
 diff:
   kind: transparent
+  recursive: true # Even without `-r`, it compares the files in a directory.
   flags:
     plain: >
       --normal, -q --brief, -s --report-identical-files, -c, -C=, --context?, -u, -U=, --unified?, -NUM, -e --ed, -n --rcs, -y --side-by-side,
@@ -183,7 +185,7 @@ sed:
   reader: sed
   flags:
     plain: >
-      -n --quiet --silent, --debug, -l --line-length=, --posix, -E -r --regexp-extended, -s --separate, --sandbox, -u --unbuffered,
+      -n --quiet --silent, --debug, --line-length=, --posix, -E -r --regexp-extended, -s --separate, --sandbox, -u --unbuffered,
       -z --null-data, --follow-symlinks
     in_place: -i --in-place?
     first: -e --expression=, -f --file=
@@ -234,6 +236,7 @@ ls:
   operands: [read]
 tree:
   kind: transparent
+  reader: tree
   otherwise: here
   flags:
     plain: >
@@ -252,7 +255,7 @@ find:
       -name=, -iname=, -path=, -ipath=, -wholename=, -iwholename=, -regex=, -iregex=, -regextype=, -lname=, -ilname=, -type=, -xtype=, -size=,
       -perm=, -user=, -group=, -uid=, -gid=, -links=, -inum=, -samefile=, -fstype=, -amin=, -atime=, -cmin=, -ctime=, -mmin=, -mtime=, -used=,
       -newer=, -anewer=, -cnewer=, -maxdepth=, -mindepth=, -empty, -executable, -readable, -writable, -nouser, -nogroup, -true, -false,
-      -depth, -daystart, -follow, -mount, -xdev, -noleaf, -nowarn, -ignore_readdir_race, -prune, -quit, -print, -print0, -printf=, -ls,
+      -depth, -daystart, -follow, -mount, -xdev, -noleaf, -warn, -nowarn, -ignore_readdir_race, -prune, -quit, -print, -print0, -printf=, -ls,
       -fprint=, -fprint0=, -fls=, -fprintf==, -files0-from=, -delete, -exec, -execdir, -ok, -okdir, --help, --version
   operands: [text]
 fd:
@@ -291,7 +294,8 @@ file:
   kind: transparent
   flags:
     plain: -b --brief, -i --mime, --mime-type, --mime-encoding, --extension, -k --keep-going, -L --dereference, -h --no-dereference, -N, -0, -F=, -s, -z
-    read: -m --magic-file=
+    mention: -m --magic-file= # A list of files, with colons between.
+    unsafe: -m=
     names: -f --files-from=
   operands: [read]
 realpath readlink:
@@ -301,10 +305,11 @@ realpath readlink:
       -f --canonicalize, -e --canonicalize-existing, -m --canonicalize-missing, -L --logical, -P --physical, -n --no-newline, -q --quiet,
       -s --strip --no-symlinks, -v, -z --zero, --relative-to=, --relative-base=
   operands: [read]
+who users uptime: { kind: transparent, flags: { plain: "-a, -b, -H, -p, -q, -r, -s, -u" }, operands: [read] }
 mountpoint: { kind: transparent, flags: { plain: "-q --quiet, -d, -x" }, operands: [read] }
 
 # These touch no file of the user's.
-basename dirname expr sleep yes cal factor which whereis uname arch whoami groups tty uptime who users logname locale getconf clear sync:
+basename dirname expr sleep yes cal factor which whereis uname whoami groups tty logname locale getconf clear sync:
   { kind: transparent, style: none, operands: [text] }
 free lscpu: { kind: transparent, flags: { plain: "-h --human, -b, -k, -m, -g, -t" }, operands: [text] }
 seq: { kind: transparent, prints: number, flags: { filter: "-w --equal-width, -NUM", plain: "-f --format=, -s --separator=" }, operands: [text] }

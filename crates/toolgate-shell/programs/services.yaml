@@ -119,14 +119,15 @@ systemctl:
   commands: { start stop restart reload enable disable mask status: { operands: [text] } }
 # One approval of these says nothing about the next use.
 shutdown reboot halt poweroff pkill killall service printenv: { operands: [unsafe] }
-mount umount crontab at: { kind: runner, operands: [mention] }
+mount umount: { kind: runner, operands: [mention] }
 ps pgrep top lsof netstat ss nvidia-smi getent: { operands: [text] }
 
 toolgate:
   flags: { plain: "--json, -h --help, -V --version", read: "--layer=, --untrusted-layer=, --store=" }
   commands:
     check test: { kind: transparent, flags: { plain: --strict }, operands: [read] }
-    replay calibrate suggest: { kind: transparent, operands: [read] }
+    replay calibrate suggest:
+      { kind: transparent, flags: { write: --html=, read: --against= }, operands: [read] }
     explain:
       kind: transparent
       flags: { plain: "--tool=, --args=, --server=, --workspace=, --cwd=, --vars=, --facts=" }

@@ -21,6 +21,8 @@ nohup: { kind: transparent, style: leading, operands: [command] }
 stdbuf: { kind: transparent, style: leading, flags: { plain: "-i --input=, -o --output=, -e --error=" }, operands: [command] }
 setsid: { kind: transparent, style: leading, hides_status: true, flags: { plain: "-c --ctty, -f --fork, -w --wait" }, operands: [command] }
 caffeinate: { kind: transparent, style: leading, flags: { plain: "-d, -i, -m, -s, -u, -t=, -w=" }, operands: [command] }
+# On macOS it runs a command.
+arch: { kind: transparent, style: leading, flags: { plain: "-arm64, -arm64e, -x86_64, -i386" }, operands: [command] }
 taskset: { kind: transparent, style: leading, flags: { plain: "-a --all-tasks, -c --cpu-list", unsafe: -p --pid }, operands: [text, command] }
 chrt: { style: leading, flags: { plain: "-b --batch, -f --fifo, -i --idle, -o --other, -r --rr, -v --verbose" }, operands: [text, command] }
 watch:
@@ -37,8 +39,9 @@ flock:
   kind: transparent
   flags:
     plain: >
-      -s --shared, -x -e --exclusive, -u --unlock, -n --nonblock --nb, -w --timeout --wait=, -E --conflict-exit-code=, -o --close,
-      -F --no-fork, --verbose
+      -s --shared, -x -e --exclusive, -u --unlock, -n --nonblock --nb, -w --timeout --wait=, -o --close, -F --no-fork,
+      --verbose
+    unsafe: -E --conflict-exit-code=
     run: -c --command=
   operands: [write, command]
 env:
@@ -109,12 +112,14 @@ sudo:
   style: leading
   flags:
     plain: >
-      -A --askpass, -b --background, -B --bell, -C --close-from=, -E, --preserve-env?, -e --edit, -g --group=, -H --set-home,
+      -A --askpass, -a --auth-type=, -B --bell, -c --login-class=, -N --no-update, -C --close-from=, -E, --preserve-env?, -e --edit, -g --group=, -H --set-home,
       -h --host=, -i --login, -K --remove-timestamp, -k --reset-timestamp, -n --non-interactive, -P --preserve-groups, -p --prompt=,
       -R --chroot=, -r --role=, --stdin -S, -s --shell, -t --type=, -T --command-timeout=, -U --other-user=, -u --user=, -v --validate
     query: -l --list, -V --version
+    unsafe: -b --background
     cd: -D --chdir=
   operands: [command]
+setcap: { kind: critical, operands: [text, write] }
 sudoedit: { kind: critical, operands: [edit] }
 doas: { kind: critical, style: leading, flags: { plain: "-n, -s, -L, -u=, -a=", read: -C= }, operands: [command] }
 pkexec run0: { kind: critical, style: leading, flags: { plain: "-u --user=, --keep-cwd" }, operands: [command] }
@@ -133,6 +138,10 @@ nsenter setpriv:
   style: leading
   flags: { plain: "-t --target=, -a --all, -m --mount?, -u --uts?, -i --ipc?, -n --net?, -p --pid?, --reuid=, --regid=" }
   operands: [command]
+
+# These have commands run later, where no gate sees them.
+crontab: { kind: critical, flags: { plain: "-e, -i, -r, -u=", query: -l }, operands: [read] }
+at batch: { kind: critical, flags: { plain: "-m, -M, -r -d, -v, -q=, -t=", query: "-l, -c", read: -f= }, operands: [text] }
 
 # `-c` with a literal script is read as bash. So is a here-document.
 bash sh dash ash zsh ksh mksh:

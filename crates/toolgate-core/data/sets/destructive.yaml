@@ -17,7 +17,7 @@ deny:
     reason: The machine stays up.
 
 ask:
-  - match: [run(rm -r), run(find -delete), run(shred), run(rsync --delete), run(git clean --force), run(crontab -r)]
+  - match: [run(rm -r), run(find -delete), run(shred), run(rsync --delete*), run(git clean --force), run(crontab -r)]
     unless: ["run(rm -{r,rf,fr} {node_modules,target,dist,build,__pycache__,.pytest_cache})"]
     reason: What this deletes cannot be brought back.
 
@@ -25,10 +25,10 @@ ask:
     reason: This changes a great deal at once.
 
   - match:
-      - "run(terraform {destroy,force-unlock})"
-      - run(terraform apply -destroy)
-      - run(terraform apply -auto-approve)
-      - run(terraform state rm)
+      - "run({terraform,tofu,terragrunt} {destroy,force-unlock})"
+      - "run({terraform,tofu,terragrunt} apply -destroy)"
+      - "run({terraform,tofu,terragrunt} apply -auto-approve)"
+      - "run({terraform,tofu,terragrunt} state rm)"
       - run(pulumi destroy)
       - "run(kubectl {delete,drain})"
       - run(helm uninstall)

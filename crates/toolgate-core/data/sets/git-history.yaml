@@ -37,7 +37,6 @@ ask:
       - run(git restore --worktree)
       - run(git rm --force)
       - run(git checkout-index --force)
-      - run(git checkout-index -f)
       - run(git read-tree --reset)
       - run(git worktree remove --force)
       - run(git submodule deinit --force)

@@ -61,6 +61,13 @@ pub(crate) struct Flag {
     pub words: std::ops::Range<usize>,
 }
 
+impl Flag {
+    /// The value, if it shares a word with the flag.
+    pub fn attached(&self) -> Option<&Arg> {
+        self.value.as_ref().filter(|_| self.words.len() == 1)
+    }
+}
+
 /// The entries that describe a call.
 pub(crate) struct Entries<'p> {
     pub program: &'p Spec,

@@ -130,7 +130,11 @@ impl<'a, 'p> Scan<'a, 'p> {
                 operand.names.push(Arc::clone(name));
                 self.enter(spec);
             }
-            None if !self.leaf.operands.is_empty() => return false,
+            None if !self.leaf.operands.is_empty() => {
+                // `git reflog ex"$X"` may name a subcommand after all.
+                self.call.may_hide_flags |= !text::is_fixed(&word.text);
+                return false;
+            }
             // `cargo +nightly test` names a toolchain first.
             None if doubtful || word.text.starts_with('+') => {
                 self.push(word.clone(), index, true);

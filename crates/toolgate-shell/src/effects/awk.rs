@@ -63,7 +63,9 @@ impl Job<'_, '_> {
                     printing = None
                 }
                 (Symbol('>'), Some(0)) => match after {
-                    [Text("/dev/stderr" | "/dev/stdout"), Symbol(';' | '}' | '\n'), ..] => {}
+                    [Text(stream @ ("/dev/stderr" | "/dev/stdout")), Symbol(';' | '}' | '\n'), ..] => {
+                        self.touch(AccessKind::Write, &program.with(stream), false)
+                    }
                     [Symbol('>'), ..] => {}
                     [Text(file), Symbol(';' | '}' | '\n'), ..] if !file.contains('\\') => {
                         self.touch(AccessKind::Write, &program.with(file), false);

@@ -1,6 +1,6 @@
 //! Programs that carry files from one place to another.
 
-use super::{Job, unknown};
+use super::Job;
 use crate::AccessKind::{Delete, Mention, Read, Write};
 use crate::path;
 use crate::table::Reader;
@@ -12,8 +12,13 @@ impl Job<'_, '_> {
         let call = self.call;
         let is_sync = reader == Reader::Sync;
         let mut sources: Vec<&Arg> = call.args().collect();
-        if &*call.program == "install" && call.has("-d") {
-            return sources.iter().for_each(|dir| self.touch(Write, dir, false));
+        if is_sync {
+            self.ssh_options();
+        } else if &*call.program == "install" {
+            call.values("-m").for_each(|mode| self.mode(mode));
+            if call.has("-d") {
+                return sources.iter().for_each(|dir| self.touch(Write, dir, false));
+            }
         }
         let into = call.value("-t").filter(|_| !is_sync);
         let here = sources.first().map(|first| first.with("."));
@@ -32,21 +37,25 @@ impl Job<'_, '_> {
             }
             return;
         };
-        // A list that `xargs` adds may be empty, which makes a destination of the word before it.
+        // The last word may be a list that `xargs` leaves empty, or the value of an unknown flag.
+        // Either makes a destination of the word before it.
         if let [_, .., last] = sources.as_slice()
             && into.is_none()
-            && text::is_many(&destination.text)
+            && (text::is_many(&destination.text) || call.operands.last().is_some_and(|last| last.is_doubtful))
         {
             self.touch(Mention, last, false);
         }
         let is_remote = is_sync && self.remote(destination);
-        let is_directory = !call.has("-T")
+        let is_file = !is_sync && call.has("-T");
+        let keeps_parents = call.has("--parents") || (is_sync && call.has("--relative"));
+        let is_directory = !is_file
             && (into.is_some()
+                || keeps_parents
                 || sources.len() > 1
                 || destination.text.ends_with(['/', text::HOME, text::START])
                 || matches!(text::base_name(&destination.text), "." | ".."));
         let recursive = self.is_recursive();
-        if is_sync && !is_remote && call.flags.iter().any(|flag| flag.name.starts_with("--del")) {
+        if is_sync && !is_remote && call.flags.iter().any(|flag| flag.name.starts_with("--delete")) {
             self.touch(Delete, destination, true);
         }
         for source in sources {
@@ -54,7 +63,7 @@ impl Job<'_, '_> {
                 self.copy_source(reader, source, destination, is_directory);
             }
             let name = match text::base_name(&source.text) {
-                _ if call.has("--parents") => source.text.trim_start_matches('/'),
+                _ if keeps_parents => source.text.trim_start_matches('/'),
                 _ if is_sync && source.text.ends_with('/') => ".",
                 ".." => ".",
                 name => name.rsplit(':').next().filter(|_| is_sync).unwrap_or(name),
@@ -68,7 +77,7 @@ impl Job<'_, '_> {
             let inside = path::join(&destination.text, &name).replacen("/./", "/", 1);
             let written = if is_directory { destination.with(&inside) } else { destination.clone() };
             self.touch(Write, &written, recursive);
-            if !is_directory && !call.has("-T") && !path::is_stream(&destination.text) {
+            if !is_directory && !is_file && !path::is_stream(&destination.text) {
                 self.touch(Mention, &destination.with(&inside), false);
             }
             if let Some(suffix) = call.value("-S").filter(|_| !is_sync) {
@@ -96,16 +105,5 @@ impl Job<'_, '_> {
         }
         self.touch(Read, &target, true);
         self.touch(Write, &target, true);
-    }
-
-    pub(super) fn dd(&mut self) {
-        for arg in self.call.args() {
-            match arg.text.split_once('=').filter(|_| !text::is_many(&arg.text)) {
-                Some(("if", file)) => self.touch(Read, &arg.with(file), false),
-                Some(("of", file)) => self.touch(Write, &arg.with(file), false),
-                Some((key, _)) if text::is_fixed(key) => {}
-                _ => self.touch(Write, &unknown(arg), false),
-            }
-        }
     }
 }

@@ -171,6 +171,8 @@ impl Job<'_, '_> {
                     next = self.find_exec(word, next, &paths(&roots, &filter.names, skips_roots));
                     prints = Some(None);
                 }
+                // After an option that the table lacks, as in `find -d dir`, this is where it starts.
+                _ if is_root(&word) => roots.push(word.clone()),
                 _ => {}
             }
             if let Some(lines) = prints {

@@ -12,7 +12,8 @@ impl Job<'_, '_> {
         let call = self.call;
         let subcommand = call.operands.iter().find(|operand| operand.is_subcommand);
         let start = subcommand.map_or(call.words.len(), |subcommand| subcommand.index);
-        for flag in call.flags.iter().filter(|flag| flag.words.start < start) {
+        let name = subcommand.map_or("", |subcommand| &subcommand.arg.text);
+        for flag in call.flags.iter().filter(|flag| flag.words.start < start || name == "clone") {
             match (&*flag.name, &flag.value) {
                 ("-c", Some(setting)) => self.git_setting(setting, start),
                 ("--config-env", Some(setting)) => self.opaque(setting),
@@ -20,9 +21,9 @@ impl Job<'_, '_> {
             }
         }
         self.by_roles();
-        match subcommand.map(|subcommand| &*subcommand.arg.text) {
-            Some("push") => self.git_refspecs(start),
-            Some("config") if self.nature > Nature::Transparent => self.git_config(),
+        match name {
+            "push" => self.git_refspecs(start),
+            "config" if self.nature > Nature::Transparent => self.git_config(),
             _ => {}
         }
         // Whatever else it names, it reads the repository.
@@ -98,6 +99,10 @@ impl Job<'_, '_> {
     /// `HEAD~2`, `src/a.rs`, `HEAD:src/a.rs` or `'*.rs'`. A revision passes for a harmless path.
     pub(super) fn revision(&mut self, arg: &Arg, recursive: bool) {
         let text = &*arg.text;
+        // Under `--no-index`, a colon is part of the name.
+        if self.call.has_role(Role::Recursive) {
+            return self.read(arg, true);
+        }
         if [":!", ":^", ":(exclude)"].iter().any(|exclusion| text.starts_with(exclusion)) {
             return;
         }

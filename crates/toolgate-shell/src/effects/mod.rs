@@ -7,12 +7,15 @@ mod find;
 mod git;
 mod network;
 mod operands;
+mod output;
 mod roles;
 mod sed;
 mod shell;
+mod ssh;
 mod tar;
 mod variables;
 mod wrappers;
+mod xargs;
 
 use std::sync::Arc;
 
@@ -106,9 +109,11 @@ impl<'a, 'p> Job<'a, 'p> {
         let Entries { program, leaf, is_certain } = *entries;
         let name = call.words.first().map_or("", |word| &word.text);
         let is_odd = name.contains('=') && !name.contains('/') || crate::syntax::is_reserved(name);
+        // `crontab -l` raises nothing, but `sudo -l` is still `sudo`.
+        let only_looks = call.has_role(Role::Query) && !leaf.operands.contains(&Role::Command);
         let nature = match leaf.kind {
             _ if !text::is_fixed(text::base_name(name)) || text::is_many(name) || is_odd => Nature::Opaque,
-            Kind::Critical => Nature::Critical,
+            Kind::Critical if !only_looks => Nature::Critical,
             Kind::Transparent if is_certain => Nature::Transparent,
             _ => Nature::Program,
         };
@@ -143,6 +148,7 @@ impl<'a, 'p> Job<'a, 'p> {
             Some(Reader::Awk) => self.awk(),
             Some(Reader::Builtin) => self.builtin(),
             Some(reader @ (Reader::Copy | Reader::Move | Reader::Link | Reader::Sync)) => self.copy(reader),
+            Some(Reader::Chmod) => self.chmod(),
             Some(Reader::Curl) => self.curl(),
             Some(Reader::Date) => self.date(),
             Some(Reader::Dd) => self.dd(),
@@ -154,7 +160,10 @@ impl<'a, 'p> Job<'a, 'p> {
             Some(Reader::Jq) => self.jq(),
             Some(Reader::Sed) => self.sed(),
             Some(Reader::Shell) => self.shell(),
+            Some(Reader::Ssh) => self.ssh(),
+            Some(Reader::Strings) => self.strings(),
             Some(Reader::Tar) => self.tar(),
+            Some(Reader::Tree) => self.tree(),
             Some(Reader::Wget) => self.wget(),
             Some(Reader::Xargs) => self.xargs(),
         }
@@ -248,6 +257,9 @@ impl<'a, 'p> Job<'a, 'p> {
     }
 
     fn touch(&mut self, kind: AccessKind, path: &Arg, recursive: bool) {
+        if kind == AccessKind::Write && self.state.may_reopen(&path.text) {
+            return self.touch(kind, &unknown(path), false);
+        }
         if path.is("") || (kind != AccessKind::Delete && path::is_stream(&path.text)) {
             return;
         }

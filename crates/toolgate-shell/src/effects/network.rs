@@ -25,6 +25,14 @@ impl Job<'_, '_> {
             self.raise(Nature::Program);
             return self.touch(AccessKind::Read, &file, false);
         }
+        // curl takes `@file` for a list of URLs, and braces may spell `file:`.
+        if let Some(list) = url.text.strip_prefix('@') {
+            self.read(&url.with(list), false);
+        }
+        if scheme.is_empty() && (rest.starts_with('@') || rest.split('/').next().is_some_and(|it| it.contains('{'))) {
+            self.touch(AccessKind::Read, &unknown(url), false);
+            return self.url(AccessKind::Fetch, &unknown(url));
+        }
         // Other protocols can do more than fetch.
         if !["", "http", "https"].iter().any(|known| scheme.eq_ignore_ascii_case(known)) {
             self.raise(Nature::Program);
@@ -40,10 +48,15 @@ impl Job<'_, '_> {
         }
     }
 
+    pub(super) fn host(&mut self, name: &Arg) {
+        self.url(AccessKind::Fetch, &name.with(&format!("tcp://{}", name.text.trim_start_matches("ssh://"))));
+    }
+
     /// Records a fetch if `arg` is a URL or `host:path`, and says whether it is.
     pub(super) fn remote(&mut self, arg: &Arg) -> bool {
         let Some((host, rest)) = arg.text.split_once(':') else { return false };
-        if host.len() < 2 || host.contains(['/', '=', ' ']) {
+        let is_drive = host.len() == 1 && rest.starts_with(['/', '\\']);
+        if host.is_empty() || is_drive || host.contains(['/', '=', ' ']) {
             return false;
         }
         if host == "file" {
@@ -60,7 +73,7 @@ impl Job<'_, '_> {
     /// `@file`, `name@file`, `name=@file;type=x` and `name=<file`.
     pub(super) fn data(&mut self, arg: &Arg) {
         let (name, value) = arg.text.split_once('=').unwrap_or(("", &arg.text));
-        let named = value.split_once('@').filter(|(key, _)| name.is_empty() && crate::syntax::is_name(key));
+        let named = value.split_once('@').filter(|(key, _)| name.is_empty() && !key.contains([' ', '"', ':']));
         let file = arg.text.strip_prefix('@').or(value.strip_prefix(['@', '<']).filter(|f| !f.contains('>')));
         match file.or(named.map(|pair| pair.1)) {
             Some(file) => self.read(&arg.with(file.split(';').next().unwrap_or(file).trim_matches('"')), false),
@@ -78,12 +91,7 @@ impl Job<'_, '_> {
         if !call.values("-X").all(reads_only) || call.values("-w").any(writes_out) {
             self.raise(Nature::Program);
         }
-        // These decide where the request really goes.
-        let mut detours =
-            ["-K", "--resolve", "--connect-to", "--unix-socket"].iter().filter_map(|name| call.value(name));
-        if let Some(detour) = detours.next() {
-            self.url(AccessKind::Fetch, &unknown(detour));
-        }
+        self.detour(&["-K", "--resolve", "--connect-to", "--unix-socket"]);
         call.values("-b").filter(|jar| !jar.text.contains('=')).for_each(|jar| self.read(jar, false));
         self.operands();
         let dir = call.value("--output-dir").map_or(".", |dir| &dir.text);
@@ -100,12 +108,17 @@ impl Job<'_, '_> {
     pub(super) fn wget(&mut self) {
         let call = self.call;
         self.operands();
-        if let Some(list) = call.value("-i") {
-            self.url(AccessKind::Fetch, &unknown(list));
-        }
+        self.detour(&["-i", "-e", "--config"]);
         if !call.has("-O") && !call.has("--spider") {
             let dir = call.value("-P").map_or(".", |dir| &dir.text);
             call.args().for_each(|url| self.save(url, dir, self.nature > Nature::Transparent));
+        }
+    }
+
+    /// Each of `flags` may send the request anywhere.
+    fn detour(&mut self, flags: &[&str]) {
+        if let Some(value) = flags.iter().find_map(|name| self.call.value(name)) {
+            self.url(AccessKind::Fetch, &unknown(value));
         }
     }
 

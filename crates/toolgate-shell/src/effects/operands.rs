@@ -1,7 +1,9 @@
-//! Programs in which one operand is a small language of its own.
+//! Programs with one operand or flag that roles cannot describe.
 
-use super::Job;
+use super::{Job, unknown};
+use crate::AccessKind::{Read, Write};
 use crate::Nature;
+use crate::call::Flag;
 use crate::table::Role;
 use crate::text::{self, Arg, NUMBER};
 use crate::walk::Content;
@@ -22,7 +24,7 @@ impl Job<'_, '_> {
         let filter = self.call.args().next().filter(|_| !self.call.has_role(Role::First));
         let reaches_out = |filter: &Arg| {
             let mut words = filter.text.split(|c: char| !c.is_ascii_alphanumeric() && !"._$".contains(c));
-            let outside = ["import", "include", "modulemeta", "env", "$ENV"];
+            let outside = ["import", "include", "modulemeta", "env", "$ENV", "ENV"];
             text::has_unknown(&filter.text) || words.any(|w| outside.contains(&w.split('.').next().unwrap_or(w)))
         };
         if filter.is_some_and(reaches_out) {
@@ -30,4 +32,62 @@ impl Job<'_, '_> {
         }
         self.operands();
     }
+
+    pub(super) fn dd(&mut self) {
+        for arg in self.call.args() {
+            match arg.text.split_once('=').filter(|_| !text::is_many(&arg.text)) {
+                Some(("if", file)) => self.touch(Read, &arg.with(file), false),
+                Some(("of", file)) => self.touch(Write, &arg.with(file), false),
+                Some((key, _)) if text::is_fixed(key) => {}
+                _ => self.touch(Write, &unknown(arg), false),
+            }
+        }
+    }
+
+    /// `@file` names a file of further arguments.
+    pub(super) fn strings(&mut self) {
+        self.by_roles();
+        for word in self.call.tail() {
+            if let Some(file) = word.text.strip_prefix('@') {
+                self.read(&word.with(file), false);
+                self.touch(Read, &unknown(word), false);
+            }
+        }
+    }
+
+    /// `tree -Lo 1 out` writes `out`: each letter of a cluster takes a word of its own.
+    pub(super) fn tree(&mut self) {
+        let short = self.call.flags.iter().filter(|flag| flag.name.len() == 2);
+        if let Some(letters) = short.filter_map(Flag::attached).find(|value| !text::is_number(&value.text)) {
+            self.raise(Nature::Program);
+            self.touch(Write, &unknown(letters), false);
+        }
+        self.by_roles();
+    }
+
+    pub(super) fn chmod(&mut self) {
+        let call = self.call;
+        let first = call.args().next().filter(|_| !call.has_role(Role::First));
+        // A mode such as `-w,u+s` looks like flags.
+        let dashed = call.tail().iter().filter(|word| word.text.starts_with('-') && !word.text.starts_with("--"));
+        first.into_iter().chain(dashed).for_each(|mode| self.mode(mode));
+        self.by_roles();
+    }
+
+    /// A set-user-ID or set-group-ID file gives its owner's privileges to whoever runs it.
+    pub(super) fn mode(&mut self, mode: &Arg) {
+        if mode.text.split(',').any(sets_id) {
+            self.raise(Nature::Critical);
+        } else if !text::is_fixed(&mode.text) {
+            self.raise(Nature::Program);
+        }
+    }
+}
+
+/// Whether one clause of a mode, such as `4755` or `u-w+s`, sets either bit.
+fn sets_id(clause: &str) -> bool {
+    clause.split(['+', '=']).enumerate().any(|(index, piece)| {
+        let added = piece.split('-').next().unwrap_or_default();
+        (index > 0 && added.contains('s')) || u32::from_str_radix(added, 8).is_ok_and(|bits| bits & 0o6000 != 0)
+    })
 }

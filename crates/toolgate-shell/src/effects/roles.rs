@@ -1,9 +1,9 @@
 //! The accesses that follow from an entry's roles alone.
 
 use super::{Job, unknown};
-use crate::table::{Kind, Otherwise, Prints, Role, Roles};
-use crate::text::{self, Arg, DEEP, NUMBER, STAR};
-use crate::walk::{Content, Source};
+use crate::table::{Kind, Otherwise, Role, Roles};
+use crate::text::{self, Arg, DEEP, STAR};
+use crate::walk::Source;
 use crate::{AccessKind, Nature, path};
 
 /// Roles in which an operand names a file.
@@ -15,6 +15,7 @@ const MAX_PIECES: usize = 8;
 impl Job<'_, '_> {
     pub(super) fn by_roles(&mut self) {
         self.operands();
+        self.late_values();
         if self.leaf.kind == Kind::Interpreter {
             self.interpreter();
         }
@@ -45,6 +46,11 @@ impl Job<'_, '_> {
                 }
                 _ => {}
             }
+        }
+        // In `git stash -- list`, the word is a path.
+        let subcommand = call.operands.iter().rfind(|operand| operand.is_subcommand);
+        if subcommand.zip(call.dashes).is_some_and(|(subcommand, dashes)| dashes < subcommand.index) {
+            self.raise(Nature::Program);
         }
         if call.may_hide_flags {
             self.raise(Nature::Program);
@@ -82,22 +88,20 @@ impl Job<'_, '_> {
         self.output = self.prints(&files, reads_here);
     }
 
-    fn prints(&self, files: &[&Arg], reads_here: bool) -> Content {
-        let call = self.call;
-        // Where it lists files, flags that only choose among them do no harm.
-        let choosing = [Role::Filter, Role::Lists, Role::Recursive, Role::Selects, Role::First];
-        let harmless: &[Role] = if call.has_role(Role::Lists) { &choosing } else { &[Role::Filter] };
-        if !call.flags.iter().all(|flag| flag.roles.has_any(harmless)) {
-            return Content::Unknown;
-        }
-        let filters = files.is_empty() && !reads_here;
-        match (self.leaf.prints, &self.scope.input) {
-            (Prints::Paths, _) => beneath(files, true),
-            _ if call.has_role(Role::Lists) && !filters => beneath(files, self.is_recursive()),
-            _ if call.has_role(Role::Lists) || !filters => Content::Unknown,
-            (Prints::Input, input) | (Prints::Lines, input @ Content::Lines(_)) => input.clone(),
-            (Prints::Number, _) => Content::Text(NUMBER.to_string().into()),
-            _ => Content::Unknown,
+    /// BSD's programs take no flag after an operand, so `head a -n .env` reads `.env` there.
+    /// Those that search a directory by default, as `grep` does, are the exception.
+    fn late_values(&mut self) {
+        let (call, role) = (self.call, self.leaf.operand(usize::MAX));
+        let stops_early = self.leaf.otherwise == Otherwise::Input && !self.program.has_commands();
+        let applies = stops_early && self.leaf.kind == Kind::Transparent && FILES.contains(&role);
+        let Some(first) = call.operands.first().filter(|_| applies) else { return };
+        for flag in call.flags.iter().filter(|flag| flag.words.start > first.index && flag.words.len() > 1) {
+            // A count or a separator is no file.
+            let may_be_file =
+                |value: &&Arg| value.text.len() > 1 && !text::is_number(value.text.trim_start_matches('+'));
+            if let Some(value) = flag.value.as_ref().filter(may_be_file) {
+                self.apply(Roles::of(role), value, false);
+            }
         }
     }
 
@@ -122,7 +126,7 @@ impl Job<'_, '_> {
             self.fetch(arg);
         }
         if roles.has(Role::Host) {
-            self.url(AccessKind::Fetch, &arg.with(&format!("tcp://{}", arg.text.trim_start_matches("ssh://"))));
+            self.host(arg);
         }
         if roles.has(Role::Remote) && !self.remote(arg) {
             self.mention(arg);
@@ -185,21 +189,4 @@ impl Job<'_, '_> {
             self.touch(AccessKind::Read, &files, false);
         }
     }
-}
-
-/// The paths that a program prints as it goes through `files`.
-fn beneath(files: &[&Arg], recursive: bool) -> Content {
-    let deep = |root: &str| path::join(root, &format!("{DEEP}/{STAR}"));
-    let mut lines: Vec<String> = files.iter().map(|file| file.text.to_string()).collect();
-    if lines.iter().any(|line| line == "-" || line.starts_with(':') || line.contains(['*', '?', '['])) {
-        return Content::Unknown;
-    }
-    if recursive {
-        lines.retain(|line| line != ".");
-        lines.extend(files.iter().map(|file| deep(&file.text)));
-    }
-    if files.is_empty() {
-        lines.push(deep("."));
-    }
-    Content::Lines(lines.into())
 }

@@ -35,6 +35,7 @@ impl Job<'_, '_> {
             }
             (None, _) => {}
         }
+        self.bsd_script();
         let suffix = call.value("-i").map(|suffix| &*suffix.text);
         for file in operands {
             self.read(file, false);
@@ -49,6 +50,25 @@ impl Job<'_, '_> {
                     self.touch(AccessKind::Write, &file.with(&format!("{}{suffix}", file.text)), false)
                 }
                 _ => {}
+            }
+        }
+    }
+
+    /// To BSD's `sed`, the word after a bare `-i` is a suffix, and the next one the script.
+    fn bsd_script(&mut self) {
+        let call = self.call;
+        let is_bare = call.flag("-i").is_some_and(|flag| flag.value.is_none()) && !call.has_role(Role::First);
+        let mut args = call.args();
+        let (Some(suffix), Some(script), Some(_)) = (args.next(), args.next(), args.next()) else { return };
+        // The name `web/a.js` reads as a `w` command too.
+        let is_meant = |file: &str| {
+            !file.starts_with(char::is_alphanumeric) || file.contains("..") || script.text.contains([' ', '\t'])
+        };
+        if is_bare && !suffix.is("") && is_scannable(&script.text) {
+            for effect in (Script { rest: &script.text }).effects().iter().flatten() {
+                if matches!(effect, Effect::Write(file) if is_meant(file)) {
+                    self.sed_effect(effect, script);
+                }
             }
         }
     }
@@ -85,6 +105,10 @@ impl<'a> Script<'a> {
                 ':' | 'b' | 't' | 'T' | 'v' => {
                     self.take(|c| matches!(c, ' ' | '\t'));
                     self.take(|c| !c.is_ascii_whitespace() && !matches!(c, ';' | '}' | '#'));
+                    // Versions disagree on whether this begins a comment.
+                    if self.rest.starts_with('#') {
+                        return None;
+                    }
                 }
                 'a' | 'i' | 'c' => self.text(),
                 'r' | 'R' => effects.push(Effect::Read(self.line())),

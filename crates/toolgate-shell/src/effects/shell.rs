@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::Job;
-use crate::call::Call;
+use crate::call::{Call, Flag};
 use crate::command::Breadth;
 use crate::table::Role;
 use crate::text::{self, Arg};
@@ -22,6 +22,14 @@ impl Job<'_, '_> {
                 self.raise(Nature::Program);
                 self.state.set(Fact::Setting, "globs", "");
             }
+        }
+        // Shells disagree on which word is the value in `-oc`, and on whether `-O` has one.
+        let is_disputed = |flag: &&Flag| {
+            (*flag.name == *"-o" && flag.attached().is_some())
+                || (*flag.name == *"-O" && (flag.attached().is_some() || &*call.program != "bash"))
+        };
+        if let Some(value) = call.flags.iter().find(is_disputed).and_then(|flag| flag.value.as_ref()) {
+            self.opaque(value);
         }
         match first {
             // `+x` turns an option off, which moves the script along.

@@ -1,6 +1,6 @@
 //! `tar`, whose mode decides what its operands are.
 
-use super::Job;
+use super::{Job, unknown};
 use crate::AccessKind::{Delete, Mention, Read, Write};
 use crate::call::{Call, Entries};
 use crate::table::Takes;
@@ -20,6 +20,10 @@ impl Job<'_, '_> {
             self.accesses = accesses;
             self.shape.stands_for.push(call.into());
         } else {
+            // Any first word without a dash is a cluster of flags, which may name a program.
+            if let Some(letters) = self.call.tail().first().filter(|word| !word.text.starts_with('-')) {
+                self.opaque(letters);
+            }
             self.tar_operands();
         }
     }
@@ -43,16 +47,19 @@ impl Job<'_, '_> {
 
     fn tar_operands(&mut self) {
         let call = self.call;
-        let creates = ["-c", "-r", "-u"].iter().any(|mode| call.has(mode));
+        let creates = ["-c", "-r", "-u", "-A", "--delete"].iter().any(|mode| call.has(mode));
+        let removes = call.has("--remove-files");
         let extracts = call.has("-x") && !call.has("-O");
         if !creates && !call.has("-t") && !call.has("-x") {
             self.raise(Nature::Program);
             call.args().for_each(|arg| self.mention(arg));
         }
         for archive in call.values("-f").filter(|archive| !archive.is("-")) {
-            if self.remote(archive) {
+            // With a colon before any slash, it is reached through a remote shell.
+            if archive.text.split('/').next().is_some_and(|first| first.contains(':')) {
                 self.raise(Nature::Program);
-            } else {
+            }
+            if !self.remote(archive) {
                 self.touch(if creates { Write } else { Read }, archive, false);
             }
         }
@@ -69,9 +76,13 @@ impl Job<'_, '_> {
                 self.state.change_dir(flag.value.as_ref().map_or(".", |dir| &dir.text), path::join);
             }
             if let Some(operand) = operand.filter(|_| creates) {
-                self.touch(Read, &operand.arg, true);
-                if call.has("--remove-files") {
-                    self.touch(Delete, &operand.arg, true);
+                // GNU's tar decodes escapes in a name. To BSD's, `@a` is an archive and `-C` still a flag.
+                let name = &operand.arg;
+                let is_plain = !name.text.contains('\\') && !name.text.starts_with(['@', '-']);
+                let file = if is_plain { name.clone() } else { unknown(name) };
+                self.touch(Read, &file, true);
+                if removes {
+                    self.touch(Delete, &file, true);
                 }
             }
         }

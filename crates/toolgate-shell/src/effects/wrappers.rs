@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{Job, run};
 use crate::command::{Breadth, Prefix};
 use crate::table::{Kind, Role};
-use crate::text::{self, Arg, SPILL, UNKNOWN};
+use crate::text::{self, Arg};
 use crate::walk::{Content, ITEM_COST, Outcome, Scope, Source, State};
 use crate::{AccessKind, Nature};
 
@@ -19,7 +19,9 @@ impl Job<'_, '_> {
         let call = self.call;
         let Some((start, role)) = call.rest.filter(|_| !call.has_role(Role::Query)) else {
             // `sudo -s` and `chroot dir` start a shell.
-            let starts_shell = self.leaf.kind == Kind::Critical && self.scope.source != Source::Inherited;
+            let starts_shell = self.nature == Nature::Critical
+                && self.leaf.kind == Kind::Critical
+                && self.scope.source != Source::Inherited;
             if starts_shell && !call.has_role(Role::Run) {
                 self.code_from_input();
             }
@@ -80,7 +82,9 @@ impl Job<'_, '_> {
     /// The surroundings of a command that this one runs, after `own` words of its own.
     fn inherited(&mut self, own: usize) -> (Scope, State) {
         let mut scope = self.scope.clone();
-        scope.proves_success &= !self.leaf.hides_status && !self.leaf.repeats;
+        // `timeout --help make` succeeds without running anything.
+        let is_plain = self.call.flags.iter().all(|flag| flag.is_known) && !self.call.has_role(Role::Unsafe);
+        scope.proves_success &= is_plain && !self.leaf.hides_status && !self.leaf.repeats;
         scope.is_privileged |= self.nature == Nature::Critical;
         let words: Vec<Arg> = self.call.words.iter().take(own).cloned().collect();
         if self.walker.spend(ITEM_COST * words.len()) {
@@ -196,51 +200,6 @@ impl Job<'_, '_> {
         }
     }
 
-    pub(super) fn xargs(&mut self) {
-        let call = self.call;
-        let Some((start, _)) = call.rest else { return };
-        self.check_own_words(start);
-        let placeholder = call.flags.iter().rfind(|flag| matches!(&*flag.name, "-I" | "-i" | "-J"));
-        let placeholder = placeholder.map(|flag| flag.value.as_ref().map_or("{}", |value| &value.text));
-        let splits_by_line = call.value("-d").is_none_or(|d| d.is("\n") || d.is("\\n"));
-        let items: Vec<String> = match std::mem::take(&mut self.scope.input) {
-            Content::Lines(lines)
-                if splits_by_line && !call.has("-a") && !lines.iter().any(|l| l.contains([' ', '\'', '"', '\\'])) =>
-            {
-                lines.to_vec()
-            }
-            Content::Text(text) if placeholder.is_none() && is_plain_list(&text) && self.takes_all_at_once() => {
-                text.split_ascii_whitespace().map(String::from).collect()
-            }
-            _ => {
-                vec![if placeholder.is_some() && !call.has("-J") { UNKNOWN } else { SPILL }.into()]
-            }
-        };
-        self.scope.source = Source::Inherited;
-        let (Some(last), inner) = (call.words.last(), call.inner()) else { return };
-        self.shape.breadth = Breadth::Never;
-        match placeholder {
-            Some(placeholder) if !text::is_fixed(placeholder) || placeholder.is_empty() => self.opaque(last),
-            Some(placeholder) => {
-                for item in &items {
-                    let words = self.substitute(inner, placeholder, item);
-                    self.run_words(words, start);
-                }
-            }
-            None => {
-                let words = inner.iter().cloned().chain(items.iter().map(|item| last.with(item)));
-                self.output = self.run_words(words.collect(), start).output;
-                if !matches!(self.output, Content::Lines(_)) {
-                    self.output = Content::Unknown;
-                }
-            }
-        }
-    }
-
-    fn takes_all_at_once(&self) -> bool {
-        self.call.flags.iter().all(|flag| matches!(&*flag.name, "-r" | "-t"))
-    }
-
     /// `words` with `item` for each `placeholder`.
     pub(super) fn substitute(&mut self, words: &[Arg], placeholder: &str, item: &str) -> Vec<Arg> {
         let mut substitute = |word: &Arg| {
@@ -250,10 +209,6 @@ impl Job<'_, '_> {
         };
         words.iter().map(&mut substitute).collect()
     }
-}
-
-fn is_plain_list(text: &str) -> bool {
-    text.len() < 4096 && text::is_fixed(text) && !text.contains(['\'', '"', '\\'])
 }
 
 /// Words joined by spaces, as `eval` and `ssh` do it.

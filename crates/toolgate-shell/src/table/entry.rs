@@ -184,6 +184,7 @@ pub(crate) enum Prints {
 pub(crate) enum Reader {
     Awk,
     Builtin,
+    Chmod,
     Copy,
     Curl,
     Date,
@@ -198,8 +199,11 @@ pub(crate) enum Reader {
     Move,
     Sed,
     Shell,
+    Ssh,
+    Strings,
     Sync,
     Tar,
+    Tree,
     Wget,
     Xargs,
 }

@@ -200,13 +200,22 @@ impl Walker<'_> {
             _ => (&[Write], matches!(operator, Operator::CopyOutput)),
         };
         let mut source = Source::File;
-        for file in self.expand(std::slice::from_ref(word), scope, state) {
+        for mut file in self.expand(std::slice::from_ref(word), scope, state) {
             let number = file.text.trim_end_matches('-');
             let is_copy = copies && (number.is_empty() || text::is_number(number));
             let is_quiet = file.is("/dev/null") && *descriptor == "2";
             all.alters_output |= !is_quiet && (kinds != [Read] || !descriptor.is_empty());
             if is_copy || path::is_input(&file.text) || file.text.contains(PIPE) {
                 source = Source::Pipe;
+            }
+            let is_output = |number: &str| matches!(number.trim_start_matches('0'), "1" | "2");
+            let sets_output = is_output(descriptor) || (descriptor.is_empty() && kinds == [Write]);
+            let may_be_input = if is_copy { !number.is_empty() && !is_output(number) } else { kinds == [Read] };
+            if sets_output && may_be_input {
+                state.set(Fact::Setting, "outputs", "");
+            }
+            if kinds.contains(&Write) && state.may_reopen(&file.text) {
+                file = file.with(&UNKNOWN.to_string());
             }
             let first = all.accesses.len();
             if let Some(url) = socket(&file.text) {

@@ -84,6 +84,16 @@ impl State {
         }
     }
 
+    /// Whether `path` names a descriptor that may hold a file which was opened only for reading.
+    /// Linux opens that file anew, so a write to `/dev/stdin` changes it.
+    pub fn may_reopen(&self, path: &str) -> bool {
+        match path.strip_prefix("/dev/") {
+            Some("stdout" | "stderr" | "fd/1" | "fd/2") => self.has(Fact::Setting, "outputs"),
+            Some(_) => path::is_input(path),
+            None => false,
+        }
+    }
+
     /// Moves to `path` from each directory that it may be in.
     pub fn change_dir(&mut self, path: &str, join: fn(&str, &str) -> String) {
         let dirs = self.dirs.iter().map(|dir| join(dir, path));

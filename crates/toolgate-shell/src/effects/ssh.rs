@@ -1,0 +1,46 @@
+//! `ssh` and the programs that go through it, whose options name commands and further machines.
+
+use super::Job;
+use crate::text::{self, Arg};
+use crate::walk::{Content, Source};
+
+impl Job<'_, '_> {
+    pub(super) fn ssh(&mut self) {
+        self.by_roles();
+        // With no command, the other machine's shell reads standard input.
+        if self.leaf.elsewhere && self.call.rest.is_none() && self.scope.source != Source::Inherited {
+            match (std::mem::take(&mut self.scope.input), self.call.words.last()) {
+                (Content::Text(script), Some(last)) => self.run_elsewhere(&last.with(&script)),
+                _ => self.shape.stands_for_unknown = true,
+            }
+        }
+        self.ssh_options();
+    }
+
+    pub(super) fn ssh_options(&mut self) {
+        let call = self.call;
+        call.values("--rsync-path").for_each(|line| self.run_elsewhere(line));
+        for option in call.values("-o") {
+            let is_separator = |c: char| c == '=' || c.is_ascii_whitespace();
+            let setting = option.text.trim_start_matches(is_separator);
+            let (key, value) = setting.split_once(is_separator).unwrap_or((setting, ""));
+            let value = option.with(value.trim_start_matches(is_separator));
+            // ssh takes quotes out of a key.
+            match key.replace('"', "").to_ascii_lowercase().as_str() {
+                key if !text::is_fixed(key) => self.opaque(option),
+                _ if value.is("none") => {}
+                "proxycommand" | "localcommand" | "knownhostscommand" | "xauthlocation" => self.helper(&value),
+                "remotecommand" => self.run_elsewhere(&value),
+                "hostname" | "proxyjump" => self.host(&value),
+                key if key.ends_with("file") || key.ends_with("provider") => self.mention(&value),
+                _ => {}
+            }
+        }
+    }
+
+    fn run_elsewhere(&mut self, line: &Arg) {
+        let first = self.walker.commands.len();
+        self.run_line(line, 1);
+        self.absorb(first, false);
+    }
+}

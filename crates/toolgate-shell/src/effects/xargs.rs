@@ -1,0 +1,69 @@
+//! `xargs`, which makes words of its input.
+
+use super::Job;
+use crate::call::Flag;
+use crate::command::Breadth;
+use crate::text::{self, SPILL, UNKNOWN};
+use crate::walk::{Content, Source};
+
+/// A longer list may be split over several commands.
+const MAX_LIST: usize = 4096;
+
+impl Job<'_, '_> {
+    pub(super) fn xargs(&mut self) {
+        let call = self.call;
+        let (Some((start, _)), Some(last), inner) = (call.rest, call.words.last(), call.inner()) else { return };
+        self.check_own_words(start);
+        let replacing = call.flags.iter().rfind(|flag| matches!(&*flag.name, "-I" | "-i" | "-J"));
+        let placeholder = replacing.map(|flag| flag.value.as_ref().map_or("{}", |value| &value.text));
+        // In GNU's xargs a later count cancels the placeholder. BSD's appends if `-J` finds none.
+        let is_count = |flag: &&Flag| match &*flag.name {
+            "-n" => !flag.value.as_ref().is_some_and(|count| count.is("1")),
+            name => matches!(name, "-L" | "-l"),
+        };
+        let count = call.flags.iter().rfind(is_count);
+        let appends = replacing.is_none_or(|flag| {
+            let is_unused = *flag.name == *"-J" && !inner.iter().any(|word| Some(&*word.text) == placeholder);
+            is_unused || count.is_some_and(|count| count.words.start > flag.words.start)
+        });
+        let items = self.items(appends || call.has("-J"));
+        self.scope.source = Source::Inherited;
+        self.shape.breadth = Breadth::Never;
+        match placeholder {
+            Some(placeholder) if !text::is_fixed(placeholder) || placeholder.is_empty() => self.opaque(last),
+            Some(placeholder) => {
+                for item in &items {
+                    let words = self.substitute(inner, placeholder, item);
+                    self.run_words(words, start);
+                }
+            }
+            None => {}
+        }
+        if appends {
+            let words = inner.iter().cloned().chain(items.iter().map(|item| last.with(item)));
+            let output = self.run_words(words.collect(), start).output;
+            if placeholder.is_none() && matches!(output, Content::Lines(_)) {
+                self.output = output;
+            }
+        }
+    }
+
+    /// The words that its input becomes. With `several`, one command may be given many.
+    fn items(&mut self, several: bool) -> Vec<String> {
+        let call = self.call;
+        let splits_by_line = !call.has("-a") && call.value("-d").is_none_or(|d| d.is("\n") || d.is("\\n"));
+        let takes_all_at_once = call.flags.iter().all(|flag| matches!(&*flag.name, "-r" | "-t"));
+        let is_quoted = |text: &str| text.contains(['\'', '"', '\\']);
+        match std::mem::take(&mut self.scope.input) {
+            Content::Lines(lines) if splits_by_line && !lines.iter().any(|l| l.contains(' ') || is_quoted(l)) => {
+                lines.to_vec()
+            }
+            Content::Text(list)
+                if takes_all_at_once && list.len() < MAX_LIST && text::is_fixed(&list) && !is_quoted(&list) =>
+            {
+                list.split_ascii_whitespace().map(String::from).collect()
+            }
+            _ => vec![if several { SPILL } else { UNKNOWN }.into()],
+        }
+    }
+}
