@@ -82,7 +82,7 @@ pub enum Nature {
     Transparent,
     /// It may do anything that a program can.
     Program,
-    /// It raises privileges, or runs code that arrives through a pipe.
+    /// It raises privileges, schedules commands, or runs code that arrives through a pipe.
     Critical,
     /// What runs cannot be seen.
     Opaque,

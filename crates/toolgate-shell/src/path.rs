@@ -40,7 +40,7 @@ pub(crate) fn join(dir: &str, path: &str) -> String {
 pub(crate) fn change_dir(dir: &str, path: &str) -> String {
     let joined = join(dir, path);
     if !text::is_fixed(&joined) || joined.len() > MAX_PATH {
-        return text::UNKNOWN.into();
+        return text::ANY.into();
     }
     let mut segments = joined.split('/');
     let mut kept = vec![segments.next().unwrap_or_default()];

@@ -17,6 +17,8 @@ pub(crate) const START: char = '\u{fdd1}';
 pub(crate) const NUMBER: char = '\u{fdd2}';
 /// Any text, within this word.
 pub(crate) const UNKNOWN: char = '\u{fdd3}';
+/// A word of which nothing is known.
+pub(crate) const ANY: &str = "\u{fdd3}";
 /// Any text, which may end this word and add more.
 pub(crate) const SPILL: char = '\u{fdd4}';
 /// The pipe that a process substitution gives.
@@ -173,6 +175,11 @@ pub(crate) fn to_glob(text: &str) -> String {
 
 /// Words as a person would write them, cut to a length that suits a prompt.
 pub(crate) fn display<'a>(words: impl IntoIterator<Item = &'a str>) -> String {
+    display_each(&mut words.into_iter())
+}
+
+/// Not generic, so that the module holds one copy.
+fn display_each(words: &mut dyn Iterator<Item = &str>) -> String {
     const MAX_BYTES: usize = 200;
     let mut shown = String::with_capacity(64);
     for word in words {

@@ -115,6 +115,7 @@ impl<'p> Scan<'_, 'p> {
             self.call.rest = Some((self.next - 1, Role::Module));
         }
         self.in_script |= flag.roles.has(Role::Code) && self.leaf.style == Style::Leading;
+        self.call.flag_roles = self.call.flag_roles.and(flag.roles);
         let names = if flag.means.is_empty() { std::slice::from_ref(&flag.name) } else { &flag.means };
         self.call.flags.extend(names.iter().map(|name| Flag {
             name: Arc::clone(name),

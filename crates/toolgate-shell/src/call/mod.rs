@@ -25,6 +25,8 @@ pub(crate) struct Call {
     /// Subcommands first.
     pub operands: Vec<Operand>,
     pub flags: Vec<Flag>,
+    /// Every role that one of `flags` has.
+    flag_roles: Roles,
     /// Where the command that it runs begins in `words`, and in what role.
     pub rest: Option<(usize, Role)>,
     /// Whether an unknown word stands where it could be a flag.
@@ -104,6 +106,7 @@ impl Call {
             program: found.map_or(name, |found| found.name).into(),
             operands: Vec::new(),
             flags: Vec::new(),
+            flag_roles: Roles::default(),
             rest: None,
             may_hide_flags: false,
             dashes: None,
@@ -130,7 +133,7 @@ impl Call {
     }
 
     pub fn has_role(&self, role: Role) -> bool {
-        self.flags.iter().any(|flag| flag.roles.has(role))
+        self.flag_roles.has(role)
     }
 
     pub fn value(&self, name: &str) -> Option<&Arg> {

@@ -108,7 +108,7 @@ impl Job<'_, '_> {
     }
 
     fn awk_runs(&mut self, line: Option<&str>, program: &Arg) {
-        let line = line.map(|line| line.replace("\\\"", "\"").replace('\\', &text::UNKNOWN.to_string()));
+        let line = line.map(|line| line.replace("\\\"", "\"").replace('\\', text::ANY));
         self.helper(&line.map_or_else(|| super::unknown(program), |line| program.with(&line)));
     }
 }

@@ -3,7 +3,7 @@
 use super::Job;
 use super::wrappers::joined;
 use crate::command::Breadth;
-use crate::text::{self, Arg, UNKNOWN};
+use crate::text::{self, ANY, Arg, UNKNOWN};
 use crate::walk::{Content, Fact, Outcome, State};
 use crate::{AccessKind, Nature, path, syntax};
 
@@ -47,25 +47,23 @@ impl Job<'_, '_> {
 
     fn change_dir(&mut self) {
         let (call, before) = (self.call, self.state.clone());
-        let unknown = UNKNOWN.to_string();
-        let setting = |name| before.get(Fact::Setting, name).unwrap_or(&unknown).to_owned();
         let args: Vec<&Arg> = call.args().collect();
         let is_plain = call.flags.iter().all(|flag| *flag.name == *"-L") && !before.has(Fact::Setting, "globs");
         let searches = before.has(Fact::Variable, "CDPATH") || before.has(Fact::Variable, "cdpath");
         let path = match (&*call.program, args.as_slice()) {
-            _ if !is_plain => unknown.clone(),
+            _ if !is_plain => ANY.to_owned(),
             ("cd", []) => before.value("HOME"),
-            ("popd", []) => setting("stack"),
+            ("popd", []) => before.get(Fact::Setting, "stack").unwrap_or(ANY).to_owned(),
             ("cd", [dash]) if dash.is("-") => before.value("OLDPWD"),
             ("cd" | "pushd", [dir]) if !dir.text.starts_with(['+', '-']) => {
                 let is_direct = path::is_absolute(&dir.text) || matches!(dir.text.split('/').next(), Some("." | ".."));
-                if searches && !is_direct { unknown.clone() } else { dir.text.to_string() }
+                if searches && !is_direct { ANY.to_owned() } else { dir.text.to_string() }
             }
-            _ => unknown.clone(),
+            _ => ANY.to_owned(),
         };
         let mut after = before.clone();
         after.change_dir(&path, path::change_dir);
-        let previous = if let [only] = &*before.dirs { only } else { &unknown };
+        let previous = if let [only] = &*before.dirs { only } else { ANY };
         after.set(Fact::Variable, "OLDPWD", previous);
         after.forget(|name| name == "PWD" || name == "stack");
         if &*call.program == "pushd" {
@@ -92,7 +90,7 @@ impl Job<'_, '_> {
         let is_plain = |word: &Arg| !word.text.contains('\\') && !text::has_wildcard(&word.text);
         let has_flag = words.first().is_some_and(|first| first.text.starts_with('-'));
         if !has_flag && words.iter().all(is_plain) {
-            let line = joined(words).text.replace(text::SPILL, &UNKNOWN.to_string());
+            let line = joined(words).text.replace(text::SPILL, ANY);
             self.output = Content::Text(format!("{line}\n").into());
         }
         // A glob lists a directory.
@@ -204,9 +202,7 @@ impl Job<'_, '_> {
             } else if is_alias || call.flags.is_empty() {
                 continue;
             }
-            if self.walker.spend(after.weight()) {
-                after.set(Fact::Alias, name, "");
-            }
+            self.walker.note(Fact::Alias, name, after);
             self.raise(Nature::Program);
         }
     }

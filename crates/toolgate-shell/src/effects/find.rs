@@ -101,7 +101,7 @@ fn name_pattern(test: &str, value: &str) -> Option<String> {
 /// The paths beneath `roots` that have one of `names`.
 fn paths(roots: &[Arg], names: &Names, skips_roots: bool) -> Vec<String> {
     if roots.len() > MAX_PATTERNS {
-        return vec![text::UNKNOWN.into()];
+        return vec![text::ANY.into()];
     }
     let any = [STAR.to_string()];
     let mut paths = Vec::new();

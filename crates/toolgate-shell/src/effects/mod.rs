@@ -279,7 +279,7 @@ impl<'a, 'p> Job<'a, 'p> {
 }
 
 fn unknown(at: &Arg) -> Arg {
-    at.with(&text::UNKNOWN.to_string())
+    at.with(text::ANY)
 }
 
 /// Whether a script in a program's own language is known well enough to be searched.

@@ -25,21 +25,22 @@ impl Job<'_, '_> {
             self.raise(Nature::Program);
             return self.touch(AccessKind::Read, &file, false);
         }
-        // curl takes `@file` for a list of URLs, and braces may spell `file:`.
-        if let Some(list) = url.text.strip_prefix('@') {
-            self.read(&url.with(list), false);
-        }
-        if scheme.is_empty() && (rest.starts_with('@') || rest.split('/').next().is_some_and(|it| it.contains('{'))) {
-            self.touch(AccessKind::Read, &unknown(url), false);
-            return self.url(AccessKind::Fetch, &unknown(url));
-        }
         // Other protocols can do more than fetch.
         if !["", "http", "https"].iter().any(|known| scheme.eq_ignore_ascii_case(known)) {
             self.raise(Nature::Program);
         }
         // curl expands braces and ranges, and parsers disagree on a backslash.
         let is_range = rest.contains(['[', text::CLASS]) && !rest.trim_start_matches('/').starts_with("[:");
-        if (rest.contains('{') || is_range) && !self.call.has("-g") || rest.contains('\\') {
+        let expands = (rest.contains('{') || is_range) && !self.call.has("-g");
+        // It also takes `@file` for a list of URLs. Either may then spell `file:`.
+        let list = url.text.strip_prefix('@');
+        if let Some(list) = list {
+            self.read(&url.with(list), false);
+        }
+        if list.is_some() || (expands && scheme.is_empty()) {
+            self.touch(AccessKind::Read, &unknown(url), false);
+        }
+        if expands || list.is_some() || rest.contains('\\') {
             self.url(AccessKind::Fetch, &unknown(url));
         } else if scheme.is_empty() {
             self.url(AccessKind::Fetch, &url.with(&format!("http://{rest}")));
@@ -127,7 +128,7 @@ impl Job<'_, '_> {
         let address = url.text.split(['?', '#', text::ONE]).next().unwrap_or_default();
         let address = address.split_once("://").map_or(address, |pair| pair.1);
         let name = match address.rsplit_once('/').map_or("", |pair| pair.1) {
-            name if server_names_it || name.contains(['%', '{', '[']) => text::UNKNOWN.to_string(),
+            name if server_names_it || name.contains(['%', '{', '[']) => text::ANY.to_owned(),
             "" => "index.html".to_owned(),
             name => name.to_owned(),
         };

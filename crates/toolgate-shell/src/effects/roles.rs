@@ -56,7 +56,7 @@ impl Job<'_, '_> {
             self.raise(Nature::Program);
             let may_write = self.leaf.flag_roles.has_any(&[Role::Write, Role::InPlace]);
             if may_write && self.leaf.kind == Kind::Transparent {
-                self.touch_implied(AccessKind::Mention, &text::UNKNOWN.to_string(), false);
+                self.touch_implied(AccessKind::Mention, text::ANY, false);
             }
         }
     }

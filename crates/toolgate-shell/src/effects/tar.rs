@@ -90,7 +90,7 @@ impl Job<'_, '_> {
         if extracts {
             self.raise(Nature::Program);
             self.touch_implied(Write, ".", false);
-            self.touch_implied(Mention, &text::UNKNOWN.to_string(), false);
+            self.touch_implied(Mention, text::ANY, false);
         }
         self.state = before;
     }

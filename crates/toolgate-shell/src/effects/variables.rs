@@ -2,14 +2,13 @@
 
 use super::Job;
 use crate::Nature;
-use crate::text::{self, Arg, UNKNOWN};
+use crate::text::{self, ANY, Arg, UNKNOWN};
 use crate::walk::{Content, Fact, Outcome, State};
 
 impl Job<'_, '_> {
     pub(super) fn sets_variables(&mut self) {
         let call = self.call;
         let mut after = self.state.clone();
-        let unknown = UNKNOWN.to_string();
         // A flag that is not in the table may evaluate code: `declare -i`, `-n`, `mapfile -C`.
         let is_unread = call.may_hide_flags || call.flags.iter().any(|flag| !flag.is_known);
         if let Some(last) = call.words.last().filter(|_| is_unread && &*call.program != "wait") {
@@ -30,18 +29,18 @@ impl Job<'_, '_> {
                     .skip(1)
                     .filter(|name| assigns || (text::has_unknown(format) && crate::syntax::is_name(&name.text)));
                 for name in call.values("-v").chain(names) {
-                    self.store(name, &name.text, &unknown, false, &mut after);
+                    self.store(name, &name.text, ANY, false, &mut after);
                 }
             }
-            "wait" => call.values("-p").for_each(|name| self.store(name, &name.text, &unknown, false, &mut after)),
+            "wait" => call.values("-p").for_each(|name| self.store(name, &name.text, ANY, false, &mut after)),
             "getopts" => {
-                call.args().skip(1).take(1).for_each(|name| self.store(name, &name.text, &unknown, false, &mut after))
+                call.args().skip(1).take(1).for_each(|name| self.store(name, &name.text, ANY, false, &mut after))
             }
             "unset" | "mapfile" => {
                 for name in call.args() {
-                    self.store(name, &name.text, &unknown, false, &mut after);
+                    self.store(name, &name.text, ANY, false, &mut after);
                     if &*call.program == "mapfile" {
-                        after.set(Fact::Array, &name.text, "");
+                        self.walker.note(Fact::Array, &name.text, &mut after);
                     }
                 }
             }
@@ -77,17 +76,17 @@ impl Job<'_, '_> {
             }
             let value = match written {
                 // Outside a function `local` fails, and leaves the old value.
-                _ if appends || is_list || is_array || &*call.program == "local" => UNKNOWN.into(),
+                _ if appends || is_list || is_array || &*call.program == "local" => ANY.into(),
                 Some(value) => value.to_owned(),
                 None if exports => after.value(name),
-                None => UNKNOWN.into(),
+                None => ANY.into(),
             };
             self.store(arg, name, &value, exports, after);
             if is_array || is_list {
-                after.set(Fact::Array, name, "");
+                self.walker.note(Fact::Array, name, after);
             }
             if &*call.program == "readonly" || call.has("-r") {
-                after.set(Fact::ReadOnly, name, "");
+                self.walker.note(Fact::ReadOnly, name, after);
             }
         }
     }
@@ -95,7 +94,6 @@ impl Job<'_, '_> {
     /// `find ... | while read -r file` gives the variable one of the paths.
     fn read_line(&mut self) {
         let call = self.call;
-        let unknown = UNKNOWN.to_string();
         let takes_line =
             |name: &str, value: Option<&Arg>| name == "-r" || (name == "-d" && value.is_some_and(|d| d.is("")));
         let is_whole = call.operands.len() == 1 && call.flags.iter().all(|f| takes_line(&f.name, f.value.as_ref()));
@@ -107,9 +105,9 @@ impl Job<'_, '_> {
         };
         let mut failed = self.state.clone();
         for name in call.args().chain(call.values("-a")) {
-            self.store(name, &name.text, &unknown, false, &mut failed);
+            self.store(name, &name.text, ANY, false, &mut failed);
         }
-        call.values("-a").for_each(|name| failed.set(Fact::Array, &name.text, ""));
+        call.values("-a").for_each(|name| self.walker.note(Fact::Array, &name.text, &mut failed));
         let mut succeeded = failed.clone();
         if let (Some(line), Some(name)) = (line, call.args().next()) {
             self.store(name, &name.text, &line, false, &mut succeeded);

@@ -1,8 +1,11 @@
 //! An entry as it is written, in the data files and in a policy.
 
 use std::collections::BTreeMap;
+use std::fmt;
+use std::marker::PhantomData;
 
-use serde::Deserialize;
+use serde::de::{MapAccess, Visitor};
+use serde::{Deserialize, Deserializer};
 
 /// What a program, or one of its subcommands, does with its flags and operands.
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -19,7 +22,9 @@ pub struct Program {
     pub(super) style: Style,
     /// Flags by role. Commas separate flags and spaces the spellings of one. A final `=` marks a
     /// flag that takes a value, `==` two, and `?` one that may have a value attached.
-    pub(super) flags: BTreeMap<Role, String>,
+    #[serde(deserialize_with = "pairs")]
+    #[cfg_attr(feature = "schema", schemars(with = "BTreeMap<Role, String>"))]
+    pub(super) flags: Vec<(Role, String)>,
     /// Flags that stand for several others, as `-D` does for `-d -f`.
     pub(super) shorthands: BTreeMap<String, String>,
     /// The role of each operand. The last role holds for all further operands.
@@ -43,7 +48,9 @@ pub struct Program {
     /// Built-in code that reads arguments which roles cannot describe.
     pub(super) reader: Option<Reader>,
     /// Subcommands by name. They also take this entry's flags, unless its style is `leading`.
-    pub(super) commands: BTreeMap<String, Program>,
+    #[serde(deserialize_with = "pairs")]
+    #[cfg_attr(feature = "schema", schemars(with = "BTreeMap<String, Program>"))]
+    pub(super) commands: Vec<(String, Program)>,
 }
 
 /// How much of what a program does its entry explains.
@@ -81,7 +88,7 @@ pub(crate) enum Style {
 }
 
 /// What a flag or an operand is for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Role {
@@ -206,6 +213,27 @@ pub(crate) enum Reader {
     Tree,
     Wget,
     Xargs,
+}
+
+/// Reads a map as a list. Nothing is looked up in these, and each kind of tree adds to the module's size.
+fn pairs<'de, D: Deserializer<'de>, K: Deserialize<'de>, V: Deserialize<'de>>(
+    from: D,
+) -> Result<Vec<(K, V)>, D::Error> {
+    struct Pairs<K, V>(PhantomData<(K, V)>);
+
+    impl<'de, K: Deserialize<'de>, V: Deserialize<'de>> Visitor<'de> for Pairs<K, V> {
+        type Value = Vec<(K, V)>;
+
+        fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+            f.write_str("a map")
+        }
+
+        fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
+            std::iter::from_fn(|| map.next_entry().transpose()).collect()
+        }
+    }
+
+    from.deserialize_map(Pairs(PhantomData))
 }
 
 /// Each name under which an entry is found, and the name that it then goes by. A key may list

@@ -99,9 +99,9 @@ impl Spec {
         if spec.operands.iter().any(|&role| only_for_flags(role)) {
             return Err("`operands` holds a role that only a flag can have".into());
         }
-        for (&role, flags) in &program.flags {
+        for (role, flags) in &program.flags {
             for flag in flags.split(',').map(str::trim).filter(|flag| !flag.is_empty()) {
-                spec.add_flag(flag, role)?;
+                spec.add_flag(flag, *role)?;
             }
         }
         for (shorthand, meaning) in &program.shorthands {
@@ -150,7 +150,12 @@ impl Spec {
         let roles = Roles::of(role);
         self.flag_roles = self.flag_roles.and(roles);
         match self.flags.get_mut(place) {
-            Some(flag) if flag.takes == takes => flag.roles = flag.roles.and(roles),
+            Some(flag) if flag.takes == takes => {
+                flag.roles = flag.roles.and(roles);
+                if spellings.len() > flag.spellings.len() {
+                    flag.spellings = spellings.into();
+                }
+            }
             Some(_) => return Err(format!("`{first}` is listed with and without a value")),
             None => self.flags.push(Flag {
                 name: first.into(),

@@ -40,7 +40,7 @@ impl Walker<'_> {
                 }
             }
             for (name, is_certain) in assigned {
-                let value = if is_certain { number.clone() } else { text::UNKNOWN.into() };
+                let value = if is_certain { number.clone() } else { text::ANY.into() };
                 self.assign(name, &value, span, scope, state);
             }
         }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::{Content, Fact, ITEM_COST, MAX_SCANNED, Scope, Source, State, Walker, braces};
 use crate::syntax::{self, Parameter, Parser, Part, Word};
-use crate::text::{self, Arg, BREAK, CLASS, CLOSE, COMMA, NUMBER, OPEN, PIPE, QUOTES, SPILL, UNKNOWN};
+use crate::text::{self, ANY, Arg, BREAK, CLASS, CLOSE, COMMA, NUMBER, OPEN, PIPE, QUOTES, SPILL, UNKNOWN};
 use crate::{AccessKind, Nature};
 
 /// Builtins whose `name=value` operands are expanded like assignments.
@@ -73,7 +73,7 @@ impl Walker<'_> {
         for field in alternatives.iter().flat_map(|text| text.split(BREAK)).filter(|f| !f.is_empty()) {
             let mut field = match field.strip_prefix('~').filter(|_| is_expanded) {
                 Some(rest) if rest.is_empty() || rest.starts_with('/') => state.value("HOME") + rest,
-                Some(_) => UNKNOWN.into(),
+                Some(_) => ANY.into(),
                 None => field.to_owned(),
             };
             field = braces::restore(&field);
@@ -94,7 +94,7 @@ impl Walker<'_> {
         let mut to = Expansion { text: String::new(), span: scope.locate(&word.span), scope, state };
         self.parts(&word.parts, true, true, &mut to);
         to.text.retain(|c| c != QUOTES);
-        Arg::new(&to.text.replace(SPILL, &UNKNOWN.to_string()), to.span)
+        Arg::new(&to.text.replace(SPILL, ANY), to.span)
     }
 
     /// The text that parts give within double quotes.
@@ -120,7 +120,7 @@ impl Walker<'_> {
         state: &mut State,
     ) -> Rc<str> {
         if !self.spend(body.len()) {
-            return UNKNOWN.to_string().into();
+            return ANY.into();
         }
         if !expands || !body.contains(['$', '`', '\\']) {
             return body.into();
@@ -130,7 +130,7 @@ impl Walker<'_> {
         self.nodes_left = parser.nodes_left;
         let Ok(parts) = parts else {
             self.opaque(body, span, state);
-            return UNKNOWN.to_string().into();
+            return ANY.into();
         };
         self.quoted(&parts, span, &Scope { span: Some(span.clone()), ..scope.clone() }, state).into()
     }
@@ -236,7 +236,7 @@ impl Walker<'_> {
         }
         self.quoted(&parameter.operand, &to.span, to.scope, &mut state);
         if parameter.assigns {
-            self.assign(parameter.name, &UNKNOWN.to_string(), &to.span, to.scope, &mut state);
+            self.assign(parameter.name, ANY, &to.span, to.scope, &mut state);
         }
         *to.state = state.merge(to.state);
         if parameter.evaluates {
@@ -304,7 +304,7 @@ impl Expansion<'_> {
 fn captured(output: &Content) -> String {
     match output {
         Content::Text(text) => text.trim_end_matches('\n').to_owned(),
-        Content::Lines(_) | Content::Unknown => UNKNOWN.into(),
+        Content::Lines(_) | Content::Unknown => ANY.into(),
     }
 }
 

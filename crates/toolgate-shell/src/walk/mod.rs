@@ -184,6 +184,13 @@ impl Walker<'_> {
         place
     }
 
+    /// Records that `fact` holds of `name`, while the budget lasts.
+    pub fn note(&mut self, fact: Fact, name: &str, state: &mut State) {
+        if !self.is_spent() && self.spend(state.weight()) {
+            state.set_unknown(fact, name);
+        }
+    }
+
     pub fn mark_repeating(&mut self, first: usize) {
         self.commands.iter_mut().skip(first).for_each(|command| command.repeats = true);
     }

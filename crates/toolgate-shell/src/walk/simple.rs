@@ -7,7 +7,7 @@ use super::{Content, Fact, ITEM_COST, Outcome, Scope, Source, State, Walker};
 use crate::command::Prefix;
 use crate::syntax::{self, Assignment, Operator, Part, Redirect, Word};
 use crate::table::variables;
-use crate::text::{self, Arg, PIPE, UNKNOWN};
+use crate::text::{self, ANY, Arg, PIPE};
 use crate::{Access, AccessKind, Nature, Target, effects, path};
 
 /// What a command's redirects do.
@@ -76,8 +76,8 @@ impl Walker<'_> {
             self.arithmetic(subscript, &value.span, scope, state);
         }
         if subscript.is_some() || matches!(word.parts.as_slice(), [Part::Array(_)]) {
-            state.set(Fact::Array, name, "");
-            return value.with(&UNKNOWN.to_string());
+            self.note(Fact::Array, name, state);
+            return value.with(ANY);
         }
         if *append { value.with(&(state.value(name) + &value.text)) } else { value }
     }
@@ -89,7 +89,7 @@ impl Walker<'_> {
             self.evaluate_value(name, &value.text, &value.span, scope, state);
         }
         // In some shells the value outlives a builtin.
-        state.set_unknown(Fact::Variable, name);
+        self.note(Fact::Variable, name, state);
         let words = vec![value.with(&format!("{name}={}", value.text))];
         if self.spend(value.text.len() + scope.prelude.len()) {
             scope.prelude.push(Arc::new(Prefix { words, program: None, is_harmless }));
@@ -115,7 +115,7 @@ impl Walker<'_> {
         scope: &Scope,
         state: &mut State,
     ) -> bool {
-        if !self.spend(ITEM_COST + state.weight()) {
+        if self.is_spent() || !self.spend(ITEM_COST + state.weight()) {
             return false;
         }
         if !syntax::is_name(name) {
@@ -135,7 +135,7 @@ impl Walker<'_> {
             self.evaluate_value(name, value, span, scope, state);
         }
         // Once exported, a variable that is harmless with one value may be given another.
-        if matters || is_exported || (exports && !variables::is_harmless(name, &UNKNOWN.to_string())) {
+        if matters || is_exported || (exports && !variables::is_harmless(name, ANY)) {
             state.set(Fact::Exported, name, value);
         }
         matters
@@ -215,7 +215,7 @@ impl Walker<'_> {
                 state.set(Fact::Setting, "outputs", "");
             }
             if kinds.contains(&Write) && state.may_reopen(&file.text) {
-                file = file.with(&UNKNOWN.to_string());
+                file = file.with(ANY);
             }
             let first = all.accesses.len();
             if let Some(url) = socket(&file.text) {

@@ -1,25 +1,30 @@
 //! What is known of the shell at one point in a line.
 
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use crate::path;
 use crate::table::variables;
-use crate::text::{self, HOME, NUMBER, START, UNKNOWN};
+use crate::text::{self, ANY, HOME, NUMBER, START};
 
 /// With more possible directories than this, the directory is unknown.
 const MAX_DIRS: usize = 8;
 /// A longer value is unknown, which keeps comparing states cheap.
 const MAX_VALUE: usize = 4096;
 
-type Facts = BTreeMap<(Fact, Rc<str>), Rc<str>>;
+#[derive(Clone, PartialEq)]
+struct Entry {
+    fact: Fact,
+    name: Rc<str>,
+    value: Rc<str>,
+}
 
 /// Cheap to clone, since every branch of a line has its own.
 #[derive(Clone, PartialEq)]
 pub(crate) struct State {
     /// Each directory that the shell may be in.
     pub dirs: Rc<[String]>,
-    facts: Rc<Facts>,
+    /// Sorted by fact and name. Whoever adds one pays for [`Self::weight`], which keeps the list short.
+    facts: Rc<Vec<Entry>>,
     /// False after `exit`. What follows is still judged, but does not count where branches meet.
     pub is_reachable: bool,
 }
@@ -43,11 +48,12 @@ impl State {
         Self { dirs: Rc::new([START.into()]), facts: Rc::default(), is_reachable: true }
     }
 
+    fn search(&self, fact: Fact, name: &str) -> Result<usize, usize> {
+        self.facts.binary_search_by(|entry| (entry.fact, &*entry.name).cmp(&(fact, name)))
+    }
+
     pub fn get(&self, fact: Fact, name: &str) -> Option<&str> {
-        if self.facts.is_empty() {
-            return None;
-        }
-        self.facts.get(&(fact, name.into())).map(|value| &**value)
+        Some(&self.facts.get(self.search(fact, name).ok()?)?.value)
     }
 
     pub fn has(&self, fact: Fact, name: &str) -> bool {
@@ -55,22 +61,26 @@ impl State {
     }
 
     pub fn set(&mut self, fact: Fact, name: &str, value: &str) {
-        let value = if value.len() > MAX_VALUE { unknown() } else { value.into() };
-        Rc::make_mut(&mut self.facts).insert((fact, name.into()), value);
+        let value = if value.len() > MAX_VALUE { ANY } else { value }.into();
+        let (place, facts) = (self.search(fact, name), Rc::make_mut(&mut self.facts));
+        match place.ok().and_then(|at| facts.get_mut(at)) {
+            Some(entry) => entry.value = value,
+            None => facts.insert(place.unwrap_or_else(|at| at), Entry { fact, name: name.into(), value }),
+        }
     }
 
     pub fn set_unknown(&mut self, fact: Fact, name: &str) {
-        self.set(fact, name, &unknown());
+        self.set(fact, name, ANY);
     }
 
     /// Roughly the cost of copying or comparing it.
     pub fn weight(&self) -> usize {
-        self.facts.iter().map(|((_, name), value)| 16 + (name.len() + value.len()) / 16).sum()
+        self.facts.iter().map(|entry| 16 + (entry.name.len() + entry.value.len()) / 16).sum()
     }
 
     pub fn exported(&self) -> impl Iterator<Item = (&str, &str)> {
-        let exported = self.facts.iter().filter(|((fact, _), _)| *fact == Fact::Exported);
-        exported.map(|((_, name), value)| (&**name, &**value))
+        let exported = self.facts.iter().filter(|entry| entry.fact == Fact::Exported);
+        exported.map(|entry| (&*entry.name, &*entry.value))
     }
 
     /// What `$name` gives.
@@ -80,7 +90,7 @@ impl State {
             (None, "HOME", _) => HOME.into(),
             (None, "PWD", [dir]) => dir.clone(),
             _ if variables::is_numeric(name) => NUMBER.into(),
-            _ => UNKNOWN.into(),
+            _ => ANY.into(),
         }
     }
 
@@ -98,22 +108,22 @@ impl State {
     pub fn change_dir(&mut self, path: &str, join: fn(&str, &str) -> String) {
         let dirs = self.dirs.iter().map(|dir| join(dir, path));
         let known = |dir: &String| text::is_fixed(dir) && dir.len() <= path::MAX_PATH;
-        self.dirs = distinct(dirs.map(|dir| if known(&dir) { dir } else { UNKNOWN.into() }));
+        self.dirs = distinct(&mut dirs.map(|dir| if known(&dir) { dir } else { ANY.into() }));
     }
 
     /// The directory may also be any other.
     pub fn doubt_dir(&mut self) {
-        self.dirs = distinct(self.dirs.iter().cloned().chain([UNKNOWN.into()]));
+        self.dirs = distinct(&mut self.dirs.iter().cloned().chain([ANY.into()]));
     }
 
     /// After code that cannot be followed, and in another process, no value is certain.
-    pub fn forget(&mut self, which: impl Fn(&str) -> bool) {
+    pub fn forget(&mut self, which: fn(&str) -> bool) {
         if self.facts.is_empty() {
             return;
         }
-        for ((fact, name), value) in Rc::make_mut(&mut self.facts) {
+        for Entry { fact, name, value } in Rc::make_mut(&mut self.facts) {
             if matches!(fact, Fact::Variable | Fact::Setting) && which(name) {
-                *value = unknown();
+                *value = ANY.into();
             }
         }
     }
@@ -124,35 +134,32 @@ impl State {
             return if self.is_reachable { self } else { other.clone() };
         }
         if !Rc::ptr_eq(&self.dirs, &other.dirs) {
-            self.dirs = distinct(self.dirs.iter().chain(other.dirs.iter()).cloned());
+            self.dirs = distinct(&mut self.dirs.iter().chain(other.dirs.iter()).cloned());
         }
         if !Rc::ptr_eq(&self.facts, &other.facts) {
-            let facts = Rc::make_mut(&mut self.facts);
-            for (key, value) in facts.iter_mut() {
-                match other.facts.get(key) {
-                    Some(theirs) if theirs == value => {}
+            for Entry { fact, name, value } in Rc::make_mut(&mut self.facts) {
+                match other.get(*fact, name) {
+                    Some(theirs) if *theirs == **value => {}
                     Some(theirs) if text::is_number(theirs) && text::is_number(value) => {
                         *value = NUMBER.to_string().into();
                     }
-                    _ => *value = unknown(),
+                    _ => *value = ANY.into(),
                 }
             }
-            for key in other.facts.keys() {
-                facts.entry(key.clone()).or_insert_with(unknown);
+            for Entry { fact, name, .. } in other.facts.iter() {
+                if !self.has(*fact, name) {
+                    self.set_unknown(*fact, name);
+                }
             }
         }
         self
     }
 }
 
-fn unknown() -> Rc<str> {
-    UNKNOWN.to_string().into()
-}
-
-fn distinct(dirs: impl Iterator<Item = String>) -> Rc<[String]> {
+fn distinct(dirs: &mut dyn Iterator<Item = String>) -> Rc<[String]> {
     let mut kept: Vec<String> = Vec::new();
     for dir in dirs {
-        let dir = if kept.len() < MAX_DIRS || kept.contains(&dir) { dir } else { UNKNOWN.into() };
+        let dir = if kept.len() < MAX_DIRS || kept.contains(&dir) { dir } else { ANY.into() };
         if !kept.contains(&dir) {
             kept.push(dir);
         }

@@ -55,7 +55,9 @@ fn what_multiplies_is_cut_off() {
     let finds = format!("{}cat {{}}", format!("find {words} {{}} -exec ").repeat(12));
     let doubling = format!("x=aaaa; {} $x", "x=$x$x; ".repeat(200));
     let many = ["a;", "a ", "a|", "$x", "{a,b} ", ">a ", "cd a;", "x=1 ", "`a`"].map(|piece| piece.repeat(400_000));
-    for line in [loops, finds, doubling].into_iter().chain(many) {
+    let distinct = |value: &str| (0..40_000).rev().map(|n| format!("v{n}{value} ")).collect::<String>();
+    let names = [distinct("=1") + "a", distinct("=()"), format!("declare -ar {}", distinct(""))];
+    for line in [loops, finds, doubling].into_iter().chain(many).chain(names) {
         let commands = on_small_stack(line.clone());
         assert!(is_opaque(&commands), "{line:.40}");
         assert!(commands.len() + commands.iter().map(|c| c.accesses.len()).sum::<usize>() < 100_000);
