@@ -119,6 +119,7 @@ fn git_history() {
             "git filter-branch",
             "git worktree remove -f x",
             "rm -rf .git",
+            "grep -rl a . | xargs sed -i s/a/b/",
             "git -c remote.origin.mirror=true push",
             "git config alias.p 'push -f'",
         ],
@@ -141,6 +142,7 @@ fn git_history() {
             "git branch -d merged",
             "git commit -m 'push --force'",
             "git log -- a.rs",
+            "grep -rl --include='*.py' a . | xargs sed -i s/a/b/",
         ],
     );
 }
