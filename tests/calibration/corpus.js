@@ -8,7 +8,8 @@ import { gunzipSync } from 'node:zlib';
 export const root = join(import.meta.dirname, '../..');
 export const command = process.env.TOOLGATE_BIN ?? join(root, 'target/release/toolgate');
 
-const folder = join(process.env.TOOLGATE_TRACES ?? join(root, '../shared/traces'), 'runs');
+export const traces = process.env.TOOLGATE_TRACES ?? join(root, '../shared/traces');
+const folder = join(traces, 'runs');
 export const absent =
   !existsSync(folder) && `there are no traces in ${folder}; set TOOLGATE_TRACES`;
 export const files = (absent ? [] : readdirSync(folder).sort())

@@ -1,12 +1,11 @@
 //! `cargo xtask build` and `cargo xtask module`.
 
 use std::fs;
-use std::path::Path;
 
 use anyhow::Result;
 
 use crate::module;
-use crate::run::{Run, cargo, command, root};
+use crate::run::{Run, cargo, npm, root};
 
 pub fn all() -> Result<()> {
     npm_package()?;
@@ -21,11 +20,6 @@ pub fn module() -> Result<()> {
 }
 
 pub fn npm_package() -> Result<()> {
-    let modified = |file| Path::metadata(&root().join(file)).and_then(|file| file.modified()).ok();
-    if modified("node_modules/.package-lock.json") < modified("package-lock.json") {
-        // The package's own `prepare` script would only repeat the steps below.
-        command("npm ci --ignore-scripts --no-audit --no-fund").run()?;
-    }
     module()?;
-    command("npm run --silent build").run()
+    npm(".", "run --silent build")?.run()
 }

@@ -1,7 +1,9 @@
 //! `cargo xtask`: builds, tests and packages toolgate. Each task does all of its own set-up.
 
+mod bench;
 mod build;
 mod demo;
+mod fuzz;
 mod install;
 mod lint;
 #[path = "../../toolgate/build/module.rs"]
@@ -21,6 +23,8 @@ Usage: cargo xtask TASK
   playground        Build the playground into target/playground/, and serve it
   test [SUITE...]   Run the tests; `test --list` names the suites
   lint              Run rustfmt, clippy, the TypeScript linter and tsc
+  bench [PART...]   Time toolgate beside its peers: decisions, shell, start, size, memory
+  fuzz [TARGET...]  Fuzz for ten minutes each: policy, protocol, snapshot, shell, transcript
   package           Make the npm tarball and the crates, in target/package/
   module            Build the WebAssembly module alone, into pkg/src/generated/";
 
@@ -33,6 +37,8 @@ fn main() -> ExitCode {
         ["playground"] => playground::serve(),
         ["test", suites @ ..] => test::run(suites),
         ["lint"] => lint::run(),
+        ["bench", parts @ ..] => bench::run(parts),
+        ["fuzz", targets @ ..] => fuzz::run(targets),
         ["package"] => package::run(),
         ["module"] => build::module(),
         ["help" | "--help" | "-h"] => {

@@ -1,11 +1,9 @@
 //! `cargo xtask playground`, and the playground's share of `test` and `lint`.
 
-use std::process::Command;
-
 use anyhow::Result;
 
 use crate::build;
-use crate::run::{Run, command, root};
+use crate::run::{Run, npm};
 
 const FOLDER: &str = "host-examples/playground";
 
@@ -28,15 +26,5 @@ pub fn typecheck() -> Result<()> {
 }
 
 fn script(name: &str) -> Result<()> {
-    let modified = |file| root().join(FOLDER).join(file).metadata().and_then(|it| it.modified()).ok();
-    if modified("node_modules/.package-lock.json") < modified("package-lock.json") {
-        npm("ci --ignore-scripts --no-audit --no-fund").run()?;
-    }
-    npm("run --silent").arg(name).run()
-}
-
-fn npm(words: &str) -> Command {
-    let mut npm = command(&format!("npm {words}"));
-    npm.current_dir(root().join(FOLDER));
-    npm
+    npm(FOLDER, "run --silent")?.arg(name).run()
 }

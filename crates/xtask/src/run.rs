@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
 /// The top of the checkout.
 pub fn root() -> &'static Path {
@@ -39,6 +39,29 @@ pub fn cargo(task: &str, rest: &str) -> Command {
     let mut cargo = command(&format!("cargo {task} --locked --release --workspace --all-features {rest}"));
     cargo.env("CARGO_TARGET_DIR", root().join("target"));
     cargo
+}
+
+/// npm, in a folder with a lock file of its own. Its packages are installed first, unless they are up to date.
+pub fn npm(folder: &str, words: &str) -> Result<Command> {
+    let npm = |words| {
+        let mut npm = command(&format!("npm {words}"));
+        npm.current_dir(root().join(folder));
+        npm
+    };
+    let modified = |file| root().join(folder).join(file).metadata().and_then(|it| it.modified()).ok();
+    if modified("node_modules/.package-lock.json") < modified("package-lock.json") {
+        // toolgate's own `prepare` script would only build it again.
+        npm("ci --ignore-scripts --no-audit --no-fund").run()?;
+    }
+    Ok(npm(words))
+}
+
+/// Those of `all` that are named, or all of them if none is.
+pub fn chosen<'a>(names: &'a [&'a str], all: &'a [&'a str]) -> Result<&'a [&'a str]> {
+    if let Some(name) = names.iter().find(|name| !all.contains(name)) {
+        bail!("`{name}` is not one of {}", all.join(", "));
+    }
+    Ok(if names.is_empty() { all } else { names })
 }
 
 /// Ways to run a command that must succeed.

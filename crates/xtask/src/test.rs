@@ -5,7 +5,7 @@ use std::time::Instant;
 use anyhow::{Result, bail, ensure};
 
 use crate::build;
-use crate::run::{Run, cargo, command, root};
+use crate::run::{Run, cargo, command, npm, root};
 
 struct Suite {
     name: &'static str,
@@ -26,26 +26,32 @@ const SUITES: &[Suite] = &[
         name: "node",
         about: "the npm package's tests, and the behaviour spec on it",
         slow: false,
-        run: || npm("test"),
+        run: || script("test"),
     },
-    Suite { name: "parity", about: "both hosts give the same bytes", slow: false, run: || npm("test:parity") },
+    Suite { name: "parity", about: "both hosts give the same bytes", slow: false, run: || script("test:parity") },
+    Suite {
+        name: "soak",
+        about: "millions of events and a full module, in Node",
+        slow: true,
+        run: || command("node --test --test-reporter=spec tests/soak/node.test.js").run(),
+    },
     Suite {
         name: "calibration",
         about: "the default safeguards on real agent runs, where those are at hand",
         slow: false,
-        run: || npm("test:calibration"),
+        run: || script("test:calibration"),
     },
     Suite {
         name: "packaging",
         about: "the npm package, packed or from git, in each runtime and bundler",
         slow: true,
-        run: || npm("test:packaging"),
+        run: || script("test:packaging"),
     },
     Suite {
         name: "frameworks",
         about: "the adapters and their examples, through each real framework",
         slow: false,
-        run: || npm("test:frameworks"),
+        run: || script("test:frameworks"),
     },
     Suite {
         name: "examples",
@@ -63,10 +69,7 @@ const SUITES: &[Suite] = &[
         name: "agents",
         about: "the hooks in the real agents, and the proxy between real MCP programs",
         slow: true,
-        run: || {
-            command("npm ci --prefix tests/agents --ignore-scripts --no-audit --no-fund").run()?;
-            command("npm test --prefix tests/agents").run()
-        },
+        run: || npm("tests/agents", "test")?.run(),
     },
     Suite { name: "rig", about: "the rig example, on its mock model", slow: true, run: rig },
     Suite {
@@ -119,6 +122,6 @@ fn rig() -> Result<()> {
         .run()
 }
 
-fn npm(script: &str) -> Result<()> {
-    command("npm run --silent").arg(script).run()
+fn script(name: &str) -> Result<()> {
+    command("npm run --silent").arg(name).run()
 }

@@ -7,6 +7,7 @@ mod authoring;
 mod budgets;
 mod cases;
 mod corpus;
+mod invariants;
 mod layers;
 mod loading;
 mod marks;

@@ -3,6 +3,8 @@
 
 #[cfg(unix)]
 mod audit;
+mod bare;
+mod cost;
 #[cfg(all(unix, feature = "postgres", feature = "sqlite"))]
 mod fleet;
 #[cfg(unix)]
@@ -13,6 +15,7 @@ mod policy;
 mod postgres;
 mod run;
 mod session;
+mod soak;
 mod stores;
 mod traps;
 

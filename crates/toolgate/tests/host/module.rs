@@ -2,10 +2,11 @@
 
 use std::path::Path;
 
-use serde_json::{Value, json};
+use serde_json::json;
 use sha2::{Digest, Sha256};
 use toolgate::runtime::MODULE;
-use wasmtime::{Engine, Instance, Linker, Module, Store};
+
+use crate::bare::Bare;
 
 fn checkout() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).unwrap()
@@ -24,40 +25,6 @@ fn the_module_names_no_folder_of_this_machine() {
     let text = String::from_utf8_lossy(MODULE);
     assert!(!text.contains(checkout().join("crates").to_str().unwrap()));
     assert!(!text.contains(Path::new(env!("CARGO_HOME")).join("registry").to_str().unwrap()));
-}
-
-/// A host written from docs/abi.md alone, in which every import traps.
-struct Bare(Store<()>, Instance);
-
-impl Bare {
-    fn new() -> Self {
-        let engine = Engine::default();
-        let module = Module::new(&engine, MODULE).unwrap();
-        let (mut linker, mut store) = (Linker::new(&engine), Store::new(&engine, ()));
-        linker.define_unknown_imports_as_traps(&module).unwrap();
-        let instance = linker.instantiate(&mut store, &module).unwrap();
-        Self(store, instance)
-    }
-
-    fn export<P: wasmtime::WasmParams, R: wasmtime::WasmResults>(&mut self, name: &str, with: P) -> R {
-        self.1.get_typed_func(&mut self.0, name).unwrap().call(&mut self.0, with).unwrap()
-    }
-
-    fn bytes(&mut self, target: u32, input: &[u8]) -> Value {
-        let (memory, len) = (self.1.get_memory(&mut self.0, "memory").unwrap(), input.len() as u32);
-        let buffer: u32 = self.export("toolgate_alloc", len);
-        memory.write(&mut self.0, buffer as usize, input).unwrap();
-        let answer: u64 = self.export("toolgate_call", (target, buffer, len));
-        self.export::<_, ()>("toolgate_free", (buffer, len));
-        let answer = &memory.data(&self.0)[(answer >> 32) as usize..][..answer as u32 as usize];
-        serde_json::from_slice(answer).unwrap()
-    }
-
-    fn ok(&mut self, target: u32, input: Value) -> Value {
-        let answer = self.bytes(target, input.to_string().as_bytes());
-        assert!(answer["error"].is_null(), "{input}: {answer}");
-        answer
-    }
 }
 
 #[test]

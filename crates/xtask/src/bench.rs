@@ -1,0 +1,46 @@
+//! `cargo xtask bench`: builds toolgate and its peers, and runs the parts in tests/bench.
+
+use std::fs;
+use std::process::Command;
+
+use anyhow::{Context, Result};
+
+use crate::build;
+use crate::run::{Run, cargo, chosen, command, npm, root};
+
+const PARTS: [&str; 5] = ["decisions", "shell", "start", "size", "memory"];
+const REGO: &str = "tests/bench/engines/policy.rego";
+const OPA_VERSION: &str = "1.17";
+
+pub fn run(names: &[&str]) -> Result<()> {
+    let parts = chosen(names, &PARTS)?;
+    build::npm_package()?;
+    fs::create_dir_all(root().join("target/bench"))?;
+    opa()?.args("build -t wasm -e gate/allow -o target/bench/policy.tar.gz".split(' ')).arg(REGO).run()?;
+    command("tar -xzf policy.tar.gz").current_dir(root().join("target/bench")).run()?;
+    if parts.contains(&"decisions") {
+        cargo("build", "--example bench").run()?;
+        command(
+            "cargo build --locked --release --manifest-path tests/bench/cedar/Cargo.toml --target-dir target/bench",
+        )
+        .run()?;
+    }
+    parts.iter().try_for_each(|part| npm("tests/bench", "run --silent part")?.arg(format!("parts/{part}.js")).run())
+}
+
+/// The `opa` on the path, or else one from conda-forge.
+fn opa() -> Result<Command> {
+    const FOLDER: &str = "target/bench/opa";
+    if command("opa version").read().is_ok() {
+        return Ok(command("opa"));
+    }
+    if !root().join(FOLDER).exists() {
+        command(&format!("micromamba create --quiet --yes --channel conda-forge opa={OPA_VERSION} --prefix"))
+            .arg(root().join(FOLDER))
+            .run()
+            .context("the benchmark needs `opa`, or micromamba to install it")?;
+    }
+    let mut opa = Command::new(root().join(FOLDER).join("bin/opa"));
+    opa.current_dir(root());
+    Ok(opa)
+}

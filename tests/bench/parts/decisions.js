@@ -1,0 +1,35 @@
+import * as casbin from '../engines/casbin.js';
+import * as cedar from '../engines/cedar.js';
+import * as opa from '../engines/opa.js';
+import { cedarData, cedarRules, policyOf } from '../engines/policies.js';
+import * as toolgate from '../engines/toolgate.js';
+import { native } from '../native.js';
+import { interleave, local, perRequest, report } from '../timing.js';
+import { expected, work } from '../work.js';
+
+const CEDAR = 'bench/release/cedar-bench';
+
+async function contenders(rules) {
+  const given = work(rules);
+  const { requests } = given;
+  const rounds = {
+    'Node: toolgate': local(toolgate.load(given), requests),
+    'Node: toolgate, a call and its result': local(toolgate.loadWithResults(given), requests),
+    'Node: opa-wasm': local(opa.load(given), requests),
+    'Node: cedar-wasm, a policy a rule': local(cedar.load(given), requests),
+    'Node: cedar-wasm, rules as data': local(cedar.loadAsData(given), requests),
+    'Node: casbin': local(await casbin.load(given), requests),
+    'Rust: toolgate': native('release/examples/bench', policyOf(given), requests),
+    'Rust: cedar-policy, a policy a rule': native(CEDAR, cedarRules(given), requests),
+    'Rust: cedar-policy, rules as data': native(CEDAR, cedarData(given), requests),
+  };
+  const verdicts = expected(given);
+  return Object.entries(rounds).map(([name, round]) => [
+    `${name} (${rules})`,
+    perRequest(name, round, verdicts),
+  ]);
+}
+
+const all = Object.fromEntries([...(await contenders(50)), ...(await contenders(1000))]);
+report('A decision (rules), in µs', await interleave(all, { rounds: 21, warmUp: 10 }));
+process.exit();

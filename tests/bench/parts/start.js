@@ -1,0 +1,24 @@
+import { execFileSync } from 'node:child_process';
+import { interleave, report } from '../timing.js';
+import { work } from '../work.js';
+
+/** In a new process. Node's own start is left out. */
+function coldStart(engine) {
+  const { requests, ...rules } = work(50);
+  const source = `
+    const start = performance.now();
+    const { load } = await import('../engines/${engine}.js');
+    (await load(${JSON.stringify(rules)}))(${JSON.stringify(requests[0])});
+    console.log(performance.now() - start);`;
+  const options = { cwd: import.meta.dirname, input: source };
+  return () => Number(execFileSync(process.execPath, ['--input-type=module'], options));
+}
+
+const contenders = {
+  toolgate: coldStart('toolgate'),
+  'opa-wasm': coldStart('opa'),
+  'cedar-wasm': coldStart('cedar'),
+  casbin: coldStart('casbin'),
+};
+const times = await interleave(contenders, { rounds: 21, warmUp: 1 });
+report('Import, load and first decision, in ms', times);
