@@ -15,6 +15,8 @@ const MAX: u128 = 1_000_000_000_000_000 * ONE;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(type = "number"))]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(with = "f64", extend("minimum" = 0)))]
+// Most of a session's types hold one, and a wider alignment would put them all on the allocator's slow path.
+#[repr(Rust, packed(8))]
 pub struct Amount(u128);
 
 impl Amount {

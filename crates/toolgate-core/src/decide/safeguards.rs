@@ -3,6 +3,7 @@
 use toolgate_protocol::{Code, Duration, ROOT, Safeguards, Stage, Turn, Verdict};
 
 use super::{Case, Finding};
+use crate::effects::{Effect, What};
 use crate::policy::settings::MOST_AGENTS;
 use crate::session::{Agent, Lineage, Phase, State, Streak};
 
@@ -97,9 +98,16 @@ pub fn streaks<'a>(case: &'a Case<'_>) -> impl Iterator<Item = Streak> + 'a {
 
 /// How long the call may be repeated, if it is a declared poll.
 pub fn poll_allowance(case: &Case<'_>) -> Option<Duration> {
-    let polls = case.lineage.policies().flat_map(|(_, policy)| &policy.polls);
-    let effects = || case.act.effects.iter().filter(|effect| effect.may_loosen());
-    polls.filter(|poll| effects().any(|effect| poll.selector.admits(case.act, effect))).map(|poll| poll.duration).min()
+    let act = case.act;
+    let allowance = |effect: &Effect| {
+        let polls = case.lineage.policies().flat_map(|(_, policy)| &policy.polls);
+        polls.filter(|poll| effect.may_loosen() && poll.selector.admits(act, effect)).map(|poll| poll.duration).min()
+    };
+    let shortest = act.effects.iter().filter_map(allowance).min()?;
+    // A poll of `sleep` is no licence to repeat `sleep 1; make deploy`.
+    let mut commands = act.effects.iter().filter(|effect| matches!(effect.what, What::Run));
+    let only_polls = commands.all(|command| act.is_inert(command) || allowance(command).is_some());
+    (only_polls || act.effects.first().and_then(allowance).is_some()).then_some(shortest)
 }
 
 fn limit_for(limits: &Safeguards, streak: &Streak) -> Option<u32> {

@@ -46,7 +46,7 @@ impl Destination {
             host,
             port: url.port_or_known_default(),
             path_is_ambiguous: path.iter().any(|part| part.contains(['/', '\\', ';']) || part.starts_with("..")),
-            path: path.into_iter().map(Segment::Name).collect(),
+            path: path.into_iter().map(|name| Segment::Name(name.into())).collect(),
         })
     }
 }

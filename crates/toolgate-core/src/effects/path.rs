@@ -1,5 +1,7 @@
 //! Paths, as sequences of segments from the root.
 
+use std::rc::Rc;
+
 use toolgate_shell::{Fit, Glob};
 
 use crate::pattern::fit;
@@ -7,7 +9,8 @@ use crate::text::same_name;
 
 #[derive(Clone, Debug)]
 pub enum Segment {
-    Name(String),
+    /// Shared, since most paths begin with a copy of the working directory.
+    Name(Rc<str>),
     /// A glob, and its text.
     Wild(Glob, String),
     /// `**`: any number of segments.
@@ -29,7 +32,8 @@ impl Segment {
 
     pub fn text(&self) -> &str {
         match self {
-            Self::Name(text) | Self::Wild(_, text) => text,
+            Self::Name(text) => text,
+            Self::Wild(_, text) => text,
             Self::Deep => "**",
         }
     }

@@ -74,7 +74,7 @@ fn windows_start<'a>(text: &'a str, bases: Bases<'_>) -> Option<(Vec<Segment>, &
     // A `file:` URL has a slash before its drive.
     let from_url = text.strip_prefix('/').filter(|rest| rest.get(1..3) == Some(":/"));
     let text = device.or(mounted.filter(|rest| rest.get(2..3) == Some("/"))).or(from_url).unwrap_or(text);
-    let drive = |letter: &str| vec![Segment::Name(format!("{}:", letter.to_ascii_uppercase()))];
+    let drive = |letter: &str| vec![Segment::Name(format!("{}:", letter.to_ascii_uppercase()).into())];
     let letter = |at: usize| text.get(at..=at).filter(|it| it.bytes().all(|byte| byte.is_ascii_alphabetic()));
     match (text.as_bytes(), letter(0), letter(1)) {
         ([_, b':'] | [_, b':', b'/', ..], Some(letter), _) => Some((drive(letter), text.get(2..)?)),
@@ -96,6 +96,9 @@ fn windows_name(part: &str) -> Option<&str> {
 
 /// The path with each `..` applied, keeping its first `fixed` segments. Nothing if one follows a wildcard.
 pub fn without_parents(mut path: Path, fixed: usize) -> Option<Path> {
+    if path.segments.iter().all(|segment| segment.name() != Some("..")) {
+        return Some(path);
+    }
     for segment in std::mem::take(&mut path.segments) {
         match segment.name() {
             Some("..") if path.segments.len() > fixed => _ = path.segments.pop()?.name()?,

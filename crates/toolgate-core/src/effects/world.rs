@@ -178,8 +178,9 @@ impl<'a> World<'a> {
             let rest = resolved.below(&target.segments, self.ignore_case)?;
             Some(Path { segments: [&link.segments, rest].concat(), dots: resolved.dots })
         });
-        let mut names: Vec<_> = by_links.chain(passed.into_iter().rev()).collect();
-        names.insert(0, resolved);
+        let others: Vec<_> = by_links.chain(passed.into_iter().rev()).collect();
+        let mut names = vec![resolved];
+        names.extend(others);
         Place { names, recursive: false }
     }
 

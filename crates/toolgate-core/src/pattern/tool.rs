@@ -18,8 +18,11 @@ pub struct ToolName<'a> {
 impl<'a> ToolName<'a> {
     /// Reads `name` or `server/name`.
     pub fn split(text: &'a str) -> Self {
-        text.rsplit_once('/')
-            .map_or(Self { server: None, name: text }, |(server, name)| Self { server: Some(server), name })
+        // Names are short, and setting up a search for a character costs more than this.
+        match text.bytes().rposition(|byte| byte == b'/') {
+            Some(slash) => Self { server: text.get(..slash), name: text.get(slash + 1..).unwrap_or_default() },
+            None => Self { server: None, name: text },
+        }
     }
 
     /// The key under which a pattern that meets this tool is indexed.

@@ -1,8 +1,9 @@
 //! Rules, marks, limits and polls: the parts of a policy that are made of patterns.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use hashbrown::HashMap;
 use toolgate_protocol::{Amount, Duration, Verdict, spelling};
 use toolgate_shell::{Command, Programs};
 

@@ -1,7 +1,8 @@
 //! What a policy says that its tools do.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
+use hashbrown::HashMap;
 use toolgate_protocol::{Amount, Risk, ShellTool};
 use toolgate_shell::Fit;
 

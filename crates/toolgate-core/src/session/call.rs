@@ -68,7 +68,7 @@ impl Session {
         let mut open = match self.state.calls.take(agent, &call.id) {
             Some(open) if open.fingerprint == fingerprint && is_current(&open) => open,
             other => {
-                other.into_iter().for_each(|open| self.abandon(*open));
+                other.into_iter().for_each(|open| self.abandon(&open));
                 self.retried(agent, fingerprint)?
             }
         };
@@ -217,15 +217,14 @@ impl Session {
 
     /// Keeps a call, at the cost of the oldest of its kind if there are too many.
     pub(super) fn shelve(&mut self, open: Box<Open>) {
-        let is_pending = open.request().is_some();
         self.state.calls.put(open);
-        while let Some(oldest) = self.state.calls.overflow(is_pending) {
-            self.abandon(*oldest);
+        while let Some(oldest) = self.state.calls.overflow() {
+            self.abandon(&oldest);
         }
     }
 
     /// Forgets a call that will get no result. A request is cancelled; one that may have run stays charged.
-    pub(super) fn abandon(&mut self, open: Open) {
+    pub(super) fn abandon(&mut self, open: &Open) {
         if let (Phase::Pending(_), Some(hold)) = (&open.phase, &open.hold) {
             hold.release(&mut self.state, &open.agent);
         }

@@ -1,7 +1,9 @@
 //! The calls that have arrived and have no result yet.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::VecDeque;
+use std::hash::BuildHasher;
 
+use hashbrown::{DefaultHashBuilder, HashTable};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::value::RawValue;
 use toolgate_protocol::{Call, Decision, Pending, Risk};
@@ -83,6 +85,10 @@ impl Open {
         Self { serial, agent, id, fingerprint, sends: 1, phase: Phase::Allowed, approval: None, hold: None }
     }
 
+    fn name(&self) -> (&str, &str) {
+        (&self.agent, &self.id)
+    }
+
     pub fn request(&self) -> Option<&Request> {
         if let Phase::Pending(request) = &self.phase { Some(request) } else { None }
     }
@@ -102,55 +108,79 @@ impl Open {
 /// Kept on three shelves, each oldest first, so that a flood of one kind cannot push out another.
 #[derive(Clone, Debug, Default)]
 pub struct Calls {
-    shelves: [BTreeMap<u64, Box<Open>>; 3],
-    serials: HashMap<String, u64>,
+    /// By agent and id.
+    table: HashTable<Box<Open>>,
+    hasher: DefaultHashBuilder,
+    shelves: [VecDeque<Ticket>; 3],
+    pending_bytes: usize,
 }
 
-fn name(agent: &str, id: &str) -> String {
-    // Agents and ids may hold any character, so only a length keeps the two apart.
-    let length = char::from_u32(agent.len() as u32).unwrap_or(char::MAX);
-    [length.encode_utf8(&mut [0; 4]), agent, id].concat()
+/// Stands on a shelf for a call in the table.
+#[derive(Clone, Copy, Debug)]
+struct Ticket {
+    serial: u64,
+    hash: u64,
 }
 
 impl Calls {
     pub fn get(&self, agent: &str, id: &str) -> Option<&Open> {
-        let serial = self.serials.get(&name(agent, id))?;
-        self.shelves.iter().find_map(|shelf| shelf.get(serial)).map(Box::as_ref)
+        self.table.find(self.hasher.hash_one((agent, id)), |open| open.name() == (agent, id)).map(Box::as_ref)
     }
 
     pub fn take(&mut self, agent: &str, id: &str) -> Option<Box<Open>> {
-        let serial = self.serials.remove(&name(agent, id))?;
-        self.shelves.iter_mut().find_map(|shelf| shelf.remove(&serial))
+        self.remove(self.hasher.hash_one((agent, id)), &|open| open.name() == (agent, id))
     }
 
     pub fn put(&mut self, open: Box<Open>) {
+        let ticket = Ticket { serial: open.serial, hash: self.hasher.hash_one(open.name()) };
+        self.pending_bytes = self.pending_bytes.saturating_add(open.request().map_or(0, |request| request.bytes));
+        let (shelf, place) = self.place(&open);
+        shelf.insert(place, ticket);
+        self.table.insert_unique(ticket.hash, open, |open| self.hasher.hash_one(open.name()));
+    }
+
+    /// Takes out the oldest call of a kind that is over its cap.
+    pub fn overflow(&mut self) -> Option<Box<Open>> {
+        let caps = [if self.pending_bytes > MOST_PENDING_BYTES { 1 } else { CAPS[0] }, CAPS[1], CAPS[2]];
+        let oldest = *self.shelves.iter().zip(caps).find(|(shelf, cap)| shelf.len() > *cap)?.0.front()?;
+        self.remove(oldest.hash, &|open| open.serial == oldest.serial)
+    }
+
+    fn remove(&mut self, hash: u64, is_it: &dyn Fn(&Open) -> bool) -> Option<Box<Open>> {
+        let (open, _) = self.table.find_entry(hash, |open| is_it(open)).ok()?.remove();
+        self.pending_bytes = self.pending_bytes.saturating_sub(open.request().map_or(0, |request| request.bytes));
+        let (shelf, place) = self.place(&open);
+        shelf.remove(place);
+        Some(open)
+    }
+
+    /// A call's shelf, and where on that it belongs. That is nearly always at one end.
+    fn place(&mut self, open: &Open) -> (&mut VecDeque<Ticket>, usize) {
         let [pending, running, denied] = &mut self.shelves;
         let shelf = match open.phase {
             Phase::Pending(_) => pending,
             Phase::Allowed | Phase::Started => running,
             Phase::Denied { .. } => denied,
         };
-        self.serials.insert(name(&open.agent, &open.id), open.serial);
-        shelf.insert(open.serial, open);
+        let is_older = |ticket: &Ticket| ticket.serial < open.serial;
+        let place = match shelf.front().zip(shelf.back()) {
+            Some((_, last)) if is_older(last) => shelf.len(),
+            Some((first, _)) if is_older(first) => shelf.partition_point(is_older),
+            _ => 0,
+        };
+        (shelf, place)
     }
 
-    /// Takes out the oldest call of a kind that is over its cap.
-    pub fn overflow(&mut self, pending_grew: bool) -> Option<Box<Open>> {
-        let bytes =
-            || self.pending().filter_map(Open::request).map(|request| request.bytes).fold(0, usize::saturating_add);
-        let is_heavy = pending_grew && bytes() > MOST_PENDING_BYTES;
-        let caps = [if is_heavy { 1 } else { CAPS[0] }, CAPS[1], CAPS[2]];
-        let (_, oldest) = self.shelves.iter_mut().zip(caps).find(|(shelf, cap)| shelf.len() > *cap)?.0.pop_first()?;
-        self.serials.remove(&name(&oldest.agent, &oldest.id));
-        Some(oldest)
+    fn redeem(&self, ticket: &Ticket) -> Option<&Open> {
+        self.table.find(ticket.hash, |open| open.serial == ticket.serial).map(Box::as_ref)
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &Open> {
-        self.shelves.iter().flat_map(BTreeMap::values).map(Box::as_ref)
+        self.shelves.iter().flatten().filter_map(|ticket| self.redeem(ticket))
     }
 
     pub fn pending(&self) -> impl Iterator<Item = &Open> {
-        self.shelves[0].values().map(Box::as_ref)
+        self.shelves[0].iter().filter_map(|ticket| self.redeem(ticket))
     }
 
     /// What the calls that were let run and have not ended hold.

@@ -79,7 +79,7 @@ impl Session {
         let ended = self.state.agents.subtree(id)?;
         let calls = self.state.calls.iter().filter(|open| ended.contains(&open.agent));
         for (agent, id) in calls.map(|open| (open.agent.clone(), open.id.clone())).collect::<Vec<_>>() {
-            self.state.calls.take(&agent, &id).into_iter().for_each(|open| self.abandon(*open));
+            self.state.calls.take(&agent, &id).into_iter().for_each(|open| self.abandon(&open));
         }
         let agent = self.state.agents.get(id)?;
         let (totals, stop) = (agent.spent.totals(), agent.stop.clone());
