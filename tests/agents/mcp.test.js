@@ -86,7 +86,7 @@ describe('the filesystem server', () => {
       ['{}', /^ERROR /],
       ['trust_annotations: [files]', /^Text/],
     ]) {
-      const options = ['--name', 'files'];
+      const options = ['--server', 'files'];
       const { client, call } = await connect(t, policy, FILESYSTEM, { files, options });
       await client.listTools();
       assert.match(await call('read_text_file', { path: 'a.txt' }), read);

@@ -20,7 +20,7 @@
 //!
 //! assert!(bash(json!({ "command": "git log | head" })).is_ok());
 //! let pushed = bash(json!({ "command": "git -C . push -f" }));
-//! assert!(matches!(pushed, Err(CallError::Blocked(why)) if why.code == Code::DenyRule));
+//! assert!(matches!(pushed, Err(CallError::Denied(why)) if why.code == Code::DenyRule));
 //! # Ok::<(), toolgate::Error>(())
 //! ```
 

@@ -136,12 +136,14 @@ impl Policy {
         self.request(|policy| Request::Guard { policy, query })
     }
 
-    /// Tells for each tool whether every call to it is denied, so that it need not be offered.
+    /// Those of these tools that are always denied, and so need not be offered to a model.
     ///
     /// # Errors
     /// Only if the module fails.
-    pub fn hidden(&self, server: Option<&str>, tools: Vec<String>) -> Result<Vec<bool>> {
-        self.request(|policy| Request::Hidden { policy, server: server.map(Into::into), tools })
+    pub fn hidden(&self, tools: Vec<String>, server: Option<&str>) -> Result<Vec<String>> {
+        let server = server.map(Into::into);
+        let flags: Vec<bool> = self.request(|policy| Request::Hidden { policy, server, tools: tools.clone() })?;
+        Ok(tools.into_iter().zip(flags).filter_map(|(tool, is_hidden)| is_hidden.then_some(tool)).collect())
     }
 
     /// Runs the policy's own `tests`.

@@ -52,7 +52,7 @@ pub trait Store: Send + Sync {
     fn transact(&self, session: &str, step: &mut Step<'_>) -> Result<(), StoreError>;
 
     /// One session as it was last committed.
-    fn session(&self, id: &str) -> Result<Option<StoredSession>, StoreError>;
+    fn session(&self, id: &str) -> Result<Option<SessionRecord>, StoreError>;
 
     /// The ids of all sessions, the most recently active first.
     fn sessions(&self) -> Result<Vec<String>, StoreError>;
@@ -61,7 +61,7 @@ pub trait Store: Send + Sync {
     fn log(&self, session: &str) -> Result<Vec<String>, StoreError>;
 
     /// The requests that still wait, oldest first, across sessions.
-    fn pending(&self, filter: &Filter) -> Result<Vec<Waiting>, StoreError>;
+    fn pending(&self, filter: &PendingFilter) -> Result<Vec<StoredPending>, StoreError>;
 
     /// Deletes the sessions that have been idle this long, with their logs, and counts them.
     fn prune(&self, idle: Duration) -> Result<u64, StoreError>;
@@ -79,7 +79,7 @@ pub trait Store: Send + Sync {
 
 /// A session in a store.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct StoredSession {
+pub struct SessionRecord {
     /// Its whole state.
     pub snapshot: String,
     /// The labels that it was started with.
@@ -94,7 +94,7 @@ pub struct StoredSession {
 
 /// Which pending requests to list. The default is all of them.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Filter {
+pub struct PendingFilter {
     /// Those of sessions that have each of these labels.
     pub labels: Object,
     /// The one with this token.
@@ -103,7 +103,7 @@ pub struct Filter {
 
 /// A pending request, and the session that it is in.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Waiting {
+pub struct StoredPending {
     /// The session's id.
     pub session: String,
     /// The session's labels.
@@ -113,10 +113,10 @@ pub struct Waiting {
     pub pending: Pending,
 }
 
-impl Filter {
+impl PendingFilter {
     /// Filters and orders requests, for the stores that do not do so in a query.
-    fn select(&self, mut all: Vec<Waiting>, now: u64) -> Vec<Waiting> {
-        all.retain(|Waiting { labels, pending, .. }| {
+    fn select(&self, mut all: Vec<StoredPending>, now: u64) -> Vec<StoredPending> {
+        all.retain(|StoredPending { labels, pending, .. }| {
             pending.ask.expires_at.is_none_or(|end| end > now)
                 && self.request.as_ref().is_none_or(|token| *token == pending.request)
                 && self.labels.iter().all(|(name, value)| labels.get(name) == Some(value))

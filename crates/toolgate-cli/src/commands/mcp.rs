@@ -21,7 +21,7 @@ use crate::policy::PolicyArgs;
 const EXAMPLES: &str = "\
 Examples:
   toolgate mcp policy.yaml -- npx -y @modelcontextprotocol/server-filesystem .
-  toolgate mcp policy.yaml --name crm -- python crm_server.py
+  toolgate mcp policy.yaml --server crm -- python crm_server.py
 
 Give this line to the MCP client as the server's command. A policy names each tool as NAME/TOOL.";
 
@@ -36,10 +36,10 @@ pub struct Args {
     #[command(flatten)]
     policy: PolicyArgs,
     /// The server's name in the policy. The default is taken from its command
-    #[arg(long, visible_alias = "server")]
-    name: Option<String>,
+    #[arg(long, value_name = "NAME")]
+    server: Option<String>,
     /// The folder that counts as the workspace, and from which the server reads relative paths
-    #[arg(long, value_name = "FOLDER", default_value = ".")]
+    #[arg(long, value_name = "DIR", default_value = ".")]
     workspace: PathBuf,
     /// A pause this long counts as a new prompt, which lifts a loop's stop and resets the call count
     #[arg(long, value_name = "DURATION", default_value = "5m")]
@@ -50,7 +50,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let name = args.name.or_else(|| name_of(&args.command)).unwrap_or_else(|| "server".into());
+    let name = args.server.or_else(|| name_of(&args.command)).unwrap_or_else(|| "server".into());
     let layers = args.policy.builder().source().layers.clone();
     let setup = Setup::given(Host::Mcp, &env::current_dir()?.join(&args.workspace), layers)?;
     let policy = setup.policy()?;

@@ -3,7 +3,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use toolgate::Error;
-use toolgate::store::{Filter, Waiting};
+use toolgate::store::{PendingFilter, StoredPending};
 
 use crate::gate::requests::{Shown, approving_line, reasons};
 use crate::output::{DOUBTFUL, Output, Safe};
@@ -21,7 +21,7 @@ pub struct Args {}
 
 pub fn run(output: Output) -> Result<Exit> {
     let store = gate::store()?;
-    let all = store.pending(&Filter::default()).map_err(Error::Store)?;
+    let all = store.pending(&PendingFilter::default()).map_err(Error::Store)?;
     let now = store.now().map_err(Error::Store)?;
     output.show(&all, |text| match all.as_slice() {
         [] => writeln!(text, "Nothing is waiting."),
@@ -30,7 +30,7 @@ pub fn run(output: Output) -> Result<Exit> {
     Ok(Exit::Fine)
 }
 
-fn show(text: &mut String, Waiting { session, pending, .. }: &Waiting, now: u64) -> fmt::Result {
+fn show(text: &mut String, StoredPending { session, pending, .. }: &StoredPending, now: u64) -> fmt::Result {
     let age = humantime::format_duration(Duration::from_secs(now.saturating_sub(pending.at) / 1000));
     writeln!(text, "{DOUBTFUL}{}{DOUBTFUL:#}  {age} ago  {}", pending.request, Safe(session))?;
     writeln!(text, "  call:     {}", Shown(&pending.call))?;

@@ -4,7 +4,7 @@ use std::fmt::{self, Write};
 
 use anyhow::{Context, Result};
 use serde_json::Value;
-use toolgate::store::Filter;
+use toolgate::store::PendingFilter;
 use toolgate::{Call, Decision, Resolve};
 
 use super::Setup;
@@ -35,7 +35,7 @@ pub fn approving_line(ask: &Decision) -> Option<String> {
 /// Answers a request under its session's own policy, and returns the call with its fate.
 pub fn answer(token: String, resolve: Resolve) -> Result<(Call, Decision)> {
     let store = super::store()?;
-    let filter = Filter { request: Some(token.clone()), ..Filter::default() };
+    let filter = PendingFilter { request: Some(token.clone()), ..PendingFilter::default() };
     let waiting = store.pending(&filter).map_err(toolgate::Error::Store)?.pop();
     let waiting =
         waiting.with_context(|| format!("no request `{token}` is pending; `toolgate pending` lists those that are"))?;

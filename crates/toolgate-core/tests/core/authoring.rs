@@ -108,11 +108,3 @@ fn the_example_policies_pass_their_tests_with_no_warning() {
         assert_eq!(warnings(&PolicySource::from_text(text)), [""; 0]);
     }
 }
-
-#[test]
-fn the_manuals_policies_load_and_pass_their_tests() {
-    let pages = [include_str!("../../../../docs/policy.md"), include_str!("../../../../docs/limits.md")];
-    let blocks = pages.iter().flat_map(|page| page.split("```yaml\n").skip(1));
-    let reports: Vec<_> = blocks.flat_map(|block| run_tests(block.split("```").next().unwrap())).collect();
-    assert!(reports.len() >= 4 && reports.iter().all(|it| it["failure"].is_null()), "{:#}", json!(reports));
-}

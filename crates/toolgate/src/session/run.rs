@@ -30,7 +30,7 @@ pub struct Outcome<T, E> {
 pub enum CallError<E> {
     /// The tool did not run. This displays as the text to give the model. On `stop`, end the agent.
     #[error("{}", .0.result.as_ref().unwrap_or(&.0.reason))]
-    Blocked(Box<Decision>),
+    Denied(Box<Decision>),
     /// The tool ran, and failed.
     #[error(transparent)]
     Failed(E),
@@ -44,7 +44,7 @@ impl<T, E> Outcome<T, E> {
     /// # Errors
     /// If the tool did not run, or failed.
     pub fn into_result(self) -> Result<T, CallError<E>> {
-        self.result.ok_or(CallError::Blocked(self.decision.into()))?.map_err(CallError::Failed)
+        self.result.ok_or(CallError::Denied(self.decision.into()))?.map_err(CallError::Failed)
     }
 }
 
@@ -143,7 +143,7 @@ impl Session {
 fn call<E>(tool: &str, args: Value) -> Result<Call, CallError<E>> {
     let Value::Object(args) = args else {
         let error = Error::bad_argument("A tool's arguments must be a JSON object.");
-        return Err(CallError::Blocked(deny(error).into()));
+        return Err(CallError::Denied(deny(error).into()));
     };
     Ok(Call::new("", tool, args))
 }

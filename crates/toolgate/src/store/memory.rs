@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use toolgate_protocol::{Commit, Pending};
 
-use super::{Filter, Step, Store, StoreError, StoredSession, Waiting, millis};
+use super::{PendingFilter, SessionRecord, Step, Store, StoreError, StoredPending, millis};
 use crate::system::{lock, now};
 
 /// A store that lasts as long as its process.
@@ -14,7 +14,7 @@ pub struct MemoryStore(Mutex<BTreeMap<String, Entry>>);
 
 #[derive(Debug)]
 struct Entry {
-    session: StoredSession,
+    session: SessionRecord,
     pending: Vec<Pending>,
     log: Vec<String>,
 }
@@ -26,13 +26,13 @@ impl Store for MemoryStore {
         if let Some(Commit { snapshot, entry, labels, pending }) = step(before, None) {
             let mut log = entries.remove(id).map_or_else(Vec::new, |old| old.log);
             log.push(entry.line);
-            let session = StoredSession { snapshot, labels, seq: entry.seq, head: entry.hash, updated_at: now() };
+            let session = SessionRecord { snapshot, labels, seq: entry.seq, head: entry.hash, updated_at: now() };
             entries.insert(id.into(), Entry { session, pending, log });
         }
         Ok(())
     }
 
-    fn session(&self, id: &str) -> Result<Option<StoredSession>, StoreError> {
+    fn session(&self, id: &str) -> Result<Option<SessionRecord>, StoreError> {
         Ok(lock(&self.0).get(id).map(|entry| entry.session.clone()))
     }
 
@@ -47,10 +47,10 @@ impl Store for MemoryStore {
         Ok(lock(&self.0).get(id).map_or_else(Vec::new, |entry| entry.log.clone()))
     }
 
-    fn pending(&self, filter: &Filter) -> Result<Vec<Waiting>, StoreError> {
+    fn pending(&self, filter: &PendingFilter) -> Result<Vec<StoredPending>, StoreError> {
         let mut all = Vec::new();
         for (id, entry) in lock(&self.0).iter() {
-            all.extend(entry.pending.iter().cloned().map(|pending| Waiting {
+            all.extend(entry.pending.iter().cloned().map(|pending| StoredPending {
                 session: id.clone(),
                 labels: entry.session.labels.clone(),
                 pending,

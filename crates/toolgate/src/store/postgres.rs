@@ -8,7 +8,7 @@ use postgres::types::{ToSql, Type};
 use postgres::{Client, Config, IsolationLevel, NoTls, Row};
 use toolgate_protocol::Commit;
 
-use super::{Filter, Step, Store, StoreError, StoredSession, Waiting, millis};
+use super::{PendingFilter, SessionRecord, Step, Store, StoreError, StoredPending, millis};
 use crate::Error;
 use crate::system::lock;
 
@@ -104,11 +104,11 @@ impl Store for PostgresStore {
         })
     }
 
-    fn session(&self, id: &str) -> Result<Option<StoredSession>, StoreError> {
+    fn session(&self, id: &str) -> Result<Option<SessionRecord>, StoreError> {
         let sql = "SELECT snapshot, labels, seq, head, updated_at FROM toolgate_sessions WHERE id = $1";
         let rows = self.query(sql, &[(&id.as_bytes(), Type::BYTEA)])?;
         let Some(row) = rows.first() else { return Ok(None) };
-        Ok(Some(StoredSession {
+        Ok(Some(SessionRecord {
             snapshot: row.try_get(0)?,
             labels: serde_json::from_str(row.try_get(1)?)?,
             seq: unsigned(row, 2)?,
@@ -128,11 +128,11 @@ impl Store for PostgresStore {
         rows.iter().map(|row| Ok(row.try_get(0)?)).collect()
     }
 
-    fn pending(&self, Filter { labels, request }: &Filter) -> Result<Vec<Waiting>, StoreError> {
+    fn pending(&self, PendingFilter { labels, request }: &PendingFilter) -> Result<Vec<StoredPending>, StoreError> {
         let labels = serde_json::to_string(labels)?;
         let sql = "SELECT session, labels, body FROM toolgate_pending($1, $2)";
         let waiting = |row: &Row| {
-            Ok(Waiting {
+            Ok(StoredPending {
                 session: String::from_utf8(row.try_get(0)?)?,
                 labels: serde_json::from_str(row.try_get(1)?)?,
                 pending: serde_json::from_str(row.try_get(2)?)?,

@@ -10,7 +10,7 @@ use rusqlite::{Connection, ErrorCode, OptionalExtension, params};
 use toolgate_protocol::json::Object;
 use toolgate_protocol::{Commit, Pending};
 
-use super::{Filter, Step, Store, StoreError, StoredSession, Waiting, millis};
+use super::{PendingFilter, SessionRecord, Step, Store, StoreError, StoredPending, millis};
 use crate::system::{self, lock, now};
 
 /// Agents let a call run when its hook times out, which by default is later than this.
@@ -122,13 +122,13 @@ impl Store for SqliteStore {
         Ok(transaction.commit()?)
     }
 
-    fn session(&self, id: &str) -> Result<Option<StoredSession>, StoreError> {
+    fn session(&self, id: &str) -> Result<Option<SessionRecord>, StoreError> {
         let connection = lock(&self.connection);
         let mut query =
             connection.prepare_cached("SELECT snapshot, labels, seq, head, updated_at FROM sessions WHERE id = ?")?;
         let mut rows = query.query([id])?;
         let Some(row) = rows.next()? else { return Ok(None) };
-        Ok(Some(StoredSession {
+        Ok(Some(SessionRecord {
             snapshot: row.get(0)?,
             labels: serde_json::from_str(row.get_ref(1)?.as_str()?)?,
             seq: row.get::<_, i64>(2)?.try_into()?,
@@ -149,7 +149,7 @@ impl Store for SqliteStore {
         Ok(query.query_map([id], |row| row.get(0))?.collect::<Result<_, _>>()?)
     }
 
-    fn pending(&self, filter: &Filter) -> Result<Vec<Waiting>, StoreError> {
+    fn pending(&self, filter: &PendingFilter) -> Result<Vec<StoredPending>, StoreError> {
         let connection = lock(&self.connection);
         let mut query =
             connection.prepare("SELECT id, labels, pending FROM sessions WHERE pending NOT NULL ORDER BY id")?;
@@ -157,7 +157,7 @@ impl Store for SqliteStore {
         while let Some(row) = rows.next()? {
             let labels: Object = serde_json::from_str(row.get_ref(1)?.as_str()?)?;
             for pending in serde_json::from_str::<Vec<Pending>>(row.get_ref(2)?.as_str()?)? {
-                all.push(Waiting { session: row.get(0)?, labels: labels.clone(), pending });
+                all.push(StoredPending { session: row.get(0)?, labels: labels.clone(), pending });
             }
         }
         Ok(filter.select(all, now()))

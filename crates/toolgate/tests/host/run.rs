@@ -19,7 +19,7 @@ fn echo(args: Value) -> Result<Value, String> {
 
 fn blocked<T: std::fmt::Debug>(result: Result<T, CallError<String>>) -> Code {
     match result {
-        Err(CallError::Blocked(decision)) => decision.code,
+        Err(CallError::Denied(decision)) => decision.code,
         other => panic!("it ran: {other:?}"),
     }
 }

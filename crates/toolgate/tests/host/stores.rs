@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use serde_json::{Value, json};
-use toolgate::store::{Filter, MemoryStore, Store};
+use toolgate::store::{MemoryStore, PendingFilter, Store};
 use toolgate::{Code, Context, Error, Policy, Resolve, Verdict};
 
 use crate::{call, named, yes};
@@ -46,7 +46,7 @@ fn requests_are_listed_by_label_and_token(open: &dyn Fn() -> Arc<dyn Store>) {
     };
     let (_, second, _) = (ask("a", "red"), ask("b", "blue"), ask("c", "red"));
     let list = |labels, request| {
-        let waiting = open().pending(&Filter { labels: object(labels), request }).unwrap();
+        let waiting = open().pending(&PendingFilter { labels: object(labels), request }).unwrap();
         waiting.into_iter().map(|waiting| waiting.session).collect::<String>()
     };
     assert_eq!(list(json!({}), None), "abc");
@@ -62,7 +62,7 @@ fn an_expired_request_is_not_listed(open: &dyn Fn() -> Arc<dyn Store>) {
     let session = policy.stored_session(open(), Context::default()).unwrap();
     let request = session.decide(call("1", "deploy", json!({}))).request;
     std::thread::sleep(Duration::from_millis(10));
-    assert_eq!(open().pending(&Filter { request: request.clone(), ..Filter::default() }).unwrap(), []);
+    assert_eq!(open().pending(&PendingFilter { request: request.clone(), ..PendingFilter::default() }).unwrap(), []);
     assert_eq!(session.pending().unwrap(), []);
     assert_eq!(session.decide(Resolve { request, ..yes() }).code, Code::Expired);
 }
@@ -71,7 +71,7 @@ fn a_pruned_session_denies(open: &dyn Fn() -> Arc<dyn Store>) {
     let session = Policy::from_text("full-auto").unwrap().stored_session(open(), named("old")).unwrap();
     assert_eq!(open().prune(Duration::MAX).unwrap(), 0);
     assert_eq!(open().prune(Duration::ZERO).unwrap(), 6);
-    assert_eq!((open().log("old").unwrap(), open().pending(&Filter::default()).unwrap()), (vec![], vec![]));
+    assert_eq!((open().log("old").unwrap(), open().pending(&PendingFilter::default()).unwrap()), (vec![], vec![]));
 
     let decision = session.decide(call("1", "ls", json!({})));
     assert_eq!((decision.decision, decision.code), (Verdict::Deny, Code::GateError));

@@ -7,7 +7,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let context = Context { workspace: Some(".".into()), ..Context::default() };
     let session = policy.session(context)?.with_approver(TerminalApprover::new());
 
-    // Wrap each of your tools. A denied call gives CallError::Blocked.
+    // Wrap each of your tools. A denied call gives CallError::Denied.
     let bash = session.wrap("bash", |args| std::io::Result::Ok(format!("would run {args}")));
     println!("{}", bash(serde_json::json!({ "command": "ls" }))?);
     Ok(())

@@ -257,10 +257,9 @@ impl Relay {
             self.annotations.insert(name(tool), claims);
         }
         // Hiding is a courtesy: a call to such a tool is denied whether or not it is listed.
-        let hidden = self.policy.hidden(Some(&self.server), tools.iter().map(name).collect());
-        let (listed, mut hidden) = (tools.len(), hidden.unwrap_or_default().into_iter());
-        tools.retain(|_| hidden.next() != Some(true));
-        tools.len() < listed
+        let hidden = self.policy.hidden(tools.iter().map(name).collect(), Some(&self.server)).unwrap_or_default();
+        tools.retain(|tool| !hidden.contains(&name(tool)));
+        !hidden.is_empty()
     }
 
     /// Reports a call's result, and adds the warning for the model to it.
