@@ -15,10 +15,8 @@ import { SCENES } from './scenes.js';
 
 /** The command lines that are not run here, each with the reason. */
 const NOT_RUN = [
-  [
-    /^cargo xtask (demo|test|lint|playground|bench)\b/,
-    'CI runs these tasks, and this suite in one',
-  ],
+  [/^cargo xtask (demo|test|lint|playground)\b/, 'CI runs these tasks, and this suite in one'],
+  [/^cargo xtask (bench|fuzz)\b/, 'it takes longer than all of CI may'],
   [/^cargo test -p toolgate-core\b/, 'it is part of the suite `rust`'],
   [/^\.ci\/run\b/, 'it is CI itself'],
   [/^npm run calibration\b/, 'it needs runs that are not in the repository, and rewrites the page'],

@@ -76,11 +76,7 @@ impl Setup {
                 file.display()
             );
         }
-        let mut builder = Policy::builder();
-        if let Host::Agent(agent) = self.host {
-            let name = format!("the tools of {agent}");
-            builder = builder.text(&name, agent.tools()).layer(name);
-        }
+        let mut builder = if let Host::Agent(agent) = self.host { agent.tools() } else { Policy::builder() };
         for Layer { name, untrusted } in &self.given {
             builder = if *untrusted { builder.untrusted_layer(name) } else { builder.layer(name) };
         }

@@ -6,6 +6,8 @@ use std::path::PathBuf;
 use toolgate::protocol::PolicySource;
 use toolgate::{Policy, PolicyBuilder};
 
+use crate::gate::Agent;
+
 #[derive(clap::Args)]
 pub struct PolicyArgs {
     /// A policy file, or the name of a built-in profile
@@ -16,11 +18,15 @@ pub struct PolicyArgs {
     /// A further layer of which only what tightens counts
     #[arg(long, value_name = "POLICY")]
     pub untrusted_layer: Vec<PathBuf>,
+    /// Describe this agent's tools, as its hook does
+    #[arg(long, value_name = "AGENT")]
+    pub hook: Option<Agent>,
 }
 
 impl PolicyArgs {
     pub fn builder(&self) -> PolicyBuilder {
-        let trusted = self.layer.iter().fold(Policy::builder().layer(&self.policy), PolicyBuilder::layer);
+        let base = self.hook.map_or_else(Policy::builder, Agent::tools);
+        let trusted = self.layer.iter().fold(base.layer(&self.policy), PolicyBuilder::layer);
         self.untrusted_layer.iter().fold(trusted, PolicyBuilder::untrusted_layer)
     }
 

@@ -3,6 +3,9 @@
 //! A host sends an [`Event`] to a session and gets an [`Answer`] or an [`Error`]. All else that it
 //! asks of the module is a [`Request`]. The JSON form of these types is the wire format, and the
 //! TypeScript types are generated from them.
+//!
+//! A later release may add fields. So end a struct literal with `..Default::default()`, or with what
+//! the type's `new` returns, and end a pattern with `..`.
 
 mod amount;
 mod answer;

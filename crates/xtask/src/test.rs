@@ -53,6 +53,7 @@ const SUITES: &[Suite] = &[
         slow: false,
         run: || script("test:frameworks"),
     },
+    Suite { name: "docs", about: "every example and link in the manual", slow: false, run: || script("test:docs") },
     Suite {
         name: "examples",
         about: "the two agent loops print the same decisions",

@@ -1,8 +1,8 @@
 import { reportOf } from '../digest.js';
-import { DeniedError, orThrow } from '../errors.js';
+import { orThrow } from '../errors.js';
 import type { Answer, Event, Explanation, Failure, Pending } from '../generated/protocol.js';
 import type { Policy } from '../policy.js';
-import { runCall } from './run.js';
+import { outputOf, runCall } from './run.js';
 import type {
   AnswerTo,
   CallOptions,
@@ -70,7 +70,7 @@ export abstract class BaseSession {
 
   /**
    * A function that does what `tool` does, behind the gate. Its first parameter is the call's
-   * arguments. It throws a {@link DeniedError} when the call may not run.
+   * arguments. It throws a `DeniedError` when the call may not run.
    */
   wrap<Args extends object, Rest extends unknown[], Output>(
     name: string,
@@ -79,10 +79,7 @@ export abstract class BaseSession {
   ): (args: Args, ...rest: Rest) => Promise<Awaited<Output>> {
     return async (args, ...rest): Promise<Awaited<Output>> => {
       const call = { ...options, tool: name, args };
-      const outcome = await this.run(call, (approved) => tool(approved, ...rest));
-      if (outcome.status === 'denied') throw new DeniedError(outcome.decision);
-      if (outcome.status === 'failed') throw outcome.error;
-      return outcome.output;
+      return outputOf(await this.run(call, (approved) => tool(approved, ...rest)));
     };
   }
 

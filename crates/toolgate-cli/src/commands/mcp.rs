@@ -9,7 +9,7 @@ use std::path::PathBuf;
 use std::time::SystemTime;
 use std::{env, io, process};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use toolgate::protocol::Duration;
 
 use self::relay::Relay;
@@ -31,7 +31,7 @@ const NAMELESS: &str = "npx npm pnpm pnpx yarn bun bunx deno node tsx uv uvx pip
 
 /// Put a policy in front of an MCP server that speaks over standard input and output
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = EXAMPLES, mut_arg("hook", |it| it.hide(true)))]
 pub struct Args {
     #[command(flatten)]
     policy: PolicyArgs,
@@ -50,6 +50,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
+    ensure!(args.policy.hook.is_none(), "--hook describes an agent's own tools, which the proxy never sees");
     let name = args.server.or_else(|| name_of(&args.command)).unwrap_or_else(|| "server".into());
     let layers = args.policy.builder().source().layers.clone();
     let setup = Setup::given(Host::Mcp, &env::current_dir()?.join(&args.workspace), layers)?;

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
-use toolgate::Policy;
+use toolgate::{Policy, PolicyBuilder};
 
 use super::places;
 
@@ -38,17 +38,19 @@ impl Agent {
         }
     }
 
-    /// A profile that describes its tools.
-    pub fn tools(self) -> String {
+    /// Begins a policy with a layer that describes its tools.
+    pub fn tools(self) -> PolicyBuilder {
         let (set, powershell) = match self {
             Self::Claude => ("claude-code", None),
             Self::Codex => ("codex", Some("Bash")),
             Self::Gemini => ("gemini-cli", Some("run_shell_command")),
         };
-        match powershell.filter(|_| cfg!(windows)) {
+        let text = match powershell.filter(|_| cfg!(windows)) {
             Some(tool) => format!("use: {set}\ntools: {{ {tool}: {{ dialect: powershell }} }}"),
             None => format!("use: {set}"),
-        }
+        };
+        let name = format!("the tools of {self}");
+        Policy::builder().text(&name, text).layer(name)
     }
 
     /// The file that holds its hooks: a project's, or else the user's.

@@ -132,6 +132,15 @@ fn a_loop_warns_then_stops_until_the_user_speaks() {
 }
 
 #[test]
+fn the_log_of_a_hook_verifies() {
+    let folder = user_with("deny: [run(make)]");
+    Agent::new(&folder, "claude", &[]).shell("make");
+    let (policy, store) = ("home/.config/toolgate/policy.yaml", "home/.local/state/toolgate/sessions.db");
+    let verify = |more: &[&str]| folder.run(&[&["replay", policy, "--verify", "--store", store], more].concat()).code;
+    assert_eq!((verify(&["--hook", "claude"]), verify(&[])), (0, 1));
+}
+
+#[test]
 fn polling_is_no_loop() {
     let folder = user_with("{}");
     let mut codex = Agent::new(&folder, "codex", &[]);
