@@ -135,6 +135,7 @@ impl Engine {
                 Reply::Report(reader.finish(&self.memory)?.into())
             }
             Request::Close { handle } => self.close(handle).then_some(done).ok_or_else(|| unknown("handle"))?,
+            _ => return Err(unsupported()),
         })
     }
 
@@ -185,6 +186,11 @@ impl Engine {
     fn session(&mut self, handle: Handle) -> Result<&mut Session, Error> {
         self.sessions.get_mut(&handle).map(Box::as_mut).ok_or_else(|| unknown("session"))
     }
+}
+
+/// The protocol's enums may grow, so each match on one has a last arm.
+pub(crate) fn unsupported() -> Error {
+    Error::new(ErrorCode::BadArgument, "This release does not know the request.")
 }
 
 fn unknown(kind: &str) -> Error {

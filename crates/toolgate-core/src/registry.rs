@@ -39,6 +39,7 @@ impl Registry {
             RegistryAction::SetDefault { name } => self.set_default(name).map(done),
             RegistryAction::Effective(choice) => self.load(self.choose(&choice)).map(profile),
             RegistryAction::Guard { name, query } => self.load(&name)?.guards.query(&query).map(Reply::Guard),
+            _ => Err(crate::engine::unsupported()),
         }
     }
 

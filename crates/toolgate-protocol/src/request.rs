@@ -19,6 +19,7 @@ pub type Handle = u32;
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
 #[expect(missing_docs, reason = "each request's own line covers its fields")]
+#[non_exhaustive]
 pub enum Request {
     /// Tells the module the cap on its memory in bytes, so that it refuses work before that: `Done`.
     Configure { memory: u32 },
@@ -80,6 +81,7 @@ pub enum Request {
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
 #[expect(missing_docs, reason = "each action's own line covers its fields")]
+#[non_exhaustive]
 pub enum RegistryAction {
     /// Adds a profile, under the `name` in its text: `Profile`.
     Create { text: String },
@@ -140,6 +142,7 @@ pub struct Prompt {
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(untagged)]
 #[expect(missing_docs, reason = "the requests say what each means")]
+#[non_exhaustive]
 pub enum Reply {
     Done(Receipt),
     Handle(Handle),

@@ -65,6 +65,7 @@ impl Study {
                 Task::Calibrate(Calibrator::new(&mut policy.safeguards, options.false_stop_rate)?.into())
             }
             TraceTask::Suggest => Task::Suggest(Suggester::default()),
+            _ => return Err(crate::engine::unsupported()),
         };
         Ok(Self { policy: policy.into(), limit, against, options, task, report: TraceReport::default() })
     }
