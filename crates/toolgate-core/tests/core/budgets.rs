@@ -165,15 +165,3 @@ fn a_key_gets_its_first_answer_and_no_other_events() {
     assert_eq!(gate.gist(claim(2, "lookup")), "error key_reused");
     assert_eq!(cost(&gate), "0.1");
 }
-
-#[test]
-fn a_poll_exempts_no_other_command_in_its_line() {
-    let sixth = |poll: &str, command: &str| {
-        let mut gate =
-            Gate::new(&format!("extends: full-auto\nsafeguards: {{ polling: [{{ match: {poll}, for: 1h }}] }}"));
-        (0..6).map(|_| gate.bash(command)).last().unwrap()
-    };
-    assert_eq!(sixth("run(sleep *)", "sleep 5; cat status | grep done"), "allow auto_approve");
-    assert_eq!(sixth("run(sleep *)", "sleep 5; make deploy"), "stop repeat_call_limit");
-    assert_eq!(sixth("tool(bash)", "sleep 5; make deploy"), "allow auto_approve");
-}

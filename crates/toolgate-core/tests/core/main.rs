@@ -16,6 +16,7 @@ mod random;
 mod schema;
 mod sets;
 mod snapshots;
+mod stages;
 mod support;
 mod targets;
 mod tool_sets;
