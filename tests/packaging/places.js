@@ -2,7 +2,7 @@
 
 import { execFileSync, spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync } from 'node:fs';
+import { existsSync, symlinkSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { missing } from '../../pkg/test/support.js';
@@ -43,7 +43,10 @@ export function runtime(name, spec = name) {
   const prefix = join(root, 'target/runtimes', name);
   const path = join(prefix, 'bin', program);
   if (!existsSync(path) && onPath('micromamba')) {
-    execFileSync('micromamba', ['create', '-q', '-y', '-p', prefix, '-c', 'conda-forge', spec]);
+    // Another suite may be installing it too, so it gets its name only once it is whole.
+    const own = `${prefix}.${process.pid}`;
+    execFileSync('micromamba', ['create', '-q', '-y', '-p', own, '-c', 'conda-forge', spec]);
+    if (!existsSync(prefix)) symlinkSync(own, prefix);
   }
   if (existsSync(path)) return { path };
   const fits = !major || process.version.startsWith(`v${major}.`);

@@ -7,9 +7,11 @@ use anyhow::Result;
 use crate::module;
 use crate::run::{Run, cargo, npm, root};
 
-pub fn all() -> Result<()> {
-    npm_package()?;
-    cargo("build", "--bins").run()
+/// Builds these of cargo's targets, and the npm package. Cargo goes first, since it has other work for the
+/// cores while the module is linked.
+pub fn all(targets: &str) -> Result<()> {
+    cargo("build", targets).run()?;
+    npm_package()
 }
 
 /// Writes all that the npm package takes from Rust.

@@ -5,15 +5,19 @@ use std::process::Command;
 use anyhow::{Result, ensure};
 
 use crate::build;
-use crate::run::{Run, built, cargo, command};
+use crate::run::{Run, built, command};
 
 pub fn run() -> Result<()> {
-    build::npm_package()?;
+    eprintln!("The first build compiles wasmtime, which takes a few minutes.");
+    build::all("--bin toolgate-example")?;
+    compare()
+}
+
+/// Runs both examples, which are built already.
+pub fn compare() -> Result<()> {
     let node = command("npm run --silent example:node").read()?;
     println!("\nIn Node (host-examples/node):\n\n{node}");
 
-    eprintln!("The same in Rust. Its first build compiles wasmtime, which takes a few minutes.");
-    cargo("build", "--bin toolgate-example").run()?;
     let rust = Command::new(built("toolgate-example")).read()?;
     println!("\nIn Rust (host-examples/rust):\n\n{rust}");
 

@@ -1,4 +1,4 @@
-//! The suite that takes the crates as their users do, from outside the checkout: packaged, as a git
+//! The suites that take the crates as their users do, from outside the checkout: packaged, as a git
 //! dependency, and through `cargo install --git`.
 
 use std::collections::BTreeSet;
@@ -13,34 +13,38 @@ use crate::run::{Run, built, command, root};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
-pub fn run() -> Result<()> {
+pub fn packaged() -> Result<()> {
     let folder = tempfile::tempdir()?;
     let at = |path: &str| folder.path().join(path);
-    let (project, repository) = (at("project"), at("repository"));
-    let pins = wasmtime_features()?;
-
+    let project = at("project");
     for file in package::crates()? {
         command("tar -xzf").arg(file).current_dir(&folder).run()?;
     }
-    fs::create_dir(&project)?;
-    fs::rename(at(&format!("toolgate-cli-{VERSION}")), project.join("cli"))?;
-    pin(&project.join("cli"), &pins)?;
     let unpacked = |name: &str| format!("{name} = {{ path = \"../{name}-{VERSION}\" }}\n");
-    lay_out(&project, &(unpacked("toolgate") + &unpacked("toolgate-protocol")))?;
+    lay_out(
+        &project,
+        &at(&format!("toolgate-cli-{VERSION}")),
+        &(unpacked("toolgate") + &unpacked("toolgate-protocol")),
+    )?;
     cargo("build --release --workspace", &project).env("TOOLGATE_MODULE_DIR", at("module")).run()?;
     ensure!(!at("module").exists(), "the packaged crate should need no wasm toolchain");
     check_example(&project)?;
-    check_command(&project.join("target/release/toolgate"))?;
+    check_command(&project.join("target/release/toolgate"))
+}
 
+pub fn from_git() -> Result<()> {
+    let folder = tempfile::tempdir()?;
+    let at = |path: &str| folder.path().join(path);
+    let (project, repository) = (at("project"), at("repository"));
     package::copy_workspace(&repository)?;
-    pin(&repository.join("crates/toolgate-cli"), &pins)?;
+    pin(&repository.join("crates/toolgate-cli"))?;
     cargo("update --workspace --offline", &repository).run()?;
     let commit = "-c user.name=test -c user.email=test@example.com commit --quiet --no-gpg-sign -m test";
     for task in ["init --quiet", "add --all", commit] {
         command(&format!("git {task}")).current_dir(&repository).run()?;
     }
     let url = format!("file://{}", repository.display());
-    lay_out(&project, &format!("toolgate = {{ git = \"{url}\" }}\n"))?;
+    lay_out(&project, &root().join("crates/toolgate-cli"), &format!("toolgate = {{ git = \"{url}\" }}\n"))?;
     cargo("build --release --workspace --bin toolgate-example", &project).run()?;
     check_example(&project)?;
 
@@ -79,8 +83,10 @@ fn wasmtime_features() -> Result<String> {
     Ok(all.iter().enumerate().filter_map(pin).collect())
 }
 
-/// A user's project: the Rust example and the packaged command, with this workspace's profiles.
-fn lay_out(project: &Path, patch: &str) -> Result<()> {
+/// A user's project: the Rust example and a copy of the command's crate, with this workspace's profiles.
+fn lay_out(project: &Path, cli: &Path, patch: &str) -> Result<()> {
+    copy(cli, &project.join("cli"))?;
+    pin(&project.join("cli"))?;
     let line = |line: &str| match line.split_once(" = ") {
         Some(("members", _)) => "members = [\"rust\", \"cli\"]\n".into(),
         Some(("toolgate", _)) => format!("toolgate = \"{VERSION}\"\n"),
@@ -94,8 +100,9 @@ fn lay_out(project: &Path, patch: &str) -> Result<()> {
     copy(&root().join("host-examples/node"), &project.join("node"))
 }
 
-/// Gives a copy of a crate an empty build dependency that has these dependencies.
-fn pin(package: &Path, dependencies: &str) -> Result<()> {
+/// Gives a copy of a crate an empty build dependency that has wasmtime's dependencies.
+fn pin(package: &Path) -> Result<()> {
+    let dependencies = wasmtime_features()?;
     let head = "[package]\nname = \"pins\"\nedition = \"2024\"\n";
     fs::create_dir_all(package.join("pins/src"))?;
     fs::write(package.join("pins/src/lib.rs"), "")?;

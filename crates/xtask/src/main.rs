@@ -11,6 +11,7 @@ mod module;
 mod package;
 mod playground;
 mod run;
+mod suites;
 mod test;
 
 use std::process::ExitCode;
@@ -32,10 +33,12 @@ fn main() -> ExitCode {
     let args: Vec<String> = std::env::args().skip(1).collect();
     let args: Vec<&str> = args.iter().map(String::as_str).collect();
     let done = match args.as_slice() {
-        ["build"] => build::all(),
+        ["build"] => build::all("--bins"),
         ["demo"] => demo::run(),
         ["playground"] => playground::serve(),
         ["test", suites @ ..] => test::run(suites),
+        // How `test` runs each suite, once all is built.
+        ["suite", name] => test::one(name),
         ["lint"] => lint::run(),
         ["bench", parts @ ..] => bench::run(parts),
         ["fuzz", targets @ ..] => fuzz::run(targets),

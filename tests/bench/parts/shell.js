@@ -56,6 +56,9 @@ function batches(decide) {
 }
 
 const contenders = { toolgate: batches(toolgate()), 'Gemini CLI': batches(await gemini()) };
-const times = await interleave(contenders, { rounds: Math.floor(lines.length / BATCH), warmUp: 10 });
+const times = await interleave(contenders, {
+  rounds: Math.floor(lines.length / BATCH),
+  warmUp: 10,
+});
 const flat = Object.entries(times).map(([name, rounds]) => [name, rounds.flat()]);
 report('A real shell command in Node, in µs', Object.fromEntries(flat));

@@ -1,6 +1,5 @@
 //! A session that speaks JSON, so that tests read like the protocol.
 
-use std::path::Path;
 use std::rc::Rc;
 
 use serde_json::{Value, json};
@@ -132,14 +131,4 @@ pub fn gist(answer: &Value) -> String {
 pub fn merged(mut base: Value, fields: Value) -> Value {
     base.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
     base
-}
-
-/// Compares `text` with a file under the crate. `UPDATE_GOLDEN=1` writes the file instead.
-#[track_caller]
-pub fn golden(file: &str, text: &str) {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(file);
-    if std::env::var_os("UPDATE_GOLDEN").is_some() {
-        std::fs::write(&path, text).unwrap();
-    }
-    assert!(std::fs::read_to_string(&path).unwrap() == text, "{file} is out of date; run with UPDATE_GOLDEN=1");
 }

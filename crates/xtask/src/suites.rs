@@ -1,0 +1,55 @@
+//! The suites of tests. Each may take it that the programs and the npm package are built.
+
+use anyhow::Result;
+
+use self::When::{Always, InCi, Named};
+use crate::run::{Run, cargo, command, npm, root};
+use crate::{demo, install, playground};
+
+pub struct Suite {
+    pub name: &'static str,
+    pub when: When,
+    pub about: &'static str,
+    pub run: fn() -> Result<()>,
+}
+
+/// When a suite runs without being named.
+#[derive(Clone, Copy, PartialEq)]
+pub enum When {
+    Always,
+    InCi,
+    /// Never: it builds the module or wasmtime once more.
+    Named,
+}
+
+const fn suite(name: &'static str, when: When, about: &'static str, run: fn() -> Result<()>) -> Suite {
+    Suite { name, when, about, run }
+}
+
+/// The longest come first, so that they do not end alone.
+pub const SUITES: &[Suite] = &[
+    suite("rust", Always, "every crate's tests, and the behaviour spec", || cargo("test", "--no-fail-fast").run()),
+    suite("packaging", InCi, "the npm tarball in each runtime and bundler", || script("test:packaging")),
+    suite("git", Named, "installs from git, by npm and by cargo", || script("test:git").and(install::from_git())),
+    suite("rig", Named, "the rig example, on its mock model", rig),
+    suite("playground", Always, "the page in Chromium, axe, and the browser's bytes", playground::test),
+    suite("agents", InCi, "the real agents and MCP programs", || npm("tests/agents", "test")?.run()),
+    suite("parity", Always, "both hosts give the same bytes", || script("test:parity")),
+    suite("crates", InCi, "the packaged crates, from outside the checkout", install::packaged),
+    suite("frameworks", Always, "the adapters, through each real framework", || script("test:frameworks")),
+    suite("docs", Always, "every example and link in the manual", || script("test:docs")),
+    suite("examples", Always, "the two agent loops print the same decisions", demo::compare),
+    suite("soak", InCi, "millions of events and a full module, in Node", || script("test:soak")),
+    suite("node", Always, "the npm package's tests, and the behaviour spec", || script("test")),
+    suite("calibration", Always, "the default safeguards on real runs, if at hand", || script("test:calibration")),
+];
+
+fn rig() -> Result<()> {
+    command("cargo test --locked --no-default-features --manifest-path host-examples/rust-rig/Cargo.toml")
+        .env("CARGO_TARGET_DIR", root().join("target/rig"))
+        .run()
+}
+
+fn script(name: &str) -> Result<()> {
+    command("npm run --silent").arg(name).run()
+}
