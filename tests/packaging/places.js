@@ -9,8 +9,9 @@ import { missing } from '../../pkg/test/support.js';
 
 export const root = join(import.meta.dirname, '../..');
 
-/** An outer `npm run` leaves settings that would point an inner npm back at the checkout. */
-const outer = /^(npm_(package|lifecycle|config_(local_prefix|loglevel))|NODE_TEST_CONTEXT)/i;
+/** An outer npm or cargo leaves settings that would point an inner one back at the checkout. */
+const outer =
+  /^(npm_(package|lifecycle|config_(local_prefix|loglevel))|NODE_TEST_CONTEXT|TOOLGATE_MODULE_DIR)/i;
 const env = {
   ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !outer.test(name))),
   NO_COLOR: '1',

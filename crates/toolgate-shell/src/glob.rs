@@ -26,7 +26,7 @@ impl Glob {
     /// # Errors
     /// A `[` that is never closed, a range that runs backwards, or a named class.
     pub fn parse(text: &str) -> Result<Self, String> {
-        let mut tokens = Vec::new();
+        let mut tokens = Vec::with_capacity(text.len());
         let mut chars = text.chars();
         while let Some(c) = chars.next() {
             match c {
@@ -65,6 +65,9 @@ impl Glob {
 
     /// Whether this matches all of `text`. Wildcards match a leading dot.
     pub fn matches(&self, text: &str, ignore_case: bool) -> bool {
+        if let Some(literal) = self.as_literal().filter(|_| !ignore_case) {
+            return literal == text;
+        }
         let (mut tokens, mut chars) = (self.tokens.iter(), text.chars());
         // Only the latest star ever needs to give way, so there is no exponential search.
         let mut retry = None;
@@ -181,6 +184,9 @@ fn class(chars: &mut std::str::Chars<'_>) -> Result<Token, &'static str> {
 /// # Errors
 /// Braces that do not balance, or more than 256 alternatives.
 pub fn expand_braces(pattern: &str) -> Result<Vec<String>, String> {
+    if !pattern.contains(['{', '}']) {
+        return Ok(vec![pattern.into()]);
+    }
     let too_many = || format!("`{pattern}` has more than {MAX_ALTERNATIVES} alternatives");
     let unbalanced = |c| format!("in `{pattern}`, a `{c}` has no partner; write `[{c}]` for the character itself");
     // For each open brace: the texts before it, and its finished alternatives.

@@ -19,7 +19,10 @@ pub fn run(names: &[&str]) -> Result<()> {
     opa()?.args("build -t wasm -e gate/allow -o target/bench/policy.tar.gz".split(' ')).arg(REGO).run()?;
     command("tar -xzf policy.tar.gz").current_dir(root().join("target/bench")).run()?;
     if parts.contains(&"decisions") {
-        cargo("build", "--example bench").run()?;
+        // What a decision passes through is optimised as in a user's release build, and as Cedar is.
+        let optimised = ["toolgate", "toolgate-protocol", "serde_json"]
+            .map(|package| format!("--config=profile.release.package.{package}.opt-level=3"));
+        cargo("build", "--example bench").args(optimised).run()?;
         command(
             "cargo build --locked --release --manifest-path tests/bench/cedar/Cargo.toml --target-dir target/bench",
         )

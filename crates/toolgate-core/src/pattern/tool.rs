@@ -57,7 +57,7 @@ impl Wildcard {
     }
 
     pub fn matches(&self, name: &str) -> bool {
-        self.globs.iter().any(|glob| glob.as_literal().map_or_else(|| glob.matches(name, false), |it| it == name))
+        self.globs.iter().any(|glob| glob.matches(name, false))
     }
 
     /// Of two that match a name, the greater says more about it.

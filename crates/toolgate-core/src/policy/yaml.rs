@@ -21,6 +21,7 @@ const NODE_WEIGHT: usize = 4;
 const REGEX_WEIGHT: usize = 512;
 /// The YAML scanner takes quadratic time in the depth of brackets, before it reports any.
 const MAX_BRACKETS: usize = 256;
+const EXPANDS: &str = "the file's aliases or braces expand to too much";
 
 pub fn parse(file: usize, text: &str) -> Result<Node, Fault> {
     let at = |offset| Span::new(file, offset, 0);
@@ -45,6 +46,9 @@ pub fn parse(file: usize, text: &str) -> Result<Node, Fault> {
 
 fn syntax(span: Span, error: &serde_yaml::Error) -> Fault {
     let message = error.to_string();
+    if message.starts_with("repetition limit") {
+        return Fault::new(span, EXPANDS);
+    }
     let fault = Fault::new(span, format!("malformed YAML: {}", message.split(" at line ").next().unwrap_or_default()));
     if ["flow", "alias", "anchor", "mapping values"].iter().any(|clue| message.contains(clue)) {
         return fault.hint("Close each bracket, and quote text that holds any of , [ ] { } : # or begins with *.");
@@ -104,7 +108,7 @@ struct Seed<'a> {
 impl Seed<'_> {
     fn node<E: de::Error>(self, span: Option<Span>, kind: Kind) -> Result<Node, E> {
         let left = self.reader.budget.get().checked_sub(weight(&kind));
-        let too_big = || self.reader.fail(Fault::new(self.near, "the file's aliases or braces expand to too much"));
+        let too_big = || self.reader.fail(Fault::new(self.near, EXPANDS));
         self.reader.budget.set(left.ok_or_else(too_big)?);
         Ok(Node { span: span.unwrap_or(self.near), kind })
     }

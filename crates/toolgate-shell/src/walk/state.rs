@@ -8,6 +8,8 @@ use crate::text::{self, ANY, HOME, NUMBER, START};
 
 /// With more possible directories than this, the directory is unknown.
 const MAX_DIRS: usize = 8;
+/// A deeper one is unknown, or each `cd` in a line would make every later path dearer to judge.
+const MAX_DIR_DEPTH: usize = 32;
 /// A longer value is unknown, which keeps comparing states cheap.
 const MAX_VALUE: usize = 4096;
 
@@ -107,7 +109,9 @@ impl State {
     /// Moves to `path` from each directory that it may be in.
     pub fn change_dir(&mut self, path: &str, join: fn(&str, &str) -> String) {
         let dirs = self.dirs.iter().map(|dir| join(dir, path));
-        let known = |dir: &String| text::is_fixed(dir) && dir.len() <= path::MAX_PATH;
+        let known = |dir: &String| {
+            text::is_fixed(dir) && dir.len() <= path::MAX_PATH && dir.matches('/').count() <= MAX_DIR_DEPTH
+        };
         self.dirs = distinct(&mut dirs.map(|dir| if known(&dir) { dir } else { ANY.into() }));
     }
 
