@@ -10,6 +10,7 @@ use toolgate_protocol::{
 
 use crate::decide::Gate;
 use crate::memory::Memory;
+use crate::output::write_json;
 use crate::policy::shipped;
 use crate::registry::Registry;
 use crate::session::log::answer_text;
@@ -202,9 +203,8 @@ fn write(outcome: Result<impl Serialize, Error>, out: &mut Vec<u8>) {
     const KEPT_BYTES: usize = 64 << 10;
     out.clear();
     out.shrink_to(KEPT_BYTES);
-    // Writing these types to memory cannot fail. If it did, no host would read the remains as an allow.
-    _ = match outcome {
-        Ok(answer) => serde_json::to_writer(out, &answer),
-        Err(error) => serde_json::to_writer(out, &Failure { error }),
-    };
+    match outcome {
+        Ok(answer) => write_json(&answer, out),
+        Err(error) => write_json(&Failure { error }, out),
+    }
 }

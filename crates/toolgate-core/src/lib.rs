@@ -25,6 +25,7 @@ mod digest;
 mod effects;
 mod engine;
 mod memory;
+mod output;
 mod pattern;
 mod policy;
 mod prompt;

@@ -3,6 +3,7 @@ import { fileURLToPath } from 'node:url';
 import { gunzipSync } from 'node:zlib';
 import { PolicyEngine } from '@google/gemini-cli-core/dist/src/policy/policy-engine.js';
 import { loadPoliciesFromToml } from '@google/gemini-cli-core/dist/src/policy/toml-loader.js';
+import { debugLogger } from '@google/gemini-cli-core/dist/src/utils/debugLogger.js';
 import { loadPolicy } from 'toolgate';
 import { traces } from '../../calibration/corpus.js';
 import { interleave, report } from '../timing.js';
@@ -31,7 +32,7 @@ function toolgate() {
 
 /** Its own default policies, with its debugging output switched off. */
 async function gemini() {
-  console.debug = () => {};
+  for (const level of ['log', 'debug']) debugLogger[level] = () => {};
   const folder = import.meta.resolve('@google/gemini-cli-core/dist/src/policy/policies');
   const { rules } = await loadPoliciesFromToml([fileURLToPath(folder)], () => 1);
   const engine = new PolicyEngine({ rules });

@@ -13,6 +13,7 @@ use crate::Policy;
 use crate::decide::{self, Case, Ruling, budget, safeguards};
 use crate::digest::{Digest, Hasher};
 use crate::effects::Act;
+use crate::output::json;
 
 /// A ruling, and what acting on it needs from the call's effects.
 pub(super) struct Judged {
@@ -171,7 +172,7 @@ impl Session {
         };
         let ask = Decision { request, expires_at, ..decision };
         let call = Call { claim: false, ..call };
-        let bytes = serde_json::to_vec(&call).map_or(0, |json| json.len());
+        let bytes = json(&call).len();
         open.phase = Phase::Pending(Request { at, call, ask: ask.clone(), shown, bytes }.into());
         Ok(ask)
     }

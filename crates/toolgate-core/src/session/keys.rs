@@ -7,6 +7,7 @@ use toolgate_protocol::{Answer, Error, ErrorCode, Event, ROOT};
 
 use super::log;
 use crate::digest::Digest;
+use crate::output::json;
 use crate::text::quote;
 
 /// A retry follows its event closely, so only the latest are kept.
@@ -28,7 +29,7 @@ struct Keyed {
 pub fn fingerprint(event: &Event) -> Digest {
     let agent = event.agent.clone().filter(|agent| agent != ROOT);
     let event = Event { body: log::redacted(&event.body), agent, at: None, key: None };
-    Digest::of(&serde_json::to_string(&event).unwrap_or_default())
+    Digest::of(&json(&event))
 }
 
 impl Keys {
@@ -43,7 +44,7 @@ impl Keys {
     }
 
     pub fn remember(&mut self, key: String, event: Digest, answer: &Answer) {
-        self.0.push_back(Keyed { key, event, answer: serde_json::to_string(answer).unwrap_or_default() });
+        self.0.push_back(Keyed { key, event, answer: json(answer) });
         while self.0.len() > MOST_KEYS || self.0.iter().map(|keyed| keyed.answer.len()).sum::<usize>() > MOST_BYTES {
             self.0.pop_front();
         }

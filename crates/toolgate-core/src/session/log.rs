@@ -5,6 +5,7 @@ use toolgate_protocol::{Answer, Body, CallResult, Error, Event, Failure, LogEntr
 
 use super::{Session, result};
 use crate::digest::Digest;
+use crate::output::json;
 
 /// The version of a line's layout.
 pub const FORMAT: u32 = 1;
@@ -29,7 +30,7 @@ impl Session {
         let Head { seq, hash: prev } = self.state.log;
         let seq = seq.saturating_add(1);
         let session = serde_json::Value::from(self.context.id.as_deref());
-        let event = serde_json::to_string(&logged).unwrap_or_default();
+        let event = json(&logged);
         // The hash covers the line's own bytes up to itself, so checking it needs no canonical form.
         let body = format!(
             r#"{{"log":{FORMAT},"session":{session},"seq":{seq},"policy":"{policy}","event":{event},"answer":{answer},"prev":"{prev}""#
@@ -46,10 +47,9 @@ impl Session {
 /// An answer or an error, as it goes over the wire.
 pub fn answer_text(answer: Result<Answer, Error>) -> String {
     match answer {
-        Ok(answer) => serde_json::to_string(&answer),
-        Err(error) => serde_json::to_string(&Failure { error }),
+        Ok(answer) => json(&answer),
+        Err(error) => json(&Failure { error }),
     }
-    .unwrap_or_default()
 }
 
 /// The event with what a tool or a model wrote replaced by its digest. It still gets the same answer.

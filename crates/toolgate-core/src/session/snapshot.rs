@@ -11,6 +11,7 @@ use super::log::answer_text;
 use super::{Session, State};
 use crate::Policy;
 use crate::digest::Hasher;
+use crate::output::json;
 
 /// The version of a snapshot's layout.
 const FORMAT: u64 = 1;
@@ -18,8 +19,8 @@ const FORMAT: u64 = 1;
 impl Session {
     /// The session's whole state, the same bytes on every host. It holds no tool output.
     pub fn snapshot(&self) -> String {
-        let context = serde_json::to_string(&*self.context).unwrap_or_default();
-        let state = serde_json::to_string(&self.state).unwrap_or_default();
+        let context = json(&*self.context);
+        let state = json(&self.state);
         format!(r#"{{"snapshot":{FORMAT},"sum":"{}","context":{context},"state":{state}}}"#, sum(&context, &state))
     }
 
