@@ -15,7 +15,7 @@ fn lines(file: &str) -> Option<Vec<Value>> {
     let path = std::env::var_os("TOOLGATE_TRACES").map_or_else(beside, PathBuf::from).join(file);
     let Ok(file) = std::fs::File::open(&path) else {
         // Written directly, since the harness hides what a passing test prints.
-        writeln!(std::io::stderr(), "SKIPPED: there is no {}", path.display()).unwrap();
+        std::io::stderr().write_all(format!("SKIPPED: there is no {}\n", path.display()).as_bytes()).unwrap();
         return None;
     };
     let lines = BufReader::new(flate2::read::GzDecoder::new(file)).lines();

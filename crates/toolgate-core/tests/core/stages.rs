@@ -3,6 +3,7 @@
 mod approval;
 mod explanation;
 mod guards;
+mod rules;
 mod safeguards;
 
 use serde_json::{Value, json};

@@ -64,3 +64,32 @@ fn approving_one_guard_or_a_risk_lifts_no_other() {
     gate.send(json!({ "event": "policy", "text": "tools: { refund: { risk: low, requires_approval: true } }" }));
     assert_eq!(gate.approve(), "ask requires_approval");
 }
+
+#[test]
+fn an_allow_covers_what_it_matches_and_what_follows_from_that() {
+    for (rule, command, expected) in [
+        ("tool(bash)", "make > /tmp/a", "allow allow_rule"),
+        ("tool(bash)", "echo > .git/config", "ask risk_threshold"),
+        ("run(cp *)", "cp a /tmp/a", "allow allow_rule"),
+        ("run(cp *)", "cp a b; mv a /tmp/a", "ask risk_threshold"),
+        ("run(make)", "make > /tmp/a", "ask risk_threshold"),
+    ] {
+        assert_eq!(Gate::new(&format!("allow: [{rule}]")).bash(command), expected, "{rule} {command}");
+    }
+}
+
+#[test]
+fn an_allow_names_its_rule_and_where_that_is_written() {
+    let mut gate = Gate::new("allow: [tool(refund)]");
+    gate.send(json!({ "event": "grant", "rule": "tool(other)" }));
+    let explain = |tool| {
+        let event = json!({ "event": "call", "id": "a", "tool": tool }).to_string().parse().unwrap();
+        let explanation = gate.session.explain(event).unwrap();
+        (explanation.decision.reason, explanation.decision.rule.unwrap(), explanation.location.map(|it| it.column))
+    };
+    assert_eq!(explain("refund"), ("Allowed by the rule `tool(refund)`.".into(), "tool(refund)".into(), Some(9)));
+    assert_eq!(
+        explain("other"),
+        ("Allowed by the remembered approval `tool(other)`.".into(), "tool(other)".into(), None)
+    );
+}

@@ -71,3 +71,19 @@ fn the_guards_answer_alone_as_they_do_in_a_session() {
         assert_eq!(request(json!({ "guard": { "policy": loaded["policy"], "query": query } }))[field], expected);
     }
 }
+
+#[test]
+fn approving_another_limit_buys_no_turn_past_the_budget() {
+    for other in [
+        "guards: { max_total_cost: 1, max_tool_calls_per_step: 1 }",
+        "guards: { max_total_cost: 1 }\nlimits: [{ match: tool(lookup), max: 1, then: ask }]",
+    ] {
+        let mut gate = gate(other);
+        lookup(&mut gate, 1);
+        lookup(&mut gate, 2);
+        assert_eq!(gate.approve(), "allow approved");
+        gate.send(json!({ "event": "response", "cost": 1 }));
+        let stop = gate.send(json!({ "event": "turn" }));
+        assert_eq!(stop["reason"], "Cost limit reached: 1 of 1 is spent. Report what is done so far.");
+    }
+}
