@@ -26,6 +26,8 @@ type Sink<'a> = dyn FnMut(Frame<'_>) -> Result<(), Error> + 'a;
 pub struct Frames {
     /// The line breaks so far.
     breaks: u64,
+    /// The last character was a carriage return, which ends a line alone or with a line feed.
+    after_return: bool,
     record: Option<Record>,
     /// What earlier pieces held of the record.
     held: String,
@@ -49,7 +51,7 @@ impl Record {
     /// Where it ends in `text`, if it does.
     fn end(&mut self, text: &str) -> Option<usize> {
         if self.is_line {
-            return text.find('\n');
+            return text.bytes().position(|byte| matches!(byte, b'\n' | b'\r'));
         }
         for (index, byte) in text.bytes().enumerate() {
             let was_escaped = std::mem::take(&mut self.escaped);
@@ -99,9 +101,11 @@ impl Frames {
     /// Takes one character between records, or begins a record at it.
     fn between<'a>(&mut self, text: &'a str, sink: &mut Sink<'_>) -> Result<&'a str, Error> {
         let mut chars = text.chars();
+        let after_return = std::mem::replace(&mut self.after_return, text.starts_with('\r'));
         match (chars.next(), self.in_array) {
-            (Some('\n'), _) => self.breaks += 1,
-            (Some(' ' | '\t' | '\r' | '\u{feff}'), _) | (Some(','), true) => {}
+            (Some('\n'), _) if after_return => {}
+            (Some('\n' | '\r'), _) => self.breaks += 1,
+            (Some(' ' | '\t' | '\u{feff}'), _) | (Some(','), true) => {}
             (Some('['), false) if !self.by_line => self.in_array = true,
             (Some(']'), true) => {
                 self.in_array = false;

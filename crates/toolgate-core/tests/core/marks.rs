@@ -16,6 +16,8 @@ fn only_a_proven_success_sets_a_mark_that_loosens() {
     for (command, proves) in [
         ("cargo test", true),
         ("cd sub && cargo test src/a.rs", true),
+        ("cargo test src/a.rs", true),
+        ("cargo test && rustfmt src/a.rs", false),
         ("touch src/a && cargo test", true),
         ("touch src/a & cargo test", false),
         ("cargo test | tail", false),
@@ -28,6 +30,7 @@ fn only_a_proven_success_sets_a_mark_that_loosens() {
         let mut gate = Gate::new(TESTED);
         gate.bash(command);
         gate.succeed();
+        gate.bash("ls");
         assert_eq!(gate.bash("git push").starts_with("allow"), proves, "{command}");
     }
 }

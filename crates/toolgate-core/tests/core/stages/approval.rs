@@ -93,3 +93,13 @@ fn an_allow_names_its_rule_and_where_that_is_written() {
         ("Allowed by the remembered approval `tool(other)`.".into(), "tool(other)".into(), None)
     );
 }
+
+#[test]
+fn no_rule_is_offered_that_would_not_spare_the_question() {
+    let offered =
+        |policy, command| Gate::new(policy).call("bash", json!({ "command": command }), json!({}))["remember"].take();
+    assert_eq!(offered("", "touch {1..8}/a").as_array().unwrap().len(), 8);
+    assert_eq!(offered("extends: manual", "grep -r x ."), json!(["read(./**)"]));
+    // A `run` allow holds only in a workspace.
+    assert_eq!(offered("", "cd /etc && make"), json!(null));
+}

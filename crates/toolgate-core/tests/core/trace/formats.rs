@@ -53,6 +53,7 @@ fn every_format_gives_the_same_decisions_however_it_is_laid_out_or_cut() {
         let mut layouts = vec![
             lines(&records),
             format!("\u{feff}{}", lines(&records).replace('\n', "\r\n\r\n")),
+            lines(&records).replace('\n', "\r"),
             records.iter().map(|it| format!("{it:#}\n")).collect(),
             format!("{list}"),
             format!("{list:#}"),
