@@ -100,6 +100,7 @@ fn no_rule_is_offered_that_would_not_spare_the_question() {
         |policy, command| Gate::new(policy).call("bash", json!({ "command": command }), json!({}))["remember"].take();
     assert_eq!(offered("", "touch {1..8}/a").as_array().unwrap().len(), 8);
     assert_eq!(offered("extends: manual", "grep -r x ."), json!(["read(./**)"]));
+    assert_eq!(offered("", "grep -r x ~"), json!(null));
     // A `run` allow holds only in a workspace.
     assert_eq!(offered("", "cd /etc && make"), json!(null));
 }

@@ -32,3 +32,14 @@ fn a_mark_counts_against_its_own_call_only_where_it_could_come_first() {
         assert_eq!(gate.bash(command), expected, "{set_by} {rule} {command}");
     }
 }
+
+#[test]
+fn a_rule_shows_its_reason_once_and_each_part_that_met_it() {
+    for list in ["ask", "deny"] {
+        let mut gate = gate(&format!("{list}: [{{ match: run(make), reason: Use just. }}]"));
+        let answer = gate.call("bash", json!({ "command": "make a; ls; make b" }), json!({}));
+        let parts: Vec<_> = answer["parts"].as_array().unwrap().iter().map(|part| &part["target"]).collect();
+        assert_eq!((&answer["rule"], parts), (&json!("run(make)"), vec![&json!("make a"), &json!("make b")]));
+        assert_eq!(answer["reason"].as_str().unwrap().matches("Use just.").count(), 1);
+    }
+}

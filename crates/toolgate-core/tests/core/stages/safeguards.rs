@@ -6,7 +6,7 @@ fn run_until_stopped(settings: &str, period: usize, output: impl Fn(usize) -> us
     for n in 1..200 {
         let answer = gate.call("lookup", json!({ "n": n % period }), json!({ "at": n * 1000 }));
         if answer["decision"] == "stop" {
-            assert_eq!(gist(&lookup(&mut gate, 999)), gist(&answer), "the stop holds");
+            assert_eq!(limit(&lookup(&mut gate, 999)), limit(&answer), "the stop holds");
             return (warned.unwrap_or(0), n, limit(&answer));
         }
         warned = warned.or(answer["warning"].is_string().then_some(n));
@@ -78,4 +78,12 @@ fn children_count_while_they_run_and_for_the_rest_of_the_step() {
     let mut gate = gate("safeguards: { max_depth_below: 1 }");
     assert_eq!(gate.gist(json!({ "event": "spawn", "child": "a" })), "allow within_limits");
     assert_eq!(limit(&gate.send(json!({ "event": "spawn", "agent": "a", "child": "b" }))), "deny depth_limit 2 of 1");
+}
+
+#[test]
+fn a_session_may_last_just_as_long_as_its_limit() {
+    let mut gate = gate("safeguards: { max_duration: 1s }");
+    let mut at = |at: u64| gate.call("lookup", json!({ "n": at }), json!({ "at": at }));
+    assert_eq!([gist(&at(5)), gist(&at(1005))], [ALLOWED; 2]);
+    assert_eq!(limit(&at(1006)), "stop duration_limit 1001 of 1000");
 }
