@@ -143,7 +143,7 @@ fn what_is_offered_to_remember_is_narrow() {
         ("bash", "cargo build > out/log", json!(["run(cargo build *)", "write(out/**)"])),
         ("bash", "touch a/x/*.o", json!(["write(a/x/**)"])),
         ("bash", "rm -r a/x", json!(["write(a/x/**)"])),
-        ("bash", "curl -o a/x docs.example", json!(["run(curl *)"])),
+        ("bash", "python /tmp/a.py", json!(["run(python /tmp/a.py *)"])),
         ("bash", "touch {1..9}/a", json!(null)),
         ("bash", "sudo make", json!(null)),
         ("bash", "eval \"$X\"", json!(null)),

@@ -87,3 +87,10 @@ fn a_session_may_last_just_as_long_as_its_limit() {
     assert_eq!([gist(&at(5)), gist(&at(1005))], [ALLOWED; 2]);
     assert_eq!(limit(&at(1006)), "stop duration_limit 1001 of 1000");
 }
+
+#[test]
+fn with_every_limit_off_a_session_still_has_only_so_many_agents() {
+    let mut gate = gate("safeguards: { max_children: null, max_agents: null }");
+    let mut spawns = (0..20_000).map(|n| gate.send(json!({ "event": "spawn", "child": n.to_string() })));
+    assert_eq!(limit(&spawns.find(|answer| answer["decision"] == "deny").unwrap()), "deny agent_limit 10001 of 10000");
+}
