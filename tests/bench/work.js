@@ -20,9 +20,18 @@ export function work(rules) {
   return { denied, allowed, capped, cap: 100, maxCalls: 1e9, maxCost: 1e6, requests };
 }
 
+/** Changes to the work under which a deny or a limit decides, to show that no engine leaves them out. */
+export function probes(given) {
+  return [{ allowed: [...given.allowed, ...given.denied] }, { maxCalls: 0 }, { maxCost: 0 }].map(
+    (change) => ({ ...given, ...change }),
+  );
+}
+
 /** Whether each request should go ahead without a person. */
-export function expected({ allowed, capped, cap, requests }) {
-  const passes = ({ tool, args }) =>
+export function expected({ denied, allowed, capped, cap, maxCalls, maxCost, requests }) {
+  const isAllowed = ({ tool, args }) =>
     allowed.includes(tool) || (capped.includes(tool) && args.amount <= cap);
-  return requests.map(passes);
+  return requests.map(
+    (it) => maxCalls > 0 && maxCost > 0 && !denied.includes(it.tool) && isAllowed(it),
+  );
 }

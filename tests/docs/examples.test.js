@@ -66,7 +66,10 @@ const CHECKS = {
 
   toml({ text }) {
     const manifest = 'host-examples/rust-rig/Cargo.toml';
-    assert.ok(read(manifest).includes(text), `${manifest}, which CI builds, lacks these lines.`);
+    assert.ok(
+      read(manifest).includes(text),
+      `${manifest}, the rig example's manifest, lacks these lines.`,
+    );
   },
 };
 

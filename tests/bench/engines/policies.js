@@ -36,12 +36,11 @@ export function cedarData(work) {
     `permit${on('capped')} when { context.amount <= ${work.cap} };`,
     cedarLimits(work),
   ];
-  const entities = ['denied', 'allowed', 'capped'].flatMap((group) =>
-    work[group].map((id) => ({
-      uid: { type: 'Tool', id },
-      attrs: {},
-      parents: [{ type: 'Group', id: group }],
-    })),
-  );
+  const groups = ['denied', 'allowed', 'capped'];
+  const entities = [...new Set(groups.flatMap((group) => work[group]))].map((id) => ({
+    uid: { type: 'Tool', id },
+    attrs: {},
+    parents: groups.filter((it) => work[it].includes(id)).map((it) => ({ type: 'Group', id: it })),
+  }));
   return { policies: policies.join('\n'), entities };
 }

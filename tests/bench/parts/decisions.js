@@ -5,12 +5,11 @@ import { cedarData, cedarRules, policyOf } from '../engines/policies.js';
 import * as toolgate from '../engines/toolgate.js';
 import { native } from '../native.js';
 import { interleave, local, perRequest, report } from '../timing.js';
-import { expected, work } from '../work.js';
+import { expected, probes, work } from '../work.js';
 
 const CEDAR = 'bench/release/cedar-bench';
 
-async function contenders(rules) {
-  const given = work(rules);
+async function contenders(given, label) {
   const { requests } = given;
   const rounds = {
     'Node: toolgate': local(toolgate.load(given), requests),
@@ -25,11 +24,15 @@ async function contenders(rules) {
   };
   const verdicts = expected(given);
   return Object.entries(rounds).map(([name, round]) => [
-    `${name} (${rules})`,
+    `${name} (${label})`,
     perRequest(name, round, verdicts),
   ]);
 }
 
-const all = Object.fromEntries([...(await contenders(50)), ...(await contenders(1000))]);
+for (const probe of probes(work(50))) {
+  for (const [, round] of await contenders(probe)) await round();
+}
+const sizes = await Promise.all([50, 1000].map((rules) => contenders(work(rules), rules)));
+const all = Object.fromEntries(sizes.flat());
 report('A decision (rules), in µs', await interleave(all, { rounds: 21, warmUp: 10 }));
 process.exit();

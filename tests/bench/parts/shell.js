@@ -1,3 +1,4 @@
+import assert from 'node:assert/strict';
 import { existsSync, readFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { gunzipSync } from 'node:zlib';
@@ -50,7 +51,8 @@ function batches(decide) {
       const answer = decide(line);
       const { decision } = answer instanceof Promise ? await answer : answer;
       times.push((performance.now() - start) * 1000);
-      if (!decision) throw new Error(`There was no decision on ${JSON.stringify(line.command)}.`);
+      // A session that was stopped would answer without judging.
+      assert.match(decision, /^(allow|ask|ask_user|deny)$/, JSON.stringify(line.command));
     }
     return times;
   };

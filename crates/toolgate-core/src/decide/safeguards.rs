@@ -103,11 +103,12 @@ pub fn poll_allowance(case: &Case<'_>) -> Option<Duration> {
         let polls = case.lineage.policies().flat_map(|(_, policy)| &policy.polls);
         polls.filter(|poll| effect.may_loosen() && poll.selector.admits(act, effect)).map(|poll| poll.duration).min()
     };
-    let shortest = act.effects.iter().filter_map(allowance).min()?;
-    // A poll of `sleep` is no licence to repeat `sleep 1; make deploy`.
-    let mut commands = act.effects.iter().filter(|effect| matches!(effect.what, What::Run));
-    let only_polls = commands.all(|command| act.is_inert(command) || allowance(command).is_some());
-    (only_polls || act.effects.first().and_then(allowance).is_some()).then_some(shortest)
+    let polled: Vec<_> = act.effects.iter().filter_map(|effect| Some((effect.command, allowance(effect)?))).collect();
+    let shortest = polled.iter().map(|&(_, allowance)| allowance).min()?;
+    // A poll of `sleep` is no licence to repeat `sleep 1; make deploy`. One of the tool itself covers every command.
+    let is_polled = |command| polled.binary_search_by_key(&command, |&(command, _)| command).is_ok();
+    let changes = |effect: &&Effect| matches!(effect.what, What::Run | What::Write(_)) && !act.is_inert(effect);
+    (is_polled(None) || act.effects.iter().filter(changes).all(|effect| is_polled(effect.command))).then_some(shortest)
 }
 
 fn limit_for(limits: &Safeguards, streak: &Streak) -> Option<u32> {

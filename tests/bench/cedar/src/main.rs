@@ -1,4 +1,4 @@
-//! Native Cedar, with its policies and entities parsed beforehand.
+//! Native Cedar, with its policies, entities and requests built beforehand.
 
 #[path = "../../rounds.rs"]
 mod rounds;
@@ -17,20 +17,21 @@ struct Rules {
 }
 
 fn main() -> Result<()> {
-    let (rules, mut requests) = rounds::work::<Rules>()?;
+    let (rules, requests) = rounds::work::<Rules>()?;
     let policies: PolicySet = rules.policies.parse()?;
     let entities = Entities::from_json_value(rules.entities, None)?;
     let (agent, action): (EntityUid, EntityUid) = (r#"Agent::"root""#.parse()?, r#"Action::"call""#.parse()?);
     let (tools, authorizer): (EntityTypeName, _) = ("Tool".parse()?, Authorizer::new());
 
-    let mut calls = 0;
-    rounds::serve(&mut requests, |rounds::Request { tool, args }| {
-        calls += 1;
-        let counts = [("calls", calls), ("cost", 0)].map(|(name, n)| (name.into(), RestrictedExpression::new_long(n)));
+    let request = |rounds::Request { tool, args }| {
+        let counts = ["calls", "cost"].map(|name| (name.into(), RestrictedExpression::new_long(0)));
         let context = Context::from_pairs(args.iter().map(|(name, it)| (name.clone(), literal(it))).chain(counts))?;
         let tool = EntityUid::from_type_name_and_id(tools.clone(), EntityId::new(tool));
-        let request = Request::new(agent.clone(), action.clone(), tool, context, None)?;
-        Ok(authorizer.is_authorized(&request, &policies, &entities).decision() == Decision::Allow)
+        Ok(Request::new(agent.clone(), action.clone(), tool, context, None)?)
+    };
+    let mut requests = requests.into_iter().map(request).collect::<Result<Vec<_>>>()?;
+    rounds::serve(&mut requests, |request| {
+        Ok(authorizer.is_authorized(request, &policies, &entities).decision() == Decision::Allow)
     })
 }
 

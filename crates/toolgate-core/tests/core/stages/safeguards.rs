@@ -40,6 +40,8 @@ fn a_poll_exempts_no_other_command_in_its_line() {
     };
     assert_eq!(sixth("run(gh run view *)", "sleep 5; gh run view | grep done"), ALLOWED);
     assert_eq!(sixth("run(sleep *)", "sleep 5; make deploy"), "stop repeat_call_limit");
+    assert_eq!(sixth("run(sleep *)", "sleep 5; rm -r build"), "stop repeat_call_limit");
+    assert_eq!(sixth("fetch(ci.example)", "sleep 5; curl ci.example > status"), ALLOWED);
     assert_eq!(sixth("run(sleep *)", "ls"), "stop repeat_call_limit");
     assert_eq!(sixth("tool(bash)", "sleep 5; make deploy"), ALLOWED);
 }
