@@ -81,7 +81,7 @@ safeguards: { max_children: null, max_agents: null, max_depth_below: null }";
         ("commands in a line", 100, &|n| bash(each(n, |n| format!("cat f{n} | wc && ")) + "ls")),
         ("words in a command", 100, &|n| bash(format!("git push {}", "a ".repeat(n)))),
         ("variables", 100, &|n| bash(each(n, |n| format!("v{n}=a; cat $v{n}; ")))),
-        ("changes of directory", 20, &|n| bash("cd a; ls; ".repeat(n))),
+        ("changes of directory", 100, &|n| bash("cd a; ls; ".repeat(n))),
         ("a here-document", 1000, &|n| bash(format!("cat <<E\n{}E", "some $text\n".repeat(n)))),
         ("a glob against a glob", 100, &|n| bash(format!("cat {}", "*a".repeat(n)))),
         ("a long name", 1000, &|n| read("a".repeat(n))),
