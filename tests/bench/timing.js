@@ -16,12 +16,19 @@ export async function interleave(contenders, { rounds, warmUp }) {
   return figures;
 }
 
+/** A quick engine repeats its round for this long, or it would be timed only on cold caches. */
+const TURN_MICROS = 100_000;
+
 /** Microseconds for each request. A round with a wrong verdict ends the run. */
-export function perRequest(name, round, expected) {
+export function perRequest(name, round, expected, turn = TURN_MICROS) {
   return async () => {
-    const { verdicts, micros } = await round();
-    assert.deepEqual(verdicts, expected, `${name} disagrees with the rules`);
-    return micros / verdicts.length;
+    const times = [];
+    for (let spent = 0; spent <= turn; spent += times.at(-1)) {
+      const { verdicts, micros } = await round();
+      assert.deepEqual(verdicts, expected, `${name} disagrees with the rules`);
+      times.push(micros);
+    }
+    return median(times) / expected.length;
   };
 }
 

@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8';
 import * as casbin from '../engines/casbin.js';
 import * as cedar from '../engines/cedar.js';
 import * as opa from '../engines/opa.js';
@@ -8,6 +9,9 @@ import { interleave, local, perRequest, report } from '../timing.js';
 import { expected, probes, work } from '../work.js';
 
 const CEDAR = 'bench/release/cedar-bench';
+
+// Node 20 aborts when it has inlined a call into cedar-wasm and then deoptimises it.
+setFlagsFromString('--no-turbo-inline-js-wasm-calls');
 
 async function contenders(given, label) {
   const { requests } = given;
@@ -34,5 +38,5 @@ for (const probe of probes(work(50))) {
 }
 const sizes = await Promise.all([50, 1000].map((rules) => contenders(work(rules), rules)));
 const all = Object.fromEntries(sizes.flat());
-report('A decision (rules), in µs', await interleave(all, { rounds: 21, warmUp: 10 }));
+report('A decision (rules), in µs', await interleave(all, { rounds: 11, warmUp: 1 }));
 process.exit();

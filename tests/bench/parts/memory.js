@@ -7,9 +7,10 @@ import { expected, work } from '../work.js';
 
 const moduleBytes = watchMemory();
 const given = work(50);
+const verdicts = expected(given);
 /** Each round is a thousand calls and their results. */
 const session = () =>
-  perRequest('toolgate', local(loadWithResults(given), given.requests), expected(given));
+  perRequest('toolgate', local(loadWithResults(given), given.requests), verdicts, 0);
 
 const old = session();
 await old();
