@@ -1,5 +1,7 @@
 //! Wildcards over one path segment or one word.
 
+use std::borrow::Cow;
+
 /// More alternatives than a person could review are a mistake.
 const MAX_ALTERNATIVES: usize = 256;
 
@@ -7,9 +9,13 @@ const MAX_ALTERNATIVES: usize = 256;
 ///
 /// A backslash is an ordinary character, as Windows paths need; a literal star is `[*]`.
 #[derive(Clone, Debug)]
-pub struct Glob {
-    tokens: Vec<Token>,
-    literal: Option<String>,
+pub struct Glob(Shape);
+
+#[derive(Clone, Debug)]
+enum Shape {
+    /// Nearly every word of a policy is one, and needs no tokens.
+    Literal(Box<str>),
+    Wild(Box<[Token]>),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -26,6 +32,9 @@ impl Glob {
     /// # Errors
     /// A `[` that is never closed, a range that runs backwards, or a named class.
     pub fn parse(text: &str) -> Result<Self, String> {
+        if !text.bytes().any(|byte| matches!(byte, b'*' | b'?' | b'[')) {
+            return Ok(Self(Shape::Literal(text.into())));
+        }
         let mut tokens = Vec::with_capacity(text.len());
         let mut chars = text.chars();
         while let Some(c) = chars.next() {
@@ -37,8 +46,8 @@ impl Glob {
                 c => tokens.push(Token::Char(c)),
             }
         }
-        let literal = tokens.iter().map(Token::as_char).collect();
-        Ok(Self { tokens, literal })
+        let literal: Option<String> = tokens.iter().map(Token::as_char).collect();
+        Ok(Self(literal.map_or_else(|| Shape::Wild(tokens.into()), |text| Shape::Literal(text.into()))))
     }
 
     /// The pattern that matches only `literal`, even after [`expand_braces`].
@@ -55,20 +64,25 @@ impl Glob {
 
     /// The one text that this matches, if it has no wildcard.
     pub fn as_literal(&self) -> Option<&str> {
-        self.literal.as_deref()
+        if let Shape::Literal(text) = &self.0 { Some(text) } else { None }
     }
 
     /// Whether this matches every name.
     pub fn is_star(&self) -> bool {
-        self.tokens == [Token::Star]
+        matches!(&self.0, Shape::Wild(tokens) if **tokens == [Token::Star])
     }
 
     /// Whether this matches all of `text`. Wildcards match a leading dot.
     pub fn matches(&self, text: &str, ignore_case: bool) -> bool {
-        if let Some(literal) = self.as_literal().filter(|_| !ignore_case) {
-            return literal == text;
-        }
-        let (mut tokens, mut chars) = (self.tokens.iter(), text.chars());
+        let mut chars = text.chars();
+        let mut tokens = match &self.0 {
+            Shape::Wild(tokens) => tokens.iter(),
+            Shape::Literal(own) if ignore_case => {
+                return own.chars().all(|own| chars.next().is_some_and(|c| Token::Char(own).takes(c, true)))
+                    && chars.as_str().is_empty();
+            }
+            Shape::Literal(own) => return **own == *text,
+        };
         // Only the latest star ever needs to give way, so there is no exponential search.
         let mut retry = None;
         loop {
@@ -92,7 +106,7 @@ impl Glob {
     ///
     /// Without `dots`, the wildcards of `shell_glob` do not match a leading dot.
     pub fn overlaps(&self, shell_glob: &Glob, dots: bool, ignore_case: bool) -> bool {
-        let (ours, theirs) = (&self.tokens, &shell_glob.tokens);
+        let (ours, theirs) = (self.tokens(), shell_glob.tokens());
         let hides_dot = !dots && theirs.first() != Some(&Token::Char('.'));
         if hides_dot && ours.first() == Some(&Token::Char('.')) {
             return false;
@@ -115,6 +129,13 @@ impl Glob {
             }
         }
         false
+    }
+
+    fn tokens(&self) -> Cow<'_, [Token]> {
+        match &self.0 {
+            Shape::Literal(text) => text.chars().map(Token::Char).collect(),
+            Shape::Wild(tokens) => Cow::Borrowed(tokens),
+        }
     }
 }
 
@@ -194,7 +215,7 @@ pub fn expand_braces(pattern: &str) -> Result<Vec<String>, String> {
     let mut current = vec![String::new()];
     let mut chars = pattern.chars();
     let mut classes = true;
-    while let Some(c) = chars.next() {
+    while let (rest, Some(c)) = (chars.as_str(), chars.next()) {
         match (c, open.last_mut()) {
             ('{', _) => open.push((std::mem::replace(&mut current, vec![String::new()]), Vec::new())),
             (',', Some((_, done))) => {
@@ -211,20 +232,19 @@ pub fn expand_braces(pattern: &str) -> Result<Vec<String>, String> {
                     return Err(too_many());
                 }
                 for head in &before {
-                    current.extend(done.iter().map(|tail| format!("{head}{tail}")));
+                    current.extend(done.iter().map(|tail| [head.as_str(), tail].concat()));
                 }
             }
             _ => {
-                let mut piece = String::from(c);
                 if c == '[' && classes {
                     let mut after = chars.clone();
                     // A malformed class is for `Glob::parse` to report.
                     classes = class(&mut after).is_ok();
-                    while classes && chars.as_str().len() > after.as_str().len() {
-                        piece.extend(chars.next());
-                    }
+                    chars = if classes { after } else { chars };
                 }
-                current.iter_mut().for_each(|text| text.push_str(&piece));
+                chars = chars.as_str().trim_start_matches(|c| !matches!(c, '{' | ',' | '}' | '[')).chars();
+                let piece = rest.get(..rest.len() - chars.as_str().len()).unwrap_or_default();
+                current.iter_mut().for_each(|text| text.push_str(piece));
             }
         }
         if open.len() > MAX_ALTERNATIVES {

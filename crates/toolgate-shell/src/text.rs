@@ -71,6 +71,11 @@ fn holds(text: &str, wanted: impl Fn(char) -> bool) -> bool {
     !text.is_ascii() && text.chars().any(wanted)
 }
 
+/// Whether it holds no mark, and nothing that an expansion or a glob would make one of.
+pub(crate) fn is_plain(text: &str) -> bool {
+    !text.bytes().any(|byte| matches!(byte, b'*' | b'?' | b'[' | b'{' | b'}' | b'~' | 0x80..))
+}
+
 pub(crate) fn has_marks(text: &str) -> bool {
     holds(text, is_mark)
 }
@@ -157,6 +162,9 @@ fn begins_simple_class(text: &str) -> bool {
 
 /// The word in [`Glob`] syntax, with `*` for whatever is unknown.
 pub(crate) fn to_glob(text: &str) -> String {
+    if is_plain(text) {
+        return text.into();
+    }
     let mut glob = String::with_capacity(text.len());
     for c in text.chars() {
         match c {
@@ -190,7 +198,11 @@ fn display_each(words: &mut dyn Iterator<Item = &str>) -> String {
         let needs_quotes = |byte: u8| matches!(byte, b' ' | b'\t' | b'\n' | b';' | b'|' | b'&');
         let quote = if word.is_empty() || head.bytes().any(needs_quotes) { "'" } else { "" };
         shown.push_str(quote);
-        for c in word.chars() {
+        let room = MAX_BYTES.saturating_sub(shown.len());
+        let printable = head.bytes().take(room).take_while(|byte| matches!(byte, b' '..=b'~')).count();
+        let (as_it_is, rest) = word.split_at_checked(printable).unwrap_or(("", word));
+        shown.push_str(as_it_is);
+        for c in rest.chars() {
             match c {
                 _ if shown.len() >= MAX_BYTES => return shown + "…",
                 HOME => shown.push('~'),

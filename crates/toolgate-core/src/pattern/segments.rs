@@ -9,7 +9,11 @@ use crate::effects::Segment;
 const MOST_SEGMENTS: usize = 63;
 
 #[derive(Clone, Debug)]
-pub struct Segments(Vec<Segment>);
+pub struct Segments {
+    list: Vec<Segment>,
+    /// The positions that a `**` follows.
+    deep: Positions,
+}
 
 /// A set of positions in a pattern. Bit `n` means that its first `n` segments are matched.
 type Positions = u64;
@@ -33,20 +37,21 @@ impl Segments {
         if segments.len() > MOST_SEGMENTS {
             return Err(format!("it has more than {MOST_SEGMENTS} segments"));
         }
-        Ok(Self(segments))
+        let deep = segments.iter().rfold(0, |deep, own| deep << 1 | Positions::from(matches!(own, Segment::Deep)));
+        Ok(Self { list: segments, deep })
     }
 
     /// The pattern as a subject, to compare it with another pattern.
     pub fn as_subject(&self) -> impl Iterator<Item = Segment> {
-        self.0.iter().cloned().map(Segment::simplified)
+        self.list.iter().cloned().map(Segment::simplified)
     }
 
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.list.is_empty()
     }
 
     pub fn ends_in_star(&self) -> bool {
-        matches!(self.0.last(), Some(Segment::Wild(glob, _)) if glob.is_star())
+        matches!(self.list.last(), Some(Segment::Wild(glob, _)) if glob.is_star())
     }
 
     /// Whether this matches the whole of everything that `subject` could stand for.
@@ -67,6 +72,9 @@ impl Segments {
             if certain & self.end() != 0 {
                 return Fit::Yes;
             }
+            if certain | possible == 0 {
+                return found;
+            }
             found = found.max(fit(possible & self.end() != 0).min(Fit::Maybe));
             certain = self.step(certain, |own| compare(own, segment, rules) == Fit::Yes);
             possible = match segment {
@@ -75,42 +83,44 @@ impl Segments {
             };
         }
         // Past a `**` there is no telling whether the subject holds a match, or is even a directory.
-        let before_any_deep = self.0.iter().take_while(|own| !matches!(own, Segment::Deep)).count();
+        let before_any_deep = (self.deep | self.end()).trailing_zeros();
         let (sure, open) = if beneath { ((1 << before_any_deep) - 1, Positions::MAX) } else { (0, 0) };
         let is_sure = certain & (self.end() | sure) != 0;
         found.max(fit(is_sure)).max(fit(possible & (self.end() | open) != 0).min(Fit::Maybe))
     }
 
     fn end(&self) -> Positions {
-        1 << self.0.len()
-    }
-
-    fn each(&self) -> impl Iterator<Item = (Positions, &Segment)> {
-        self.0.iter().enumerate().map(|(index, segment)| (1 << index, segment))
+        1 << self.list.len()
     }
 
     /// The positions after one more segment of the subject, which the segments that pass `takes` match.
     fn step(&self, at: Positions, takes: impl Fn(&Segment) -> bool) -> Positions {
-        let next = |(bit, own): (Positions, &Segment)| match own {
-            Segment::Deep => bit,
-            _ if takes(own) => bit << 1,
-            _ => 0,
-        };
-        self.skip_deep(self.each().filter(|(bit, _)| at & bit != 0).map(next).fold(0, |all, bit| all | bit))
+        let (mut next, mut untried) = (at & self.deep, at & !self.deep);
+        while let Some(own) = self.list.get(untried.trailing_zeros() as usize) {
+            next |= Positions::from(takes(own)) << (untried.trailing_zeros() + 1);
+            untried &= untried - 1;
+        }
+        self.skip_deep(next)
     }
 
     /// A `**` may match nothing.
     fn skip_deep(&self, at: Positions) -> Positions {
-        let deep = self.each().filter(|(_, own)| matches!(own, Segment::Deep));
-        deep.fold(at, |at, (bit, _)| if at & bit == 0 { at } else { at | bit << 1 })
+        pass(at, self.deep)
     }
 
     /// The positions after any number of unknown segments.
     fn reach(&self, at: Positions, floating: bool) -> Positions {
-        let last_name = self.0.iter().rposition(|own| !matches!(own, Segment::Deep)).filter(|_| floating);
-        let passable = self.each().take(last_name.unwrap_or(self.0.len()));
-        passable.fold(at, |at, (bit, _)| if at & bit == 0 { at } else { at | bit << 1 })
+        let last_name = self.list.iter().rposition(|own| !matches!(own, Segment::Deep)).filter(|_| floating);
+        pass(at, (1 << last_name.unwrap_or(self.list.len())) - 1)
     }
+}
+
+/// Adds the positions that lie beyond `passable` ones.
+fn pass(mut at: Positions, passable: Positions) -> Positions {
+    while (at & passable) << 1 & !at != 0 {
+        at |= (at & passable) << 1;
+    }
+    at
 }
 
 fn compare(own: &Segment, subject: &Segment, rules: Rules) -> Fit {

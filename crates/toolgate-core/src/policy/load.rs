@@ -24,6 +24,11 @@ pub fn layers(source: &PolicySource, files: &mut Files) -> Result<Vec<Layer>, Er
     if source.layers.is_empty() {
         return Err(Error::new(ErrorCode::BadArgument, "A policy needs at least one layer."));
     }
+    // A host asks again with each file that is missing, so nothing is parsed until every layer is here.
+    let is_absent = |name: &&String| !source.files.contains_key(*name) && PROFILES.get(name).is_none();
+    if let Some(name) = source.layers.iter().map(|layer| &layer.name).find(is_absent) {
+        return Err(missing(files, name, None));
+    }
     let load = |layer: &toolgate_protocol::Layer| {
         let mut loader = Loader { source, files, read: Vec::new(), documents: Vec::new() };
         loader.profile(&layer.name, None)?;
@@ -50,7 +55,7 @@ impl Loader<'_> {
         match (given, PROFILES.get(name)) {
             (Some(text), _) => self.document(name, text, false),
             (None, Some(text)) => self.document(name, text, true),
-            (None, None) => Err(self.missing(name, extended_by)),
+            (None, None) => Err(missing(self.files, name, extended_by)),
         }
     }
 
@@ -95,20 +100,20 @@ impl Loader<'_> {
         }
     }
 
-    fn missing(&self, name: &str, extended_by: Option<&Text>) -> Error {
-        let written = extended_by.map_or(name, |at| &at.value);
-        let hint = spelling::hint(written, &PROFILES.names());
-        let message = format!("`{}` is neither a built-in profile nor a file that could be read", quote(written));
-        let error = match extended_by {
-            Some(at) => self.fail(Fault::new(at.span, message).hint(hint)),
-            None => Error::new(ErrorCode::MissingFile, format!("{message}. {hint}")),
-        };
-        Error { code: ErrorCode::MissingFile, file: Some(name.into()), ..error }
-    }
-
     fn fail(&self, fault: Fault) -> Error {
         self.files.error(vec![fault])
     }
+}
+
+fn missing(files: &Files, name: &str, extended_by: Option<&Text>) -> Error {
+    let written = extended_by.map_or(name, |at| &at.value);
+    let hint = spelling::hint(written, &PROFILES.names());
+    let message = format!("`{}` is neither a built-in profile nor a file that could be read", quote(written));
+    let error = match extended_by {
+        Some(at) => files.error(vec![Fault::new(at.span, message).hint(hint)]),
+        None => Error::new(ErrorCode::MissingFile, format!("{message}. {hint}")),
+    };
+    Error { code: ErrorCode::MissingFile, file: Some(name.into()), ..error }
 }
 
 /// The name of the file that `file` calls `relative`.

@@ -68,6 +68,10 @@ impl RunPattern {
         }
         let mut forms: Vec<Vec<Arg>> = vec![Vec::new()];
         for word in &words {
+            if let Some(plain) = word.as_bare().filter(|word| text::is_plain(word) && !word.is_empty()) {
+                forms.iter_mut().for_each(|form| form.push(Arg::new(plain, 0..0)));
+                continue;
+            }
             let written = text.get(word.span.clone()).unwrap_or_default();
             let choices = choices(&word.parts, written)?;
             if forms.len() * choices.len() > MAX_FORMS {

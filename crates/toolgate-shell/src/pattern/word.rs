@@ -17,14 +17,7 @@ pub(super) struct Word {
 
 impl Word {
     pub fn new(marked: &str) -> Result<Self, String> {
-        // Within a class, a quoted or unquoted wildcard is the character itself.
-        let mut text = String::new();
-        let mut in_class = false;
-        for c in marked.chars() {
-            let piece = text::to_glob(c.encode_utf8(&mut [0; 4]));
-            text.push_str(piece.get(1..2).filter(|_| in_class && piece.len() == 3 && c.is_ascii()).unwrap_or(&piece));
-            in_class = if in_class { c != ']' } else { c == text::CLASS };
-        }
+        let text = if marked.contains(text::CLASS) { with_classes(marked) } else { text::to_glob(marked) };
         let is_other = marked.starts_with('-') || marked.contains([':', '=', ' ']);
         let is_path = (marked.contains('/') && !is_other) || marked.starts_with(HOME);
         Ok(Self { glob: Glob::parse(&text)?, text, is_path })
@@ -113,6 +106,17 @@ impl Word {
         };
         if may { Fit::Maybe } else { Fit::No }
     }
+}
+
+/// The word in [`Glob`] syntax. Within a class, a quoted or unquoted wildcard is the character itself.
+fn with_classes(marked: &str) -> String {
+    let (mut text, mut in_class) = (String::new(), false);
+    for c in marked.chars() {
+        let piece = text::to_glob(c.encode_utf8(&mut [0; 4]));
+        text.push_str(piece.get(1..2).filter(|_| in_class && piece.len() == 3 && c.is_ascii()).unwrap_or(&piece));
+        in_class = if in_class { c != ']' } else { c == text::CLASS };
+    }
+    text
 }
 
 fn shown(fixed: &str) -> std::borrow::Cow<'_, str> {

@@ -53,7 +53,8 @@ impl<'a> Parser<'a> {
     }
 
     pub(super) fn sees(&self, text: &str) -> bool {
-        self.rest().starts_with(text)
+        // The first byte nearly always settles it.
+        self.peek() == text.bytes().next() && self.rest().starts_with(text)
     }
 
     pub(super) fn eat(&mut self, text: &str) -> bool {

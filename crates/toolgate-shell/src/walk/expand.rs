@@ -35,9 +35,8 @@ impl Walker<'_> {
         let declares = words.first().and_then(Word::as_bare).is_some_and(|w| DECLARING.contains(&w));
         let mut args = Vec::with_capacity(words.len());
         for word in words {
-            let is_special = |byte| matches!(byte, b'*' | b'?' | b'[' | b'{' | b'~' | 0x80..);
             match word.as_bare() {
-                Some(text) if !text.bytes().any(is_special) => {
+                Some(text) if text::is_plain(text) => {
                     if self.spend(ITEM_COST + text.len()) {
                         args.push(Arg::new(text, scope.locate(&word.span)));
                     }
