@@ -1,9 +1,10 @@
 //! A policy's faults, shown against its source.
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use toolgate::protocol::text::is_hidden;
 use toolgate::protocol::{Diagnostic, Location, PolicySource, Severity};
 
-use crate::output::{Safe, is_hidden};
+use crate::output::Safe;
 
 pub fn render(diagnostics: &[Diagnostic], source: &PolicySource) -> String {
     diagnostics.iter().map(|diagnostic| one(diagnostic, source) + "\n\n").collect()

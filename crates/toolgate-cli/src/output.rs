@@ -6,6 +6,7 @@ use std::io::{self, Write};
 use anyhow::Result;
 use clap::builder::styling::{AnsiColor, Style};
 use serde::Serialize;
+use toolgate::protocol::text::is_hidden;
 use toolgate::protocol::{self, Failure};
 use toolgate::{ErrorCode, Verdict};
 
@@ -92,12 +93,4 @@ impl<T: Display> Display for Safe<T> {
         }
         f.pad(&text)
     }
-}
-
-/// Control, direction-changing and invisible characters.
-pub fn is_hidden(c: char) -> bool {
-    c.is_control()
-        || matches!(c, '\u{ad}' | '\u{61c}' | '\u{180e}' | '\u{feff}' | '\u{fff9}'..='\u{fffb}')
-        || matches!(c, '\u{200b}'..='\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2060}'..='\u{206f}')
-        || matches!(c, '\u{e0000}'..='\u{e007f}')
 }

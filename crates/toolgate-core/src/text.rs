@@ -2,6 +2,8 @@
 
 use std::fmt::{self, Write};
 
+use toolgate_protocol::text::is_hidden;
+
 /// Enough of a command or a path to know it by.
 const QUOTE_CHARS: usize = 160;
 
@@ -32,13 +34,6 @@ impl fmt::Display for Visible<'_> {
 /// Text as it is quoted in a reason or an error.
 pub fn quote(text: &str) -> Visible<'_> {
     Visible(text, QUOTE_CHARS)
-}
-
-fn is_hidden(c: char) -> bool {
-    c.is_control()
-        || matches!(c, '\u{ad}' | '\u{61c}' | '\u{180e}' | '\u{feff}' | '\u{fff9}'..='\u{fffb}')
-        || matches!(c, '\u{200b}'..='\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2060}'..='\u{206f}')
-        || matches!(c, '\u{e0000}'..='\u{e007f}')
 }
 
 /// Whether two names are the same on a volume that may ignore case.

@@ -15,7 +15,10 @@ mod event;
 pub mod json;
 mod profile;
 mod request;
+#[doc(hidden)]
 pub mod spelling;
+#[doc(hidden)]
+pub mod text;
 mod trace;
 #[cfg(feature = "typescript")]
 pub mod typescript;

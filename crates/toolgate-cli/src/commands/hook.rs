@@ -14,6 +14,7 @@ use std::{panic, process, thread};
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 use toolgate::protocol::Duration;
+use toolgate::protocol::text::without_lone_surrogates;
 use toolgate::{Call, CallResult};
 
 use crate::gate::Agent;
@@ -99,7 +100,7 @@ fn answer(args: &Args) -> Result<Value> {
     let mut input = Vec::new();
     io::stdin().take(MOST_INPUT_BYTES + 1).read_to_end(&mut input)?;
     ensure!(input.len() as u64 <= MOST_INPUT_BYTES, "the agent's message is larger than 256 MiB");
-    let input = well_formed(&input);
+    let input = without_lone_surrogates(String::from_utf8_lossy(&input).trim_start_matches('\u{feff}'));
     let message = match args.agent {
         Agent::Claude | Agent::Codex => claude::read(&input, args.agent),
         Agent::Gemini => gemini::read(&input),
@@ -120,26 +121,6 @@ fn answer(args: &Args) -> Result<Value> {
         fields.insert("systemMessage".into(), Vec::from_iter(lines).join("\n").into());
     }
     Ok(reply)
-}
-
-/// JavaScript cuts long texts in the middle of a character, and then writes half of it. Such a half
-/// becomes U+FFFD, as it would on its way to a file or a shell.
-fn well_formed(input: &[u8]) -> String {
-    let text = String::from_utf8_lossy(input);
-    let unit = |text: &str| u16::from_str_radix(text.strip_prefix("\\u")?.get(..4)?, 16).ok();
-    let (mut rest, mut out) = (text.trim_start_matches('\u{feff}'), String::new());
-    while let Some((before, escape)) = rest.find('\\').and_then(|at| rest.split_at_checked(at)) {
-        out.push_str(before);
-        let (length, is_half) = match (unit(escape), escape.get(6..).and_then(unit)) {
-            (Some(0xd800..=0xdbff), Some(0xdc00..=0xdfff)) => (12, false),
-            (Some(0xd800..=0xdfff), _) => (6, true),
-            _ => (if escape.starts_with(r"\\") { 2 } else { 1 }, false),
-        };
-        let (escape, after) = escape.split_at_checked(length).unwrap_or((escape, ""));
-        out.push_str(if is_half { "\u{fffd}" } else { escape });
-        rest = after;
-    }
-    out + rest
 }
 
 /// Blocks the call. After anything else there is nothing to block, and the user is told.

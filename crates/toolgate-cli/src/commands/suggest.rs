@@ -1,10 +1,11 @@
 use std::fmt::{self, Write};
 
 use anyhow::{Context, Result};
+use toolgate::protocol::text::is_hidden;
 use toolgate::protocol::{Suggestion, Suggestions, TraceOptions, TraceTask};
 
 use crate::Exit;
-use crate::output::{Output, is_hidden};
+use crate::output::Output;
 use crate::policy::PolicyArgs;
 use crate::table::{counted, number, share};
 use crate::traces::{TraceArgs, overview};

@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 use toolgate_protocol::Error;
+use toolgate_protocol::text::without_lone_surrogates;
 
 /// A record is held whole. This is room for a conversation with pictures in it.
 const MOST_BYTES: usize = 64 << 20;
@@ -158,21 +159,4 @@ pub fn parse(text: &str, is_cut: bool) -> Result<Value, Broken> {
         lines_down: if is_document { (error.line() as u64).saturating_sub(1) } else { 0 },
         is_torn: first_line.is_none() && text.starts_with(['{', '[']) && (is_cut || error.is_eof()),
     })
-}
-
-/// JavaScript programs cut long output in the middle of a character, and write the half as an escape.
-fn without_lone_surrogates(text: &str) -> String {
-    let unit = |text: &str| u16::from_str_radix(text.strip_prefix("\\u")?.get(..4)?, 16).ok();
-    let (mut mended, mut rest) = (String::new(), text);
-    while let Some((before, escape)) = rest.find('\\').and_then(|at| rest.split_at_checked(at)) {
-        let (length, is_lone) = match (unit(escape), escape.get(6..).and_then(unit)) {
-            (Some(0xd800..0xdc00), Some(0xdc00..0xe000)) => (12, false),
-            (Some(0xd800..0xe000), _) => (6, true),
-            _ => (2, false),
-        };
-        let Some((escape, after)) = escape.split_at_checked(length) else { break };
-        mended.extend([before, if is_lone { "\u{fffd}" } else { escape }]);
-        rest = after;
-    }
-    mended + rest
 }

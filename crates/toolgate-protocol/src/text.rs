@@ -1,0 +1,27 @@
+//! Other people's text, as the core and the command both have to handle it.
+
+/// Whether a character is a control, changes the direction of writing, or is invisible.
+pub fn is_hidden(c: char) -> bool {
+    c.is_control()
+        || matches!(c, '\u{ad}' | '\u{61c}' | '\u{180e}' | '\u{feff}' | '\u{fff9}'..='\u{fffb}')
+        || matches!(c, '\u{200b}'..='\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2060}'..='\u{206f}')
+        || matches!(c, '\u{e0000}'..='\u{e007f}')
+}
+
+/// JavaScript programs cut long text in the middle of a character, and write the half as an escape
+/// in their JSON. Such a half becomes U+FFFD, as it would on its way to a file or a shell.
+pub fn without_lone_surrogates(json: &str) -> String {
+    let unit = |text: &str| u16::from_str_radix(text.strip_prefix("\\u")?.get(..4)?, 16).ok();
+    let (mut mended, mut rest) = (String::new(), json);
+    while let Some((before, escape)) = rest.find('\\').and_then(|at| rest.split_at_checked(at)) {
+        let (length, is_lone) = match (unit(escape), escape.get(6..).and_then(unit)) {
+            (Some(0xd800..0xdc00), Some(0xdc00..0xe000)) => (12, false),
+            (Some(0xd800..0xe000), _) => (6, true),
+            _ => (2, false),
+        };
+        let Some((escape, after)) = escape.split_at_checked(length) else { break };
+        mended.extend([before, if is_lone { "\u{fffd}" } else { escape }]);
+        rest = after;
+    }
+    mended + rest
+}
