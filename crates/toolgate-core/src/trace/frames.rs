@@ -62,6 +62,8 @@ impl Record {
                 b'"' => self.in_string = !self.in_string,
                 b'\\' => self.escaped = self.in_string,
                 _ if self.in_string => {}
+                // An element of an array need not have brackets.
+                b',' | b']' | b'\n' | b'\r' if self.depth == 0 => return Some(index),
                 b'{' | b'[' => self.depth += 1,
                 b'}' | b']' if self.depth <= 1 => return Some(index + 1),
                 b'}' | b']' => self.depth -= 1,
@@ -113,7 +115,7 @@ impl Frames {
                 sink(Frame::ArrayEnd)?;
             }
             (first, in_array) => {
-                let is_line = !matches!(first, Some('{' | '[')) || (self.by_line && !in_array);
+                let is_line = !in_array && (self.by_line || !matches!(first, Some('{' | '[')));
                 self.record = Some(Record { line: self.breaks + 1, is_line, ..Record::default() });
                 self.has_records = true;
                 return Ok(text);

@@ -215,6 +215,8 @@ fn any_other_unreadable_line_is_an_error_that_names_its_place() {
         (format!("{good}\nhello"), "t, line 3: It is not JSON"),
         (format!("{good}{{\"event\":\"cal\"}}\n"), "t, line 2: Bad event: unknown event `cal`"),
         (format!("{good}{{\"name\":1}}\n"), "t, line 2: It is not an event"),
+        (format!("[{good}, \"a, b\", {good}]"), "t, line 2: It is not an event"),
+        ("[7]".into(), "t, line 1: It is not an event"),
         ("{\n \"messages\": [\n  {\"role\": user}\n ]\n}".into(), "t, line 3: It is not JSON"),
         ("{\n \"messages\": [\n  {\"role\":".into(), "t, line 3: It is not JSON: EOF"),
         (r#"[{"role":"assistant","tool_calls":[{"id":"a"}]}]"#.into(), "t, line 1: A tool call has no name"),
