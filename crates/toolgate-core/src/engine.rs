@@ -1,8 +1,8 @@
 //! The one function from request bytes to answer bytes, and the handles behind it.
 
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use hashbrown::HashMap;
 use serde::Serialize;
 use toolgate_protocol::{
     Answer, Error, ErrorCode, Failure, Handle, Loaded, PolicySource, Receipt, Recorded, Reply, Request,
@@ -19,9 +19,9 @@ use crate::{Policy, Session, author, prompt};
 
 /// Every policy, session, registry and reader of one instance of the module.
 pub struct Engine {
-    policies: BTreeMap<Handle, Rc<Policy>>,
-    sessions: BTreeMap<Handle, Box<Session>>,
-    registries: BTreeMap<Handle, Registry>,
+    policies: HashMap<Handle, Rc<Policy>>,
+    sessions: HashMap<Handle, Box<Session>>,
+    registries: HashMap<Handle, Registry>,
     /// There are seldom more than one or two.
     readers: Vec<(Handle, Box<Reader>)>,
     last_handle: Handle,

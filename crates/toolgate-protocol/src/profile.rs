@@ -38,8 +38,9 @@ pub struct Layer {
 impl PolicySource {
     /// A policy of one profile: its text, or a built-in's name.
     pub fn from_text(text: impl Into<String>) -> Self {
-        let name = String::from("policy");
-        Self { files: [(name.clone(), text.into())].into(), layers: vec![Layer { name, untrusted: false }] }
+        let (name, mut files) = (String::from("policy"), BTreeMap::new());
+        files.insert(name.clone(), text.into());
+        Self { files, layers: vec![Layer { name, untrusted: false }] }
     }
 }
 

@@ -1,12 +1,13 @@
 //! Generates the JSON Schema from the types of a profile's document.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 
 use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 
 use crate::policy::document::Document;
-use crate::policy::node::{At, Several};
+use crate::policy::node::{At, Named, Several};
 use crate::policy::settings::Setting;
 
 /// The JSON Schema of a profile, as text.
@@ -46,6 +47,7 @@ macro_rules! written_as {
 
 written_as! {
     At<T>: |generator| generator.subschema_for::<T>();
+    Named<T>: |generator| generator.subschema_for::<BTreeMap<String, T>>();
     Setting<T>: |generator| generator.subschema_for::<Option<T>>();
     Several<T>: |generator| json_schema!({ "anyOf": [generator.subschema_for::<T>(), generator.subschema_for::<Vec<T>>()] });
 }

@@ -1,6 +1,9 @@
 //! The approval gate: the only stage that can allow, and the only one where allow rules and grants act.
 
+use std::collections::BTreeMap;
+
 use toolgate_protocol::{Approval, Code, Decision, Duration, Error, ErrorCode, Risk, Stage, Verdict};
+use toolgate_shell::Fit;
 
 use super::{Case, Finding, marks};
 use crate::effects::{Effect, What, names_critical_place};
@@ -8,7 +11,6 @@ use crate::pattern::{Pattern, ToolName, ToolPattern};
 use crate::policy::Policy;
 use crate::policy::settings::Settings;
 use crate::session::Agent;
-use toolgate_shell::Fit;
 
 #[derive(Debug, Default)]
 pub struct Gate {
@@ -160,14 +162,14 @@ impl Gate {
     }
 
     pub fn view(&self) -> Approval {
-        let answer = |(pattern, allows): &(ToolPattern, bool)| {
-            let is_contradicted = self.overrides.iter().any(|(other, allows)| !allows && other.text == pattern.text);
-            (pattern.text.clone(), *allows && !is_contradicted)
-        };
+        let mut tool_overrides = BTreeMap::new();
+        for (pattern, allows) in &self.overrides {
+            *tool_overrides.entry(pattern.text.clone()).or_insert(true) &= allows;
+        }
         Approval {
             auto_approve: self.auto_approve,
             risk_threshold: self.threshold,
-            tool_overrides: self.overrides.iter().map(answer).collect(),
+            tool_overrides,
             timeout: self.timeout,
         }
     }

@@ -112,7 +112,7 @@ impl Guards {
     pub fn view(&self) -> protocol::Guards {
         let on_all = |listed: &&ToolPattern| self.allowlists.len() == 1 || !self.omits(ToolName::split(&listed.text));
         let mut allowlist: Vec<_> = self.allowlists.iter().flatten().filter(on_all).map(|it| it.text.clone()).collect();
-        let mut seen = std::collections::BTreeSet::new();
+        let mut seen = hashbrown::HashSet::new();
         allowlist.retain(|name| seen.insert(name.clone()));
         protocol::Guards {
             tool_denylist: self.denylist.iter().map(|listed| listed.text.clone()).collect(),

@@ -48,15 +48,15 @@ impl<'a> Act<'a> {
             world: OnceCell::new(),
             records_paths,
         };
-        let mut descriptions = Vec::new();
+        let (mut descriptions, mut others) = (Vec::new(), Vec::new());
         for (index, describer) in [policy].iter().chain(own).enumerate() {
             for table in &describer.tools {
                 table.describe(act.tool(), act.inputs(), &mut |it, may_loosen| {
-                    descriptions.push((it, may_loosen && index == 0))
+                    if may_loosen && index == 0 { descriptions.push((it, true)) } else { others.push((it, false)) }
                 });
             }
         }
-        descriptions.sort_by_key(|(_, may_loosen)| !may_loosen);
+        descriptions.append(&mut others);
         let believed =
             || descriptions.iter().filter(|(_, may_loosen)| *may_loosen).map(|(description, _)| *description);
         let all = || descriptions.iter().map(|(description, _)| *description);

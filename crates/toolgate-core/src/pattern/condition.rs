@@ -108,7 +108,7 @@ enum Operand {
 impl Conditions {
     pub fn compile(when: &When, faults: &mut Vec<Fault>) -> Self {
         let mut tests = Vec::new();
-        for (path, doc) in when {
+        for (path, doc) in &when.0 {
             match ArgumentPath::parse(path).and_then(|parsed| Ok((parsed, Test::compile(doc, path)?))) {
                 Ok((path, compiled)) => tests.extend(compiled.into_iter().map(|test| (path.clone(), test))),
                 Err(fault) => faults.push(fault),

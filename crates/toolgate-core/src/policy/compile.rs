@@ -26,7 +26,7 @@ pub fn policy(mut layers: Vec<Layer>, files: Files) -> Result<Policy, Error> {
         build.drop_what_loosens(document);
     }
     // Patterns are read against the table of programs, so it is completed first.
-    for (name, program) in layers.iter().flat_map(|layer| &layer.documents).flat_map(|it| &it.programs) {
+    for (name, program) in layers.iter().flat_map(|layer| &layer.documents).flat_map(|it| &it.programs.0) {
         let added = build.policy.programs.add(&name.value, program.clone());
         build.faults.extend(added.err().map(|message| Fault::new(name.span, message)));
     }
@@ -64,9 +64,9 @@ impl Builder {
         spans.extend(document.allow.drain(..).flat_map(|rule| rule.patterns.value.0).map(|at| at.span));
         spans.extend(document.safeguards.polling.drain(..).flat_map(|poll| poll.patterns.value.0).map(|at| at.span));
         spans.extend(document.workspaces.drain(..).chain(document.trust_annotations.drain(..)).map(|at| at.span));
-        spans.extend(std::mem::take(&mut document.programs).keys().map(|at| at.span));
-        spans.extend(std::mem::take(&mut document.prices).keys().map(|at| at.span));
-        spans.extend(document.approval.tool_overrides.extract_if(.., |_, allows| *allows).map(|(at, _)| at.span));
+        spans.extend(document.programs.0.drain(..).map(|(at, _)| at.span));
+        spans.extend(document.prices.0.drain(..).map(|(at, _)| at.span));
+        spans.extend(document.approval.tool_overrides.0.extract_if(.., |(_, allows)| *allows).map(|(at, _)| at.span));
         document.explanation.reminder = None;
         let doubt =
             |span| Fault::new(span, "this is ignored: from a layer that is not trusted, only what tightens counts");
@@ -84,8 +84,8 @@ impl Builder {
             header(document, faults);
             settings = settings.merge(Merge::Override, Settings::read(document, faults));
             allowlist = document.guards.tool_allowlist.clone().or(allowlist);
-            overrides.extend(document.approval.tool_overrides.iter().map(|entry| (&entry.0.value, entry)));
-            prices.extend(document.prices.iter().map(|entry| (&entry.0.value, entry)));
+            overrides.extend(document.approval.tool_overrides.0.iter().map(|entry| (&entry.0.value, entry)));
+            prices.extend(document.prices.0.iter().map(|entry| (&entry.0.value, entry)));
             self.reminder = document.explanation.reminder.clone().or(self.reminder.take());
 
             policy.first_use = policy.first_use.or(document.sets.0.first().map(|set| set.span));
@@ -97,8 +97,8 @@ impl Builder {
         marks.finish(policy, faults);
         policy.tools.push(ToolTable::compile(&layer.documents, layer.trusted, faults));
         policy.guards.allowlists.extend(allowlist.map(|list| each(&list, ToolPattern::parse, faults)));
-        for (name, &allows) in overrides.into_values() {
-            policy.gate.overrides.extend(each([name], ToolPattern::parse, faults).into_iter().map(|it| (it, allows)));
+        for (name, allows) in overrides.into_values() {
+            policy.gate.overrides.extend(each([name], ToolPattern::parse, faults).into_iter().map(|it| (it, *allows)));
         }
         for (name, price) in prices.into_values() {
             policy.prices.extend(each([name], Wildcard::parse, faults).into_iter().map(|it| (it, price.clone())));

@@ -1,20 +1,18 @@
 //! A profile as it is written. The doc comments here are what editors show, through the JSON Schema.
 
-use std::collections::BTreeMap;
-
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 use toolgate_protocol::json::Strict;
 use toolgate_protocol::{Amount, Code, Duration, Risk};
 use toolgate_shell::Program;
 
-use super::node::{At, Several};
+use super::node::{At, Named, Several};
 use super::settings::Setting;
 
 /// A piece of text, and where it is written.
 pub type Text = At<String>;
 /// Tests on a call's arguments, by dotted path.
-pub type When = BTreeMap<Text, TestDoc>;
+pub type When = Named<TestDoc>;
 
 /// A toolgate profile. Every key is optional.
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -35,9 +33,9 @@ pub struct Document {
     /// Further folders that count as the workspace.
     pub workspaces: Vec<Text>,
     /// What each tool does. A key may be `server/name` and may hold `*`. Of a list, the first that fits counts.
-    pub tools: BTreeMap<Text, Several<ToolDoc>>,
+    pub tools: Named<Several<ToolDoc>>,
     /// Additions to the table of programs.
-    pub programs: BTreeMap<Text, Program>,
+    pub programs: Named<Program>,
     /// Servers whose own claims about their tools are believed.
     pub trust_annotations: Vec<Text>,
     /// What runs without asking, whatever its risk.
@@ -47,11 +45,11 @@ pub struct Document {
     /// What never runs.
     pub deny: Vec<RuleDoc>,
     /// Facts about a session's history, for `after` and `unless_after`.
-    pub marks: BTreeMap<Text, MarkDoc>,
+    pub marks: Named<MarkDoc>,
     /// Counts, sums and rates, over the whole agent tree.
     pub limits: Vec<LimitDoc>,
     /// What each model costs. A key may hold `*`.
-    pub prices: BTreeMap<Text, Price>,
+    pub prices: Named<Price>,
     /// Bounds that only an approver lifts.
     pub guards: GuardsDoc,
     /// The approval gate.
@@ -266,7 +264,7 @@ pub struct ApprovalDoc {
     /// This risk and above ask. The default is medium.
     pub risk_threshold: Option<Risk>,
     /// The answer for a tool, with no prompt: true allows and false denies.
-    pub tool_overrides: BTreeMap<Text, bool>,
+    pub tool_overrides: Named<bool>,
     /// How long a request stays pending.
     pub timeout: Setting<Duration>,
 }

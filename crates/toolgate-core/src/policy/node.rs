@@ -4,7 +4,7 @@ use std::fmt;
 use std::marker::PhantomData;
 
 use serde::de::value::{MapDeserializer, SeqDeserializer};
-use serde::de::{self, Deserialize, Deserializer, IntoDeserializer, SeqAccess, Unexpected, Visitor};
+use serde::de::{self, Deserialize, Deserializer, IntoDeserializer, MapAccess, SeqAccess, Unexpected, Visitor};
 use toolgate_protocol::spelling;
 
 use super::files::{Fault, Span};
@@ -43,9 +43,20 @@ impl<T> Default for Several<T> {
     }
 }
 
-/// The names by which [`At`] and [`Several`] ask a [`Node`] for what serde has no word for.
+/// A map with keys of the author's choice, in the order of those keys. Nothing is looked up in one.
+#[derive(Clone, Debug)]
+pub struct Named<T>(pub Vec<(At<String>, T)>);
+
+impl<T> Default for Named<T> {
+    fn default() -> Self {
+        Self(Vec::new())
+    }
+}
+
+/// The names by which [`At`], [`Several`] and [`Named`] ask a [`Node`] for what serde has no word for.
 const AT: &str = "$At";
 const SEVERAL: &str = "$Several";
+const NAMED: &str = "$Named";
 /// A struct whose first field has this name may be written as that field alone.
 const SHORTHAND: &str = "match";
 
@@ -59,6 +70,27 @@ impl<'de, T: Deserialize<'de>> Deserialize<'de> for At<T> {
 impl<'de, T: Deserialize<'de>> Deserialize<'de> for Several<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         deserializer.deserialize_newtype_struct(SEVERAL, FromSeq(PhantomData)).map(Self)
+    }
+}
+
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for Named<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_newtype_struct(NAMED, Self::default())
+    }
+}
+
+impl<'de, T: Deserialize<'de>> Visitor<'de> for Named<T> {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a map")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
+        while let Some(entry) = map.next_entry()? {
+            self.0.push(entry);
+        }
+        Ok(self)
     }
 }
 
@@ -91,6 +123,16 @@ impl Node {
             Kind::Map(_) => "a map".into(),
         };
         Fault::new(self.span, format!("expected {expected}, found {found}"))
+    }
+
+    fn sorted(&self) -> Result<Vec<&(Node, Node)>, Fault> {
+        let mut entries = match &self.kind {
+            Kind::Map(entries) => Vec::from_iter(entries),
+            Kind::Null => Vec::new(),
+            _ => return Err(self.mismatch("a map")),
+        };
+        entries.sort_unstable_by_key(|(key, _)| if let Kind::Text(name) = &key.kind { name.as_str() } else { "" });
+        Ok(entries)
     }
 
     fn list<'de, 'a, V: Visitor<'de>>(&self, items: Items<'_, 'a>, visitor: V) -> Result<V::Value, Fault> {
@@ -199,6 +241,7 @@ impl<'de> Deserializer<'de> for &Node {
             }
             (SEVERAL, Kind::List(items)) => self.list(&mut items.iter(), visitor),
             (SEVERAL, _) => self.list(&mut std::iter::once(self), visitor),
+            (NAMED, _) => self.map(&mut self.sorted()?.into_iter().map(|(key, value)| (key, value)), visitor),
             _ => visitor.visit_newtype_struct(self),
         }
     }

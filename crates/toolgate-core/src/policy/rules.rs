@@ -1,6 +1,5 @@
 //! Rules, marks, limits and polls: the parts of a policy that are made of patterns.
 
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use hashbrown::HashMap;
@@ -139,14 +138,14 @@ pub struct Poll {
 /// The marks of one layer, and the sides of them that its rules have asked for.
 pub struct Marks<'a> {
     scope: &'a str,
-    defined: BTreeMap<&'a str, [Vec<&'a SelectorDoc>; 2]>,
+    defined: HashMap<&'a str, [Vec<&'a SelectorDoc>; 2]>,
     wanted: Vec<(&'a Text, Side)>,
 }
 
 impl<'a> Marks<'a> {
     pub fn new(scope: &'a str, documents: &'a [Document]) -> Self {
-        let mut defined = BTreeMap::<_, [Vec<_>; 2]>::new();
-        for (name, mark) in documents.iter().flat_map(|document| &document.marks) {
+        let mut defined = HashMap::<_, [Vec<_>; 2]>::new();
+        for (name, mark) in documents.iter().flat_map(|document| &document.marks.0) {
             let [set_by, cleared_by] = defined.entry(name.value.as_str()).or_default();
             set_by.extend(&mark.set_by.0);
             cleared_by.extend(&mark.cleared_by.0);
@@ -166,7 +165,7 @@ impl<'a> Marks<'a> {
         let mut compile = |docs: &Vec<&SelectorDoc>| -> Vec<Selector> {
             docs.iter().flat_map(|it| selectors(&it.patterns, &it.unless, &it.when, &policy.programs, faults)).collect()
         };
-        let compiled: BTreeMap<_, _> =
+        let compiled: HashMap<_, _> =
             self.defined.iter().map(|(name, it)| (*name, it.each_ref().map(&mut compile))).collect();
         for (mark, side) in self.wanted {
             let [set_by, cleared_by] = compiled.get(mark.value.as_str()).cloned().unwrap_or_default();

@@ -125,7 +125,8 @@ impl Settings {
     pub fn read(document: &Document, faults: &mut Vec<Fault>) -> Self {
         let Document { guards, approval, safeguards, .. } = document;
         // Whoever writes either of these means the gate to work, whatever they extend.
-        let wants_gate = approval.risk_threshold.is_some() || approval.tool_overrides.values().any(|allow| !allow);
+        let wants_gate =
+            approval.risk_threshold.is_some() || approval.tool_overrides.0.iter().any(|(_, allows)| !allows);
         Self {
             max_tool_calls_per_step: guards.max_tool_calls_per_step,
             max_total_cost: guards.max_total_cost,

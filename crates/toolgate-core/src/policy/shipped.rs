@@ -30,5 +30,7 @@ impl Shelf {
 }
 
 pub fn texts() -> BTreeMap<String, String> {
-    PROFILES.0.iter().chain(SETS.0).map(|&(name, text)| (name.into(), text.into())).collect()
+    let mut texts = BTreeMap::new();
+    texts.extend(PROFILES.0.iter().chain(SETS.0).map(|&(name, text)| (name.to_owned(), text.to_owned())));
+    texts
 }

@@ -81,9 +81,9 @@ pub struct ToolTable {
 impl ToolTable {
     pub fn compile(documents: &[Document], trusted: bool, faults: &mut Vec<Fault>) -> Self {
         let mut merged = BTreeMap::<&str, (&Text, Vec<ToolDoc>)>::new();
-        for (key, docs) in documents.iter().flat_map(|document| &document.tools) {
-            let base = merged.remove(key.value.as_str()).map(|(_, base)| base).unwrap_or_default();
-            merged.insert(&key.value, (key, overlay(base, &docs.0)));
+        for (key, docs) in documents.iter().flat_map(|document| &document.tools.0) {
+            let (latest, base) = merged.entry(&key.value).or_insert((key, Vec::new()));
+            (*latest, *base) = (key, overlay(std::mem::take(base), &docs.0));
         }
         let mut table = Self { trusted, ..Self::default() };
         for (key, docs) in merged.into_values() {
@@ -129,7 +129,7 @@ impl ToolTable {
 /// One plain description adds to what it extends, so that giving a tool a cost keeps its effects.
 fn overlay(base: Vec<ToolDoc>, over: &[ToolDoc]) -> Vec<ToolDoc> {
     let [over] = over else { return over.to_vec() };
-    if base.is_empty() || !over.when.is_empty() {
+    if base.is_empty() || !over.when.0.is_empty() {
         return vec![over.clone()];
     }
     let merge = |base: ToolDoc| {

@@ -4,9 +4,9 @@
 //! slices of the input, and a slice's address is a position. Other values take their key's.
 
 use std::cell::{Cell, RefCell};
-use std::collections::BTreeSet;
 use std::fmt;
 
+use hashbrown::HashSet;
 use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 use toolgate_protocol::MAX_POLICY_BYTES;
 use toolgate_shell::expand_braces;
@@ -169,7 +169,7 @@ impl<'de> Visitor<'de> for Seed<'_> {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Node, A::Error> {
-        let (mut entries, mut seen) = (Vec::<(Node, Node)>::new(), BTreeSet::new());
+        let (mut entries, mut seen) = (Vec::<(Node, Node)>::new(), HashSet::new());
         while let Some(key) = map.next_key_seed(self)? {
             let Kind::Text(name) = &key.kind else {
                 return Err(self.reader.fail(Fault::new(key.span, "a key has to be text").hint("Put it in quotes.")));

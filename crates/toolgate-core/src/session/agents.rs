@@ -1,8 +1,9 @@
 //! The tree of agents.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use hashbrown::HashSet;
 use serde::{Deserialize, Serialize};
 use toolgate_protocol::{Budget, Code, Decision, Error, ErrorCode, Limit, ROOT, Safeguards};
 
@@ -93,8 +94,9 @@ pub struct Agents {
 
 impl Default for Agents {
     fn default() -> Self {
-        let root = Agent { id: ROOT.into(), ..Agent::default() };
-        Self { running: [(root.id.clone(), root.into())].into(), finished: 0 }
+        let mut agents = Self { running: BTreeMap::new(), finished: 0 };
+        agents.add(Agent { id: ROOT.into(), ..Agent::default() });
+        agents
     }
 }
 
@@ -160,9 +162,9 @@ impl Agents {
     }
 
     /// The names of an agent and its descendants.
-    pub fn subtree(&self, id: &str) -> Result<BTreeSet<String>, Error> {
+    pub fn subtree(&self, id: &str) -> Result<HashSet<String>, Error> {
         let agent = self.get(id)?;
-        let mut names = BTreeSet::from([agent.id.clone()]);
+        let mut names = HashSet::from([agent.id.clone()]);
         for other in if agent.children.running == 0 { Vec::new() } else { self.top_down() } {
             if other.parent.as_ref().is_some_and(|parent| names.contains(parent)) {
                 names.insert(other.id.clone());
@@ -172,7 +174,7 @@ impl Agents {
     }
 
     /// Ends an agent, and the rest of its subtree.
-    pub fn end(&mut self, id: &str, subtree: &BTreeSet<String>) -> Result<(), Error> {
+    pub fn end(&mut self, id: &str, subtree: &HashSet<String>) -> Result<(), Error> {
         match self.get(id)?.parent.clone() {
             Some(parent) => {
                 let Children { running, finished } = &mut self.get_mut(&parent)?.children;

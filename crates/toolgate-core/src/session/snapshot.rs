@@ -1,8 +1,8 @@
 //! A session as text, and one step of a session that lives in a store.
 
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use hashbrown::HashMap;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 use toolgate_protocol::{Answer, Body, Commit, Context, Error, ErrorCode, Event, PolicySource, Receipt, Transaction};
@@ -33,7 +33,7 @@ impl Session {
         let load = |source: &PolicySource| {
             Policy::load(source).map(Rc::new).map_err(|it| bad(format!("holds a policy that does not load: {it}")))
         };
-        let mut compiled = BTreeMap::<String, Rc<Policy>>::new();
+        let mut compiled = HashMap::<String, Rc<Policy>>::new();
         for own in state.agents.iter_mut().filter_map(|agent| agent.profile.as_mut()) {
             own.policy =
                 compiled.get(&own.text).cloned().map_or_else(|| load(&PolicySource::from_text(&own.text)), Ok)?;
