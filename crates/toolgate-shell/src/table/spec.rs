@@ -1,6 +1,6 @@
 //! An entry, checked and arranged for look-up.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::entry::{self, Kind, Otherwise, Prints, Program, Reader, Role, Style};
 
@@ -32,7 +32,20 @@ pub(crate) struct Spec {
 struct Subcommand {
     name: Arc<str>,
     canonical: Arc<str>,
-    spec: Arc<Spec>,
+    entry: Arc<Deferred>,
+}
+
+/// A subcommand's entry is compiled when it is first needed: git has a hundred, and a command names one.
+#[derive(Debug)]
+struct Deferred {
+    program: Arc<Program>,
+    spec: OnceLock<Result<Spec, String>>,
+}
+
+impl Deferred {
+    fn spec(&self) -> &Result<Spec, String> {
+        self.spec.get_or_init(|| Spec::compile(&self.program))
+    }
 }
 
 #[derive(Debug)]
@@ -79,7 +92,7 @@ impl Roles {
 
 impl Spec {
     pub fn compile(program: &Program) -> Result<Self, String> {
-        let words = |text: &str| text.split_whitespace().map(Arc::from).collect::<Vec<_>>();
+        let words = |text: &str| text.split_ascii_whitespace().map(Arc::from).collect::<Vec<_>>();
         let mut spec = Self {
             kind: program.kind,
             means: words(&program.means),
@@ -107,7 +120,7 @@ impl Spec {
         for (shorthand, meaning) in &program.shorthands {
             let place =
                 |spelling: &str| spec.place(spelling).ok_or_else(|| format!("`{spelling}` is not among the flags"));
-            let places = meaning.split_whitespace().map(place).collect::<Result<Vec<_>, _>>()?;
+            let places = meaning.split_ascii_whitespace().map(place).collect::<Result<Vec<_>, _>>()?;
             let own = place(shorthand)?;
             let means = places.iter().filter_map(|&at| spec.flags.get(at));
             let means = means.map(|flag| Arc::clone(&flag.name)).collect();
@@ -116,16 +129,27 @@ impl Spec {
             }
         }
         for (key, command) in &program.commands {
-            let compiled = Arc::new(Self::compile(command).map_err(|why| format!("`{key}`: {why}"))?);
+            let entry = Arc::new(Deferred { program: Arc::clone(command), spec: OnceLock::new() });
             for (name, canonical) in entry::names(key, command) {
-                if spec.command(name).is_some() {
-                    return Err(format!("the subcommand `{name}` is described twice"));
-                }
-                let (name, canonical) = (name.into(), canonical.into());
-                spec.commands.push(Subcommand { name, canonical, spec: Arc::clone(&compiled) });
+                spec.commands.push(Subcommand { name: name.into(), canonical: canonical.into(), entry: entry.clone() });
             }
         }
         Ok(spec)
+    }
+
+    /// Finds the faults in its subcommands, which compiling leaves unread.
+    pub fn check(&self) -> Result<(), String> {
+        for (index, Subcommand { name, entry, .. }) in self.commands.iter().enumerate() {
+            if self.commands.iter().take(index).any(|earlier| earlier.name == *name) {
+                return Err(format!("the subcommand `{name}` is described twice"));
+            }
+            // Its other names follow it, and share its entry.
+            if self.commands.get(index.wrapping_sub(1)).is_none_or(|before| !Arc::ptr_eq(&before.entry, entry)) {
+                let checked = entry.spec().as_ref().map_err(String::clone).and_then(Self::check);
+                checked.map_err(|why| format!("`{name}`: {why}"))?;
+            }
+        }
+        Ok(())
     }
 
     /// A flag that is listed under a second role gains that role.
@@ -136,8 +160,8 @@ impl Spec {
             .find_map(|(ending, takes)| Some((text.strip_suffix(ending)?, takes)))
             .unwrap_or((text, Takes::Nothing));
         let malformed = |s: &str| !s.starts_with('-') || s.len() < 2 || s.contains(['=', '?']);
-        let first = spellings.split_whitespace().next().unwrap_or_default();
-        if malformed(first) || spellings.split_whitespace().any(malformed) {
+        let first = spellings.split_ascii_whitespace().next().unwrap_or_default();
+        if malformed(first) || spellings.split_ascii_whitespace().any(malformed) {
             return Err(format!("`{text}` is not a flag; write them as `-v, -o --output=`"));
         }
         if matches!(role, Role::Command | Role::Line) {
@@ -147,6 +171,8 @@ impl Spec {
             return Err(format!("`{text}` needs a value for its role; write `{text}=`"));
         }
         let place = self.place(first).unwrap_or(self.flags.len());
+        let name = Arc::<str>::from(first);
+        let shared = |text: &str| if text == first { name.clone() } else { text.into() };
         let roles = Roles::of(role);
         self.flag_roles = self.flag_roles.and(roles);
         match self.flags.get_mut(place) {
@@ -157,17 +183,14 @@ impl Spec {
                 }
             }
             Some(_) => return Err(format!("`{first}` is listed with and without a value")),
-            None => self.flags.push(Flag {
-                name: first.into(),
-                spellings: spellings.into(),
-                takes,
-                roles,
-                means: Vec::new(),
-            }),
+            None => {
+                let spellings = shared(spellings);
+                self.flags.push(Flag { name: name.clone(), spellings, takes, roles, means: Vec::new() });
+            }
         }
-        for spelling in spellings.split_whitespace() {
+        for spelling in spellings.split_ascii_whitespace() {
             match self.search(spelling) {
-                Err(at) => self.spellings.insert(at, (spelling.into(), place)),
+                Err(at) => self.spellings.insert(at, (shared(spelling), place)),
                 Ok(_) if self.place(spelling) == Some(place) => {}
                 Ok(_) => return Err(format!("`{spelling}` spells two different flags")),
             }
@@ -201,7 +224,7 @@ impl Spec {
 
     pub fn command(&self, name: &str) -> Option<(&Arc<str>, &Spec)> {
         let found = self.commands.iter().find(|command| *command.name == *name)?;
-        Some((&found.canonical, &found.spec))
+        Some((&found.canonical, found.entry.spec().as_ref().ok()?))
     }
 
     pub fn has_synonyms(&self) -> bool {
