@@ -1,6 +1,6 @@
 //! Looks up the paths that a call names. What is found goes into the event, so that a replay agrees.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
@@ -19,6 +19,8 @@ const MOST_ENTRIES: usize = 4096;
 pub struct Found {
     pub links: BTreeMap<String, String>,
     pub globs: BTreeMap<String, Vec<String>>,
+    /// Where each path that was looked at points. Most of a call's paths begin alike.
+    targets: HashMap<PathBuf, Option<PathBuf>>,
 }
 
 pub fn look_up(named: NamedPaths) -> Found {
@@ -61,9 +63,8 @@ impl Found {
                 continue;
             }
             reached.push(part);
-            if *hops < MOST_HOPS
-                && let Ok(target) = fs::read_link(&reached)
-            {
+            let target = self.targets.entry(reached.clone()).or_insert_with(|| fs::read_link(&reached).ok());
+            if let Some(target) = target.as_ref().filter(|_| *hops < MOST_HOPS) {
                 *hops += 1;
                 let target = reached.parent().unwrap_or(&reached).join(target);
                 self.links.insert(text(&reached), text(&target));
