@@ -39,17 +39,26 @@ pub fn parse(file: usize, text: &str) -> Result<Node, Fault> {
         return Ok(node);
     }
     reader.budget.set(budget(text));
-    root.deserialize(serde_yaml::Deserializer::from_str(text)).map_err(|error| {
-        reader.fault.take().unwrap_or_else(|| syntax(at(error.location().map_or(0, |at| at.index())), &error))
-    })
+    root.deserialize(serde_yaml::Deserializer::from_str(text))
+        .map_err(|error| reader.fault.take().unwrap_or_else(|| syntax(file, text, &error)))
 }
 
-fn syntax(span: Span, error: &serde_yaml::Error) -> Fault {
-    let message = error.to_string();
+fn syntax(file: usize, text: &str, error: &serde_yaml::Error) -> Fault {
+    let (message, offset) = (error.to_string(), error.location().map_or(0, |at| at.index()));
+    let span = Span::new(file, offset, 0);
     if message.starts_with("repetition limit") {
         return Fault::new(span, EXPANDS);
     }
     let fault = Fault::new(span, format!("malformed YAML: {}", message.split(" at line ").next().unwrap_or_default()));
+    // Neither of these can be seen in an editor.
+    let (before, after) = text.split_at_checked(offset).unwrap_or_default();
+    if after.starts_with('\t') {
+        return fault.hint("Indent with spaces, not tabs.");
+    }
+    if let Some(colon) = before.rfind(":\u{a0}") {
+        let fault = Fault::new(Span::new(file, colon, 1), "malformed YAML: a no-break space follows this colon");
+        return fault.hint("Type a plain space in its place.");
+    }
     if ["flow", "alias", "anchor", "mapping values"].iter().any(|clue| message.contains(clue)) {
         return fault.hint("Close each bracket, and quote text that holds any of , [ ] { } : # or begins with *.");
     }

@@ -57,6 +57,8 @@ fn a_fault_has_a_place_and_a_hint() {
 fn whatever_is_malformed_is_refused() {
     for (text, cause) in [
         ("allow: [tool(a)\ndeny: []", "2:5: malformed YAML"),
+        ("deny:\n\t- tool(a)", "not tabs"),
+        ("name:\u{a0}a\nextends: auto", "1:5: malformed YAML: a no-break space"),
         ("a: 1\n---\nb: 2", "more than one document"),
         ("- tool(a)", "expected a map, found a list"),
         ("name: a/b/c", "not a valid name"),
