@@ -1,7 +1,6 @@
 //! Wildcards over one path segment or one word.
 
 use std::borrow::Cow;
-use std::sync::Arc;
 
 /// More alternatives than a person could review are a mistake.
 const MAX_ALTERNATIVES: usize = 256;
@@ -15,7 +14,7 @@ pub struct Glob(Shape);
 #[derive(Clone, Debug)]
 enum Shape {
     /// Nearly every word of a policy is one, and needs no tokens.
-    Literal(Arc<str>),
+    Literal(Box<str>),
     Wild(Box<[Token]>),
 }
 
@@ -34,7 +33,7 @@ impl Glob {
     /// A `[` that is never closed, a range that runs backwards, or a named class.
     pub fn parse(text: &str) -> Result<Self, String> {
         if !text.bytes().any(|byte| matches!(byte, b'*' | b'?' | b'[')) {
-            return Ok(Self::literal(text.into()));
+            return Ok(Self(Shape::Literal(text.into())));
         }
         let mut tokens = Vec::with_capacity(text.len());
         let mut chars = text.chars();
@@ -48,11 +47,7 @@ impl Glob {
             }
         }
         let literal: Option<String> = tokens.iter().map(Token::as_char).collect();
-        Ok(literal.map_or_else(|| Self(Shape::Wild(tokens.into())), |text| Self::literal(text.into())))
-    }
-
-    pub(crate) fn literal(text: Arc<str>) -> Self {
-        Self(Shape::Literal(text))
+        Ok(Self(literal.map_or_else(|| Shape::Wild(tokens.into()), |text| Shape::Literal(text.into()))))
     }
 
     /// The pattern that matches only `literal`, even after [`expand_braces`].

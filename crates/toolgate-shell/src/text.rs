@@ -162,6 +162,9 @@ fn begins_simple_class(text: &str) -> bool {
 
 /// The word in [`Glob`] syntax, with `*` for whatever is unknown.
 pub(crate) fn to_glob(text: &str) -> String {
+    if is_plain(text) {
+        return text.into();
+    }
     let mut glob = String::with_capacity(text.len());
     for c in text.chars() {
         match c {

@@ -101,10 +101,6 @@ impl Owned {
 
 impl Drop for Owned {
     fn drop(&mut self) {
-        // The last owner takes the instance with it, and all that is inside.
-        if Arc::strong_count(&self.instance) == 1 {
-            return;
-        }
         lock(&self.instance.0).sessions.remove(&self.handle);
         // This fails only after a trap, which has freed everything.
         let _ = self.request::<IgnoredAny>(|handle| Request::Close { handle });

@@ -61,7 +61,7 @@ fn worst(mut fits: impl Iterator<Item = Fit>) -> Fit {
 impl Wanted {
     pub fn new(call: &Call) -> Result<Self, String> {
         let written = call::bare_name(call.words.first().map_or("", |word| &word.text));
-        let path = written.contains('/').then(|| Word::new(&written.into())).transpose()?;
+        let path = written.contains('/').then(|| Word::new(written)).transpose()?;
         let (mut subcommands, mut operands, mut flags) = (Vec::new(), Vec::new(), Vec::new());
         for flag in &call.flags {
             let is_undescribed = flag.roles == Roles::default();

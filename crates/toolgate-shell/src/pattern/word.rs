@@ -1,7 +1,5 @@
 //! One word of a pattern against one word of a command.
 
-use std::sync::Arc;
-
 use super::Fit;
 use crate::text::{self, HOME, SPILL, START, UNKNOWN};
 use crate::{Glob, Target, call, path};
@@ -11,21 +9,18 @@ pub(super) type SamePath<'a> = &'a dyn Fn(&str, &str) -> bool;
 #[derive(Clone, Debug)]
 pub(super) struct Word {
     /// In [`Glob`] syntax.
-    pub text: Arc<str>,
+    pub text: String,
     pub glob: Glob,
     /// Whether it is compared as a path, which a URL, a flag or a setting with a `/` is not.
     is_path: bool,
 }
 
 impl Word {
-    pub fn new(marked: &Arc<str>) -> Result<Self, String> {
-        let is_other = || marked.starts_with('-') || marked.contains([':', '=', ' ']);
-        let is_path = (marked.contains('/') && !is_other()) || marked.starts_with(HOME);
-        if text::is_plain(marked) {
-            return Ok(Self { text: marked.clone(), glob: Glob::literal(marked.clone()), is_path });
-        }
+    pub fn new(marked: &str) -> Result<Self, String> {
         let text = if marked.contains(text::CLASS) { with_classes(marked) } else { text::to_glob(marked) };
-        Ok(Self { glob: Glob::parse(&text)?, text: text.into(), is_path })
+        let is_other = marked.starts_with('-') || marked.contains([':', '=', ' ']);
+        let is_path = (marked.contains('/') && !is_other) || marked.starts_with(HOME);
+        Ok(Self { glob: Glob::parse(&text)?, text, is_path })
     }
 
     pub fn is_path(&self) -> bool {
@@ -39,7 +34,7 @@ impl Word {
         }
         if !text::is_fixed(actual) {
             let is_same_glob =
-                text::has_wildcard(actual) && !text::has_unknown(actual) && text::to_glob(actual) == *self.text;
+                text::has_wildcard(actual) && !text::has_unknown(actual) && text::to_glob(actual) == self.text;
             return is_same_glob || (self.glob.is_star() && !text::is_many(actual) && !actual.starts_with(UNKNOWN));
         }
         if self.glob.is_star() {
@@ -78,7 +73,7 @@ impl Word {
             let plain = shown(actual);
             let trimmed = plain.strip_prefix("./").unwrap_or(&plain).trim_end_matches('/');
             // `.` and `..` hold no `/`, but are paths.
-            let is_place = self.is_path || matches!(&*self.text, "." | "..");
+            let is_place = self.is_path || matches!(self.text.as_str(), "." | "..");
             let same_place = || is_place && as_path(actual).is_some_and(|path| same_path(&self.text, &path));
             let same_text = self.glob.matches(&plain, false) || self.glob.matches(trimmed, false);
             return if same_text || same_place() { Fit::Yes } else { Fit::No };
@@ -91,7 +86,7 @@ impl Word {
         let pattern = text::to_glob(actual);
         let known = actual.split(text::is_mark).next().unwrap_or_default();
         let is_certain = self.text.ends_with('*') && self.glob.matches(known, false);
-        if is_certain || (pattern == *self.text && !text::has_unknown(actual)) {
+        if is_certain || (pattern == self.text && !text::has_unknown(actual)) {
             return Fit::Yes;
         }
         let overlaps = |own: &str, their: &str, dots| match (Glob::parse(own), Glob::parse(their)) {

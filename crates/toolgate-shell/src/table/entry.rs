@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 use std::fmt;
 use std::marker::PhantomData;
-use std::sync::Arc;
 
 use serde::de::{MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
@@ -49,9 +48,9 @@ pub struct Program {
     /// Built-in code that reads arguments which roles cannot describe.
     pub(super) reader: Option<Reader>,
     /// Subcommands by name. They also take this entry's flags, unless its style is `leading`.
-    #[serde(deserialize_with = "subcommands")]
+    #[serde(deserialize_with = "pairs")]
     #[cfg_attr(feature = "schema", schemars(with = "BTreeMap<String, Program>"))]
-    pub(super) commands: Vec<(String, Arc<Program>)>,
+    pub(super) commands: Vec<(String, Program)>,
 }
 
 /// How much of what a program does its entry explains.
@@ -235,10 +234,6 @@ fn pairs<'de, D: Deserializer<'de>, K: Deserialize<'de>, V: Deserialize<'de>>(
     }
 
     from.deserialize_map(Pairs(PhantomData))
-}
-
-fn subcommands<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<(String, Arc<Program>)>, D::Error> {
-    Ok(pairs(from)?.into_iter().map(|(key, program)| (key, Arc::new(program))).collect())
 }
 
 /// Each name under which an entry is found, and the name that it then goes by. A key may list

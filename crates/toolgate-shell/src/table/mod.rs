@@ -44,8 +44,7 @@ impl Programs {
     /// # Errors
     /// A malformed entry, or a name that the built-in table has: rules rely on those entries.
     pub fn add(&mut self, name: &str, program: Program) -> Result<(), String> {
-        let spec = Spec::compile(&program).and_then(|spec| spec.check().map(|()| Arc::new(spec)));
-        let spec = spec.map_err(|why| format!("`{name}`: {why}"))?;
+        let spec = Arc::new(Spec::compile(&program).map_err(|why| format!("`{name}`: {why}"))?);
         let names = entry::names(name, &program);
         if names.is_empty() {
             return Err("a program needs a name".into());
@@ -92,8 +91,8 @@ mod tests {
 
     #[test]
     fn every_built_in_entry_decodes() {
-        let fault = |index: usize| decode(ENTRIES[index]).and_then(|spec| spec.check()).err();
-        let broken: Vec<_> = NAMES.iter().filter_map(|&(name, _, index)| Some((name, fault(index)?))).collect();
+        let broken: Vec<_> =
+            NAMES.iter().filter_map(|&(name, _, index)| decode(ENTRIES[index]).err().map(|why| (name, why))).collect();
         assert_eq!(broken, []);
     }
 }

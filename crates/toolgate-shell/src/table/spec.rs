@@ -1,6 +1,6 @@
 //! An entry, checked and arranged for look-up.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use super::entry::{self, Kind, Otherwise, Prints, Program, Reader, Role, Style};
 
@@ -32,20 +32,7 @@ pub(crate) struct Spec {
 struct Subcommand {
     name: Arc<str>,
     canonical: Arc<str>,
-    entry: Arc<Deferred>,
-}
-
-/// A subcommand's entry is compiled when it is first needed: git has a hundred, and a command names one.
-#[derive(Debug)]
-struct Deferred {
-    program: Arc<Program>,
-    spec: OnceLock<Result<Spec, String>>,
-}
-
-impl Deferred {
-    fn spec(&self) -> &Result<Spec, String> {
-        self.spec.get_or_init(|| Spec::compile(&self.program))
-    }
+    spec: Arc<Spec>,
 }
 
 #[derive(Debug)]
@@ -92,7 +79,7 @@ impl Roles {
 
 impl Spec {
     pub fn compile(program: &Program) -> Result<Self, String> {
-        let words = |text: &str| text.split_ascii_whitespace().map(Arc::from).collect::<Vec<_>>();
+        let words = |text: &str| text.split_whitespace().map(Arc::from).collect::<Vec<_>>();
         let mut spec = Self {
             kind: program.kind,
             means: words(&program.means),
@@ -120,7 +107,7 @@ impl Spec {
         for (shorthand, meaning) in &program.shorthands {
             let place =
                 |spelling: &str| spec.place(spelling).ok_or_else(|| format!("`{spelling}` is not among the flags"));
-            let places = meaning.split_ascii_whitespace().map(place).collect::<Result<Vec<_>, _>>()?;
+            let places = meaning.split_whitespace().map(place).collect::<Result<Vec<_>, _>>()?;
             let own = place(shorthand)?;
             let means = places.iter().filter_map(|&at| spec.flags.get(at));
             let means = means.map(|flag| Arc::clone(&flag.name)).collect();
@@ -129,27 +116,16 @@ impl Spec {
             }
         }
         for (key, command) in &program.commands {
-            let entry = Arc::new(Deferred { program: Arc::clone(command), spec: OnceLock::new() });
+            let compiled = Arc::new(Self::compile(command).map_err(|why| format!("`{key}`: {why}"))?);
             for (name, canonical) in entry::names(key, command) {
-                spec.commands.push(Subcommand { name: name.into(), canonical: canonical.into(), entry: entry.clone() });
+                if spec.command(name).is_some() {
+                    return Err(format!("the subcommand `{name}` is described twice"));
+                }
+                let (name, canonical) = (name.into(), canonical.into());
+                spec.commands.push(Subcommand { name, canonical, spec: Arc::clone(&compiled) });
             }
         }
         Ok(spec)
-    }
-
-    /// Finds the faults in its subcommands, which compiling leaves unread.
-    pub fn check(&self) -> Result<(), String> {
-        for (index, Subcommand { name, entry, .. }) in self.commands.iter().enumerate() {
-            if self.commands.iter().take(index).any(|earlier| earlier.name == *name) {
-                return Err(format!("the subcommand `{name}` is described twice"));
-            }
-            // Its other names follow it, and share its entry.
-            if self.commands.get(index.wrapping_sub(1)).is_none_or(|before| !Arc::ptr_eq(&before.entry, entry)) {
-                let checked = entry.spec().as_ref().map_err(String::clone).and_then(Self::check);
-                checked.map_err(|why| format!("`{name}`: {why}"))?;
-            }
-        }
-        Ok(())
     }
 
     /// A flag that is listed under a second role gains that role.
@@ -160,8 +136,8 @@ impl Spec {
             .find_map(|(ending, takes)| Some((text.strip_suffix(ending)?, takes)))
             .unwrap_or((text, Takes::Nothing));
         let malformed = |s: &str| !s.starts_with('-') || s.len() < 2 || s.contains(['=', '?']);
-        let first = spellings.split_ascii_whitespace().next().unwrap_or_default();
-        if malformed(first) || spellings.split_ascii_whitespace().any(malformed) {
+        let first = spellings.split_whitespace().next().unwrap_or_default();
+        if malformed(first) || spellings.split_whitespace().any(malformed) {
             return Err(format!("`{text}` is not a flag; write them as `-v, -o --output=`"));
         }
         if matches!(role, Role::Command | Role::Line) {
@@ -171,8 +147,6 @@ impl Spec {
             return Err(format!("`{text}` needs a value for its role; write `{text}=`"));
         }
         let place = self.place(first).unwrap_or(self.flags.len());
-        let name = Arc::<str>::from(first);
-        let shared = |text: &str| if text == first { name.clone() } else { text.into() };
         let roles = Roles::of(role);
         self.flag_roles = self.flag_roles.and(roles);
         match self.flags.get_mut(place) {
@@ -183,14 +157,17 @@ impl Spec {
                 }
             }
             Some(_) => return Err(format!("`{first}` is listed with and without a value")),
-            None => {
-                let spellings = shared(spellings);
-                self.flags.push(Flag { name: name.clone(), spellings, takes, roles, means: Vec::new() });
-            }
+            None => self.flags.push(Flag {
+                name: first.into(),
+                spellings: spellings.into(),
+                takes,
+                roles,
+                means: Vec::new(),
+            }),
         }
-        for spelling in spellings.split_ascii_whitespace() {
+        for spelling in spellings.split_whitespace() {
             match self.search(spelling) {
-                Err(at) => self.spellings.insert(at, (shared(spelling), place)),
+                Err(at) => self.spellings.insert(at, (spelling.into(), place)),
                 Ok(_) if self.place(spelling) == Some(place) => {}
                 Ok(_) => return Err(format!("`{spelling}` spells two different flags")),
             }
@@ -224,7 +201,7 @@ impl Spec {
 
     pub fn command(&self, name: &str) -> Option<(&Arc<str>, &Spec)> {
         let found = self.commands.iter().find(|command| *command.name == *name)?;
-        Some((&found.canonical, found.entry.spec().as_ref().ok()?))
+        Some((&found.canonical, &found.spec))
     }
 
     pub fn has_synonyms(&self) -> bool {
