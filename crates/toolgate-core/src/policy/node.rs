@@ -27,7 +27,7 @@ pub enum Kind {
 }
 
 /// A value, and where it is written.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug)]
 pub struct At<T> {
     pub value: T,
     pub span: Span,
