@@ -55,7 +55,7 @@ fn syntax(file: usize, text: &str, error: &serde_yaml::Error) -> Fault {
     if after.starts_with('\t') {
         return fault.hint("Indent with spaces, not tabs.");
     }
-    if let Some(colon) = before.rfind(":\u{a0}") {
+    if let Some(colon) = no_break_after_key(before) {
         let fault = Fault::new(Span::new(file, colon, 1), "malformed YAML: a no-break space follows this colon");
         return fault.hint("Type a plain space in its place.");
     }
@@ -63,6 +63,15 @@ fn syntax(file: usize, text: &str, error: &serde_yaml::Error) -> Fault {
         return fault.hint("Close each bracket, and quote text that holds any of , [ ] { } : # or begins with *.");
     }
     fault
+}
+
+/// A key's colon that a no-break space follows. In a comment or a value, such a space breaks nothing.
+fn no_break_after_key(text: &str) -> Option<usize> {
+    text.match_indices(":\u{a0}").map(|(colon, _)| colon).find(|&colon| {
+        let before_key =
+            text.get(..colon).unwrap_or_default().trim_end_matches(|c: char| c.is_alphanumeric() || c == '_');
+        before_key.trim_end_matches([' ', '-']).chars().next_back().is_none_or(|c| c == '\n')
+    })
 }
 
 /// Where brackets first nest too deeply. Only a parser knows which quotes count, so both readings are tried.

@@ -59,6 +59,8 @@ fn whatever_is_malformed_is_refused() {
         ("allow: [tool(a)\ndeny: []", "2:5: malformed YAML"),
         ("deny:\n\t- tool(a)", "not tabs"),
         ("name:\u{a0}a\nextends: auto", "1:5: malformed YAML: a no-break space"),
+        ("# note:\u{a0}a\nallow: [tool(a)\ndeny: []", "3:5: malformed YAML"),
+        ("description: 'note:\u{a0}a'\nallow: [tool(a)\ndeny: []", "3:5: malformed YAML"),
         ("a: 1\n---\nb: 2", "more than one document"),
         ("- tool(a)", "expected a map, found a list"),
         ("name: a/b/c", "not a valid name"),
