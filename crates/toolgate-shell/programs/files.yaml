@@ -6,14 +6,15 @@ rm:
     plain: -f --force, -i, -I, --interactive?, --one-file-system, --no-preserve-root, --preserve-root?, -d --dir, -v --verbose
     recursive: -r -R --recursive
   operands: [delete]
-rmdir: { kind: transparent, flags: { plain: "--ignore-fail-on-non-empty, -p --parents, -v --verbose" }, operands: [delete] }
+rmdir: { kind: transparent, reader: folders, flags: { plain: "--ignore-fail-on-non-empty, -p --parents, -v --verbose" }, operands: [delete] }
 unlink: { kind: transparent, operands: [delete] }
 shred:
   kind: transparent
   flags: { plain: "-f --force, -n --iterations=, -s --size=, -u, --remove?, -v --verbose, -x --exact, -z --zero", read: --random-source= }
-  operands: [delete]
+  # Unlike `rm`, it goes through a link.
+  operands: [write]
 trash trash-put rimraf: { recursive: true, operands: [delete] }
-mkdir mkfifo: { kind: transparent, flags: { plain: "-m --mode=, -p --parents, -v --verbose" }, operands: [write] }
+mkdir mkfifo: { kind: transparent, reader: folders, flags: { plain: "-m --mode=, -p --parents, -v --verbose" }, operands: [write] }
 touch:
   kind: transparent
   flags: { plain: "-a, -c --no-create, -d --date=, -f, -h --no-dereference, -m, -t=, --time=", read: -r --reference= }
@@ -90,10 +91,11 @@ patch:
     write: -o --output=, -r --reject-file=
   operands: [edit, read]
 dos2unix unix2dos: { operands: [edit] }
-gzip gunzip bzip2 bunzip2 xz unxz zstd unzstd: # They also write a file whose name differs by a suffix.
+gzip gunzip pigz unpigz compress uncompress bzip2 bunzip2 xz unxz lzma unlzma zstd unzstd:
+  reader: compress
   flags:
-    plain: -d --decompress, -f --force, -k --keep, -n --no-name, -q --quiet, -v --verbose, -NUM, --fast, --best, -S --suffix=
-    query: -c --stdout, -l --list, -t --test
+    plain: -d --decompress --uncompress, -f --force, -k --keep, -n --no-name, -N --name, -q --quiet, -v --verbose, -NUM, --fast, --best, -S --suffix=
+    query: -c --stdout --to-stdout, -l --list, -t --test
     recursive: -r --recursive
     write: -o=
   operands: [edit]
@@ -111,12 +113,19 @@ tar:
     write: --index-file=, --volno-file=
     edit: -g --listed-incremental=
     mention: --add-file=
+    selects: --include= # Only BSD's has it.
     names: -T --files-from=
     unsafe: >
       -A --catenate --concatenate, --delete, -P --absolute-names, --checkpoint-action=, --transform --xform=, -T=, --add-file=,
       -K --starting-file=, -L --tape-length=, -N --newer --after-date=, -V --label=, -b --blocking-factor=, -H --format=, -g=
     run: -I --use-compress-program=, --to-command=, --rsh-command=, --rmt-command=, -F --info-script --new-volume-script=
+ditto: { reader: copy, recursive: true, flags: { plain: "-v, -V, -X, --rsrc, --norsrc" } }
 zip:
-  flags: { plain: "-q, -v, -j, -u, -y, -NUM, -x=, -P=", recursive: -r --recurse-paths, run: -TT --unzip-command= }
+  reader: zip
+  flags:
+    plain: -q, -v, -j, -u, -y, -m --move, -NUM, -x=, -P=
+    recursive: -r --recurse-paths
+    selects: -i --include=
+    run: -TT --unzip-command=
   operands: [write, read]
-unzip: { flags: { plain: "-o, -n, -q, -j, -l, -p, -t, -v, -P=", write: -d= }, operands: [read, text] }
+unzip: { reader: zip, flags: { plain: "-o, -n, -q, -j, -l, -p, -t, -v, -P=", write: -d= }, operands: [read, text] }

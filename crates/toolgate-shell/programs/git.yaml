@@ -140,7 +140,7 @@ git:
         push pop apply drop clear save branch: {}
     worktree:
       flags: { plain: "-f --force, -b=, -B=, -d --detach, -v --verbose, --porcelain" }
-      commands: { list: { kind: transparent }, add: { operands: [write, text] }, remove: { recursive: true, operands: [delete] } }
+      commands: { list: { kind: transparent }, add: { recursive: true, operands: [write, text] }, remove: { recursive: true, operands: [delete] } }
     submodule:
       flags: { plain: "-q --quiet, --recursive, --init, -f --force" }
       commands: { status: { kind: transparent, operands: [read] }, foreach: { repeats: true, style: leading, operands: [line] } }
@@ -177,6 +177,7 @@ git:
         run: --upload-pack=
       operands: [remote, text]
     clone:
+      recursive: true
       flags:
         plain: >
           -v --verbose, -q --quiet, -n --no-checkout, --bare, --mirror, --recurse-submodules --recursive?, -j --jobs=, -o --origin=,
@@ -201,7 +202,7 @@ git:
     rm:
       flags: { plain: "-q --quiet, -f --force, --ignore-unmatch", query: "-n --dry-run, --cached", recursive: -r }
       operands: [delete]
-    mv: { flags: { plain: "-v --verbose, -n --dry-run, -f --force, -k" }, operands: [edit] }
+    mv: { recursive: true, flags: { plain: "-v --verbose, -n --dry-run, -f --force, -k" }, operands: [edit] }
     rebase:
       flags:
         plain: >
@@ -209,11 +210,17 @@ git:
           --autosquash, --autostash, --update-refs, -r --rebase-merges?, -s --strategy=, -X --strategy-option=, --root
         run: -x --exec=
       operands: [text]
-    merge cherry-pick revert:
+    cherry-pick revert:
+      flags:
+        plain: >
+          -n --no-commit, -e --edit, --no-edit, --ff, -s --signoff, --strategy=, -X --strategy-option=, -m --mainline=, --cleanup=,
+          -S --gpg-sign?, --allow-empty, --abort, --quit, --continue, --skip, -x
+      operands: [text]
+    merge:
       flags:
         plain: >
           -n --no-commit, --squash, -e --edit, --no-edit, --ff, --no-ff, --ff-only, -s --strategy=, -X --strategy-option=, -m --message=,
-          -q --quiet, --abort, --quit, --continue, --skip, --no-verify, -x
+          -q --quiet, --abort, --quit, --continue, --no-verify
         read: -F --file=
       operands: [text]
     apply am:
@@ -228,7 +235,7 @@ git:
     archive format-patch bundle: { flags: { write: -o --output --output-directory=, remote: --remote=, run: --exec= } }
     checkout-index send-pack filter-repo replace: { flags: { plain: "-f --force, -a --all, --mirror" } }
     init notes symbolic-ref update-index read-tree sparse-checkout lfs help: {}
-git-push: { means: git push }
+git-push: { means: git push } # Any other `git-NAME` is read in the same way.
 
 gh:
   flags: { plain: "-R --repo=, --json=, -q --jq=, --template=, -w --web, -y --yes" }
@@ -266,3 +273,4 @@ gh:
         data: -F --field=
         read: --input=
       operands: [text]
+hub: { means: git }

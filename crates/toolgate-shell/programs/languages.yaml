@@ -32,7 +32,7 @@ php: { kind: interpreter, style: leading, flags: { plain: -d=, query: "-v --vers
 lua luajit Rscript julia osascript tsx ts-node tclsh expect groovy elixir:
   { kind: interpreter, style: leading, flags: { query: --version, code: -e --eval= }, operands: [script, mention] }
 java: { kind: runner, style: words, flags: { plain: "-cp -classpath=, -version, -jar" }, operands: [mention] }
-deno: { commands: { run task: { kind: runner }, eval: { kind: interpreter, operands: [unsafe] } } }
+deno: { reader: packages, commands: { run x: { kind: runner }, task: { kind: runner }, eval: { kind: interpreter, operands: [unsafe] } } }
 sqlite3 psql mysql redis-cli mongosh duckdb gdb: { kind: runner, operands: [mention] }
 
 pip:
@@ -61,16 +61,28 @@ uv:
   commands:
     run: &uv_run
       style: leading
+      packages: true
       flags:
-        plain: -w --with=, -p --python=, --extra=, --group=, --package=, --from=, --frozen, --locked, --no-sync, --no-project, --all-extras, -m --module
+        plain: >
+          -w --with=, -p --python=, --extra=, --group=, --package=, --from=, --frozen, --locked, --no-sync, --no-project, --all-extras,
+          -m --module, --isolated, --refresh, --active, --no-dev, --all-groups, --all-packages
         read: --env-file=
       operands: [command]
     tool: { commands: { run: *uv_run } }
     pip python cache: { commands: { install: { flags: { read: -r --requirement= } } } }
 uvx: { means: uv tool run }
-poetry pipenv pdm hatch pipx rye pixi:
+poetry pipenv pdm hatch rye:
   flags: { plain: "-q --quiet, -v --verbose, -n --no-interaction", cd: -C --directory= }
   commands: { run: { style: leading, operands: [command] } }
+pipx:
+  flags: { plain: "-q --quiet, -v --verbose" }
+  commands:
+    run: { style: leading, packages: true, flags: { plain: "--spec=, --python=, --pip-args=, --no-cache" }, operands: [command] }
+pixi:
+  flags: { plain: "-q --quiet, -v --verbose", mention: --manifest-path= }
+  commands:
+    run: { aliases: r, style: leading, flags: { plain: "-e --environment=, --frozen, --locked, --clean-env" }, operands: [command] }
+    exec: { aliases: x, style: leading, flags: { plain: "-s --spec=, -w --with=, -c --channel=" }, operands: [command] }
 conda mamba micromamba:
   flags: { plain: "-n --name=, -y --yes, -q --quiet, -c --channel=", mention: -p --prefix= }
   commands:
@@ -101,7 +113,7 @@ npm:
     update: { aliases: u up upgrade udpate }
     run: { aliases: run-script rum urn, kind: runner, operands: [text, mention] }
     test: { aliases: tst t }
-    exec: { aliases: x, flags: { plain: "-p --package=, --no, --no-install", run: -c --call= }, operands: [command] }
+    exec: { aliases: x, packages: true, flags: { plain: "-p --package=, --no, --no-install", run: -c --call= }, operands: [command] }
     init: { aliases: create innit, kind: runner }
     publish: { aliases: pu pub publ publi publis } # npm takes any unambiguous prefix.
     unpublish: { aliases: unp unpu unpub unpubl unpubli unpublis }
@@ -120,19 +132,31 @@ npm:
     dist-tag: { aliases: dist-tags, commands: { rm: { aliases: remove } } }
     token cache access: { commands: { list: { aliases: ls } } }
     start stop audit outdated pack login logout whoami prune dedupe: {}
+corepack: { style: leading, packages: true, operands: [command], commands: { enable disable prepare install use up pack cache: {} } }
 npx pnpx bunx:
   style: leading
-  flags: { plain: "-y --yes, --no, --no-install, -q --quiet, -p --package=", run: -c --call= }
+  packages: true
+  flags: { plain: "-y --yes, --no, --no-install, -q --quiet, -p --package=, -w --workspace=, --bun", run: -c --call= }
   operands: [command]
+yarnpkg: { means: yarn }
 pnpm yarn bun:
-  flags: { plain: "-s --silent, -r --recursive, -F --filter=, -w --workspace-root, -D --save-dev --dev", unsafe: -g --global, cd: -C --dir --cwd= }
+  reader: packages
+  packages: true
+  flags: { plain: "-s --silent, -r --recursive, -F --filter=, -w --workspace-root, -c --shell-mode, -D --save-dev --dev", unsafe: -g --global, cd: -C --dir --cwd= }
   commands:
     install: { aliases: i }
     remove: { aliases: rm uninstall un }
     run: { aliases: run-script, kind: runner, operands: [text, mention] }
     test: { aliases: t }
-    exec dlx x: { style: leading, operands: [command] }
-    add publish: {}
+    exec dlx x: { style: leading, packages: true, flags: { plain: "-p --package=, --bun, -q --quiet, -c --shell-mode" }, operands: [command] }
+    workspace: { packages: true }
+    workspaces:
+      packages: true
+      operands: [mention]
+      commands:
+        foreach: { packages: true, flags: { plain: "-A --all, -R, -p --parallel, -t --topological, -i, -v, --from=, --include=, --exclude=" } }
+    # Their own commands that share a name with a program.
+    add publish link unlink patch env set: {}
 tsc eslint prettier jest vitest mocha: { operands: [mention] }
 
 cargo:
@@ -154,8 +178,9 @@ cargo:
 rustup: { commands: { run: { style: leading, operands: [text, command] } } }
 go:
   style: words
+  reader: packages
   flags: { cd: -C=, run: "-exec=, -toolexec=" }
-  commands: { run: { kind: runner }, mod tool work: { commands: { tidy: {} } } }
+  commands: { run tool: { kind: runner }, mod work: { commands: { tidy: {} } } }
 bundle: { commands: { exec: { style: leading, operands: [command] } } }
 gem composer dotnet: { commands: { install: {} } }
 make:

@@ -74,13 +74,14 @@ rsync:
     plain: >
       -v --verbose, -q --quiet, -z --compress, -h --human-readable, -P, --progress, -n --dry-run, -u --update, -c --checksum, -l --links,
       -p --perms, -t --times, --delete --del, --delete-before, --delete-during, --delete-after, --delete-excluded, --remove-source-files,
-      --exclude=, --include=, -f --filter=, --chmod=, --chown=, --port=, --timeout=, --bwlimit=, --rsync-path=,
+      --exclude=, --chmod=, --chown=, --port=, --timeout=, --bwlimit=, --rsync-path=,
       --relative -R, --info=, --debug=, --suffix=, --max-size=, --min-size=, --max-delete=, -B --block-size=, -@ --modify-window=,
       --contimeout=, --usermap=, --groupmap=, --compress-level=, --out-format=, -M --remote-option=
     recursive: -r --recursive, -a --archive
     read: --exclude-from=, --include-from=, --password-file=, --read-batch=
     mention: --link-dest=, --copy-dest=, --compare-dest=
     names: --files-from=
+    selects: --include=, -f --filter=
     write: --log-file=, --backup-dir=, --partial-dir=, --temp-dir -T=, --write-batch=, --only-write-batch=
     run: -e --rsh=
 nc ncat netcat:

@@ -116,6 +116,7 @@ md5sum sha1sum sha224sum sha256sum sha384sum sha512sum b2sum cksum shasum md5:
 cmp: { kind: transparent, flags: { plain: "-b --print-bytes, -i --ignore-initial=, -l --verbose, -n --bytes=, -s --quiet --silent" }, operands: [read] }
 diff:
   kind: transparent
+  reader: diff
   recursive: true # Even without `-r`, it compares the files in a directory.
   flags:
     plain: >
@@ -170,14 +171,23 @@ rg:
     lists: -l --files-with-matches, --files-without-match, --files
     first: -e=, -f --file=, --files
     read: -f=, --ignore-file=
-    selects: -g --glob=, --iglob=
+    selects: -g --glob=, --iglob=, -t=, --type-add=
     run: --pre=, --hostname-bin=
   operands: [text, read]
 ag:
   kind: transparent
   recursive: true
   otherwise: here_unless_fed
-  flags: { plain: "-i, -s, -S, -w, -v, -l, -L, -c, -o, -Q --literal, -u, --hidden, -G=, -m=, --ignore=, --nocolor", run: --pager= }
+  flags:
+    plain: -i, -s, -S, -w, -v, -l, -L, -c, -o, -Q --literal, -u, --hidden, -m=, --ignore=, --nocolor
+    selects: -G --file-search-regex=
+    run: --pager=
+  operands: [text, read]
+rgrep: { recursive: true, otherwise: here, flags: { first: -e --regexp=, selects: --include= }, operands: [text, read] }
+ugrep ug:
+  recursive: true
+  otherwise: here_unless_fed
+  flags: { first: -e --regexp=, selects: "--include=, -g --glob=, --iglob=" }
   operands: [text, read]
 sed:
   aliases: gsed
@@ -215,8 +225,15 @@ jq:
     unsafe: -f, -L=
   operands: [text, read]
 yq: { flags: { in_place: -i --inplace --in-place }, operands: [mention] }
-zcat bzcat xzcat zstdcat: { kind: transparent, flags: { plain: "-f --force, -q --quiet" }, operands: [read] }
-zgrep: { kind: transparent, flags: { plain: "-i, -n, -c, -l, -v, -E, -F, -w, -h, -H, -o, -A=, -B=, -C=, -m=", first: -e= }, operands: [text, read] }
+zcat: { aliases: gzcat, kind: transparent, reader: compress, flags: { plain: "-f --force, -q --quiet, -S --suffix=" }, operands: [read] }
+bzcat xzcat zstdcat lzcat: { kind: transparent, flags: { plain: "-f --force, -q --quiet" }, operands: [read] }
+zgrep bzgrep:
+  aliases: zegrep zfgrep
+  kind: transparent
+  reader: compress
+  flags: { plain: "-i, -n, -c, -l, -v, -E, -F, -w, -h, -H, -o, -A=, -B=, -C=, -m=", first: -e= }
+  operands: [text, read]
+zless zmore zdiff zcmp bzless bzmore: { reader: compress, operands: [read] }
 # Pagers and editors take commands of their own, as `less '+!cmd'` does.
 less more bat view: { operands: [read] }
 vi vim nvim nano emacs ed ex: { operands: [edit] }

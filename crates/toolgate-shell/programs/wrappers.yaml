@@ -18,6 +18,24 @@ ionice:
   flags: { plain: "-c --class=, -n --classdata=, -t --ignore", unsafe: "-p --pid=, -P --pgid=, -u --uid=" }
   operands: [command]
 nohup: { kind: transparent, style: leading, operands: [command] }
+noglob nocorrect: { kind: transparent, builtin: true, style: leading, operands: [command] } # zsh's modifiers.
+"-": { style: leading, operands: [command] }
+repeat: { style: leading, repeats: true, hides_status: true, operands: [text, command] }
+start: { style: leading, hides_status: true, operands: [command] }
+winpty: { kind: transparent, style: leading, operands: [command] }
+wsl:
+  style: leading
+  flags: { plain: "-d --distribution=, -u --user=, --shell-type=, --system", cd: --cd=, module: -e --exec=, query: "-l --list, --status, --version" }
+  operands: [command]
+rtk: # It shortens the output of the command that follows.
+  style: leading
+  flags: { plain: "-v --verbose, -u --ultra-compact, --skip-env" }
+  operands: [command]
+  commands:
+    proxy: { style: leading, operands: [command] }
+    err test summary run: { style: leading, flags: { run: -c --command= }, operands: [line] }
+    read smart json log: { flags: { plain: "-l --level=, -m --max-lines=, -n --line-numbers" }, operands: [read] }
+    gain discover init config session rewrite: {}
 stdbuf: { kind: transparent, style: leading, flags: { plain: "-i --input=, -o --output=, -e --error=" }, operands: [command] }
 setsid: { kind: transparent, style: leading, hides_status: true, flags: { plain: "-c --ctty, -f --fork, -w --wait" }, operands: [command] }
 caffeinate: { kind: transparent, style: leading, flags: { plain: "-d, -i, -m, -s, -u, -t=, -w=" }, operands: [command] }
@@ -85,12 +103,14 @@ parallel:
   flags: { plain: "-j --jobs=, -k --keep-order, -0 --null, -n --max-args=, -N=, -I=, -X, -m, -u, --bar, --tag, --halt=", read: -a --arg-file= }
   operands: [line]
 entr: { style: leading, repeats: true, flags: { plain: "-c, -d, -n, -p, -r, -s, -z" }, operands: [line] }
+concurrently:
+  hides_status: true
+  flags: { plain: "-n --names=, -c --prefix-colors=, -p --prefix=, -s --success=, -k --kill-others, --kill-others-on-fail, -r --raw" }
+  operands: [run]
 hyperfine:
   flags: { plain: "-w --warmup=, -r --runs=, -N, -i --ignore-failure", run: "-p --prepare=, -s --setup=, -c --cleanup=" }
   operands: [run]
-cross-env: { reader: env, style: leading, operands: [command] }
-dotenv: { style: leading, flags: { read: -e= }, operands: [command] }
-direnv: { commands: { exec: { style: leading, operands: [mention, command] } } }
+cross-env cross-env-shell: { reader: env, style: leading, operands: [command] }
 unshare firejail systemd-run: { style: leading, operands: [command] }
 screen:
   { style: leading, hides_status: true, flags: { plain: "-d, -m, -L, -S=", read: -c= }, operands: [command] }
@@ -122,7 +142,7 @@ sudo:
 setcap: { kind: critical, operands: [text, write] }
 sudoedit: { kind: critical, operands: [edit] }
 doas: { kind: critical, style: leading, flags: { plain: "-n, -s, -L, -u=, -a=", read: -C= }, operands: [command] }
-pkexec run0: { kind: critical, style: leading, flags: { plain: "-u --user=, --keep-cwd" }, operands: [command] }
+pkexec run0 gsudo: { kind: critical, style: leading, flags: { plain: "-u --user=, --keep-cwd" }, operands: [command] }
 gosu su-exec: { kind: critical, style: leading, operands: [text, command] }
 su sg:
   kind: critical
@@ -152,4 +172,5 @@ bash sh dash ash zsh ksh mksh:
     plain: -c, -l --login, -e, -u, -x, -v --verbose, -s, -n, -E, -o=, -O=, --norc, --noprofile
     unsafe: -i, --posix, --rcfile --init-file=
     read: --rcfile=
+git-bash: { reader: shell, style: leading, flags: { plain: -c } }
 fish csh tcsh nu xonsh elvish pwsh powershell cmd: { reader: foreign_shell, style: none }

@@ -20,6 +20,9 @@ pub struct Command {
     pub nature: Nature,
     /// What it touches. Paths are already joined to each of `dirs`.
     pub accesses: Vec<Access>,
+    /// The folders that a `cd` is taken to back out of. If one is a symbolic link, there is no
+    /// telling where the rest of the line runs.
+    pub backs_out_of: Vec<Target>,
     /// Whether exit status 0 of the whole line implies that this ran and exited with 0.
     pub proves_success: bool,
     /// Whether it may run any number of times, as in a loop or under `xargs`.
@@ -99,8 +102,36 @@ pub struct Access {
     pub recursive: bool,
     /// Whether the shell does it, by a redirect, rather than the program.
     pub redirect: bool,
+    /// Whether it names the same word as the access before it, from another of the directories
+    /// that the command may be in. Only one of the two happens.
+    pub is_alternative: bool,
+    /// False only for a glob that stands for a list with no symbolic link in it, as `find -type f` prints.
+    pub may_be_link: bool,
+    /// Whether it is a glob that only narrows a recursive read, as `--include='*.pem'` does. Its last
+    /// name meets a rule's by [`Glob::aims_at`](crate::Glob::aims_at), and nothing need be looked up for it.
+    pub is_filter: bool,
+    /// Where the parts of its path lay before an earlier command of the line moved or copied them.
+    /// If one of these is itself a symbolic link, there is no telling where the access leads.
+    pub moved_from: Vec<Target>,
     /// The bytes of the top-level line that name it.
     pub span: Range<usize>,
+}
+
+impl Access {
+    /// An access by the program itself, to the target alone.
+    pub(crate) fn new(kind: AccessKind, target: Target, span: Range<usize>) -> Self {
+        Self {
+            kind,
+            target,
+            recursive: false,
+            redirect: false,
+            is_alternative: false,
+            may_be_link: true,
+            is_filter: false,
+            moved_from: Vec::new(),
+            span,
+        }
+    }
 }
 
 /// What a command does to a target.

@@ -27,6 +27,11 @@ enum Token {
 }
 
 impl Glob {
+    /// Stands for a number that is known only when the line runs. To any matcher it is a name that
+    /// ends in a digit, which is true. [`Self::overlaps`] knows it by its doubled range, and lets
+    /// its star take only what a number is made of, so that it is never `a.p12`.
+    pub(crate) const NUMBER: &str = "*[0-90-9]";
+
     /// Reads a pattern.
     ///
     /// # Errors
@@ -117,18 +122,38 @@ impl Glob {
         for a in ours.iter().map(Some).chain([None]) {
             let a_is_star = a == Some(&Token::Star);
             let (mut from_left, mut from_diagonal) = (false, false);
-            for (cell, b) in reached.iter_mut().zip(theirs.iter().map(Some).chain([None])) {
+            for (j, cell) in reached.iter_mut().enumerate() {
+                let b = theirs.get(j);
                 let here = *cell || from_left;
                 let any_star = a_is_star || b == Some(&Token::Star);
                 if a.is_none() && b.is_none() {
                     return here;
                 }
-                *cell = from_diagonal || (here && any_star);
+                let is_number = theirs.get(j + 1).is_some_and(Token::ends_number);
+                let suits = !is_number || a.is_some_and(Token::may_be_in_number);
+                *cell = from_diagonal || (here && any_star && suits);
                 from_left = here && any_star;
-                from_diagonal = here && a.zip(b).is_some_and(|(a, b)| a.shares(b, ignore_case));
+                from_diagonal = here && suits && a.zip(b).is_some_and(|(a, b)| a.shares(b, ignore_case));
             }
         }
         false
+    }
+
+    /// Whether this, as the filter of a search, picks out the names that `rule` is about.
+    ///
+    /// A filter only narrows a search, so a chance overlap is not enough: `test_*` is not after
+    /// `*.pem`. What one of the two spells out must fit the other, as `secrets.json` fits `*.json`.
+    /// `*` and `*.*` have no aim.
+    pub fn aims_at(&self, rule: &Glob, ignore_case: bool) -> bool {
+        if matches!(&*self.tokens(), [Token::Star] | [Token::Star, Token::Char('.'), Token::Star]) {
+            return false;
+        }
+        rule.overlaps(&self.without_stars(), true, ignore_case)
+            || rule.without_stars().overlaps(self, true, ignore_case)
+    }
+
+    fn without_stars(&self) -> Self {
+        Self(Shape::Wild(self.tokens().iter().filter(|token| **token != Token::Star).cloned().collect()))
     }
 
     fn tokens(&self) -> Cow<'_, [Token]> {
@@ -142,6 +167,14 @@ impl Glob {
 impl Token {
     fn as_char(&self) -> Option<char> {
         if let Self::Char(c) = self { Some(*c) } else { None }
+    }
+
+    fn ends_number(&self) -> bool {
+        matches!(self, Self::Class { negated: false, ranges } if *ranges == [('0', '9'); 2])
+    }
+
+    fn may_be_in_number(&self) -> bool {
+        "0123456789-.".chars().any(|c| self.takes(c, false))
     }
 
     fn takes(&self, c: char, ignore_case: bool) -> bool {

@@ -54,6 +54,25 @@ pub(crate) fn change_dir(dir: &str, path: &str) -> String {
     if kept == [""] { "/".into() } else { kept.join("/") }
 }
 
+/// The folders that `cd` backs out of on its way to another name: `a` in `a/../b`.
+///
+/// Where that name does not exist, bash tries again and lets the kernel take the `..`.
+pub(crate) fn backed_out_of(dir: &str, path: &str) -> Vec<String> {
+    let joined = join(dir, path);
+    let mut folders = Vec::new();
+    if joined.len() > MAX_PATH || path.split('/').all(|segment| matches!(segment, "" | "." | "..")) {
+        return folders;
+    }
+    for (at, _) in joined.match_indices("/..") {
+        let (before, after) = joined.split_at(at);
+        if after == "/.." || after.starts_with("/../") {
+            folders.push(change_dir(before, "."));
+        }
+    }
+    folders.retain(|folder| text::is_fixed(folder) && crate::walk::is_entry(text::base_name(folder)));
+    folders
+}
+
 /// The target that `path` names from within `dir`.
 pub(crate) fn target(dir: &str, path: &str) -> Target {
     if path.len() > MAX_PATH {
@@ -118,4 +137,10 @@ pub(crate) fn parent(path: &str) -> &str {
         Some((parent, _)) => parent,
         None => ".",
     }
+}
+
+/// A name with an extension is taken for a file's, or `diff .env.example a` would read in a folder of secrets.
+pub(crate) fn may_be_folder(path: &str) -> bool {
+    let name = text::base_name(path).trim_start_matches('.');
+    path != "-" && (path.ends_with('/') || name.ends_with(".d") || !name.contains('.'))
 }

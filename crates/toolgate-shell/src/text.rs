@@ -4,7 +4,7 @@
 //! knows. The marks are Unicode noncharacters, so joining, cutting and nesting words needs no more
 //! than string operations. A line that holds one of them itself is opaque.
 
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 use std::sync::Arc;
 
 use crate::Glob;
@@ -41,6 +41,9 @@ pub(crate) const BREAK: char = '\u{fddd}';
 /// Quotes, which keep an empty word alive.
 pub(crate) const QUOTES: char = '\u{fdde}';
 
+/// One of these may follow a [`DEEP`], to tell one list of files from another. They stand for no text.
+pub(crate) const TAGS: RangeInclusive<char> = '\u{fddf}'..='\u{fdef}';
+
 /// One word of a command, after expansion.
 #[derive(Clone, Debug)]
 pub(crate) struct Arg {
@@ -64,7 +67,7 @@ impl Arg {
 }
 
 pub(crate) fn is_mark(c: char) -> bool {
-    (HOME..=QUOTES).contains(&c)
+    (HOME..=*TAGS.end()).contains(&c)
 }
 
 fn holds(text: &str, wanted: impl Fn(char) -> bool) -> bool {
@@ -127,6 +130,13 @@ pub(crate) fn activate(c: char) -> char {
     }
 }
 
+/// What the shell leaves of a glob that matches nothing, if the glob itself does not match that.
+/// `app/[id]/page.js` is usually just the name that it seems to be.
+pub(crate) fn unmatched(word: &str) -> Option<String> {
+    let is_shells = holds(word, |c| c == CLASS) && !word.contains(DEEP);
+    is_shells.then(|| word.replace(CLASS, "[").replace(STAR, "*").replace(ONE, "?"))
+}
+
 /// Reads the wildcards of a pattern that a program matches for itself.
 pub(crate) fn wildcards(pattern: &str) -> String {
     settle_classes(&pattern.chars().map(activate).collect::<String>())
@@ -157,7 +167,9 @@ pub(crate) fn settle_classes(word: &str) -> String {
 fn begins_simple_class(text: &str) -> bool {
     let simple = |c: &char| c.is_ascii_alphanumeric() || "!^-._".contains(*c);
     let body: String = text.chars().take(64).take_while(simple).collect();
-    text.as_bytes().get(body.len()) == Some(&b']') && Glob::parse(&format!("[{body}]")).is_ok()
+    let is_closed = text.as_bytes().get(body.len()) == Some(&b']');
+    // A line must not pass its own `*` off as a number.
+    is_closed && !body.contains("0-90-9") && Glob::parse(&format!("[{body}]")).is_ok()
 }
 
 /// The word in [`Glob`] syntax, with `*` for whatever is unknown.
@@ -173,7 +185,9 @@ pub(crate) fn to_glob(text: &str) -> String {
             ONE => glob.push('?'),
             CLASS => glob.push('['),
             DEEP => glob.push_str("**"),
+            NUMBER => glob.push_str(Glob::NUMBER),
             '*' | '?' | '[' | '{' | '}' => glob.extend(['[', c, ']']),
+            c if TAGS.contains(&c) => {}
             c if is_mark(c) => glob.push('*'),
             c => glob.push(c),
         }
@@ -211,6 +225,7 @@ fn display_each(words: &mut dyn Iterator<Item = &str>) -> String {
                 ONE => shown.push('?'),
                 CLASS => shown.push('['),
                 DEEP => shown.push_str("**"),
+                c if TAGS.contains(&c) => {}
                 c if is_mark(c) => shown.push('…'),
                 c if c.is_control() => shown.extend(c.escape_default()),
                 c => shown.push(c),

@@ -3,11 +3,12 @@
 //! Commands and patterns are both read this way, which is what lets `-df` meet `--force -d`.
 
 mod flags;
+mod name;
 mod scan;
 
 use std::sync::{Arc, LazyLock};
 
-use crate::table::{self, Found, Programs, Role, Roles, Spec};
+use crate::table::{Programs, Role, Roles, Spec};
 use crate::text::{self, Arg};
 use scan::Scan;
 
@@ -85,13 +86,9 @@ pub(crate) fn bare_name(word: &str) -> &str {
     bare.filter(|name| !name.contains('/')).unwrap_or(word)
 }
 
-/// Also knows `GIT.EXE` and `python3.12`, though not for certain.
-fn find_loosely<'p>(name: &str, programs: &'p Programs) -> Option<Found<'p>> {
-    let lower = name.to_ascii_lowercase();
-    let name = lower.strip_suffix(".exe").unwrap_or(&lower);
-    let unversioned = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
-    let versioned = || programs.find(unversioned).filter(|f| f.spec.kind != table::Kind::Transparent);
-    programs.find(name).or_else(versioned)
+/// Whether this stands in for a program or subcommand that the table lacks.
+pub(crate) fn is_undescribed(spec: &Spec) -> bool {
+    std::ptr::eq(spec, &*UNDESCRIBED)
 }
 
 impl Call {
@@ -100,10 +97,11 @@ impl Call {
         let name = text::base_name(word);
         let exact = programs.find(name);
         let is_certain = exact.is_some() && bare_name(word) == name;
-        let found = exact.or_else(|| find_loosely(name, programs));
+        let usual = if exact.is_some() { name.into() } else { name::usual(name) };
+        let found = exact.or_else(|| name::find(&usual, programs));
         let mut call = Self {
             words: Vec::new(),
-            program: found.map_or(name, |found| found.name).into(),
+            program: found.map_or(&*usual, |found| found.name).into(),
             operands: Vec::new(),
             flags: Vec::new(),
             flag_roles: Roles::default(),
@@ -114,7 +112,9 @@ impl Call {
         };
         let program = found.map_or(&*UNDESCRIBED, |found| found.spec);
         let mut scan = Scan::new(&mut call, &words, program);
-        if let Some((name, path)) = program.means.split_first() {
+        let dashed = if found.is_none() { name::git_subcommand(&usual) } else { Vec::new() };
+        let means = if dashed.is_empty() { &program.means } else { &dashed };
+        if let Some((name, path)) = means.split_first() {
             scan.call.program = Arc::clone(name);
             scan.restart(programs.find(name).map_or(&*UNDESCRIBED, |found| found.spec), path, 0);
         }

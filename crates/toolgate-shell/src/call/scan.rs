@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Call, Operand, UNDESCRIBED};
-use crate::table::{Reader, Role, Roles, Spec, Style};
+use crate::table::{Kind, Reader, Role, Roles, Spec, Style};
 use crate::text::{self, Arg};
 
 /// How many later words, or pieces of one word, an operand makes it look at.
@@ -67,8 +67,9 @@ impl<'a, 'p> Scan<'a, 'p> {
         self.call.operands.retain(|operand| !operand.is_subcommand);
         let Some(word) = self.words.get(index) else { return };
         for name in path {
+            let (name, spec) = self.leaf.command(name).unwrap_or((name, &*UNDESCRIBED));
             self.push(word.with(name), index, false).is_subcommand = true;
-            self.enter(self.leaf.command(name).map_or(&*UNDESCRIBED, |(_, spec)| spec));
+            self.enter(spec);
         }
     }
 
@@ -86,11 +87,17 @@ impl<'a, 'p> Scan<'a, 'p> {
     }
 
     fn operand(&mut self, word: &Arg, index: usize, doubtful: bool) {
+        if self.may_be_switch_value(word, index) {
+            self.push(word.clone(), index, true).roles = Roles::of(Role::Text);
+            return;
+        }
         if self.slot == 0 && self.leaf.has_commands() && self.subcommand(word, index, doubtful) {
             return;
         }
         let skipped = usize::from(self.call.has_role(Role::First) && self.leaf.operands.len() > 1);
-        let role = self.leaf.operand(self.slot + skipped);
+        let waits_for_dashes = self.leaf.style == Style::Dashes;
+        let slot = if waits_for_dashes && self.flags_ended { usize::MAX } else { self.slot + skipped };
+        let role = self.leaf.operand(slot);
         if matches!(role, Role::Command | Role::Line) && !self.in_script {
             if self.root.reader == Some(Reader::Env) && (word.text.contains('=') || word.is("-")) {
                 self.push(word.clone(), index, false);
@@ -98,7 +105,8 @@ impl<'a, 'p> Scan<'a, 'p> {
             }
             // Before a `--`, what follows an unknown flag is more likely its value.
             let later = self.words.get(index..).unwrap_or_default();
-            if !(doubtful && later.iter().take(MAX_LOOKAHEAD).any(|word| word.is("--"))) {
+            let may_be_own = doubtful || (waits_for_dashes && !self.flags_ended);
+            if !(may_be_own && later.iter().take(MAX_LOOKAHEAD).any(|word| word.is("--"))) {
                 self.call.rest = Some((index, role));
                 return;
             }
@@ -114,6 +122,17 @@ impl<'a, 'p> Scan<'a, 'p> {
         self.slot += 1;
         self.in_script |= role == Role::Script;
         self.flags_ended |= self.leaf.style == Style::Leading && !self.in_script;
+    }
+
+    /// In `npm --dry-run false publish`, a flag that needs no value takes the next word for one.
+    fn may_be_switch_value(&self, word: &Arg, index: usize) -> bool {
+        let follows_switch = self.call.flags.last().is_some_and(|flag| flag.value.is_none() && flag.words.end == index);
+        let awaits_name = self.leaf.has_commands() || self.leaf.packages || self.leaf.kind == Kind::Runner;
+        follows_switch
+            && awaits_name
+            && self.slot == 0
+            && index + 1 < self.words.len()
+            && matches!(&*word.text, "true" | "false" | "null" | "always")
     }
 
     /// Returns false if the word is an ordinary operand after all.

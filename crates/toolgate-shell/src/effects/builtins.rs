@@ -4,7 +4,7 @@ use super::Job;
 use super::wrappers::joined;
 use crate::command::Breadth;
 use crate::text::{self, ANY, Arg, UNKNOWN};
-use crate::walk::{Content, Fact, Outcome, State};
+use crate::walk::{Content, Fact, ITEM_COST, Outcome, State};
 use crate::{AccessKind, Nature, path, syntax};
 
 /// Whether `operator` asks `test` about the file that follows.
@@ -13,9 +13,10 @@ pub(crate) fn tests_file(operator: &str) -> bool {
 }
 
 /// Options of `set` and `shopt` under which a line still does what it appears to.
+///
+/// `nullglob` is none of them: `grep -r x *.c` may lose its last word, and search everything.
 pub(super) fn is_harmless_option(name: &str) -> bool {
-    let harmless =
-        "errexit nounset pipefail xtrace verbose noclobber errtrace inherit_errexit globstar nullglob failglob";
+    let harmless = "errexit nounset pipefail xtrace verbose noclobber errtrace inherit_errexit globstar failglob";
     harmless.split(' ').any(|option| option == name)
 }
 
@@ -63,6 +64,12 @@ impl Job<'_, '_> {
         };
         let mut after = before.clone();
         after.change_dir(&path, path::change_dir);
+        for dir in before.dirs.iter() {
+            if self.walker.spend(path.matches("..").count().saturating_mul(ITEM_COST + dir.len() + path.len())) {
+                let folders = path::backed_out_of(dir, &path);
+                self.backs_out_of.extend(folders.iter().map(|folder| path::target(folder, ".")));
+            }
+        }
         let previous = if let [only] = &*before.dirs { only } else { ANY };
         after.set(Fact::Variable, "OLDPWD", previous);
         after.forget(|name| name == "PWD" || name == "stack");
@@ -71,9 +78,11 @@ impl Job<'_, '_> {
         }
         // The shell may outlive the line, so where it goes must be somewhere that it may look.
         if let Some(word) = call.words.last() {
+            let first = self.accesses.len();
             let dirs = after.dirs.iter().map(|dir| word.with(dir));
             dirs.for_each(|dir| self.touch(AccessKind::Read, &dir, false));
             self.accesses.dedup();
+            self.accesses.iter_mut().skip(first + 1).for_each(|access| access.is_alternative = true);
         }
         self.outcome = Some(Outcome { succeeded: after, failed: before, output: Content::Unknown });
     }

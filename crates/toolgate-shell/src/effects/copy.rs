@@ -2,9 +2,10 @@
 
 use super::Job;
 use crate::AccessKind::{Delete, Mention, Read, Write};
-use crate::path;
 use crate::table::Reader;
-use crate::text::{self, Arg};
+use crate::text::{self, Arg, STAR};
+use crate::walk::{Placed, Placement, is_entry};
+use crate::{AccessKind, path};
 
 impl Job<'_, '_> {
     /// `cp`, `mv`, `ln`, `install`, `scp` and `rsync`.
@@ -16,6 +17,9 @@ impl Job<'_, '_> {
             self.ssh_options();
         } else if &*call.program == "install" {
             call.values("-m").for_each(|mode| self.mode(mode));
+            if call.has("-d") || call.has("-D") {
+                call.values("-t").chain(call.args()).for_each(|path| self.make_parents(path));
+            }
             if call.has("-d") {
                 return sources.iter().for_each(|dir| self.touch(Write, dir, false));
             }
@@ -54,10 +58,13 @@ impl Job<'_, '_> {
                 || sources.len() > 1
                 || destination.text.ends_with(['/', text::HOME, text::START])
                 || matches!(text::base_name(&destination.text), "." | ".."));
-        let recursive = self.is_recursive();
+        // A symbolic link to a folder brings all that the folder holds.
+        let recursive = self.is_recursive() || self.makes_symbolic_link(reader);
+        let mut placements = Vec::new();
         if is_sync && !is_remote && call.flags.iter().any(|flag| flag.name.starts_with("--delete")) {
             self.touch(Delete, destination, true);
         }
+        let is_alone = sources.len() == 1 && into.is_none() && !keeps_parents;
         for source in sources {
             if !(is_sync && self.remote(source)) {
                 self.copy_source(reader, source, destination, is_directory);
@@ -75,15 +82,91 @@ impl Job<'_, '_> {
             }
             let name = if name == "." { name.to_owned() } else { format!("./{name}") };
             let inside = path::join(&destination.text, &name).replacen("/./", "/", 1);
+            let first = self.accesses.len();
             let written = if is_directory { destination.with(&inside) } else { destination.clone() };
             self.touch(Write, &written, recursive);
+            self.back_up(Write, &written);
+            placements.extend(self.placements(reader, source, &written.text, 1));
+            // The destination may be a folder that exists already.
             if !is_directory && !is_file && !path::is_stream(&destination.text) {
-                self.touch(Mention, &destination.with(&inside), false);
+                // A mention of a glob stands only for the files that are there already.
+                let kind = if text::has_wildcard(&inside) { Write } else { Mention };
+                self.touch(kind, &destination.with(&inside), recursive);
+                self.back_up(kind, &destination.with(&inside));
+                // If it is most likely no folder, only a path that goes through it by name counts.
+                let is_unlikely = self.makes_symbolic_link(reader) || !path::may_be_folder(&destination.text);
+                placements.extend(self.placements(reader, source, &inside, if is_unlikely { 2 } else { 1 }));
             }
-            if let Some(suffix) = call.value("-S").filter(|_| !is_sync) {
-                self.touch(Write, &suffix.with(&format!("{}{}", written.text, suffix.text)), false);
+            self.keep_hidden_names(first, source);
+            if is_directory && name != "." && self.may_fill(source, destination, is_alone) {
+                self.touch(Mention, destination, true);
+                placements.extend(self.placements(reader, source, &destination.text, 1));
             }
         }
+        placements.into_iter().for_each(|placement| self.walker.place(placement));
+    }
+
+    /// Whether what `source` holds may land right in a destination that is written as a folder.
+    fn may_fill(&self, source: &Arg, destination: &Arg, is_alone: bool) -> bool {
+        if !self.is_recursive() || &*self.call.program == "rsync" {
+            return false;
+        }
+        // On macOS, `cp -R a/ b` copies what is in `a`.
+        if &*self.call.program == "cp" && source.text.ends_with('/') {
+            return true;
+        }
+        // `mv a b/` renames the folder `a` if there is no `b`. Hidden folders hold what programs
+        // load, so there even a name with an extension is suspect.
+        let name = text::base_name(&destination.text);
+        let may_be_missing = is_alone && is_entry(name) && path::parent(&destination.text) != "/";
+        may_be_missing && (path::may_be_folder(&source.text) || name.starts_with('.'))
+    }
+
+    fn makes_symbolic_link(&self, reader: Reader) -> bool {
+        (reader == Reader::Link || &*self.call.program == "cp") && self.call.has("-s")
+    }
+
+    /// What is about to be replaced may be kept under another name.
+    fn back_up(&mut self, kind: AccessKind, file: &Arg) {
+        let call = self.call;
+        if self.program.reader == Some(Reader::Sync) || !["-b", "--backup", "-S"].iter().any(|flag| call.has(flag)) {
+            return;
+        }
+        let name = file.text.trim_end_matches('/');
+        let suffix = call.value("-S").map_or("~", |suffix| &suffix.text);
+        self.touch(kind, &file.with(&format!("{name}{suffix}")), self.is_recursive());
+        if call.value("--backup").is_some() {
+            self.touch(kind, &file.with(&format!("{name}.~{}~", text::NUMBER)), self.is_recursive());
+        }
+    }
+
+    /// How later commands find `source` at `written`, which is known by its last `count` names.
+    fn placements(&self, reader: Reader, source: &Arg, written: &str, count: usize) -> Vec<Placement> {
+        let call = self.call;
+        let keeps_links =
+            self.is_recursive() || reader == Reader::Link || ["-P", "-d", "-l"].iter().any(|f| call.has(f));
+        let placed = match self.makes_symbolic_link(reader) {
+            true => Placed::Link,
+            false if keeps_links => Placed::Tree,
+            false => return Vec::new(),
+        };
+        let is_relative_to_link = placed == Placed::Link && reader == Reader::Link && !call.has("-r");
+        let source =
+            if is_relative_to_link { path::join(path::parent(written), &source.text) } else { source.text.to_string() };
+        let from = |dir: &String| {
+            let (written, source) = (path::join(dir, written), path::join(dir, &source));
+            let segments = written.rsplit('/').filter(|segment| !matches!(*segment, "" | "."));
+            let mut names: Vec<String> =
+                segments.take(count).take_while(|name| is_entry(name)).map(String::from).collect();
+            names.reverse();
+            let source = source.trim_end_matches("/.").replace("/./", "/");
+            // `cp -r a/. .` puts each entry of `a` here.
+            if names.is_empty() {
+                return Placement { placed, names: vec![STAR.into()], source: format!("{source}/{STAR}") };
+            }
+            Placement { placed, names, source }
+        };
+        self.state.dirs.iter().map(from).filter(|placement| !text::has_unknown(&placement.source)).collect()
     }
 
     fn copy_source(&mut self, reader: Reader, source: &Arg, destination: &Arg, is_directory: bool) {

@@ -1,5 +1,6 @@
 //! `find` and `fd`: which files they pick, and what they do to them.
 
+use super::filters::in_either_case;
 use super::{Job, unknown};
 use crate::command::Breadth;
 use crate::text::{self, Arg, DEEP, STAR};
@@ -26,12 +27,16 @@ struct Filter {
     names: Names,
     groups: Vec<Group>,
     is_negated: bool,
+    /// Whether a `-type` keeps symbolic links from getting this far.
+    stops_links: bool,
+    /// Whether an alternative outside all parentheses lets a link through.
+    passed_links: bool,
 }
 
 impl Filter {
     fn new() -> Self {
         let whole = Group { outer: None, earlier: Some(Vec::new()), is_negated: false };
-        Self { names: None, groups: vec![whole], is_negated: false }
+        Self { names: None, groups: vec![whole], is_negated: false, stops_links: false, passed_links: false }
     }
 
     /// Returns false if `word` is not an operator.
@@ -44,6 +49,9 @@ impl Filter {
                 self.groups.push(Group { outer: self.names.clone(), earlier: Some(Vec::new()), is_negated });
             }
             "-o" | "-or" | "," => {
+                if self.groups.len() == 1 {
+                    self.passed_links |= !std::mem::take(&mut self.stops_links);
+                }
                 if let Some(group) = self.groups.last_mut() {
                     let names = std::mem::replace(&mut self.names, group.outer.clone());
                     group.earlier = union(group.earlier.take(), names);
@@ -61,6 +69,10 @@ impl Filter {
             Some(group) => union(group.earlier, self.names.take()),
             None => None,
         };
+    }
+
+    fn test_type(&mut self, kind: &Arg) {
+        self.stops_links |= (kind.is("f") || kind.is("d")) && !self.is_negated && self.groups.len() == 1;
     }
 
     fn test(&mut self, name: Option<String>) {
@@ -88,14 +100,8 @@ fn name_pattern(test: &str, value: &str) -> Option<String> {
     if test != "-iname" {
         return Some(text::wildcards(value));
     }
-    let either_case = |c: char| match c {
-        c if c.is_ascii_alphabetic() => {
-            format!("[{}{}]", c.to_ascii_lowercase(), c.to_ascii_uppercase())
-        }
-        c => c.to_string(),
-    };
     let is_simple = !value.contains(['[', text::CLASS]) && value.chars().all(|c| c.is_ascii() || text::is_mark(c));
-    is_simple.then(|| text::wildcards(&value.chars().map(either_case).collect::<String>()))
+    is_simple.then(|| text::wildcards(&in_either_case(value)))
 }
 
 /// The paths beneath `roots` that have one of `names`.
@@ -151,9 +157,12 @@ impl Job<'_, '_> {
             next += arity;
             let mut prints = None;
             match (&*word.text, value) {
-                ("-type", Some(kind)) => skips_roots |= kind.is("f") && !filter.is_negated && !has_alternatives,
+                ("-type", Some(kind)) => {
+                    skips_roots |= kind.is("f") && !filter.is_negated && !has_alternatives;
+                    filter.test_type(kind);
+                }
                 ("-mindepth", Some(depth)) => skips_roots |= depth.text.parse::<u8>().is_ok_and(|depth| depth > 0),
-                ("-print" | "-print0", _) => prints = Some(Some(paths(&roots, &filter.names, skips_roots))),
+                ("-print" | "-print0", _) => prints = Some(Some(self.found(&roots, &filter, skips_roots))),
                 ("-printf" | "-ls", _) => prints = Some(None),
                 ("-fprint" | "-fprint0" | "-fprintf" | "-fls", Some(file)) => {
                     self.touch(AccessKind::Write, file, false);
@@ -164,11 +173,12 @@ impl Job<'_, '_> {
                     roots.push(unknown(file));
                 }
                 ("-delete", _) => {
-                    self.find_delete(&roots, &filter.names, skips_roots, word);
+                    self.find_delete(&roots, &filter, skips_roots, word);
                     prints = Some(None);
                 }
                 ("-exec" | "-ok" | "-execdir" | "-okdir", _) => {
-                    next = self.find_exec(word, next, &paths(&roots, &filter.names, skips_roots));
+                    let paths = self.found(&roots, &filter, skips_roots);
+                    next = self.find_exec(word, next, &paths);
                     prints = Some(None);
                 }
                 // After an option that the table lacks, as in `find -d dir`, this is where it starts.
@@ -186,9 +196,19 @@ impl Job<'_, '_> {
         roots.iter().for_each(|root| self.touch(AccessKind::Read, root, false));
         if !has_action {
             filter.close();
-            printed = Some(paths(&roots, &filter.names, skips_roots));
+            filter.stops_links &= !filter.passed_links;
+            printed = Some(self.found(&roots, &filter, skips_roots));
         }
         self.output = printed.map_or(Content::Unknown, |lines| Content::Lines(lines.into()));
+    }
+
+    /// The paths that get as far as `filter` has come.
+    fn found(&mut self, roots: &[Arg], filter: &Filter, skips_roots: bool) -> Vec<String> {
+        let paths = paths(roots, &filter.names, skips_roots);
+        if !filter.stops_links || self.call.tail().iter().any(|word| word.is("-L") || word.is("-follow")) {
+            return paths;
+        }
+        self.without_links(paths)
     }
 
     /// How many words follow a test or an action.
@@ -208,11 +228,11 @@ impl Job<'_, '_> {
         }
     }
 
-    fn find_delete(&mut self, roots: &[Arg], names: &Names, skips_roots: bool, word: &Arg) {
-        for path in paths(roots, names, skips_roots) {
+    fn find_delete(&mut self, roots: &[Arg], filter: &Filter, skips_roots: bool, word: &Arg) {
+        for path in self.found(roots, filter, skips_roots) {
             self.touch(AccessKind::Delete, &word.with(&path), false);
         }
-        if names.is_none() && !skips_roots {
+        if filter.names.is_none() && !skips_roots {
             roots.iter().for_each(|root| self.touch(AccessKind::Delete, root, true));
         }
     }

@@ -3,7 +3,7 @@
 use super::{Job, unknown};
 use crate::call::Call;
 use crate::command::Breadth;
-use crate::table::{Kind, Role, variables};
+use crate::table::{Kind, Reader, Role, variables};
 use crate::text::{self, Arg, DEEP, START};
 use crate::{AccessKind, Nature, Target};
 
@@ -20,8 +20,12 @@ impl Job<'_, '_> {
                 _ => {}
             }
         }
+        if name == "mv" {
+            return self.copy(Reader::Move);
+        }
         self.by_roles();
         match name {
+            "diff" => self.git_diff_outside(),
             "push" => self.git_refspecs(start),
             "config" if self.nature > Nature::Transparent => self.git_config(),
             _ => {}
@@ -32,6 +36,16 @@ impl Job<'_, '_> {
             && !self.accesses.iter().any(|a| a.target == here && here != Target::Unknown)
         {
             self.touch_implied(AccessKind::Read, ".", false);
+        }
+    }
+
+    /// Given two paths of which one lies outside the repository, `git diff` acts as under `--no-index`.
+    fn git_diff_outside(&mut self) {
+        let paths: Vec<&Arg> = self.call.args().collect();
+        let leaves =
+            |path: &&Arg| crate::path::is_absolute(&path.text) || path.text.split('/').any(|part| part == "..");
+        if paths.len() == 2 && paths.iter().any(leaves) && !self.call.has_role(Role::Recursive) {
+            paths.iter().for_each(|path| self.read(path, true));
         }
     }
 
@@ -109,19 +123,31 @@ impl Job<'_, '_> {
         if text.starts_with(":(") {
             return self.touch(AccessKind::Read, &unknown(arg), false);
         }
-        let Some((_, file)) = text.rsplit_once(':') else {
-            let pattern = text::wildcards(text);
-            let is_pathspec = text.contains(['*', '?', '[']) && text::has_wildcard(&pattern);
-            let (dir, name) = pattern.rsplit_once('/').unwrap_or((".", &pattern));
-            let files = if is_pathspec { arg.with(&format!("{dir}/{DEEP}/{name}")) } else { arg.clone() };
-            return self.read(&files, recursive);
+        let Some((revision, file)) = text.rsplit_once(':') else {
+            return self.read(&pathspec(arg), recursive);
         };
-        let file = file.trim_start_matches('/');
-        self.touch(AccessKind::Read, &arg.with(file), false);
+        // With no revision before the colon it is a pathspec too, as `:/*.pem` is.
+        let file = arg.with(file.trim_start_matches('/'));
+        let file = if revision.is_empty() { pathspec(&file) } else { file };
+        let recursive = recursive && revision.is_empty();
+        let file = if file.is("") && recursive { "." } else { &*file.text };
+        self.touch(AccessKind::Read, &arg.with(file), recursive);
         // Such a path starts at the top of the repository, most likely the call's directory.
         let has_moved = self.state.dirs.iter().any(|dir| dir.strip_prefix(START) != Some(""));
         if has_moved && !file.starts_with("./") && !file.starts_with("../") {
-            self.touch(AccessKind::Read, &arg.with(&format!("{START}/{file}")), false);
+            let first = self.accesses.len();
+            self.touch(AccessKind::Read, &arg.with(&format!("{START}/{file}")), recursive);
+            self.accesses.iter_mut().skip(first).for_each(|access| access.is_alternative = true);
         }
     }
+}
+
+/// git matches a quoted wildcard itself, and lets it take a `/`.
+fn pathspec(arg: &Arg) -> Arg {
+    let pattern = text::wildcards(&arg.text);
+    if !arg.text.contains(['*', '?', '[']) || !text::has_wildcard(&pattern) {
+        return arg.clone();
+    }
+    let (dir, name) = pattern.rsplit_once('/').unwrap_or((".", &pattern));
+    arg.with(&format!("{dir}/{DEEP}/{name}"))
 }

@@ -1,13 +1,18 @@
 //! What one command does, by the roles in its entry and, for a few programs, a reader of its own.
 
+mod archives;
 mod awk;
 mod builtins;
 mod copy;
+mod filters;
 mod find;
+mod folders;
 mod git;
+mod guesses;
 mod network;
 mod operands;
 mod output;
+mod packages;
 mod roles;
 mod sed;
 mod shell;
@@ -21,7 +26,7 @@ use std::sync::Arc;
 
 pub(crate) use builtins::tests_file;
 
-use crate::call::{Call, Entries};
+use crate::call::{self, Call, Entries};
 use crate::command::{Breadth, Prefix, Shape};
 use crate::table::{self, Kind, Reader, Role, Spec, Style};
 use crate::text::{self, Arg};
@@ -43,6 +48,7 @@ struct Job<'a, 'p> {
     output: Content,
     nature: Nature,
     accesses: Vec<Access>,
+    backs_out_of: Vec<Target>,
     shape: Shape,
     /// Whether an operand or flag makes it write the files that it would otherwise read.
     in_place: bool,
@@ -66,7 +72,7 @@ pub(crate) fn run(walker: &mut Walker<'_>, words: Vec<Arg>, scope: &Scope, state
     let mut job = Job::new(walker, &call, &entries, scope, &state);
     job.judge();
     job.heed_surroundings(place, scope, &state);
-    let Job { nature, accesses, mut shape, outcome, output, state: inside, .. } = job;
+    let Job { nature, accesses, backs_out_of, mut shape, outcome, output, state: inside, .. } = job;
     walker.ascend();
 
     let name = call.words.first().map_or("", |word| &word.text);
@@ -89,6 +95,7 @@ pub(crate) fn run(walker: &mut Walker<'_>, words: Vec<Arg>, scope: &Scope, state
             command.dirs = inside.dirs.iter().map(|dir| path::target(dir, ".")).collect();
         }
         command.proves_success = scope.proves_success && !shape.is_shadowed;
+        command.backs_out_of = backs_out_of;
         shape.call = Some(call);
         (command.nature, command.accesses, command.shape) = (nature, accesses, shape);
     }
@@ -129,6 +136,7 @@ impl<'a, 'p> Job<'a, 'p> {
             output: Content::Unknown,
             nature,
             accesses: Vec::new(),
+            backs_out_of: Vec::new(),
             shape,
             in_place: call.has_role(Role::InPlace),
         }
@@ -137,27 +145,37 @@ impl<'a, 'p> Job<'a, 'p> {
     fn judge(&mut self) {
         self.shape.breadth = self.breadth();
         self.flags();
+        self.filters();
         self.other_reading();
         if let Some(name) = self.call.words.first().filter(|_| self.nature > Nature::Transparent)
-            && crate::call::bare_name(&name.text).contains('/')
+            && call::bare_name(&name.text).contains('/')
         {
             self.touch(AccessKind::Mention, name, false);
         }
         match self.program.reader {
+            None if call::is_undescribed(self.leaf) => {
+                self.by_roles();
+                self.guess_wrapped();
+                self.guess_own_script();
+            }
             None => self.by_roles(),
             Some(Reader::Awk) => self.awk(),
             Some(Reader::Builtin) => self.builtin(),
             Some(reader @ (Reader::Copy | Reader::Move | Reader::Link | Reader::Sync)) => self.copy(reader),
             Some(Reader::Chmod) => self.chmod(),
+            Some(Reader::Compress) => self.compress(),
             Some(Reader::Curl) => self.curl(),
             Some(Reader::Date) => self.date(),
             Some(Reader::Dd) => self.dd(),
+            Some(Reader::Diff) => self.diff(),
             Some(Reader::Env) => self.env(),
             Some(Reader::Fd) => self.fd(),
             Some(Reader::Find) => self.find(),
+            Some(Reader::Folders) => self.folders(),
             Some(Reader::ForeignShell) => self.foreign_shell(),
             Some(Reader::Git) => self.git(),
             Some(Reader::Jq) => self.jq(),
+            Some(Reader::Packages) => self.package_manager(),
             Some(Reader::Sed) => self.sed(),
             Some(Reader::Shell) => self.shell(),
             Some(Reader::Ssh) => self.ssh(),
@@ -166,6 +184,7 @@ impl<'a, 'p> Job<'a, 'p> {
             Some(Reader::Tree) => self.tree(),
             Some(Reader::Wget) => self.wget(),
             Some(Reader::Xargs) => self.xargs(),
+            Some(Reader::Zip) => self.zip(),
         }
     }
 
@@ -190,9 +209,14 @@ impl<'a, 'p> Job<'a, 'p> {
                 self.shape.prelude.push(Arc::new(Prefix { words, program: None, is_harmless }));
             }
         }
+        // A harmless wrapper leaves it to the command that it runs to answer for the prelude.
+        let later = self.walker.commands.get(place + 1..).unwrap_or_default();
+        let is_answered = !self.shape.runs.is_empty() && later.iter().any(|c| c.nature > Nature::Transparent);
+        let only_passes_on = is_answered && self.nature == Nature::Transparent;
         // A program may take a variable for a file or an address.
         for prefix in scope.prelude.iter().filter(|prefix| prefix.program.is_none() && !prefix.is_harmless) {
             if let [word] = prefix.words.as_slice()
+                && !only_passes_on
                 && text::is_fixed(&word.text)
                 && !self.walker.is_spent()
             {
@@ -201,9 +225,6 @@ impl<'a, 'p> Job<'a, 'p> {
         }
         self.shape.is_privileged = scope.is_privileged;
         self.shape.prelude.extend(scope.prelude.iter().cloned());
-        // A harmless wrapper leaves it to the command that it runs to answer for the prelude.
-        let later = self.walker.commands.get(place + 1..).unwrap_or_default();
-        let is_answered = !self.shape.runs.is_empty() && later.iter().any(|c| c.nature > Nature::Transparent);
         if !is_answered && self.shape.prelude.iter().any(|prefix| !prefix.is_harmless) {
             self.raise(Nature::Program);
         }
@@ -268,6 +289,15 @@ impl<'a, 'p> Job<'a, 'p> {
             accesses.extend(self.walker.accesses(kind, &unknown(path), recursive, &self.state.dirs));
         }
         self.accesses.append(&mut accesses);
+    }
+
+    /// The accesses from `first` on take their last name from `source`. If `find` listed that, it may be a hidden one.
+    fn keep_hidden_names(&mut self, first: usize, source: &Arg) {
+        for access in self.accesses.iter_mut().skip(first) {
+            if let Target::Glob { dots, .. } = &mut access.target {
+                *dots |= source.text.contains(text::DEEP);
+            }
+        }
     }
 
     /// An access to `path`, which the command implies without naming it.

@@ -11,8 +11,7 @@ impl Job<'_, '_> {
         let plain = url.text.replace(text::ONE, "?").replace(text::STAR, "*").replace(text::CLASS, "[");
         let is_known = !text::has_marks(&plain) && self.walker.spend(crate::walk::ITEM_COST + plain.len());
         let target = if is_known { Target::Literal(plain) } else { Target::Unknown };
-        let span = url.span.clone();
-        self.accesses.push(Access { kind, target, recursive: false, redirect: false, span });
+        self.accesses.push(Access::new(kind, target, url.span.clone()));
     }
 
     pub(super) fn fetch(&mut self, url: &Arg) {

@@ -2,11 +2,11 @@
 
 use super::{Job, unknown};
 use crate::AccessKind::{Read, Write};
-use crate::Nature;
 use crate::call::Flag;
 use crate::table::Role;
 use crate::text::{self, Arg, NUMBER};
 use crate::walk::Content;
+use crate::{Nature, path};
 
 impl Job<'_, '_> {
     /// `date +%s` prints a number, and an operand without `+` sets the clock.
@@ -39,7 +39,32 @@ impl Job<'_, '_> {
                 Some(("if", file)) => self.touch(Read, &arg.with(file), false),
                 Some(("of", file)) => self.touch(Write, &arg.with(file), false),
                 Some((key, _)) if text::is_fixed(key) => {}
-                _ => self.touch(Write, &unknown(arg), false),
+                _ => {
+                    self.touch(Read, &unknown(arg), false);
+                    self.touch(Write, &unknown(arg), false);
+                }
+            }
+        }
+    }
+
+    /// `diff folder a` reads `folder/a`.
+    pub(super) fn diff(&mut self) {
+        self.by_roles();
+        let call = self.call;
+        let fixed: Vec<&Arg> = call.values("--from-file").chain(call.values("--to-file")).collect();
+        fixed.iter().for_each(|file| self.read(file, true));
+        let files: Vec<&Arg> =
+            fixed.into_iter().chain(call.args()).filter(|file| !path::is_stream(&file.text)).collect();
+        let Some((&first, others)) = files.split_first() else { return };
+        for &other in others {
+            for (folder, file) in [(first, other), (other, first)] {
+                let name = text::base_name(&file.text);
+                let is_named = !matches!(name, "" | "-" | "." | "..") && !name.starts_with([text::HOME, text::START]);
+                if is_named && path::may_be_folder(&folder.text) && !file.text.ends_with('/') {
+                    let first = self.accesses.len();
+                    self.read(&file.with(&format!("{}/{name}", folder.text.trim_end_matches('/'))), false);
+                    self.keep_hidden_names(first, file);
+                }
             }
         }
     }

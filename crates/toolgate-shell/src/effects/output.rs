@@ -11,7 +11,7 @@ use crate::walk::Content;
 const MAX_EXTENSIONS: usize = 16;
 
 impl Job<'_, '_> {
-    pub(super) fn prints(&self, files: &[&Arg], reads_here: bool) -> Content {
+    pub(super) fn prints(&mut self, files: &[&Arg], reads_here: bool) -> Content {
         let call = self.call;
         // Where it lists files, flags that only choose among them do no harm.
         let choosing = [Role::Filter, Role::Lists, Role::Recursive, Role::Selects, Role::First];
@@ -22,7 +22,7 @@ impl Job<'_, '_> {
         let filters = files.is_empty() && !reads_here;
         match (self.leaf.prints, &self.scope.input) {
             (Prints::Paths, _) => beneath(files, true, &[""]),
-            _ if call.has_role(Role::Lists) && !filters => beneath(files, self.is_recursive(), &self.endings()),
+            _ if call.has_role(Role::Lists) && !filters => self.searched(files),
             _ if call.has_role(Role::Lists) || !filters => Content::Unknown,
             (Prints::Input, input) | (Prints::Lines, input @ Content::Lines(_)) => input.clone(),
             (Prints::Number, _) => Content::Text(NUMBER.to_string().into()),
@@ -30,9 +30,37 @@ impl Job<'_, '_> {
         }
     }
 
+    /// The files that a search lists. It passes over the links that it meets, unless told to follow them.
+    fn searched(&mut self, files: &[&Arg]) -> Content {
+        match beneath(files, self.is_recursive(), &self.endings()) {
+            Content::Lines(lines) if self.is_recursive() && self.passes_over_links() => {
+                Content::Lines(self.without_links(lines.to_vec()).into())
+            }
+            content => content,
+        }
+    }
+
+    fn passes_over_links(&self) -> bool {
+        // To a pattern, `grep -R` is `grep -r`. Only the word as it was written tells them apart.
+        let follows =
+            |word: &Arg| word.text.starts_with("--der") || (word.text.starts_with('-') && word.text.contains('R'));
+        match &*self.call.program {
+            "grep" => !self.call.tail().iter().any(follows),
+            "rg" => !self.call.has("-L"),
+            _ => false,
+        }
+    }
+
+    /// Notes that no path which matches one of these patterns is a symbolic link.
+    pub(super) fn without_links(&mut self, patterns: Vec<String>) -> Vec<String> {
+        patterns.into_iter().map(|pattern| self.walker.link_free.tag(pattern, &self.state.dirs)).collect()
+    }
+
     /// How the names of the files that it searches end, as far as `--include='*.py'` says.
     fn endings(&self) -> Vec<&str> {
-        let selecting = self.call.flags.iter().filter(|flag| flag.roles.has(Role::Selects));
+        // To ripgrep, a file that a glob picks is searched whatever its type.
+        let selecting =
+            self.call.flags.iter().filter(|flag| flag.roles.has(Role::Selects) && !flag.roles.has(Role::Filter));
         let endings = selecting.map(extension).collect::<Option<Vec<_>>>().unwrap_or_default();
         // After an `--exclude`, grep also searches the files that no pattern names.
         if (1..=MAX_EXTENSIONS).contains(&endings.len()) && !self.call.has("--exclude") { endings } else { vec![""] }
@@ -43,7 +71,7 @@ impl Job<'_, '_> {
 fn extension(flag: &Flag) -> Option<&str> {
     let ending = flag.value.as_ref()?.text.strip_prefix(['*', STAR])?;
     let is_plain = ending.strip_prefix('.')?.bytes().all(|byte| byte.is_ascii_alphanumeric());
-    (is_plain && *flag.name != *"--iglob").then_some(ending)
+    (is_plain && matches!(&*flag.name, "--include" | "-g")).then_some(ending)
 }
 
 /// The paths that a program prints as it goes through `files`.

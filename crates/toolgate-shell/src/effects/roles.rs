@@ -2,7 +2,7 @@
 
 use super::{Job, unknown};
 use crate::table::{Kind, Otherwise, Role, Roles};
-use crate::text::{self, Arg, DEEP, STAR};
+use crate::text::{self, Arg};
 use crate::walk::Source;
 use crate::{AccessKind, Nature, path};
 
@@ -137,9 +137,6 @@ impl Job<'_, '_> {
         if roles.has(Role::Data) {
             self.data(arg);
         }
-        if roles.has(Role::Selects) {
-            self.selection(arg);
-        }
         if roles.has(Role::Run) {
             self.helper(arg);
         }
@@ -176,17 +173,6 @@ impl Job<'_, '_> {
             for piece in pieces.filter(|piece| Some(*piece) != last).chain(last) {
                 self.touch(AccessKind::Mention, &arg.with(piece), false);
             }
-        }
-    }
-
-    /// `--include=.env` names a file as surely as an operand does; `--include=*.py` does not.
-    fn selection(&mut self, pattern: &Arg) {
-        let name = text::wildcards(text::base_name(&pattern.text));
-        if !name.starts_with([STAR, '!']) && !pattern.text.starts_with('!') && !name.contains('{') {
-            let roots = self.call.operands.iter().filter(|operand| operand.roles.has_any(&FILES));
-            let root = roots.map(|operand| &*operand.arg.text).next().unwrap_or(".");
-            let files = pattern.with(&path::join(root, &format!("{DEEP}/{name}")));
-            self.touch(AccessKind::Read, &files, false);
         }
     }
 }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::Job;
+use super::wrappers::joined;
 use crate::call::{Call, Flag};
 use crate::command::Breadth;
 use crate::table::Role;
@@ -103,6 +104,16 @@ impl Job<'_, '_> {
             self.opaque(last);
         }
         self.wrapped();
+        // A plain command reads the same in all of them, which is enough for a deny to meet it.
+        let words = self.call.tail();
+        let takes_line = |word: &Arg| {
+            let flag = word.text.trim_start_matches(['/', '-']).to_ascii_lowercase();
+            flag.len() < word.text.len() && matches!(flag.as_str(), "c" | "k" | "command")
+        };
+        let line = words.iter().position(takes_line).and_then(|at| words.get(at + 1..)).unwrap_or_default();
+        if !line.is_empty() && self.call.rest.is_none() {
+            self.run_elsewhere(&joined(line));
+        }
         self.shape.breadth = Breadth::Never;
     }
 
@@ -116,6 +127,9 @@ impl Job<'_, '_> {
             Some(script) => path::is_input(&script.text),
             None => self.scope.source == Source::Pipe,
         };
+        if !has_code {
+            self.guess_installed_script();
+        }
         if runs_pipe || is_fetched {
             self.raise(Nature::Critical);
             self.shape.breadth = Breadth::Never;

@@ -38,7 +38,7 @@ impl Job<'_, '_> {
         }
     }
 
-    fn run_elsewhere(&mut self, line: &Arg) {
+    pub(super) fn run_elsewhere(&mut self, line: &Arg) {
         let first = self.walker.commands.len();
         self.run_line(line, 1);
         self.absorb(first, false);

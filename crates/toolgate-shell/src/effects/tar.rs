@@ -14,6 +14,7 @@ impl Job<'_, '_> {
             let entries = Entries { program: self.program, leaf: self.leaf, is_certain: true };
             let mut dashed = Job::new(self.walker, &call, &entries, &self.scope, &self.state);
             dashed.flags();
+            dashed.filters();
             dashed.tar_operands();
             let Job { nature, accesses, .. } = dashed;
             self.raise(nature);
@@ -89,7 +90,8 @@ impl Job<'_, '_> {
         // Only the archive knows which files it will write.
         if extracts {
             self.raise(Nature::Program);
-            self.touch_implied(Write, ".", false);
+            let is_moved = self.state.dirs != before.dirs;
+            self.touch_implied(Write, ".", is_moved);
             self.touch_implied(Mention, text::ANY, false);
         }
         self.state = before;

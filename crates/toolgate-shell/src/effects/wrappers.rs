@@ -45,6 +45,12 @@ impl Job<'_, '_> {
         } else if self.leaf.builtin {
             self.outcome = Some(outcome);
         }
+        if role == Role::Command {
+            self.guess_line(start);
+        }
+        if self.leaf.packages {
+            self.run_package(start);
+        }
     }
 
     /// If a word before the command may become several, the command may be another.

@@ -69,17 +69,20 @@ impl Word {
 
     /// The generous comparison.
     pub fn meets(&self, actual: &str, same_path: SamePath<'_>) -> Fit {
+        // `.` and `..` hold no `/`, but are paths.
+        let is_place = self.is_path || matches!(self.text.as_str(), "." | "..");
         if text::is_fixed(actual) {
             let plain = shown(actual);
             let trimmed = plain.strip_prefix("./").unwrap_or(&plain).trim_end_matches('/');
-            // `.` and `..` hold no `/`, but are paths.
-            let is_place = self.is_path || matches!(self.text.as_str(), "." | "..");
             let same_place = || is_place && as_path(actual).is_some_and(|path| same_path(&self.text, &path));
             let same_text = self.glob.matches(&plain, false) || self.glob.matches(trimmed, false);
             return if same_text || same_place() { Fit::Yes } else { Fit::No };
         }
         // All that a directory holds is as good as the directory.
-        let holder = actual.strip_suffix(text::STAR).filter(|dir| dir.ends_with('/') && text::is_fixed(dir));
+        let holder = match before_every_entry(actual) {
+            Some("") => is_place.then_some("./"),
+            holder => holder,
+        };
         if holder.is_some_and(|dir| self.meets(dir, same_path) == Fit::Yes) {
             return Fit::Yes;
         }
@@ -106,6 +109,17 @@ impl Word {
         };
         if may { Fit::Maybe } else { Fit::No }
     }
+}
+
+/// The `dir/` of a glob such as `dir/*`, `dir/*/*` or `dir/?*`. It is empty for a bare `*`.
+fn before_every_entry(glob: &str) -> Option<&str> {
+    let (dir, wildcards) = glob.split_at(glob.find([text::STAR, text::ONE])?);
+    let is_any_name = |name: &str| {
+        let stars = name.replacen(text::ONE, "", 1);
+        !stars.is_empty() && stars.chars().all(|c| c == text::STAR)
+    };
+    let is_folder = text::is_fixed(dir) && (dir.is_empty() || dir.ends_with('/'));
+    (is_folder && wildcards.split_terminator('/').all(is_any_name)).then_some(dir)
 }
 
 /// The word in [`Glob`] syntax. Within a class, a quoted or unquoted wildcard is the character itself.

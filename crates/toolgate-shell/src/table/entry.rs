@@ -45,6 +45,8 @@ pub struct Program {
     pub(super) repeats: bool,
     /// Whether the command that it runs sees other files, in a container or on another machine.
     pub(super) elsewhere: bool,
+    /// Whether the command that it runs may be named by its package, as in `npx wrangler@3`.
+    pub(super) packages: bool,
     /// Built-in code that reads arguments which roles cannot describe.
     pub(super) reader: Option<Reader>,
     /// Subcommands by name. They also take this entry's flags, unless its style is `leading`.
@@ -83,6 +85,8 @@ pub(crate) enum Style {
     Leading,
     /// Whole words after one dash or two.
     Words,
+    /// Anywhere before `--`, and the command that it runs comes after that.
+    Dashes,
     /// It has none: every word is an operand.
     None,
 }
@@ -192,18 +196,22 @@ pub(crate) enum Reader {
     Awk,
     Builtin,
     Chmod,
+    Compress,
     Copy,
     Curl,
     Date,
     Dd,
+    Diff,
     Env,
     Fd,
     Find,
+    Folders,
     ForeignShell,
     Git,
     Jq,
     Link,
     Move,
+    Packages,
     Sed,
     Shell,
     Ssh,
@@ -213,6 +221,7 @@ pub(crate) enum Reader {
     Tree,
     Wget,
     Xargs,
+    Zip,
 }
 
 /// Reads a map as a list. Nothing is looked up in these, and each kind of tree adds to the module's size.

@@ -17,6 +17,10 @@ include!(concat!(env!("OUT_DIR"), "/programs.rs"));
 /// An entry is decoded when a command first needs it, which keeps start-up short.
 static DECODED: [OnceLock<Option<Box<Spec>>>; ENTRIES.len()] = [const { OnceLock::new() }; ENTRIES.len()];
 
+/// The programs whose entries a policy cannot replace. The list never grows: a policy may already
+/// describe a program that the table learns later, and must go on loading.
+const FIXED_NAMES: &str = include_str!("../../fixed-names.txt");
+
 /// What is known about programs. The default is the built-in table, and costs nothing to make.
 #[derive(Clone, Debug, Default)]
 pub struct Programs {
@@ -42,7 +46,7 @@ impl Programs {
     /// Describes one more program. A later entry for a name replaces an earlier one.
     ///
     /// # Errors
-    /// A malformed entry, or a name that the built-in table has: rules rely on those entries.
+    /// A malformed entry, or the name of a common program such as `git`: rules rely on those entries.
     pub fn add(&mut self, name: &str, program: Program) -> Result<(), String> {
         let spec = Arc::new(Spec::compile(&program).map_err(|why| format!("`{name}`: {why}"))?);
         let names = entry::names(name, &program);
@@ -53,7 +57,7 @@ impl Programs {
             if name.contains(['/', '*', '?']) {
                 return Err(format!("`{name}` must be a program's bare name, with no path or glob"));
             }
-            if built_in(name).is_some() {
+            if FIXED_NAMES.split_ascii_whitespace().any(|fixed| fixed == *name) {
                 return Err(format!("`{name}` is in the built-in table, which cannot be changed"));
             }
         }
@@ -66,10 +70,10 @@ impl Programs {
     }
 
     pub(crate) fn find(&self, name: &str) -> Option<Found<'_>> {
-        built_in(name).or_else(|| {
-            let added = self.added.iter().rfind(|added| added.name == name)?;
-            Some(Found { name: &added.canonical, spec: &added.spec })
-        })
+        match self.added.iter().rfind(|added| added.name == name) {
+            Some(added) => Some(Found { name: &added.canonical, spec: &added.spec }),
+            None => built_in(name),
+        }
     }
 }
 

@@ -18,6 +18,7 @@ pub(crate) struct Spec {
     pub hides_status: bool,
     pub repeats: bool,
     pub elsewhere: bool,
+    pub packages: bool,
     pub reader: Option<Reader>,
     /// Every role that one of its flags has.
     pub flag_roles: Roles,
@@ -92,6 +93,7 @@ impl Spec {
             hides_status: program.hides_status,
             repeats: program.repeats,
             elsewhere: program.elsewhere,
+            packages: program.packages,
             reader: program.reader,
             synonyms: program.synonyms.split_terminator(',').map(words).collect(),
             ..Self::default()

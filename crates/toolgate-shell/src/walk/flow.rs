@@ -219,9 +219,12 @@ impl Walker<'_> {
     fn repeat(&mut self, mut state: State, body: &mut dyn FnMut(&mut Self, State) -> State) -> State {
         let first = self.commands.len();
         loop {
+            let placed = self.placements.len();
             let end = self.once(state.clone(), body);
             let wider = state.clone().merge(&end);
-            if wider == state || !self.spend(ITEM_COST) {
+            // What one round moves or links, the next may use.
+            let is_settled = wider == state && self.placements.len() == placed;
+            if is_settled || !self.spend(ITEM_COST) {
                 self.mark_repeating(first);
                 return wider;
             }

@@ -4,6 +4,8 @@ mod arithmetic;
 pub(crate) mod braces;
 mod expand;
 mod flow;
+mod link_free;
+mod placements;
 mod simple;
 mod state;
 
@@ -12,12 +14,14 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 pub(crate) use expand::bare;
+pub(crate) use placements::{Placed, Placement, is_entry};
 pub(crate) use state::{Fact, State};
 
 use crate::command::{Prefix, Shape};
 use crate::syntax::{MAX_DEPTH, MAX_NODES, Parser};
 use crate::text::{self, Arg};
 use crate::{Access, AccessKind, Command, Input, Nature, Programs, Target, effects, path};
+use link_free::LinkFreeLists;
 
 /// All that an analysis makes or revisits is paid for, roughly in bytes, out of this much and
 /// three times the input's length. Loops, variables and nesting cannot multiply it.
@@ -37,6 +41,8 @@ pub(crate) struct Walker<'p> {
     pub jumps: Option<State>,
     /// Whether the line may end well without reaching its last command.
     pub may_end_early: bool,
+    pub link_free: LinkFreeLists,
+    placements: Vec<Placement>,
 }
 
 /// What a command inherits from the syntax and wrappers around it.
@@ -121,6 +127,8 @@ pub(crate) fn analyse(input: Input<'_>, programs: &Programs) -> Vec<Command> {
         depth: 0,
         jumps: None,
         may_end_early: false,
+        link_free: LinkFreeLists::default(),
+        placements: Vec::new(),
     };
     let (scope, state) = (Scope { proves_success: true, ..Scope::default() }, State::new());
     match input {
@@ -145,8 +153,8 @@ pub(crate) fn analyse(input: Input<'_>, programs: &Programs) -> Vec<Command> {
 
 fn command(text: String, span: Range<usize>, nature: Nature, state: &State) -> Command {
     let dirs = state.dirs.iter().map(|dir| path::target(dir, ".")).collect();
-    let (accesses, shape) = (Vec::new(), Shape::default());
-    Command { span, text, dirs, nature, accesses, proves_success: false, repeats: false, shape }
+    let (accesses, backs_out_of, shape) = (Vec::new(), Vec::new(), Shape::default());
+    Command { span, text, dirs, nature, accesses, backs_out_of, proves_success: false, repeats: false, shape }
 }
 
 impl Walker<'_> {
@@ -205,13 +213,22 @@ impl Walker<'_> {
         let mut accesses: Vec<Access> = Vec::with_capacity(dirs.len());
         let reaches_parent = recursive && path::may_be_parent(text::base_name(&path.text));
         let parent = reaches_parent.then(|| path::join(path::parent(&path.text), ".."));
-        for text in std::iter::once(&*path.text).chain(parent.as_deref()) {
+        let may_be_link = !self.link_free.holds(&path.text, dirs);
+        let unmatched = text::unmatched(&path.text);
+        for text in std::iter::once(&*path.text).chain(unmatched.as_deref()).chain(parent.as_deref()) {
+            let first = if Some(text) == parent.as_deref() { accesses.len() } else { 0 };
             for dir in dirs {
                 let cost = ITEM_COST + dir.len() + text.len().min(path::MAX_PATH);
                 let target = if self.spend(cost) { path::target(dir, text) } else { Target::Unknown };
                 if accesses.iter().all(|access| access.target != target) {
-                    let span = path.span.clone();
-                    accesses.push(Access { kind, target, recursive, redirect: false, span });
+                    let is_alternative = accesses.len() > first;
+                    let plain = Access::new(kind, target, path.span.clone());
+                    let access = Access { recursive, is_alternative, may_be_link, ..plain };
+                    if self.placements.is_empty() || access.target == Target::Unknown {
+                        accesses.push(access);
+                    } else {
+                        accesses.append(&mut self.after_placements(access, path::join(dir, text)));
+                    }
                 }
             }
         }

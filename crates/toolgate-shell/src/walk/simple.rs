@@ -220,8 +220,7 @@ impl Walker<'_> {
             let first = all.accesses.len();
             if let Some(url) = socket(&file.text) {
                 let target = if text::has_marks(&url) { Target::Unknown } else { Target::Literal(url) };
-                let (kind, span) = (AccessKind::Fetch, file.span.clone());
-                all.accesses.push(Access { kind, target, recursive: false, redirect: true, span });
+                all.accesses.push(Access::new(AccessKind::Fetch, target, file.span.clone()));
                 self.report(text::display([&*file.text]), file.span, Nature::Program, state);
                 source = Source::Pipe;
             } else if !is_copy && !path::is_stream(&file.text) {

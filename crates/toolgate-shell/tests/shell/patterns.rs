@@ -130,3 +130,24 @@ fn globs_heed_dots_case_and_escapes() {
     assert!(expand_braces("a{b").is_err() && expand_braces("a}").is_err());
     assert!(expand_braces(&"{a,b}".repeat(8)).is_ok() && expand_braces(&"{a,b}".repeat(9)).is_err());
 }
+
+#[test]
+fn a_filter_aims_only_at_what_it_spells_out() {
+    let aims = |filter, rule| Glob::parse(filter).unwrap().aims_at(&Glob::parse(rule).unwrap(), false);
+    for (filter, rule) in [
+        ("*.pem", "*.pem"),
+        ("server*.pe?", "*.pem"),
+        ("*.p*", "*.pem"),
+        ("*.[pP][eE][mM]", "*.pem"),
+        ("*.env", ".env"),
+        (".env*", ".env.*"),
+        ("id_*", "id_rsa"),
+        ("*secret*", "secrets.json"),
+        ("*.json", "secrets.json"),
+    ] {
+        assert!(aims(filter, rule), "{filter} at {rule}");
+    }
+    for (filter, rule) in [("*.*", ".*"), ("*.js", ".env.*"), ("test_*", "*.pem"), ("*", ".env"), ("*.*", "*.pem")] {
+        assert!(!aims(filter, rule), "{filter} at {rule}");
+    }
+}
