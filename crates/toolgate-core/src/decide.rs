@@ -6,7 +6,9 @@
 mod approval;
 mod arguments;
 pub mod budget;
+mod evidence;
 pub mod explanation;
+pub mod facts;
 mod finding;
 mod guards;
 pub mod limits;
@@ -41,7 +43,7 @@ impl Case<'_> {
     }
 
     fn grants(&self) -> impl Iterator<Item = &Grant> + Clone {
-        self.state.grants.live(self.state.now)
+        self.state.grants.live(self.state.clock())
     }
 }
 

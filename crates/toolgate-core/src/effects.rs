@@ -1,25 +1,37 @@
 //! Reduces a call to what it does: run, read, write, fetch. Rules and risk look only at this.
 
 mod address;
+mod arguments;
+mod checkouts;
+mod commands;
 mod critical;
+mod filter;
+mod globs;
+mod links;
 mod patch;
 mod path;
+mod readings;
 mod reduce;
 mod spelling;
+mod unicode;
 mod world;
 
 use std::cell::OnceCell;
 
+use serde_json::Value;
 use toolgate_protocol::{self as protocol, Amount, Call, Context, EffectKind, Risk};
 use toolgate_shell::{Command, Nature};
 
 pub use self::address::{Address, Destination};
 pub use self::critical::is_named_by as names_critical_place;
 pub use self::path::{Path, Place, Segment};
-pub use self::world::World;
+pub use self::spelling::Syntax;
+pub use self::world::{LinkTrust, Surroundings, World};
 use crate::pattern::{Inputs, ToolName};
-use crate::policy::Policy;
 use crate::text::quote;
+
+/// The fact in which a host gives another name of the tool.
+pub const ALIAS_FACT: &str = "toolgate.alias";
 
 /// A call, and what it does.
 pub struct Act<'a> {
@@ -37,8 +49,10 @@ pub struct Act<'a> {
     pub cost: Amount,
     /// What is wrong with a described argument.
     pub invalid: Option<String>,
-    policy: &'a Policy,
+    surroundings: Surroundings<'a>,
     commands: Vec<Command>,
+    /// What those commands write, which no listing holds yet.
+    written: Vec<Path>,
     /// Most calls name no path, and never need this.
     world: OnceCell<World<'a>>,
     records_paths: bool,
@@ -54,8 +68,13 @@ pub struct Effect {
     /// A description that can only tighten gave rise to it.
     only_tightens: bool,
     pub span: Option<(u32, u32)>,
+    /// The index of the first effect of the same word. Of one word's readings, only one happens.
+    pub word: usize,
+    /// For a path in another checkout: the same effect in the workspace.
+    pub counterparts: Vec<Effect>,
 }
 
+#[derive(Clone)]
 pub enum What {
     Tool,
     Run,
@@ -85,7 +104,8 @@ impl Effect {
 
 impl<'a> Act<'a> {
     pub fn tool(&self) -> ToolName<'a> {
-        ToolName { server: self.call.server.as_deref(), name: &self.call.tool }
+        let alias = self.call.facts.get(ALIAS_FACT).and_then(Value::as_str);
+        ToolName { server: self.call.server.as_deref(), name: &self.call.tool, alias }
     }
 
     pub fn inputs(&self) -> Inputs<'a> {
@@ -93,7 +113,7 @@ impl<'a> Act<'a> {
     }
 
     pub fn world(&self) -> &World<'a> {
-        self.world.get_or_init(|| World::new(self.context, &self.policy.workspaces, self.call, self.records_paths))
+        self.world.get_or_init(|| World::new(self.surroundings, self.call, self.records_paths))
     }
 
     pub fn command(&self, effect: &Effect) -> Option<&Command> {

@@ -38,7 +38,7 @@ impl Engine {
     /// Answers `input` into `out`. For `target` 0 it is a [`Request`], and for a session's handle an event.
     pub fn call(&mut self, target: Handle, input: &[u8], out: &mut Vec<u8>) {
         match target {
-            0 => write(self.request(input), out),
+            0 => write(self.reply(input), out),
             session => write(self.event(session, input), out),
         }
     }
@@ -52,11 +52,19 @@ impl Engine {
         self.session(session)?.handle_json(str::from_utf8(input).map_err(not_text)?)
     }
 
-    /// Answers a [`Request`].
+    /// Answers a [`Request`]. `finish` gets [`Reply::Report`], which has no room for the keys that
+    /// [`call`](Self::call) writes beside it.
     ///
     /// # Errors
     /// `bad_argument` if it is malformed, and whatever the request itself fails with.
     pub fn request(&mut self, input: &[u8]) -> Result<Reply, Error> {
+        Ok(match self.reply(input)? {
+            Reply::FullReport(full) => Reply::Report(full.report.into()),
+            reply => reply,
+        })
+    }
+
+    fn reply(&mut self, input: &[u8]) -> Result<Reply, Error> {
         if !input.starts_with(br#"{"close""#) {
             self.memory.admit_input(input)?;
         }
@@ -81,7 +89,7 @@ impl Engine {
             Request::Schema {} => Reply::Text(author::SCHEMA.into()),
             Request::Shipped {} => Reply::Texts(shipped::texts()),
             Request::Test { policy } => Reply::Tests(author::run_tests(&self.policy(policy)?)),
-            Request::Guard { policy, query } => Reply::Guard(self.policy(policy)?.guards.query(&query)?),
+            Request::Guard { policy, query } => Reply::Guard(self.policy(policy)?.check_guard(query)?),
             Request::Hidden { policy, server, tools } => {
                 let policy = self.policy(policy)?;
                 Reply::Flags(tools.iter().map(|tool| policy.hides(server.as_deref(), tool)).collect())
@@ -94,6 +102,7 @@ impl Engine {
             Request::Snapshot { session } => Reply::Text(self.session(session)?.snapshot()),
             Request::Status { session, at } => Reply::Status(self.session(session)?.status(at)),
             Request::Paths { session, event } => Reply::Paths(self.session(session)?.paths(&event)?),
+            Request::ReadsFacts { session, event } => Reply::Flag(self.session(session)?.reads_facts(&event)?),
             Request::Explain { session, event } => Reply::Explanation(self.session(session)?.explain(*event)?),
             Request::Record { session, event } => {
                 self.memory.admit_input(event.as_bytes())?;
@@ -133,7 +142,7 @@ impl Engine {
             }
             Request::Finish { reader } => {
                 let reader = self.take_reader(reader).ok_or_else(|| unknown("reader"))?;
-                Reply::Report(reader.finish(&self.memory)?.into())
+                Reply::FullReport(reader.finish(&self.memory)?.into())
             }
             Request::Close { handle } => self.close(handle).then_some(done).ok_or_else(|| unknown("handle"))?,
             _ => return Err(unsupported()),

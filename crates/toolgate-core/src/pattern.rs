@@ -3,23 +3,27 @@
 //! Each is matched in one of two ways. A rule that loosens `admits` only what is proven to fit. One
 //! that tightens `meets` whatever fits, under any name, and answers `Maybe` where that cannot be known.
 
+mod argument;
 mod condition;
+mod operand;
 mod path;
 mod segments;
 mod tool;
 mod url;
 
+use std::borrow::Cow;
 use std::fmt;
 use std::rc::Rc;
 
 use toolgate_protocol::{EffectKind, spelling};
-use toolgate_shell::{Command, Fit, Programs, RunPattern};
+use toolgate_shell::{Fit, Programs, RunPattern};
 
-pub use self::condition::{ArgumentPath, Conditions, Inputs, number};
+pub use self::argument::{ArgumentPath, Found, Inputs};
+pub use self::condition::{Conditions, number};
 pub use self::path::PathPattern;
 pub use self::tool::{ToolName, ToolPattern, Wildcard};
 use self::url::UrlPattern;
-use crate::effects::{Act, Effect, What, World};
+use crate::effects::{Act, Effect, What};
 use crate::policy::document::Text;
 use crate::policy::files::{Fault, Span};
 use crate::text::quote;
@@ -43,7 +47,7 @@ pub enum Shape {
 
 /// Where a pattern is filed in an index: under a name, or among those that any name might match.
 pub enum Key<'a> {
-    Tool(Option<&'a str>),
+    Tool(Option<Cow<'a, str>>),
     Program(Option<&'a str>),
     Target,
 }
@@ -89,7 +93,7 @@ impl Pattern {
 
     pub fn key(&self) -> Key<'_> {
         match &self.shape {
-            Shape::Tool(tool) => Key::Tool(tool.literal_name()),
+            Shape::Tool(tool) => Key::Tool(tool.index_key()),
             Shape::Run(run) => Key::Program(run.program()),
             _ => Key::Target,
         }
@@ -103,12 +107,19 @@ impl Pattern {
         if let Shape::Read(path) | Shape::Write(path) = &self.shape { Some(path) } else { None }
     }
 
+    /// The effect, and for a path that begins at the workspace, what it would be there if it is in another checkout.
+    fn subjects<'e>(&self, effect: &'e Effect) -> impl Iterator<Item = &'e Effect> + use<'e> {
+        let is_relative = !effect.counterparts.is_empty() && self.path().is_some_and(PathPattern::is_relative);
+        let counterparts = if is_relative { effect.counterparts.as_slice() } else { &[] };
+        [effect].into_iter().chain(counterparts)
+    }
+
     /// Matches as a rule that loosens.
     pub fn admits(&self, act: &Act<'_>, effect: &Effect) -> bool {
         match (&self.shape, &effect.what) {
             (Shape::Tool(tool), What::Tool) => tool.admits(act.tool()),
             (Shape::Run(run), What::Run) => act.readable_command(effect).is_some_and(|command| {
-                let same_path = |pattern: &str, word: &str| is_only(act.world(), command, pattern, word);
+                let same_path = |pattern: &str, word: &str| operand::is_only(act.world(), command, pattern, word);
                 run.admits(command, &same_path) && act.world().runs_in_workspace(command)
             }),
             (Shape::Read(path), What::Read(place) | What::MentionPath(place))
@@ -126,7 +137,7 @@ impl Pattern {
             (shape, What::Run) => match (shape, act.readable_command(effect)) {
                 (_, None) => Fit::Maybe,
                 (Shape::Run(run), Some(command)) => {
-                    run.meets(command, &|pattern, word| may_be(act.world(), command, pattern, word))
+                    run.meets(command, &|pattern, word| operand::may_be(act.world(), command, pattern, word))
                 }
                 _ => Fit::No,
             },
@@ -148,21 +159,6 @@ pub fn fit(matches: bool) -> Fit {
     if matches { Fit::Yes } else { Fit::No }
 }
 
-/// Whether a command's word is a path that `pattern` names, wherever the command runs.
-fn is_only(world: &World<'_>, command: &Command, pattern: &str, word: &str) -> bool {
-    // The word may be no path, and to docker `evil/../acme/x` is not `acme/x`.
-    let backs_out = word.split('/').skip_while(|part| matches!(*part, "." | "..")).any(|part| part == "..");
-    !backs_out
-        && PathPattern::parse(pattern)
-            .is_ok_and(|path| world.operand(command, word).all(|place| path.admits(world, &place)))
-}
-
-/// Whether a command's word is, by any name, a path that `pattern` names. It may be no path at all, like `origin/main`.
-fn may_be(world: &World<'_>, command: &Command, pattern: &str, word: &str) -> bool {
-    Wildcard::new(pattern).is_ok_and(|text| text.matches(word))
-        || PathPattern::parse(pattern).is_ok_and(|path| world.operand(command, word).any(|it| path.names(world, &it)))
-}
-
 /// A pattern with its exceptions and conditions.
 #[derive(Clone, Debug)]
 pub struct Selector {
@@ -178,19 +174,28 @@ impl Selector {
 
     /// Matches as a rule that loosens. Its exceptions tighten.
     pub fn admits(&self, act: &Act<'_>, effect: &Effect) -> bool {
+        let is_met = |exception: &Pattern| exception.subjects(effect).any(|it| exception.meets(act, it) != Fit::No);
         !effect.is_mention()
             && self.pattern.admits(act, effect)
-            && self.unless.iter().all(|exception| exception.meets(act, effect) == Fit::No)
-            && self.when.test(act.inputs()) == Fit::Yes
+            && !self.unless.iter().any(is_met)
+            && self.when.admits(act.inputs())
     }
 
     /// Matches as a rule that tightens. Its exceptions loosen.
     pub fn meets(&self, act: &Act<'_>, effect: &Effect) -> Fit {
-        match self.pattern.meets(act, effect) {
+        match self.meets_apart_from_conditions(act, effect) {
+            Fit::No => Fit::No,
+            fit => fit.min(self.when.meets(act.inputs())),
+        }
+    }
+
+    pub fn meets_apart_from_conditions(&self, act: &Act<'_>, effect: &Effect) -> Fit {
+        let meets = |effect| match self.pattern.meets(act, effect) {
             Fit::No => Fit::No,
             _ if self.unless.iter().any(|exception| self.excuses(exception, act, effect)) => Fit::No,
-            fit => fit.min(self.when.test(act.inputs())),
-        }
+            fit => fit,
+        };
+        self.pattern.subjects(effect).map(meets).max().unwrap_or(Fit::No)
     }
 
     fn excuses(&self, exception: &Pattern, act: &Act<'_>, effect: &Effect) -> bool {

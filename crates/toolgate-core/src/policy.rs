@@ -9,20 +9,22 @@ pub mod rules;
 pub mod settings;
 pub mod shipped;
 pub mod tools;
+mod workspaces;
 mod yaml;
 
-use toolgate_protocol::{Amount, Error, PolicySource, Profile, Safeguards, Usage};
+use toolgate_protocol::{Amount, Error, GuardQuery, GuardResult, PolicySource, Profile, Safeguards, Usage};
 use toolgate_shell::Programs;
 
 use self::document::Price;
 use self::files::{Fault, Files, Span};
-use self::rules::{Limit, Poll, RuleSet, Watch};
+use self::rules::{Limit, Poll, Rule, RuleSet, Watch};
 use self::settings::Settings;
 use self::tools::{Entry, ToolTable};
 use crate::author::Test;
 use crate::decide::{Gate, Guards};
-use crate::digest::Digest;
-use crate::pattern::Wildcard;
+use crate::digest::{Digest, Hasher};
+use crate::effects::Syntax;
+use crate::pattern::{PathPattern, Pattern, Selector, ToolName, Wildcard};
 
 /// What sessions run under: one profile, or several layered.
 #[derive(Debug, Default)]
@@ -34,7 +36,7 @@ pub struct Policy {
 
     pub(crate) tools: Vec<ToolTable>,
     pub(crate) programs: Programs,
-    pub(crate) workspaces: Vec<String>,
+    pub(crate) workspaces: Vec<(String, Syntax)>,
     pub(crate) trusted_servers: Vec<Wildcard>,
     pub(crate) prices: Vec<(Wildcard, Price)>,
 
@@ -89,8 +91,43 @@ impl Policy {
 
     /// Whether every call to this tool is denied, so that a host need not offer it.
     pub fn hides(&self, server: Option<&str>, name: &str) -> bool {
-        let tool = crate::pattern::ToolName { server, name };
+        let tool = ToolName::new(server, name);
         self.gate.denies(tool) || self.tightening.iter().any(|rule| rule.always_denies(tool))
+    }
+
+    /// Asks the guards alone, outside any session. A tool that is described as writing writes, whatever the query says.
+    pub(crate) fn check_guard(&self, query: GuardQuery) -> Result<GuardResult, Error> {
+        let tool = ToolName::split(&query.tool);
+        let is_write =
+            query.is_write || self.tools.iter().flat_map(|table| table.best_entries(tool)).any(Entry::is_write);
+        self.guards.query(&GuardQuery { is_write, ..query })
+    }
+
+    /// A digest of what its authors wrote, which stays the same when a release changes a shipped set.
+    pub(crate) fn authored_digest(&self) -> Digest {
+        let mut hasher = Hasher::default();
+        for file in self.files.0.iter().filter(|file| shipped::PROFILES.get(file.text.trim()).is_none()) {
+            hasher.text(if file.shipped { &file.name } else { &file.text });
+        }
+        hasher.finish()
+    }
+
+    pub(crate) fn is_shipped(&self, rule: &Rule) -> bool {
+        self.files.is_shipped(rule.selector.pattern.span)
+    }
+
+    /// Each pattern over paths, wherever it stands.
+    pub(crate) fn path_patterns(&self) -> impl Iterator<Item = &PathPattern> {
+        let patterns = self.selectors().flat_map(|it| [&it.pattern].into_iter().chain(&*it.unless));
+        patterns.filter_map(Pattern::path)
+    }
+
+    /// Those of its rules, limits and marks.
+    pub(crate) fn selectors(&self) -> impl Iterator<Item = &Selector> {
+        let rules = self.tightening.iter().chain(self.loosening.iter()).map(|rule| &rule.selector);
+        let limits = self.limits.iter().flat_map(|limit| &limit.selectors);
+        let marks = self.watches.iter().flat_map(|watch| watch.raised_by.iter().chain(&watch.lowered_by));
+        rules.chain(limits).chain(marks)
     }
 
     /// The tool descriptions of every layer.

@@ -38,7 +38,7 @@ impl Registry {
             }
             RegistryAction::SetDefault { name } => self.set_default(name).map(done),
             RegistryAction::Effective(choice) => self.load(self.choose(&choice)).map(profile),
-            RegistryAction::Guard { name, query } => self.load(&name)?.guards.query(&query).map(Reply::Guard),
+            RegistryAction::Guard { name, query } => self.load(&name)?.check_guard(query).map(Reply::Guard),
             _ => Err(crate::engine::unsupported()),
         }
     }

@@ -5,6 +5,8 @@
 mod agents;
 mod call;
 mod calls;
+mod claims;
+mod clock;
 mod grants;
 mod history;
 mod hold;
@@ -13,6 +15,7 @@ mod ledger;
 mod lifecycle;
 pub mod log;
 mod marks;
+mod policy;
 mod probe;
 mod query;
 mod resolve;
@@ -31,12 +34,15 @@ use self::agents::Agents;
 pub use self::agents::{Agent, Lineage};
 use self::calls::Calls;
 pub use self::calls::{Approval, Open, Phase};
+use self::claims::OldClaims;
+use self::clock::Setback;
 pub use self::grants::Grant;
 use self::grants::Grants;
 pub use self::history::Streak;
-use self::keys::Keys;
+use self::keys::{Keys, OldKeys};
 pub use self::ledger::Spent;
 use crate::Policy;
+use crate::digest::Digest;
 
 /// Names are kept in the state, so their length is bounded.
 const MOST_NAME_BYTES: usize = 1024;
@@ -56,7 +62,7 @@ pub struct Session {
 /// All that events have changed. With the context, this is a snapshot.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct State {
-    /// The time of the latest event.
+    /// The latest time that any event stated.
     pub now: u64,
     /// The first time that any event stated.
     pub began: Option<u64>,
@@ -69,6 +75,22 @@ pub struct State {
     /// The policy that an event put in place of the host's.
     replacement: Option<PolicySource>,
     log: log::Head,
+
+    /// How many of the changes in `Session::migrate` it has been through, or never needed.
+    #[serde(default)]
+    revision: u32,
+    /// The authored digest of the host's policy that `replacement` stands in for.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    replaced: Option<Digest>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    setback: Option<Setback>,
+    /// The folders that `workspace` events have added.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    checkouts: Vec<String>,
+    #[serde(default, skip_serializing_if = "OldClaims::is_empty")]
+    old_claims: OldClaims,
+    #[serde(default, skip_serializing_if = "OldKeys::is_empty")]
+    old_keys: OldKeys,
 }
 
 impl State {
@@ -81,7 +103,8 @@ impl State {
 impl Session {
     /// A session with an empty context, until a `start` event gives it one.
     pub fn new(policy: Rc<Policy>) -> Self {
-        Self { opened_with: policy.clone(), policy, context: Rc::default(), state: State::default() }
+        let state = State { revision: snapshot::REVISION, ..State::default() };
+        Self { opened_with: policy.clone(), policy, context: Rc::default(), state }
     }
 
     /// Answers an event's JSON text.
@@ -99,28 +122,37 @@ impl Session {
     pub fn handle(&mut self, mut event: Event) -> Result<Answer, Error> {
         check_sizes(&event)?;
         let keyed = event.key.take().map(|key| (key, keys::fingerprint(&event)));
-        if let Some(first) =
-            keyed.as_ref().map(|(key, print)| self.state.keys.recall(key, *print)).transpose()?.flatten()
+        if let Some((key, print)) = &keyed
+            && let Some(first) = self.state.recall(key, *print)?
         {
             return Ok(first);
         }
         if matches!(event.body, Body::Start(_)) && event.agent.as_deref().is_none_or(|agent| agent == ROOT) {
             *self = Self::new(self.opened_with.clone());
         }
-        let clock = (self.state.now, self.state.began);
-        self.advance(event.at);
-        let answer = self.dispatch(event.agent.as_deref().unwrap_or(ROOT), event.body);
-        let answer = answer.inspect_err(|_| (self.state.now, self.state.began) = clock)?;
+        let answer = self.dispatch_in_time(event)?;
         let answer = if self.context.shadow { in_shadow(answer) } else { answer };
         if let Some((key, print)) = keyed {
-            self.state.keys.remember(key, print, &answer);
+            self.state.remember(key, print, &answer);
         }
         Ok(answer)
     }
 
-    fn advance(&mut self, at: Option<u64>) {
-        self.state.began = self.state.began.or(at);
-        self.state.now = self.state.now.max(at.unwrap_or(0));
+    /// Moves the clock to the event's time, and back again if the event is bad.
+    fn dispatch_in_time(&mut self, Event { body, agent, at, .. }: Event) -> Result<Answer, Error> {
+        let agent = agent.as_deref().unwrap_or(ROOT);
+        let Some(at) = at else { return self.dispatch(agent, body) };
+        let clock = (self.state.now, self.state.began, self.state.setback);
+        let deadlines = self.state.is_set_back_by(at).then(|| (self.state.grants.clone(), self.state.calls.clone()));
+        self.state.advance(at);
+        let answer = self.dispatch(agent, body);
+        if answer.is_err() {
+            (self.state.now, self.state.began, self.state.setback) = clock;
+            if let Some(deadlines) = deadlines {
+                (self.state.grants, self.state.calls) = deadlines;
+            }
+        }
+        answer
     }
 
     fn dispatch(&mut self, agent: &str, body: Body) -> Result<Answer, Error> {
@@ -147,6 +179,8 @@ impl Session {
             Body::Revoke(revoke) => Receipt(self.revoke(&revoke)?),
             Body::Budget(budget) => Receipt(self.set_budget(agent, &budget)?),
             Body::Policy(replacement) => Receipt(self.replace_policy(replacement)?),
+            Body::Workspace(workspace) => Receipt(self.add_checkout(workspace.path)?),
+            Body::Mark(mark) => Receipt(self.mark(&mark.name)),
             _ => return Err(bad_event("this release does not know the event")),
         })
     }
@@ -183,6 +217,8 @@ fn check_sizes(event: &Event) -> Result<(), Error> {
             .and(links(call.links.len())),
         Body::Resolve(resolve) => links(resolve.links.len()),
         Body::Spawn(spawn) => name("child", Some(&spawn.child)),
+        Body::Workspace(workspace) => name("path", Some(&workspace.path)),
+        Body::Mark(mark) => name("name", Some(&mark.name)),
         _ => Ok(()),
     }
 }

@@ -2,8 +2,8 @@
 //!
 //! Text is cut into records (`frames`), and `sorter` tells what each is: an event, a line of an audit
 //! log (`audit`), or part of a transcript (`messages`, `claude_code`) that becomes events. A run's
-//! events go through a session of its own (`lane`), and `study` keeps the figures. Nothing grows with
-//! the length of the input.
+//! events go through a session of its own (`lane`), and `study` keeps the figures. `verify` checks a
+//! log's chains, and `witness` its answers. Nothing grows with the length of the input.
 
 mod audit;
 mod calibrate;
@@ -15,8 +15,10 @@ mod replay;
 mod sorter;
 mod study;
 mod suggest;
+mod verify;
+mod witness;
 
-use toolgate_protocol::{Error, PolicySource, TraceNote, TraceOptions, TraceReport, TraceRow};
+use toolgate_protocol::{Error, FullReport, PolicySource, TraceNote, TraceOptions, TraceRow};
 
 use self::frames::Frames;
 use self::sorter::Sorter;
@@ -56,7 +58,7 @@ impl Reader {
         self.fault.clone().map_or_else(|| Ok(self.sorter.study.take_rows()), Err)
     }
 
-    pub fn finish(mut self, memory: &Memory) -> Result<TraceReport, Error> {
+    pub fn finish(mut self, memory: &Memory) -> Result<FullReport, Error> {
         self.fault.take().map_or_else(|| self.end_file(memory), Err)?;
         self.sorter.finish()
     }

@@ -61,6 +61,10 @@ pub enum Body {
     Budget(Budget),
     /// Replaces the policy, keeping counts and pending requests.
     Policy(Replacement),
+    /// The agent also works in another folder, where the rules that tighten hold as in its workspace.
+    Workspace(Workspace),
+    /// Sets a mark, for the rules that tighten `after` it.
+    Mark(Mark),
 }
 
 impl Event {
@@ -95,7 +99,7 @@ macro_rules! event_from {
 
 event_from! {
     Start(Context), Turn(Turn), Response(Response), Call(Call), Resolve(Resolve), Result(CallResult), Spawn(Spawn),
-    Grant(NewGrant), Revoke(Revoke), Budget(Budget), Policy(Replacement)
+    Grant(NewGrant), Revoke(Revoke), Budget(Budget), Policy(Replacement), Workspace(Workspace), Mark(Mark)
 }
 
 impl<'de> Deserialize<'de> for Event {

@@ -4,8 +4,16 @@
 //! asks of the module is a [`Request`]. The JSON form of these types is the wire format, and the
 //! TypeScript types are generated from them.
 //!
-//! A later release may add fields. So end a struct literal with `..Default::default()`, or with what
-//! the type's `new` returns, and end a pattern with `..`.
+//! # How it grows
+//!
+//! A released struct keeps exactly its fields, for good. Adding one would break each literal and pattern
+//! that names them all, and so would marking the struct `#[non_exhaustive]`. Likewise an enum without that
+//! mark keeps exactly its variants, and each variant keeps its fields.
+//!
+//! On the wire, an object grows only by optional keys, so a reader passes over those that it does not know.
+//! In Rust, new data comes as a new variant of a `#[non_exhaustive]` enum, or as a new `#[non_exhaustive]`
+//! type that new methods take or return. Such a type may hold the released struct, flattened, as
+//! [`FullReport`] holds a [`TraceReport`].
 
 mod amount;
 mod answer;
@@ -14,6 +22,7 @@ mod error;
 mod event;
 pub mod json;
 mod profile;
+mod report;
 mod request;
 #[doc(hidden)]
 pub mod spelling;
@@ -31,6 +40,7 @@ pub use duration::Duration;
 pub use error::*;
 pub use event::*;
 pub use profile::*;
+pub use report::*;
 pub use request::*;
 pub use trace::*;
 pub use verdict::*;

@@ -7,8 +7,8 @@ use serde_with::skip_serializing_none;
 
 use crate::json::Object;
 use crate::{
-    Approval, Decision, Diagnostic, Event, Explanation, GuardQuery, GuardResult, NamedPaths, Pending, PolicySource,
-    Profile, Receipt, Resolve, Risk, Status, TestReport, TraceOptions, TraceReport, TraceRow,
+    Approval, Decision, Diagnostic, Event, Explanation, FullReport, GuardQuery, GuardResult, NamedPaths, Pending,
+    PolicySource, Profile, Receipt, Resolve, Risk, Status, TestReport, TraceOptions, TraceReport, TraceRow,
 };
 
 /// Names a policy, session, registry or reader inside one instance of the module. It is never 0, nor used twice.
@@ -70,10 +70,12 @@ pub enum Request {
     OpenTrace { policy: PolicySource, options: Box<TraceOptions> },
     /// Gives a reader the next piece of a file. Another name, or `end`, ends the file: `Rows`.
     Feed { reader: Handle, file: String, text: String, end: bool },
-    /// Closes a reader: `Report`.
+    /// Closes a reader: `FullReport`, which also reads as a `Report`.
     Finish { reader: Handle },
     /// Frees a handle. A policy's sessions outlive it: `Done`.
     Close { handle: Handle },
+    /// Whether the policy reads the facts of a `call` event: `Flag`.
+    ReadsFacts { session: Handle, event: Box<Event> },
 }
 
 /// What can be done with a registry of profiles.
@@ -166,6 +168,7 @@ pub enum Reply {
     Source(PolicySource),
     Rows(Vec<TraceRow>),
     Report(Box<TraceReport>),
+    FullReport(Box<FullReport>),
 }
 
 /// A compiled policy.

@@ -29,7 +29,7 @@ pub struct TraceOptions {
     pub by: Option<String>,
     /// For `replay`: a second policy, whose verdicts are compared with the first's.
     pub against: Option<PolicySource>,
-    /// For `replay`: checks an audit log's chains, and that the policy gives its answers again.
+    /// For `replay`: checks an audit log's chains and, where this build and policy can, its answers.
     pub verify: Option<bool>,
     /// With `verify`: the hash that each session's log has to end on, as its store has it.
     pub heads: Option<BTreeMap<String, String>>,
@@ -213,7 +213,8 @@ pub struct Comparison {
     pub changes: Vec<TraceRow>,
 }
 
-/// Whether an audit log is as it was written.
+/// Whether an audit log is as it was written. Having no faults does not mean that every answer was
+/// checked: the report's `coverage` says which were.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Verification {

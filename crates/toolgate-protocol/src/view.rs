@@ -86,7 +86,8 @@ pub struct AgentStatus {
 pub struct NamedPaths {
     /// Absolute paths, with `..` left in. Each symbolic link on the way belongs in the call's `links`.
     pub paths: Vec<String>,
-    /// Absolute shell globs. Their matches may go in the call's `globs`, and the links among those in `links`.
+    /// Absolute globs of `*`, `?` and `**`. Each link that one matches or leads through belongs in the
+    /// call's `links`, and its matches may go in `globs`.
     pub globs: Vec<String>,
 }
 

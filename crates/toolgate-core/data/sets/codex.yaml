@@ -15,7 +15,7 @@ tools:
   view_image: { when: { path: { exists: true } }, reads: path }
 
   web_search: { risk: medium, is_write: false }
-  read_mcp_resource: { risk: medium, is_write: false }
+  read_mcp_resource: { opens: "uri?", risk: medium, is_write: false }
 
   # Each call that a sub-agent makes is judged by itself. Hooks see a namespace joined to the name.
   "{,multi_agent_v1,collaboration}{spawn_agent,send_input,send_message,followup_task,wait_agent}": { risk: low, is_write: false }

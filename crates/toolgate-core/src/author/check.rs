@@ -6,9 +6,9 @@ use toolgate_protocol::{Call, Context, Diagnostic, EffectKind, Error, ErrorCode,
 use toolgate_shell::{Fit, Input};
 
 use crate::Policy;
-use crate::effects::{Destination, World};
+use crate::effects::{Destination, Surroundings, World};
 use crate::pattern::{Key, Pattern, Shape, ToolName};
-use crate::policy::files::Fault;
+use crate::policy::files::{Fault, Span};
 use crate::policy::rules::Rule;
 use crate::policy::tools::{Description, Entry, Use};
 
@@ -23,7 +23,10 @@ pub fn check(source: &PolicySource) -> Result<Vec<Diagnostic>, Error> {
         Err(error) => return Err(error),
     };
     let (context, call) = (Context::default(), Call::default());
-    let checker = Checker { policy: &policy, world: World::new(&context, &[], &call, false) };
+    let checker = Checker {
+        policy: &policy,
+        world: World::new(Surroundings { context: &context, policy: &policy, checkouts: &[] }, &call, false),
+    };
     let rules = checker.rules();
     let mut doubts = policy.doubts.clone();
     doubts.extend(
@@ -32,6 +35,7 @@ pub fn check(source: &PolicySource) -> Result<Vec<Diagnostic>, Error> {
     doubts.extend(checker.settings());
     doubts.retain(|doubt| doubt.span.is_some_and(|span| !policy.files.is_shipped(span)));
     doubts.extend(checker.idle_sets());
+    doubts.extend(checker.empty_files());
     Ok(policy.files.diagnose(Severity::Warning, doubts))
 }
 
@@ -83,9 +87,7 @@ impl Checker<'_> {
             return Some(never(guard, "An allow rule acts only inside the approval gate."));
         }
         let is_shell = |tool| {
-            self.policy
-                .described()
-                .any(|it| it.key.admits(tool) && it.descriptions.iter().any(|it| uses(it, Use::Runs)))
+            self.policy.described().any(|it| it.key.admits(tool) && it.descriptions.iter().any(|it| it.uses(Use::Runs)))
         };
         let admits_anything = match &pattern.shape {
             Shape::Run(run) => run.admits_anything(),
@@ -102,10 +104,10 @@ impl Checker<'_> {
     }
 
     fn has_tool_for(&self, kind: EffectKind) -> bool {
-        let any = |usage| self.policy.described().flat_map(|entry| &entry.descriptions).any(|it| uses(it, usage));
+        let any = |usage| self.policy.described().flat_map(|entry| &entry.descriptions).any(|it| it.uses(usage));
         any(Use::Runs)
             || match kind {
-                EffectKind::Read => any(Use::Reads),
+                EffectKind::Read => any(Use::Reads) || any(Use::Opens),
                 EffectKind::Write => any(Use::Writes) || any(Use::Patches),
                 EffectKind::Fetch => any(Use::Fetches),
                 kind => kind == EffectKind::Tool,
@@ -194,6 +196,16 @@ impl Checker<'_> {
         doubts
     }
 
+    /// A save that fails halfway leaves nothing, or only the opening comments, and that loads as a profile with no rules.
+    fn empty_files(&self) -> impl Iterator<Item = Fault> {
+        let says_nothing = |line: &str| matches!(line.trim(), "" | "---") || line.trim_start().starts_with('#');
+        let files = self.policy.files.0.iter().enumerate();
+        files.filter(move |(_, file)| file.text.lines().all(says_nothing)).map(|(index, _)| {
+            let doubt = Fault::new(Span::new(index, 0, 0), "the file is empty or all comments, so it holds no rules");
+            doubt.hint("If a save failed, restore it. For a policy that is meant to say nothing, write `{}`.")
+        })
+    }
+
     /// Shipped rules are not the author's to mend, unless no tool is described for any of them to meet.
     fn idle_sets(&self) -> Option<Fault> {
         let shipped = self
@@ -210,8 +222,4 @@ impl Checker<'_> {
             Fault::new(self.policy.first_use.unwrap_or_default(), message).hint("Describe your tools under `tools`.")
         })
     }
-}
-
-fn uses(description: &Description, usage: Use) -> bool {
-    description.arguments.iter().any(|argument| argument.usage == usage)
 }

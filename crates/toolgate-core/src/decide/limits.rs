@@ -4,8 +4,8 @@ use toolgate_protocol::{Amount, Code, Stage, Verdict};
 use toolgate_shell::Fit;
 
 use super::{Case, Finding};
-use crate::effects::Act;
-use crate::pattern::number;
+use crate::effects::{Act, Effect, Path, What};
+use crate::pattern::{ArgumentPath, Found, number};
 use crate::policy::rules::Limit;
 
 /// What a call would use of a limit.
@@ -14,34 +14,62 @@ pub struct Draw {
     pub amount: Option<Amount>,
     fit: Fit,
     parts: Vec<usize>,
-    /// It is counted once, but stands in a loop.
+    /// Some part is counted once, but may stand for any number.
     may_repeat: bool,
 }
 
 pub fn draw(act: &Act<'_>, limit: &Limit) -> Option<Draw> {
-    let (mut fit, mut parts, mut places) = (Fit::No, Vec::new(), Vec::new());
+    let (mut fit, mut parts, mut words, mut may_repeat) = (Fit::No, Vec::new(), Vec::new(), false);
     for (index, effect) in act.effects.iter().enumerate().filter(|(_, effect)| !effect.is_mention()) {
-        let Some(met) = limit.selectors.iter().map(|it| it.meets(act, effect)).max().filter(|&it| it != Fit::No) else {
-            continue;
-        };
-        fit = fit.max(met);
-        parts.push(index);
-        // After a `cd` that may have failed, one word is two effects but only one use.
-        places.push(effect.span.map_or(Err(index), |span| Ok((effect.command, span))));
+        let met = limit.selectors.iter().map(|it| it.meets(act, effect)).max().unwrap_or(Fit::No);
+        if met != Fit::No {
+            fit = fit.max(met);
+            parts.push(index);
+            // A filter narrows a search that is counted already.
+            if !matches!(&effect.what, What::Read(place) if place.is_filter) {
+                words.push(effect.word);
+            }
+            may_repeat |= is_open_ended(act, effect);
+        }
     }
-    places.dedup();
-    let amount = match &limit.sum {
-        _ if fit == Fit::No => return None,
-        None => Some(Amount::from(places.len() as u64)),
+    if fit == Fit::No {
+        return None;
+    }
+    words.dedup();
+    Some(match &limit.sum {
+        Some(path) => Draw { amount: sum(act, path), fit, parts, may_repeat: false },
+        None => Draw { amount: Some(Amount::from(words.len().max(1) as u64)), fit, parts, may_repeat },
+    })
+}
+
+fn sum(act: &Act<'_>, path: &ArgumentPath) -> Option<Amount> {
+    let mut total = Amount::ZERO;
+    for found in path.find(act.inputs()) {
+        let Found::Value(value) = found else { return None };
         // A negative amount buys no room.
-        Some(path) => path
-            .get(act.inputs())
-            .and_then(number)
-            .and_then(|it| it.as_f64())
-            .map(|it| it.max(0.0).try_into().unwrap_or(Amount::MAX)),
-    };
-    let repeats = |&index: &usize| act.effects.get(index).and_then(|it| act.command(it)).is_some_and(|it| it.repeats);
-    Some(Draw { amount, fit, may_repeat: limit.sum.is_none() && parts.iter().any(repeats), parts })
+        let amount = number(value)?.as_f64()?.max(0.0);
+        total = total.plus(amount.try_into().unwrap_or(Amount::MAX));
+    }
+    Some(total)
+}
+
+/// Whether there is no telling how many uses an effect is: in a loop, by a glob, or of all that a folder holds.
+fn is_open_ended(act: &Act<'_>, effect: &Effect) -> bool {
+    let command = act.command(effect);
+    if command.is_some_and(|command| command.repeats) {
+        return true;
+    }
+    // A move or a link is one change, whatever the folder holds.
+    let programs = || command.and_then(|command| command.programs()).unwrap_or_default();
+    let renames = || programs().iter().any(|program| matches!(*program, "mv" | "ln"));
+    match &effect.what {
+        What::Run => act.readable_command(effect).is_none(),
+        What::Read(place) if place.is_filter => false,
+        What::Write(place) if place.recursive && !renames() => true,
+        What::Read(place) | What::Write(place) => !place.resolved().is_some_and(Path::is_literal),
+        What::Fetch(address) => address.is_none() && command.is_some(),
+        _ => false,
+    }
 }
 
 pub fn judge(case: &Case<'_>, found: &mut Vec<Finding>) {

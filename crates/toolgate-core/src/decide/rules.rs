@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use toolgate_protocol::{Code, Stage, Verdict};
 use toolgate_shell::Fit;
 
-use super::{Case, Finding, marks};
+use super::{Case, Finding, evidence, marks};
 use crate::policy::rules::Rule;
 
 pub fn judge(case: &Case<'_>, found: &mut Vec<Finding>) {
@@ -17,6 +17,7 @@ pub fn judge(case: &Case<'_>, found: &mut Vec<Finding>) {
             policy.tightening.candidates(act, effect, &mut |rule| {
                 let fit = match rule.selector.meets(act, effect) {
                     Fit::No => return,
+                    Fit::Maybe if policy.is_shipped(rule) && evidence::is_coincidence(rule, effect) => return,
                     fit => marks::raised(case, owner, policy, rule, effect).fold(fit, Fit::min),
                 };
                 let (_, surest, parts) = met.entry(rule).or_insert((rule, Fit::No, Vec::new()));

@@ -31,7 +31,9 @@ pub struct Shown {
 
 pub fn weigh(case: &Case<'_>, mut found: Vec<Finding>) -> Ruling {
     let approval = case.open.approval.as_ref();
-    found.retain(|finding| !approval.is_some_and(|approval| lifts(approval, finding, case)));
+    if let Some(approval) = approval {
+        apply_approval(approval, case, &mut found);
+    }
     defer_risk(case, &mut found);
     found.sort_by(|a, b| a.precedence().cmp(&b.precedence()));
     let verdict = found.first().map_or(Verdict::Allow, |finding| finding.verdict);
@@ -76,6 +78,17 @@ fn defer_risk(case: &Case<'_>, found: &mut [Finding]) {
             finding.verdict = Verdict::Allow;
             finding.reason = "Only its risk speaks against the call, and the host decides that.".into();
         }
+    }
+}
+
+/// Drops what has been approved. What is left must not fall to just anyone, if the call has needed a role.
+fn apply_approval(approval: &Approval, case: &Case<'_>, found: &mut Vec<Finding>) {
+    found.retain(|finding| !lifts(approval, finding, case));
+    if approval.role.is_some() {
+        for finding in found.iter_mut().filter(|finding| finding.role.is_none()) {
+            finding.role.clone_from(&approval.role);
+        }
+        found.retain(|finding| !lifts(approval, finding, case));
     }
 }
 

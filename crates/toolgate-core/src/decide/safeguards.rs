@@ -84,7 +84,7 @@ pub fn standing(lineage: &Lineage<'_>, state: &State) -> Option<Finding> {
     if let Some(held) = lineage.agent.stop.as_ref().filter(|stop| stop.holds()) {
         return Some(Finding { limit: held.limit.clone(), ..stop(held.code, held.reason.clone()) });
     }
-    let (max, elapsed) = (lineage.safeguards().max_duration?, state.now.saturating_sub(state.began?));
+    let (max, elapsed) = (lineage.safeguards().max_duration?, state.elapsed()?);
     (elapsed > max.millis()).then(|| {
         let reason = format!("The session has run for longer than its limit of {max}. Report what is done so far.");
         stop(Code::DurationLimit, reason).limit(ROOT, "max_duration", max.millis(), elapsed)
@@ -118,7 +118,7 @@ fn limit_for(limits: &Safeguards, streak: &Streak) -> Option<u32> {
 fn overrun(case: &Case<'_>, limits: &Safeguards, streak: &Streak) -> Option<Finding> {
     let (agent, limit) = (&case.lineage.agent.id, limit_for(limits, streak));
     if let Some(allowance) = streak.poll {
-        let elapsed = case.state.now.saturating_sub(streak.since);
+        let elapsed = case.state.clock().abs_diff(streak.since);
         return (elapsed > allowance.millis() && streak.rounds >= limit.unwrap_or(1)).then(|| {
             let reason =
                 format!("Polling has gone on for longer than its limit of {allowance}. Report what is still awaited.");

@@ -40,14 +40,7 @@ pub fn is_wipe(world: &World<'_>, place: &Place) -> bool {
     for path in &mut emptied.names {
         path.segments.pop_if(|last| matches!(last, Segment::Wild(glob, _) if glob.is_star()));
     }
-    let holds = |root: &Place| {
-        let pairs = emptied.names.iter().flat_map(|path| root.names.iter().map(move |root| (path, root)));
-        pairs.into_iter().any(|(path, root)| match path.relation(&root.segments, world.ignore_case) {
-            (Fit::No, _) => false,
-            (_, rest) => rest.is_none_or(<[_]>::is_empty),
-        })
-    };
-    place.recursive && world.workspaces.iter().chain([&world.home]).any(holds)
+    place.recursive && world.holds_workspace_or_home(&emptied)
 }
 
 /// Whether an allow pattern's author plainly meant such a place: it spells one out, or has no wildcard.

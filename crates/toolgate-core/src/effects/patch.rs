@@ -1,34 +1,44 @@
 //! The files that a patch changes.
+//!
+//! `patch`, `git apply` and `apply_patch` each pick their own headers out of a text and skip the rest,
+//! and a call does not say which it has. So the text is read in both formats.
 
-/// The lines that name a file: in the format of `apply_patch`, and in git's headers.
-const NAMING: [&str; 7] =
-    ["*** Add File:", "*** Update File:", "*** Delete File:", "*** Move to:", "rename from ", "rename to ", "copy to "];
+mod diff;
+mod directives;
+mod header;
+mod hunk;
 
-/// Each file that `patch` names. It is nothing where a name cannot be read, and nothing once if none is found.
-pub fn files(patch: &str) -> Vec<Option<&str>> {
-    let mut files = Vec::new();
-    let mut previous = "";
-    for line in patch.lines() {
-        files.extend(NAMING.iter().find_map(|start| line.trim_start().strip_prefix(start)).map(name));
-        if let (Some(old), Some(new)) = (previous.strip_prefix("--- "), line.strip_prefix("+++ ")) {
-            files.extend([old, new].map(diff_name).into_iter().filter(|name| *name != Some("/dev/null")));
+use toolgate_shell::AccessKind;
+
+/// One file of a patch.
+pub struct PatchedFile<'a> {
+    pub access: AccessKind,
+    /// Each path that the tool may take it to be. There is none where its name cannot be read.
+    pub names: Vec<&'a str>,
+}
+
+impl<'a> PatchedFile<'a> {
+    /// A quoted name has escapes, and tools differ on which control characters end one.
+    fn new(access: AccessKind, mut names: Vec<&'a str>) -> Self {
+        if names.iter().any(|name| name.contains(|c: char| c == '"' || c.is_control())) {
+            names.clear();
         }
-        // A change of mode or of a binary file has only this header.
-        if let Some((_, new)) = line.strip_prefix("diff --git ").and_then(|names| names.rsplit_once(" b/")) {
-            files.push(name(new));
-        }
-        previous = line;
+        names.sort_unstable();
+        names.dedup();
+        Self { access, names }
     }
-    files.dedup();
-    if files.is_empty() { vec![None] } else { files }
+
+    fn unknown() -> Self {
+        Self::new(AccessKind::Write, Vec::new())
+    }
 }
 
-/// A quoted name has escapes, which are not worth guessing at.
-fn name(text: &str) -> Option<&str> {
-    Some(text.trim()).filter(|name| !name.starts_with('"'))
-}
-
-fn diff_name(text: &str) -> Option<&str> {
-    let text = name(text.split('\t').next()?)?;
-    text.strip_prefix("a/").or_else(|| text.strip_prefix("b/")).or(Some(text))
+/// Each file that `patch` names, or one with no name if none is found.
+pub fn files(patch: &str) -> Vec<PatchedFile<'_>> {
+    let mut files = directives::files(patch);
+    files.extend(diff::files(patch));
+    if files.is_empty() {
+        files.push(PatchedFile::unknown());
+    }
+    files
 }

@@ -38,6 +38,16 @@ impl Segment {
         }
     }
 
+    /// Whether this could stand for a name. Without `dots`, only a dot matches the dot that begins one.
+    pub fn may_be(&self, name: &str, dots: bool, ignore_case: bool) -> bool {
+        match self {
+            Self::Name(own) => same_name(own, name, ignore_case),
+            Self::Wild(_, text) if name.starts_with('.') && !dots && !text.starts_with('.') => false,
+            Self::Wild(glob, _) => glob.matches(name, ignore_case),
+            Self::Deep => true,
+        }
+    }
+
     /// This segment in glob syntax.
     pub fn escaped(&self) -> String {
         self.name().map_or_else(|| self.text().into(), Glob::escape)
@@ -53,6 +63,10 @@ pub struct Path {
 }
 
 impl Path {
+    pub fn is_spelt_like(&self, other: &Self) -> bool {
+        self.segments.iter().map(Segment::text).eq(other.segments.iter().map(Segment::text))
+    }
+
     pub fn is_literal(&self) -> bool {
         self.segments.iter().all(|segment| segment.name().is_some())
     }
@@ -70,15 +84,19 @@ impl Path {
     }
 
     /// Whether this lies on one line with `directory`, and what follows it. Nothing does if this is above it.
+    ///
+    /// A wildcard in `directory`, as `workspaces` may have, stands for each folder that it matches.
     pub fn relation(&self, directory: &[Segment], ignore_case: bool) -> (Fit, Option<&[Segment]>) {
         let (mut rest, mut so_far) = (self.segments.as_slice(), Fit::Yes);
-        for name in directory.iter().map(Segment::text) {
+        for folder in directory {
             let Some((segment, tail)) = rest.split_first() else { return (so_far, None) };
-            so_far = so_far.min(match segment {
-                Segment::Name(own) => fit(same_name(own, name, ignore_case)),
-                Segment::Wild(_, text) if name.starts_with('.') && !self.dots && !text.starts_with('.') => Fit::No,
-                Segment::Wild(glob, _) => fit(glob.matches(name, ignore_case)).min(Fit::Maybe),
-                Segment::Deep => return (Fit::Maybe, Some(rest)),
+            so_far = so_far.min(match (segment, folder) {
+                (Segment::Deep, _) => return (Fit::Maybe, Some(rest)),
+                (Segment::Name(name), _) => fit(folder.may_be(name, false, ignore_case)),
+                (Segment::Wild(own, _), Segment::Wild(other, _)) => {
+                    fit(other.overlaps(own, self.dots, ignore_case)).min(Fit::Maybe)
+                }
+                _ => fit(segment.may_be(folder.text(), self.dots, ignore_case)).min(Fit::Maybe),
             });
             if so_far == Fit::No {
                 break;
@@ -96,11 +114,22 @@ pub struct Place {
     pub names: Vec<Path>,
     /// All that lies beneath it is touched too.
     pub recursive: bool,
+    /// It is a glob that only narrows a search.
+    pub is_filter: bool,
 }
 
 impl Place {
     pub fn resolved(&self) -> Option<&Path> {
         self.names.first()
+    }
+
+    /// Whether this leads where `other` does, and goes by each of its names.
+    pub fn has_names_of(&self, other: &Self) -> bool {
+        let has = |name: &Path| self.names.iter().any(|own| own.is_spelt_like(name));
+        match (self.resolved(), other.resolved()) {
+            (Some(own), Some(theirs)) => own.is_spelt_like(theirs) && other.names.iter().all(has),
+            (own, theirs) => own.is_none() && theirs.is_none(),
+        }
     }
 
     /// Whether this is `other`, lies in it, or recursively holds it.

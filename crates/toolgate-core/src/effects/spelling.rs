@@ -8,7 +8,7 @@ use super::path::{Path, Segment};
 const MOST_BYTES: usize = 32 << 10;
 
 /// How the text of a path is to be read.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Syntax {
     Literal,
     Glob { dots: bool },

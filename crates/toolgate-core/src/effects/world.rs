@@ -1,19 +1,37 @@
 //! The file system as one call sees it: the workspaces, home, the working directory and the links.
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
 
 use toolgate_protocol::{Call, Context, NamedPaths, Platform};
 use toolgate_shell::{Command, Fit, Target};
 
+use super::globs::GlobLookup;
+use super::links::{Followed, Links};
 use super::path::{Path, Place, Segment};
 use super::spelling::{self, Bases, Syntax};
+use super::unicode;
+use crate::policy::Policy;
 
 /// Stand-ins for folders that the context leaves out. No real path holds a NUL.
 const SOME_WORKSPACE: &str = "\0workspace";
 const SOME_HOME: &str = "\0home";
-/// As many links as Linux follows in one path.
-const MOST_HOPS: usize = 40;
+
+/// Where a session works, whatever the call.
+#[derive(Clone, Copy)]
+pub struct Surroundings<'a> {
+    pub context: &'a Context,
+    pub policy: &'a Policy,
+    /// The folders that `workspace` events have added.
+    pub checkouts: &'a [String],
+}
+
+/// Which links a rule's own path is followed through.
+#[derive(Clone, Copy, PartialEq)]
+pub enum LinkTrust {
+    Any,
+    /// A link in a workspace may have come with a clone, so it must not widen what a rule allows.
+    OutsideWorkspace,
+}
 
 pub struct World<'a> {
     pub ignore_case: bool,
@@ -21,17 +39,18 @@ pub struct World<'a> {
     pub home: Place,
     /// The session's own comes first.
     pub workspaces: Vec<Place>,
+    pub(super) checkouts: Vec<Place>,
+    pub(super) links: Links,
+    pub(super) call: &'a Call,
+    context: &'a Context,
     windows: bool,
     cwd: Option<Path>,
-    /// Each link, and the absolute path that it points to.
-    links: Vec<(Path, Option<Path>)>,
-    globs: &'a BTreeMap<String, Vec<String>>,
     /// Every path that was looked up, if a host wants to know.
     named: Option<RefCell<NamedPaths>>,
 }
 
 impl<'a> World<'a> {
-    pub fn new(context: &Context, further: &[String], call: &'a Call, record: bool) -> Self {
+    pub fn new(Surroundings { context, policy, checkouts }: Surroundings<'a>, call: &'a Call, record: bool) -> Self {
         let windows = context.platform == Some(Platform::Windows);
         let stand_in = |name: &str| Path { segments: vec![Segment::Name(name.into())], dots: false };
         let (some_workspace, some_home) = (stand_in(SOME_WORKSPACE), stand_in(SOME_HOME));
@@ -47,47 +66,46 @@ impl<'a> World<'a> {
             cwd = read(to, cwd.as_ref(), Some(&home));
         }
 
+        let ignore_case = !context.case_sensitive.unwrap_or(!windows);
         let mut world = Self {
-            ignore_case: !context.case_sensitive.unwrap_or(!windows),
-            root: Place { names: vec![Path::default()], recursive: false },
-            home: Place { names: vec![home.clone()], recursive: false },
+            ignore_case,
+            root: Place { names: vec![Path::default()], ..Place::default() },
+            home: Place::default(),
             workspaces: Vec::new(),
+            checkouts: Vec::new(),
+            links: Links::new(&call.links, Bases { windows, cwd: cwd.as_ref(), home: Some(&home) }, ignore_case),
+            call,
+            context,
             windows,
             cwd,
-            links: Vec::new(),
-            globs: &call.globs,
             named: record.then(RefCell::default),
         };
-        world.learn_links(&call.links);
-        let further = further.iter().map(|folder| read(folder, Some(&workspace), Some(&home))).collect::<Vec<_>>();
-        world.workspaces = [Some(workspace)].into_iter().chain(further).map(|path| world.place(path)).collect();
+        let bases = Bases { windows, cwd: Some(&workspace), home: Some(&home) };
+        let further = policy.workspaces.iter().map(|(text, syntax)| spelling::absolute(text, *syntax, bases));
+        world.workspaces = [Some(workspace.clone())].into_iter().chain(further).map(|path| world.place(path)).collect();
+        let checkouts = checkouts.iter().map(|text| spelling::absolute(text, Syntax::Literal, bases));
+        world.checkouts = checkouts.map(|path| world.place(path)).collect();
         world.home = world.place(Some(home));
         world
-    }
-
-    /// Shorter links come first, so that one which lies behind another is filed under its real folder.
-    fn learn_links(&mut self, links: &BTreeMap<String, String>) {
-        for (link, target) in links {
-            let Some(mut folder) = self.absolute(link, Syntax::Literal) else { continue };
-            let name = folder.segments.pop();
-            let Some(mut link) = self.follow(folder, &mut Vec::new()) else { continue };
-            let target = spelling::absolute(target, Syntax::Literal, Bases { cwd: Some(&link), ..self.bases() });
-            link.segments.extend(name);
-            self.links.push((link, target));
-        }
     }
 
     fn bases(&self) -> Bases<'_> {
         Bases { windows: self.windows, cwd: self.cwd.as_ref(), home: self.home.names.last() }
     }
 
-    fn absolute(&self, text: &str, syntax: Syntax) -> Option<Path> {
+    pub(super) fn absolute(&self, text: &str, syntax: Syntax) -> Option<Path> {
         spelling::absolute(text, syntax, self.bases())
     }
 
-    /// Moves the working directory, as a tool's own argument may.
+    /// The workspace as the host wrote it.
+    pub(super) fn workspace_text(&self) -> &str {
+        self.context.workspace.as_deref().unwrap_or_default()
+    }
+
+    /// Moves the working directory, as a tool's own argument may. If its readings differ, it is unknown.
     pub fn enter(&mut self, directory: &str) {
-        self.cwd = self.absolute(directory, Syntax::Literal);
+        let is_plain = matches!(self.readings(directory).as_slice(), [only] if only.resolved().is_some());
+        self.cwd = if is_plain { self.absolute(directory, Syntax::Literal) } else { None };
     }
 
     /// The place that a path names.
@@ -95,36 +113,24 @@ impl<'a> World<'a> {
         self.place(self.absolute(text, Syntax::Literal))
     }
 
+    /// For a path with `..`: the place that it names to a program which drops those before the kernel follows links.
+    pub fn locate_normalised(&self, text: &str) -> Option<Place> {
+        if !text.contains("..") {
+            return None;
+        }
+        Some(self.place(spelling::without_parents(self.absolute(text, Syntax::Literal)?, 0)))
+    }
+
+    /// The place that a glob stands for from within a folder, hidden names included.
+    pub(super) fn locate_glob_in(&self, folder: &Place, glob: &str) -> Place {
+        let bases = Bases { cwd: folder.resolved(), ..self.bases() };
+        self.place(spelling::absolute(glob, Syntax::Glob { dots: true }, bases))
+    }
+
     /// The place that a path from the context names, which no call's working directory moves.
     pub fn locate_from_workspace(&self, text: &str) -> Place {
         let cwd = self.workspaces.first().and_then(Place::resolved);
         self.place(spelling::absolute(text, Syntax::Literal, Bases { cwd, ..self.bases() }))
-    }
-
-    /// The places that a command's target may name. With `expand`, a glob gives way to the matches that the host found.
-    pub fn targets(&self, target: &Target, expand: bool) -> Vec<Place> {
-        let glob = match target {
-            Target::Literal(text) => return vec![self.locate(text)],
-            Target::Glob { pattern, dots } => self.absolute(pattern, Syntax::Glob { dots: *dots }),
-            Target::Unknown => None,
-        };
-        let Some(glob) = glob else { return vec![Place::default()] };
-        let key = self.write(&glob, Segment::escaped);
-        if let Some(matches) = self.globs.get(&key).filter(|matches| expand && !glob.dots && !matches.is_empty()) {
-            return matches.iter().map(|path| self.locate(path)).collect();
-        }
-        let is_plain = !glob.dots && !glob.segments.iter().any(|segment| matches!(segment, Segment::Deep));
-        if let Some(named) = self.named.as_ref().filter(|_| is_plain && self.is_real(&glob)) {
-            named.borrow_mut().globs.push(key);
-        }
-        // A wildcard may match a link that leads elsewhere.
-        let through_links =
-            self.links.iter().filter_map(|(link, _)| match glob.relation(&link.segments, self.ignore_case) {
-                (Fit::Maybe, Some(rest)) => Some(Path { segments: [&link.segments, rest].concat(), dots: glob.dots }),
-                _ => None,
-            });
-        let paths: Vec<_> = through_links.collect();
-        [glob].into_iter().chain(paths).map(|path| self.place(Some(path))).collect()
     }
 
     /// The place that a command's word names, from each directory that the command may run in.
@@ -136,12 +142,32 @@ impl<'a> World<'a> {
     }
 
     pub fn runs_in_workspace(&self, command: &Command) -> bool {
-        command.dirs.iter().flat_map(|directory| self.targets(directory, true)).all(|place| self.in_workspace(&place))
+        let mut places = command.dirs.iter().flat_map(|directory| self.targets(directory, GlobLookup::Matches));
+        places.all(|place| self.in_workspace(&place))
     }
 
     pub fn in_workspace(&self, place: &Place) -> bool {
+        place.resolved().is_some_and(|path| self.lies_in_workspace(path))
+    }
+
+    /// Whether a place is the very folder of a workspace.
+    pub fn is_workspace(&self, place: &Place) -> bool {
+        self.in_workspace(place) && self.holds_workspace_or_home(place)
+    }
+
+    fn lies_in_workspace(&self, path: &Path) -> bool {
         let mut roots = self.workspaces.iter().filter_map(Place::resolved);
-        place.resolved().is_some_and(|path| roots.any(|root| path.below(&root.segments, self.ignore_case).is_some()))
+        roots.any(|root| path.below(&root.segments, self.ignore_case).is_some())
+    }
+
+    /// Whether a place may be a workspace or the home folder, or lie above one.
+    pub fn holds_workspace_or_home(&self, place: &Place) -> bool {
+        let holds = |path: &Path, root: &Path| match path.relation(&root.segments, self.ignore_case) {
+            (Fit::No, _) => false,
+            (_, rest) => rest.is_none_or(<[_]>::is_empty),
+        };
+        let mut roots = self.workspaces.iter().chain([&self.home]).flat_map(|root| &root.names);
+        roots.any(|root| place.names.iter().any(|path| holds(path, root)))
     }
 
     /// The part of a path that is inside the session's own workspace, by any name of that.
@@ -159,54 +185,50 @@ impl<'a> World<'a> {
 
     /// Finds every name of a path.
     pub fn place(&self, path: Option<Path>) -> Place {
-        let Some(path) = path.filter(|path| !leads_through_process(path)) else {
+        let Some(path) = path else { return Place::default() };
+        let other_forms = unicode::other_forms(&path);
+        let mut place = self.place_as_written(path);
+        if place.resolved().is_some() {
+            place.names.extend(other_forms.into_iter().flat_map(|form| self.place_as_written(form).names));
+        }
+        place
+    }
+
+    fn place_as_written(&self, path: Path) -> Place {
+        if leads_through_process(&path) {
             return Place::default();
-        };
+        }
         if let Some(named) = self.named.as_ref().filter(|_| self.is_real(&path)) {
             let segments = path.segments.iter().take_while(|segment| segment.name().is_some()).cloned().collect();
             named.borrow_mut().paths.push(self.show(&Path { segments, dots: false }));
         }
-        let mut passed = Vec::new();
-        let Some(resolved) =
-            self.follow(path, &mut passed).filter(|path| !self.has_short_name(path) && !leads_through_process(path))
-        else {
+        let Some(Followed { resolved, earlier_names }) = self.links.follow(path, &|_| true) else {
             return Place::default();
         };
-        // A rule may know the place only by a link that this call went around.
-        let by_links = self.links.iter().filter_map(|(link, target)| {
-            let target = spelling::without_parents(target.clone()?, 0)?;
-            let rest = resolved.below(&target.segments, self.ignore_case)?;
-            Some(Path { segments: [&link.segments, rest].concat(), dots: resolved.dots })
-        });
-        let others: Vec<_> = by_links.chain(passed.into_iter().rev()).collect();
+        if self.has_short_name(&resolved) || leads_through_process(&resolved) {
+            return Place::default();
+        }
+        let others: Vec<_> = self.links.other_names(&resolved).chain(earlier_names.into_iter().rev()).collect();
         let mut names = vec![resolved];
         names.extend(others);
-        Place { names, recursive: false }
+        Place { names, ..Place::default() }
     }
 
-    /// Follows links and `..` as the kernel does, noting the name that the path had before each link.
-    fn follow(&self, mut path: Path, passed: &mut Vec<Path>) -> Option<Path> {
-        if self.links.is_empty() {
-            return spelling::without_parents(path, 0);
+    pub fn has_link_named(&self, name: &str) -> bool {
+        self.links.has_name(name)
+    }
+
+    /// Where a rule's own path leads.
+    pub fn follow(&self, path: Path, trust: LinkTrust) -> Option<Path> {
+        let may_follow = |link: &Path| trust == LinkTrust::Any || !self.lies_in_workspace(link);
+        self.links.follow(path, &may_follow).map(|followed| followed.resolved)
+    }
+
+    /// Tells a host that wants to know that it should look for a glob's matches.
+    pub(super) fn ask_for_glob(&self, glob: &Path, outline: &str) {
+        if let Some(named) = self.named.as_ref().filter(|_| self.is_real(glob)) {
+            named.borrow_mut().globs.push(outline.into());
         }
-        let mut ahead = std::mem::take(&mut path.segments);
-        ahead.reverse();
-        let mut hops = 0..MOST_HOPS;
-        while let Some(segment) = ahead.pop() {
-            if segment.name() == Some("..") {
-                path.segments.pop().map_or(Some(()), |last| last.name().map(drop))?;
-                continue;
-            }
-            path.segments.push(segment);
-            let is_here = |link: &Path| path.below(&link.segments, self.ignore_case).is_some_and(<[_]>::is_empty);
-            if let Some((_, target)) = self.links.iter().find(|(link, _)| is_here(link)) {
-                hops.next()?;
-                let segments = path.segments.drain(..).chain(ahead.iter().rev().cloned()).collect();
-                passed.extend(spelling::without_parents(Path { segments, dots: path.dots }, 0));
-                ahead.extend(target.as_ref()?.segments.iter().rev().cloned());
-            }
-        }
-        Some(path)
     }
 
     /// On Windows, `PAYROL~1` may be any long name.

@@ -6,9 +6,9 @@ use std::rc::Rc;
 
 use regex_lite::{Regex, RegexBuilder};
 use serde_json::{Number, Value};
-use toolgate_protocol::json::Object;
 use toolgate_shell::{Fit, expand_braces};
 
+use super::argument::{ArgumentPath, Found, Inputs};
 use super::fit;
 use super::segments::{Rules, Segments};
 use crate::digest::Digest;
@@ -23,65 +23,10 @@ const REGEX_BYTES: usize = 64 << 10;
 /// How much of its conditions a rule spells out in a reason.
 const MOST_WORDS_CHARS: usize = 200;
 
-/// What conditions can read.
-#[derive(Clone, Copy)]
-pub struct Inputs<'a> {
-    pub args: &'a Object,
-    pub facts: &'a Object,
-    pub vars: &'a Object,
-}
-
-/// A dotted path into the arguments; or after `$facts.` into the facts, and after `$` into the variables.
-#[derive(Clone, Debug, PartialEq)]
-pub struct ArgumentPath(String);
-
-impl ArgumentPath {
-    pub fn parse(text: &Text) -> Result<Self, Fault> {
-        if text.value.trim_start_matches('$').split('.').any(str::is_empty) {
-            return Err(Fault::new(
-                text.span,
-                format!("`{}` is not a dotted path such as `order.id`", quote(&text.value)),
-            ));
-        }
-        Ok(Self(text.value.clone()))
-    }
-
-    pub fn get<'a>(&self, inputs: Inputs<'a>) -> Option<&'a Value> {
-        self.walk(inputs).ok()
-    }
-
-    /// The value, or else whether it might be there after all: a tool may look into each item of a list, or parse a string.
-    fn walk<'a>(&self, inputs: Inputs<'a>) -> Result<&'a Value, Fit> {
-        let (object, path) = match (self.0.strip_prefix("$facts."), self.0.strip_prefix('$')) {
-            (Some(path), _) => (inputs.facts, path),
-            (_, Some(path)) => (inputs.vars, path),
-            _ => (inputs.args, self.0.as_str()),
-        };
-        let mut keys = path.split('.');
-        let first = keys.next().and_then(|key| object.get(key)).ok_or(Fit::No)?;
-        keys.try_fold(first, |value, key| match (value, key.parse::<usize>()) {
-            (Value::Array(items), Ok(index)) => items.get(index).ok_or(Fit::No),
-            (Value::Array(_) | Value::String(_), _) => Err(Fit::Maybe),
-            _ => value.get(key).ok_or(Fit::No),
-        })
-    }
-
-    /// An argument may simply be absent, but a missing variable or fact leaves a test open.
-    fn is_from_host(&self) -> bool {
-        self.0.starts_with('$')
-    }
-}
-
-impl fmt::Display for ArgumentPath {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
-    }
-}
-
 /// Tests that must all hold.
 #[derive(Clone, Debug)]
 pub struct Conditions {
-    tests: Rc<[(ArgumentPath, Test)]>,
+    tests: Rc<[(ArgumentPath, Vec<Test>)]>,
     words: Rc<str>,
 }
 
@@ -110,11 +55,12 @@ impl Conditions {
         let mut tests = Vec::new();
         for (path, doc) in &when.0 {
             match ArgumentPath::parse(path).and_then(|parsed| Ok((parsed, Test::compile(doc, path)?))) {
-                Ok((path, compiled)) => tests.extend(compiled.into_iter().map(|test| (path.clone(), test))),
+                Ok(compiled) => tests.push(compiled),
                 Err(fault) => faults.push(fault),
             }
         }
-        let mut words = tests.iter().map(|(path, test)| format!("{path} {test}")).collect::<Vec<_>>().join(" and ");
+        let each = tests.iter().flat_map(|(path, tests)| tests.iter().map(move |test| format!("{path} {test}")));
+        let mut words = each.collect::<Vec<_>>().join(" and ");
         // The words also tell rules apart, so what is cut off leaves its digest.
         if words.chars().count() > MOST_WORDS_CHARS {
             words = format!("{words:.MOST_WORDS_CHARS$}... ({:012x})", Digest::of(&words).short());
@@ -126,12 +72,47 @@ impl Conditions {
         self.tests.is_empty()
     }
 
-    pub fn test(&self, inputs: Inputs<'_>) -> Fit {
-        every(self.tests.iter().map(|(path, test)| match path.walk(inputs) {
-            Err(Fit::Maybe) => Fit::Maybe,
-            Err(_) if path.is_from_host() && !matches!(test, Test::Exists(_)) => Fit::Maybe,
-            value => test.apply(value.ok(), inputs),
-        }))
+    pub fn reads_facts(&self) -> bool {
+        self.tests.iter().any(|(path, tests)| path.is_fact() || tests.iter().any(Test::reads_facts))
+    }
+
+    /// As a rule that tightens: of the values that a wildcard finds, one is enough.
+    pub fn meets(&self, inputs: Inputs<'_>) -> Fit {
+        every(self.tests.iter().map(|(path, tests)| some(outcomes(path, tests, inputs))))
+    }
+
+    /// As a rule that loosens: each value that a wildcard finds has to pass.
+    pub fn admits(&self, inputs: Inputs<'_>) -> bool {
+        self.tests.iter().all(|(path, tests)| every(outcomes(path, tests, inputs)) == Fit::Yes)
+    }
+}
+
+/// How each value at a path does in the tests.
+fn outcomes(path: &ArgumentPath, tests: &[Test], inputs: Inputs<'_>) -> impl Iterator<Item = Fit> {
+    let absent = move |test: &Test| match test {
+        Test::Exists(_) => test.apply(None, inputs),
+        _ if path.is_from_host() => Fit::Maybe,
+        _ => test.apply(None, inputs),
+    };
+    path.find(inputs).into_iter().map(move |found| match found {
+        Found::Unknown => Fit::Maybe,
+        Found::Absent => every(tests.iter().map(absent)),
+        Found::Value(value) if path.is_open_ended() => outcome_of_any_type(tests, value, inputs),
+        Found::Value(value) => every(tests.iter().map(|test| test.apply(Some(value), inputs))),
+    })
+}
+
+/// A wildcard finds numbers where the test is about text, and that is no cause for doubt.
+fn outcome_of_any_type(tests: &[Test], value: &Value, inputs: Inputs<'_>) -> Fit {
+    let inner = |value| outcome_of_any_type(tests, value, inputs);
+    match value {
+        _ if tests.iter().all(|test| test.is_about(value)) => {
+            every(tests.iter().map(|it| it.apply(Some(value), inputs)))
+        }
+        Value::Array(items) => some(items.iter().map(inner)).min(Fit::Maybe),
+        Value::Object(object) => some(object.values().map(inner)).min(Fit::Maybe),
+        Value::Number(_) | Value::Bool(_) => outcome_of_any_type(tests, &value.to_string().into(), inputs),
+        Value::String(_) | Value::Null => Fit::No,
     }
 }
 
@@ -173,6 +154,26 @@ impl Test {
             return Err(fault.hint("Write one such as { eq: yes } or { gt: 100 }."));
         }
         Ok(tests)
+    }
+
+    fn reads_facts(&self) -> bool {
+        match self {
+            Self::Eq(operand) | Self::In(operand) | Self::Order(_, _, operand) => operand.reads_facts(),
+            Self::Glob(..) | Self::Matches(_) | Self::Exists(_) => false,
+            Self::Not(tests) | Self::Any(tests) | Self::All(tests) => tests.iter().any(Self::reads_facts),
+        }
+    }
+
+    /// Whether a value is of the type that this tests.
+    fn is_about(&self, value: &Value) -> bool {
+        match self {
+            Self::Order(..) => number(value).is_some(),
+            Self::Glob(..) | Self::Matches(_) => value.is_string(),
+            Self::Eq(Operand::Value(Value::Bool(_))) => value.is_boolean() || value == "true" || value == "false",
+            Self::Eq(_) | Self::In(_) | Self::Exists(_) => true,
+            Self::Not(tests) => tests.iter().all(|test| test.is_about(value)),
+            Self::Any(tests) | Self::All(tests) => value.is_array() || tests.iter().all(|test| test.is_about(value)),
+        }
     }
 
     fn apply(&self, value: Option<&Value>, inputs: Inputs<'_>) -> Fit {
@@ -225,9 +226,17 @@ impl Operand {
         let names_variable = |rest: &str| rest.starts_with(|c: char| c.is_alphabetic() || c == '_');
         match (value, value.as_str().and_then(|text| text.strip_prefix('$'))) {
             (_, Some(escaped)) if escaped.starts_with('$') => Self::Value(escaped.into()),
-            (_, Some(name)) if names_variable(name) => Self::Variable(ArgumentPath(format!("${name}"))),
+            (_, Some(name)) if names_variable(name) => Self::Variable(ArgumentPath::new(&format!("${name}"))),
             (Value::Array(items), _) => Self::List(items.iter().map(Self::new).collect()),
             _ => Self::Value(value.clone()),
+        }
+    }
+
+    fn reads_facts(&self) -> bool {
+        match self {
+            Self::Value(_) => false,
+            Self::Variable(path) => path.is_fact(),
+            Self::List(operands) => operands.iter().any(Self::reads_facts),
         }
     }
 

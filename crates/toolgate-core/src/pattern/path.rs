@@ -3,8 +3,8 @@
 use toolgate_shell::{Fit, expand_braces};
 
 use super::fit;
-use super::segments::{Rules, Segments};
-use crate::effects::{Path, Place, Segment, World};
+use super::segments::{Contents, Rules, Segments};
+use crate::effects::{LinkTrust, Path, Place, Segment, World};
 
 /// What is between the brackets of `read(...)` or `write(...)`.
 #[derive(Clone, Debug)]
@@ -39,9 +39,10 @@ impl PathPattern {
 
     /// Whether the resolved path is one that this names.
     pub fn admits(&self, world: &World<'_>, place: &Place) -> bool {
+        let Some(path) = place.resolved() else { return false };
         // `dir/*` names the entries of a directory, and not all that those hold.
-        let fitting = self.0.iter().filter(|it| !(place.recursive && it.segments.ends_in_star()));
-        place.resolved().is_some_and(|path| fitting.into_iter().any(|it| it.covers(world, path, 1)))
+        let mut fitting = self.0.iter().filter(|it| !(place.recursive && it.segments.ends_in_star()));
+        fitting.any(|it| it.covers(world, path, 1) || it.covers_through_links(world, path, LinkTrust::OutsideWorkspace))
     }
 
     /// Whether the resolved path is in a workspace, and ends in a bare name of this pattern.
@@ -49,7 +50,7 @@ impl PathPattern {
         let Some(path) = place.resolved().filter(|_| world.in_workspace(place)) else {
             return false;
         };
-        let rules = Rules { ignore_case: world.ignore_case, dots: path.dots };
+        let rules = rules_for(world, path);
         self.0.iter().any(|it| it.anchor == Anchor::Loose && it.floating.covers(&path.segments, rules))
     }
 
@@ -60,8 +61,7 @@ impl PathPattern {
 
     /// Whether any name of the path is one that this names, lies in one, or recursively holds one.
     pub fn meets(&self, world: &World<'_>, place: &Place) -> Fit {
-        let fits =
-            place.names.iter().flat_map(|path| self.0.iter().map(move |it| it.meets(world, path, place.recursive)));
+        let fits = place.names.iter().flat_map(|path| self.0.iter().map(move |it| it.meets(world, path, place)));
         fits.max().unwrap_or(Fit::Maybe)
     }
 
@@ -70,8 +70,13 @@ impl PathPattern {
         self.0.iter().map(|it| {
             let root = it.roots(world, 1).next().unwrap_or_default();
             let segments = root.iter().cloned().chain(it.segments.as_subject()).collect();
-            Place { names: vec![Path { segments, dots: true }], recursive: false }
+            Place { names: vec![Path { segments, dots: true }], ..Place::default() }
         })
+    }
+
+    /// Whether it begins at the workspace.
+    pub fn is_relative(&self) -> bool {
+        self.0.iter().any(|it| it.anchor == Anchor::Workspace)
     }
 
     /// Whether, when it tightens, it matches at any depth.
@@ -128,30 +133,62 @@ impl Alternative {
         paths.filter_map(move |path| path.segments.get(..path.segments.len().saturating_sub(up)))
     }
 
-    fn covers(&self, world: &World<'_>, path: &Path, root_names: usize) -> bool {
-        let rules = Rules { ignore_case: world.ignore_case, dots: path.dots };
-        let mut below = self.roots(world, root_names).filter_map(|root| path.below(root, world.ignore_case));
-        below.any(|rest| self.segments.covers(rest, rules))
+    /// The same pattern, hung from where its leading names lead if a link is among them: `/tmp/**` on macOS.
+    fn through_links(&self, world: &World<'_>, trust: LinkTrust) -> Vec<(Path, Segments)> {
+        // A link in place of the one file that a rule allows must not pass the allowance on.
+        let folders = self.segments.len().saturating_sub((trust != LinkTrust::Any).into());
+        let names = || self.segments.leading_names().take(folders);
+        if !names().any(|name| world.has_link_named(name)) {
+            return Vec::new();
+        }
+        let follow = |root: &[Segment]| {
+            let segments = root.iter().cloned().chain(names().map(|name| Segment::Name(name.into()))).collect();
+            Some((world.follow(Path { segments, dots: false }, trust)?, self.segments.after(names().count())))
+        };
+        self.roots(world, 1).filter_map(follow).collect()
     }
 
-    fn meets(&self, world: &World<'_>, path: &Path, recursive: bool) -> Fit {
-        let rules = Rules { ignore_case: world.ignore_case, dots: path.dots };
-        // The folders above the workspace are not the agent's doing, so their names do not count.
-        let anywhere =
-            || self.floating.meets(world.in_main_workspace(path).unwrap_or(&path.segments), true, false, rules);
+    fn covers(&self, world: &World<'_>, path: &Path, root_names: usize) -> bool {
+        let mut below = self.roots(world, root_names).filter_map(|root| path.below(root, world.ignore_case));
+        below.any(|rest| self.segments.covers(rest, rules_for(world, path)))
+    }
+
+    fn covers_through_links(&self, world: &World<'_>, path: &Path, trust: LinkTrust) -> bool {
+        self.through_links(world, trust).iter().any(|(root, segments)| {
+            let rest = path.below(&root.segments, world.ignore_case);
+            rest.is_some_and(|rest| segments.covers(rest, rules_for(world, path)))
+        })
+    }
+
+    /// `path` is one of the names of `place`.
+    fn meets(&self, world: &World<'_>, path: &Path, place: &Place) -> Fit {
+        let rules = rules_for(world, path);
+        let contents = if place.recursive { Contents::Counted } else { Contents::Ignored };
+        let anywhere = || {
+            // The folders above the workspace are not the agent's doing, so their names do not count.
+            let subject = world.in_main_workspace(path).unwrap_or(&path.segments);
+            self.floating.meets(subject, true, contents, Rules { is_filter: place.is_filter, ..rules })
+        };
         if self.anchor == Anchor::Loose {
             return anywhere();
         }
-        let under = |root| match path.relation(root, world.ignore_case) {
+        let under = |root: &[Segment], segments: &Segments| match path.relation(root, world.ignore_case) {
             (Fit::No, _) => Fit::No,
-            (fit, Some(rest)) => fit.min(self.segments.meets(rest, false, recursive, rules)),
-            (ancestor, None) => ancestor.min(fit(recursive)),
+            (fit, Some(rest)) => fit.min(segments.meets(rest, false, contents, rules)),
+            (ancestor, None) => ancestor.min(fit(place.recursive)),
         };
-        let found = self.roots(world, usize::MAX).map(under).max().unwrap_or(Fit::No);
+        let direct = self.roots(world, usize::MAX).map(|root| under(root, &self.segments));
+        let linked = self.through_links(world, LinkTrust::Any);
+        let linked = linked.iter().map(|(root, segments)| under(&root.segments, segments));
+        let found = direct.chain(linked).max().unwrap_or(Fit::No);
         // With no `home` in the context, any folder outside the workspace might be it.
         if self.anchor == Anchor::Home && !world.knows_home() && world.in_main_workspace(path).is_none() {
             return found.max(anywhere().min(Fit::Maybe));
         }
         found
     }
+}
+
+fn rules_for(world: &World<'_>, path: &Path) -> Rules {
+    Rules { ignore_case: world.ignore_case, dots: path.dots, is_filter: false }
 }

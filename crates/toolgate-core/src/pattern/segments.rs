@@ -24,6 +24,15 @@ pub struct Rules {
     pub ignore_case: bool,
     /// The wildcards of the subject, if it is a glob itself, match a leading dot.
     pub dots: bool,
+    /// The subject only narrows a search, so a chance overlap with it does not count.
+    pub is_filter: bool,
+}
+
+/// Whether what a subject holds counts, besides the subject itself.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Contents {
+    Ignored,
+    Counted,
 }
 
 impl Segments {
@@ -46,6 +55,20 @@ impl Segments {
         self.list.iter().cloned().map(Segment::simplified)
     }
 
+    /// The names that it begins with, up to the first wildcard.
+    pub fn leading_names(&self) -> impl Iterator<Item = &str> {
+        self.list.iter().map_while(|own| if let Segment::Wild(glob, _) = own { glob.as_literal() } else { None })
+    }
+
+    /// The pattern without its first `count` segments.
+    pub fn after(&self, count: usize) -> Self {
+        Self { list: self.list.iter().skip(count).cloned().collect(), deep: self.deep >> count }
+    }
+
+    pub fn len(&self) -> usize {
+        self.list.len()
+    }
+
     pub fn is_empty(&self) -> bool {
         self.list.is_empty()
     }
@@ -60,11 +83,11 @@ impl Segments {
         subject.iter().fold(self.skip_deep(1), step) & self.end() != 0
     }
 
-    /// Whether this matches `subject` or a directory that holds it. With `beneath`, what `subject` holds counts too.
+    /// Whether this matches `subject` or a directory that holds it, or with `contents` something that it holds.
     ///
     /// A `floating` pattern could match at any depth, so the unknown depths of a `**` in the subject
     /// are not held against it: its last name has to meet one that the subject spells out.
-    pub fn meets(&self, subject: &[Segment], floating: bool, beneath: bool, rules: Rules) -> Fit {
+    pub fn meets(&self, subject: &[Segment], floating: bool, contents: Contents, rules: Rules) -> Fit {
         let start = self.skip_deep(1);
         let (mut certain, mut possible) = (start, start);
         let mut found = Fit::No;
@@ -84,9 +107,19 @@ impl Segments {
         }
         // Past a `**` there is no telling whether the subject holds a match, or is even a directory.
         let before_any_deep = (self.deep | self.end()).trailing_zeros();
-        let (sure, open) = if beneath { ((1 << before_any_deep) - 1, Positions::MAX) } else { (0, 0) };
+        let (sure, open) = match contents {
+            Contents::Ignored => (0, 0),
+            Contents::Counted if floating => (0, self.after_first_name()),
+            Contents::Counted => ((1 << before_any_deep) - 1, Positions::MAX),
+        };
         let is_sure = certain & (self.end() | sure) != 0;
         found.max(fit(is_sure)).max(fit(possible & (self.end() | open) != 0).min(Fit::Maybe))
+    }
+
+    /// Any folder might hold `**/.github/workflows`, but `.github` is the very one that does.
+    fn after_first_name(&self) -> Positions {
+        let first = self.list.iter().position(|own| matches!(own, Segment::Wild(glob, _) if !glob.is_star()));
+        first.map_or(0, |first| Positions::MAX << (first + 1))
     }
 
     fn end(&self) -> Positions {
@@ -127,6 +160,9 @@ fn compare(own: &Segment, subject: &Segment, rules: Rules) -> Fit {
     match (own, subject) {
         (Segment::Wild(glob, _), Segment::Name(name)) => fit(glob.matches(name, rules.ignore_case)),
         (Segment::Wild(glob, text), Segment::Wild(_, other)) if glob.is_star() || text == other => Fit::Yes,
+        (Segment::Wild(glob, _), Segment::Wild(filter, _)) if rules.is_filter => {
+            fit(filter.aims_at(glob, rules.ignore_case)).min(Fit::Maybe)
+        }
         (Segment::Wild(glob, _), Segment::Wild(other, _)) => {
             fit(glob.overlaps(other, rules.dots, rules.ignore_case)).min(Fit::Maybe)
         }

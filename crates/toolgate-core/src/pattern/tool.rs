@@ -1,5 +1,6 @@
 //! Patterns over names: of tools, servers and models.
 
+use std::borrow::Cow;
 use std::fmt;
 
 use toolgate_shell::{Glob, expand_braces};
@@ -13,22 +14,67 @@ use crate::text::quote;
 pub struct ToolName<'a> {
     pub server: Option<&'a str>,
     pub name: &'a str,
+    /// Another `name` or `server/name` that the host knows it by. Only patterns that tighten heed it.
+    pub alias: Option<&'a str>,
 }
 
 impl<'a> ToolName<'a> {
+    pub fn new(server: Option<&'a str>, name: &'a str) -> Self {
+        Self { server, name, alias: None }
+    }
+
     /// Reads `name` or `server/name`.
     pub fn split(text: &'a str) -> Self {
         // Names are short, and setting up a search for a character costs more than this.
         match text.bytes().rposition(|byte| byte == b'/') {
-            Some(slash) => Self { server: text.get(..slash), name: text.get(slash + 1..).unwrap_or_default() },
-            None => Self { server: None, name: text },
+            Some(slash) => Self::new(text.get(..slash), text.get(slash + 1..).unwrap_or_default()),
+            None => Self::new(None, text),
         }
     }
 
-    /// The key under which a pattern that meets this tool is indexed.
-    pub fn last_segment(self) -> &'a str {
-        Self::split(self.name).name
+    /// Reads `server__name` or `mcp__server__name`, as frameworks join the two.
+    fn split_at_underscores(text: &'a str) -> Option<Self> {
+        let underscores = text.as_bytes().windows(2).rposition(|pair| pair == b"__")?;
+        let (server, name) = (text.get(..underscores)?, text.get(underscores + 2..)?);
+        let server = server.strip_prefix("mcp__").or(server.strip_prefix("mcp_")).unwrap_or(server);
+        (!server.is_empty() && !name.is_empty()).then_some(Self::new(Some(server), name))
     }
+
+    /// Each server and name that this may stand for, since a host may have joined the two.
+    fn readings(self) -> impl Iterator<Item = Self> {
+        let joined = Self::split(self.name);
+        let readings = [
+            Some(Self::new(self.server, joined.name)),
+            joined.server.is_some().then_some(joined),
+            Self::split_at_underscores(joined.name),
+            self.alias.map(Self::split),
+        ];
+        readings.into_iter().flatten()
+    }
+
+    /// The keys under which the patterns that meet this tool are indexed, each once.
+    pub fn index_keys(self) -> impl Iterator<Item = Cow<'a, str>> {
+        let keys = move || self.readings().map(|reading| without_punctuation(reading.name));
+        let is_first = move |(index, key): &(usize, Cow<'_, str>)| keys().take(*index).all(|earlier| earlier != *key);
+        keys().enumerate().filter(is_first).map(|(_, key)| key)
+    }
+}
+
+/// Models take few characters in a tool's name, so hosts write `_` for the rest.
+fn without_punctuation(name: &str) -> Cow<'_, str> {
+    let is_rewritten = |c: char| !c.is_ascii_alphanumeric() && c != '_';
+    if name.contains(is_rewritten) { name.replace(is_rewritten, "_").into() } else { name.into() }
+}
+
+/// The same for a glob, whose own syntax stays.
+fn glob_without_punctuation(glob: &str) -> String {
+    let mut is_in_class = false;
+    let rewrite = |c: char| {
+        let stays = is_in_class || c.is_ascii_alphanumeric() || "*?[{,}".contains(c);
+        is_in_class = if is_in_class { c != ']' } else { c == '[' };
+        if stays { c } else { '_' }
+    };
+    glob.chars().map(rewrite).collect()
 }
 
 impl fmt::Display for ToolName<'_> {
@@ -60,6 +106,10 @@ impl Wildcard {
         self.globs.iter().any(|glob| glob.matches(name, false))
     }
 
+    pub fn is_star(&self) -> bool {
+        self.globs.iter().any(Glob::is_star)
+    }
+
     /// Of two that match a name, the greater says more about it.
     pub fn specificity(&self) -> (bool, usize) {
         self.specificity
@@ -70,18 +120,39 @@ impl Wildcard {
     }
 }
 
+/// The name of a tool or a server, as a policy writes it and as a host may rewrite it.
+#[derive(Clone, Debug)]
+struct NamePattern {
+    written: Wildcard,
+    /// Absent where the name has no punctuation to rewrite.
+    rewritten: Option<Wildcard>,
+}
+
+impl NamePattern {
+    fn new(text: &str) -> Result<Self, String> {
+        let plain = glob_without_punctuation(text);
+        let rewritten = if plain == text { None } else { Wildcard::new(&plain).ok() };
+        Ok(Self { written: Wildcard::new(text)?, rewritten })
+    }
+
+    fn meets(&self, name: &str) -> bool {
+        self.written.matches(name)
+            || self.rewritten.as_ref().unwrap_or(&self.written).matches(&without_punctuation(name))
+    }
+}
+
 /// `name` or `server/name`, either of which may be a glob.
 #[derive(Clone, Debug)]
 pub struct ToolPattern {
     pub text: String,
     pub span: Span,
-    server: Option<Wildcard>,
-    name: Wildcard,
+    server: Option<NamePattern>,
+    name: NamePattern,
 }
 
 impl ToolPattern {
     pub fn new(text: &str) -> Result<Self, String> {
-        let ToolName { server, name } = ToolName::split(text);
+        let ToolName { server, name, .. } = ToolName::split(text);
         if name.is_empty() || server == Some("") {
             return Err("a tool is named `name` or `server/name`".into());
         }
@@ -91,8 +162,8 @@ impl ToolPattern {
         Ok(Self {
             text: text.into(),
             span: Span::default(),
-            server: server.map(Wildcard::new).transpose()?,
-            name: Wildcard::new(name)?,
+            server: server.map(NamePattern::new).transpose()?,
+            name: NamePattern::new(name)?,
         })
     }
 
@@ -101,26 +172,32 @@ impl ToolPattern {
     }
 
     pub fn literal_name(&self) -> Option<&str> {
-        self.name.as_literal()
+        self.name.written.as_literal()
+    }
+
+    /// Where it is filed in an index, unless any tool might match it.
+    pub fn index_key(&self) -> Option<Cow<'_, str>> {
+        self.literal_name().map(without_punctuation)
     }
 
     pub fn specificity(&self) -> impl Ord + use<> {
-        (self.name.specificity(), self.server.as_ref().map(Wildcard::specificity))
+        (self.name.written.specificity(), self.server.as_ref().map(|server| server.written.specificity()))
     }
 
     /// Name and server are compared apart, and a bare name is a tool with no server.
     pub fn admits(&self, tool: ToolName<'_>) -> bool {
         let same_server = match (&self.server, tool.server) {
-            (Some(pattern), Some(server)) => pattern.matches(server),
+            (Some(pattern), Some(server)) => pattern.written.matches(server),
             (pattern, server) => pattern.is_none() && server.is_none(),
         };
-        same_server && self.name.matches(tool.name)
+        same_server && self.name.written.matches(tool.name)
     }
 
-    /// A bare name matches on any server, and a host may have joined the two with a `/`.
+    /// A bare name matches on any server, and all punctuation is alike.
     pub fn meets(&self, tool: ToolName<'_>) -> bool {
-        let joined = ToolName::split(tool.name);
-        let on_server = |pattern: &Wildcard| tool.server.into_iter().chain(joined.server).any(|it| pattern.matches(it));
-        self.name.matches(joined.name) && self.server.as_ref().is_none_or(on_server)
+        tool.readings().any(|reading| {
+            let is_on_server = |pattern: &NamePattern| reading.server.is_some_and(|server| pattern.meets(server));
+            self.name.meets(reading.name) && self.server.as_ref().is_none_or(is_on_server)
+        })
     }
 }

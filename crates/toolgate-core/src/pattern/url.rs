@@ -3,7 +3,7 @@
 use toolgate_shell::{Fit, Glob, expand_braces};
 
 use super::fit;
-use super::segments::{Rules, Segments};
+use super::segments::{Contents, Rules, Segments};
 use crate::effects::Address;
 
 /// What is between the brackets of `fetch(...)`: `[scheme://]host[:port][/path]`.
@@ -32,10 +32,13 @@ impl UrlPattern {
 
     pub fn meets(&self, address: &Address) -> Fit {
         // Many servers ignore case in paths.
-        let rules = Rules { ignore_case: true, dots: true };
+        let rules = Rules { ignore_case: true, dots: true, is_filter: false };
         let at_least = fit(address.path_is_ambiguous).min(Fit::Maybe);
         let on_host = self.0.iter().filter(|it| it.serves(address));
-        on_host.map(|it| it.path.meets(&address.path, false, false, rules).max(at_least)).max().unwrap_or(Fit::No)
+        on_host
+            .map(|it| it.path.meets(&address.path, false, Contents::Ignored, rules).max(at_least))
+            .max()
+            .unwrap_or(Fit::No)
     }
 
     /// Whether this is `*`, which meets even a URL that cannot be known.

@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 
 use toolgate_protocol::{Error, Safeguards, Verdict};
 
-use super::Policy;
 use super::document::{Document, Text};
 use super::files::{Fault, Files, Span};
 use super::load::Layer;
 use super::rules::{self, Marks};
 use super::settings::{Merge, Settings};
 use super::tools::ToolTable;
+use super::{Policy, workspaces};
 use crate::author::Test;
 use crate::digest::{Digest, Hasher};
 use crate::pattern::{ToolPattern, Wildcard};
@@ -89,7 +89,8 @@ impl Builder {
             self.reminder = document.explanation.reminder.clone().or(self.reminder.take());
 
             policy.first_use = policy.first_use.or(document.sets.0.first().map(|set| set.span));
-            policy.workspaces.extend(document.workspaces.iter().map(|folder| folder.value.clone()));
+            policy.workspaces.extend(each(&document.workspaces, workspaces::parse, faults).into_iter().flatten());
+            policy.doubts.extend(document.workspaces.iter().filter_map(workspaces::doubt));
             policy.trusted_servers.extend(each(&document.trust_annotations, Wildcard::parse, faults));
             policy.guards.denylist.extend(each(&document.guards.tool_denylist, ToolPattern::parse, faults));
             rules::compile(document, &mut marks, policy, faults);

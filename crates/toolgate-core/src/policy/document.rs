@@ -30,7 +30,7 @@ pub struct Document {
     /// Shipped sets of tool descriptions and rules.
     #[serde(rename = "use")]
     pub sets: Several<Text>,
-    /// Further folders that count as the workspace.
+    /// Further folders that count as the workspace. A name may hold wildcards, as in `../app-*`.
     pub workspaces: Vec<Text>,
     /// What each tool does. A key may be `server/name` and may hold `*`. Of a list, the first that fits counts.
     pub tools: Named<Several<ToolDoc>>,
@@ -79,6 +79,10 @@ pub struct ToolDoc {
     pub fetches: Option<Several<Text>>,
     /// The argument that holds a patch, whose files it writes.
     pub patches: Option<Several<Text>>,
+    /// The arguments that hold the URIs of resources. A `file:` URI or an absolute path is a read.
+    pub opens: Option<Several<Text>>,
+    /// The arguments that hold globs which aim its search at some names, if given.
+    pub filter: Option<Several<Text>>,
     /// The argument that holds the directory in which it works, if given.
     pub cwd: Option<Text>,
     /// It reads or writes all that lies beneath the paths.
@@ -107,7 +111,7 @@ pub struct RuleDoc {
     /// Patterns of effects that the rule leaves alone.
     #[serde(default)]
     pub unless: Several<Text>,
-    /// Tests on the call's arguments, by dotted path, or on `$facts.name`.
+    /// Tests on the call's arguments, by dotted path, or on `$facts.name`. `*` is any key or item, and `**` any depth.
     #[serde(default)]
     pub when: When,
     /// The rule holds only once this mark is set.

@@ -77,7 +77,7 @@ impl RuleSet {
         };
         match effect.what {
             What::Tool => {
-                list(self.by_tool.get(act.tool().last_segment()));
+                act.tool().index_keys().for_each(|key| list(self.by_tool.get(&*key)));
                 list(Some(&self.any_tool));
             }
             What::Run => match act.readable_command(effect).and_then(Command::programs) {
@@ -115,6 +115,25 @@ pub enum Side {
     Unproven,
 }
 
+impl Side {
+    /// The name of this side of a layer's mark, in a session's state.
+    pub fn key(self, layer: &str, mark: &str) -> String {
+        format!("{layer}\n{}{mark}", self.prefix())
+    }
+
+    /// The mark that a key is this side of, in whatever layer.
+    pub fn mark_of(self, key: &str) -> Option<&str> {
+        key.split_once('\n')?.1.strip_prefix(self.prefix())
+    }
+
+    fn prefix(self) -> &'static str {
+        match self {
+            Self::Seen => "seen ",
+            Self::Unproven => "unproven ",
+        }
+    }
+}
+
 /// An entry of `limits`.
 #[derive(Debug)]
 pub struct Limit {
@@ -126,6 +145,8 @@ pub struct Limit {
     pub reason: Option<String>,
     /// What it measures, in words. This names its meter, so a new `max` keeps the count.
     pub key: String,
+    /// Its key with no word of its exceptions, under which older snapshots hold its count.
+    pub key_without_exceptions: String,
 }
 
 /// An entry of `polling`.
@@ -175,11 +196,11 @@ impl<'a> Marks<'a> {
                 let doubt = Fault::new(mark.span, format!("the mark `{}` is never set", quote(&mark.value)));
                 policy.doubts.push(doubt.hint(hint.unwrap_or("Give it a `set_by` under this layer's `marks`.".into())));
             }
-            let (name, raised_by, lowered_by) = match side {
-                Side::Seen => ("seen", set_by, cleared_by),
-                Side::Unproven => ("unproven", cleared_by, set_by),
+            let (raised_by, lowered_by) = match side {
+                Side::Seen => (set_by, cleared_by),
+                Side::Unproven => (cleared_by, set_by),
             };
-            let key = format!("{}\n{name} {}", self.scope, mark.value);
+            let key = side.key(self.scope, &mark.value);
             policy.watches.push(Watch { key, mark: mark.value.clone(), side, raised_by, lowered_by });
         }
     }
@@ -215,8 +236,12 @@ pub fn compile<'a>(document: &'a Document, marks: &mut Marks<'a>, policy: &mut P
         let matched = selectors.iter().map(Selector::to_string).collect::<Vec<_>>().join(", ");
         let measure = sum.as_ref().map_or("count".into(), |sum| format!("total {sum}"));
         let window = limit.per.map(|per| format!(" per {per}")).unwrap_or_default();
+        let mut exceptions: Vec<_> = limit.unless.0.iter().map(|pattern| pattern.value.trim()).collect();
+        exceptions.sort_unstable();
+        let unless = if exceptions.is_empty() { String::new() } else { format!(" unless {}", exceptions.join(", ")) };
         policy.limits.push(Limit {
-            key: format!("{measure} of {matched}{window}"),
+            key: format!("{measure} of {matched}{unless}{window}"),
+            key_without_exceptions: format!("{measure} of {matched}{window}"),
             verdict: if limit.then == Some(Then::Ask) { Verdict::Ask } else { Verdict::Deny },
             reason: limit.reason.clone(),
             max: limit.max,

@@ -19,6 +19,8 @@ pub enum Use {
     Writes,
     Fetches,
     Patches,
+    Opens,
+    Filters,
 }
 
 #[derive(Debug, PartialEq)]
@@ -49,7 +51,21 @@ impl Description {
 
     /// A cost or a flag alone says nothing of what the tool could do.
     pub fn tells_risk(&self) -> bool {
-        self.risk.is_some() || !self.arguments.is_empty()
+        self.risk.is_some() || self.tells_effects()
+    }
+
+    /// `opens` and `filter` add to what a tool does, but neither is all of it.
+    pub fn tells_effects(&self) -> bool {
+        self.arguments.iter().any(|argument| !matches!(argument.usage, Use::Opens | Use::Filters))
+    }
+
+    pub fn reads_facts(&self) -> bool {
+        let mut paths = self.arguments.iter().map(|argument| &argument.path).chain(&self.cwd);
+        self.when.reads_facts() || paths.any(ArgumentPath::is_fact)
+    }
+
+    pub fn uses(&self, usage: Use) -> bool {
+        self.arguments.iter().any(|argument| argument.usage == usage)
     }
 }
 
@@ -60,9 +76,16 @@ pub struct Entry {
 }
 
 impl Entry {
-    /// How to call this tool, if it is one tool and always runs bash.
+    /// Whether the tool is said to write, or writes whatever its arguments are.
+    pub fn is_write(&self) -> bool {
+        let writes = |description: &Description| description.uses(Use::Writes) || description.uses(Use::Patches);
+        self.descriptions.iter().any(|description| description.is_write == Some(true))
+            || (!self.descriptions.is_empty() && self.descriptions.iter().all(writes))
+    }
+
+    /// How to call this tool, if it is one tool and runs bash unless told otherwise.
     pub fn as_shell(&self) -> Option<ShellTool> {
-        let description = self.descriptions.first().filter(|it| it.is_bash && it.when.is_empty())?;
+        let description = self.descriptions.last().filter(|it| it.is_bash && it.when.is_empty())?;
         let argument = description.arguments.iter().find(|it| it.usage == Use::Runs)?.path.to_string();
         let server = ToolName::split(&self.key.text).server.map(String::from);
         Some(ShellTool { tool: self.key.literal_name()?.into(), server, argument })
@@ -89,7 +112,7 @@ impl ToolTable {
         for (key, docs) in merged.into_values() {
             let descriptions = docs.iter().map(|doc| describe(doc, faults)).collect();
             let Some(key) = each([key], ToolPattern::parse, faults).pop() else { continue };
-            match key.literal_name() {
+            match key.index_key() {
                 Some(name) => table.exact.entry(name.into()).or_default().push(table.entries.len()),
                 None => table.wild.push(table.entries.len()),
             }
@@ -98,28 +121,34 @@ impl ToolTable {
         table
     }
 
+    /// The entries whose keys say most about a tool.
+    pub fn best_entries(&self, tool: ToolName<'_>) -> Vec<&Entry> {
+        let indices = tool.index_keys().filter_map(|key| self.exact.get(&*key)).flatten().chain(&self.wild);
+        let candidates = indices.filter_map(|&index| self.entries.get(index));
+        let mut entries: Vec<_> = candidates.filter(|entry| entry.key.meets(tool)).collect();
+        let rank = |entry: &&Entry| (entry.key.admits(tool), entry.key.specificity());
+        let best = entries.iter().map(rank).max();
+        entries.retain(|entry| Some(rank(entry)) == best);
+        entries
+    }
+
     /// Visits the descriptions that may fit a call, telling for each whether it may loosen.
     ///
-    /// The most specific key wins. One that names the tool but not its server can only tighten.
+    /// A key that names the tool but not its server can only tighten.
     pub fn describe<'a>(
         &'a self,
         tool: ToolName<'_>,
         inputs: Inputs<'_>,
         visit: &mut dyn FnMut(&'a Description, bool),
     ) {
-        let indices = self.exact.get(tool.last_segment()).into_iter().flatten().chain(&self.wild);
-        let entries = indices.filter_map(|&index| self.entries.get(index)).filter(|entry| entry.key.meets(tool));
-        let rank = |entry: &Entry| (entry.key.admits(tool), entry.key.specificity());
-        let best = entries.clone().map(rank).max();
-        for entry in entries.filter(|entry| Some(rank(entry)) == best) {
+        for entry in self.best_entries(tool) {
             for description in &entry.descriptions {
-                match description.when.test(inputs) {
-                    Fit::No => {}
-                    Fit::Maybe => visit(description, false),
-                    Fit::Yes => {
-                        visit(description, self.trusted && entry.key.admits(tool));
-                        break;
-                    }
+                if description.when.admits(inputs) {
+                    visit(description, self.trusted && entry.key.admits(tool));
+                    break;
+                }
+                if description.when.meets(inputs) != Fit::No {
+                    visit(description, false);
                 }
             }
         }
@@ -141,6 +170,8 @@ fn overlay(base: Vec<ToolDoc>, over: &[ToolDoc]) -> Vec<ToolDoc> {
             writes: over.writes.or(base.writes),
             fetches: over.fetches.or(base.fetches),
             patches: over.patches.or(base.patches),
+            opens: over.opens.or(base.opens),
+            filter: over.filter.or(base.filter),
             cwd: over.cwd.or(base.cwd),
             recursive: over.recursive.or(base.recursive),
             dialect: over.dialect.or(base.dialect),
@@ -160,12 +191,15 @@ fn describe(doc: &ToolDoc, faults: &mut Vec<Fault>) -> Description {
         (Use::Writes, &doc.writes),
         (Use::Fetches, &doc.fetches),
         (Use::Patches, &doc.patches),
+        (Use::Opens, &doc.opens),
+        (Use::Filters, &doc.filter),
     ];
     let mut arguments = Vec::new();
     for (usage, names) in uses {
         let parse = |name: &Text| {
             let bare = Text { value: name.value.trim_end_matches('?').into(), span: name.span };
-            Ok(Argument { usage, path: ArgumentPath::parse(&bare)?, optional: name.value.ends_with('?') })
+            let optional = name.value.ends_with('?') || usage == Use::Filters;
+            Ok(Argument { usage, path: ArgumentPath::parse(&bare)?, optional })
         };
         arguments.extend(each(names.iter().flat_map(|names| &names.0), parse, faults));
     }

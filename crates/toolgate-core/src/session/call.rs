@@ -1,7 +1,5 @@
 //! The `call` event: recognises a call that was sent before, has it judged, and acts on the verdict.
 
-use std::rc::Rc;
-
 use toolgate_protocol::{Amount, Call, Code, Decision, Error, Stage, Verdict};
 
 use super::agents::Stop;
@@ -12,7 +10,7 @@ use super::{Open, Phase, Session};
 use crate::Policy;
 use crate::decide::{self, Case, Ruling, budget, safeguards};
 use crate::digest::{Digest, Hasher};
-use crate::effects::Act;
+use crate::effects::{Act, Surroundings};
 use crate::output::json;
 
 /// A ruling, and what acting on it needs from the call's effects.
@@ -27,6 +25,9 @@ pub(super) struct Judged {
 impl Session {
     pub(super) fn call(&mut self, agent: &str, call: Call) -> Result<Decision, Error> {
         let fingerprint = fingerprint(&call);
+        if self.state.old_claims.holds(agent, &call.id, fingerprint) {
+            return Ok(not_run(already_started()));
+        }
         let known = self.recognise(agent, &call, fingerprint);
         let is_arriving = known.is_none();
         let mut open = known.unwrap_or_else(|| Open::new(self.state.next_serial(), agent, &call, fingerprint).into());
@@ -38,7 +39,7 @@ impl Session {
             let entry = Entry {
                 serial: open.serial,
                 fingerprint: fingerprint.short(),
-                at: self.state.now,
+                at: self.state.clock(),
                 poll,
                 outcome: None,
             };
@@ -53,7 +54,7 @@ impl Session {
             Phase::Started if judged.ruling.decision.decision == Verdict::Ask => not_run(already_started()),
             Phase::Started => not_run(judged.ruling.decision),
             Phase::Denied { standing: Some(answer), .. } if !is_stopped => Decision::clone(answer),
-            Phase::Pending(request) if request.has_expired(self.state.now) => {
+            Phase::Pending(request) if request.has_expired(self.state.clock()) => {
                 self.decline(&mut open, expired(), judged.cost)?
             }
             _ => self.enact(&mut open, call, judged)?,
@@ -69,7 +70,9 @@ impl Session {
         let mut open = match self.state.calls.take(agent, &call.id) {
             Some(open) if open.fingerprint == fingerprint && is_current(&open) => open,
             other => {
-                other.into_iter().for_each(|open| self.abandon(&open));
+                if let Some(open) = other {
+                    self.push_out(&open);
+                }
                 self.retried(agent, fingerprint)?
             }
         };
@@ -84,7 +87,7 @@ impl Session {
             return None;
         }
         let waits = |open: &Open| match &open.phase {
-            Phase::Pending(request) => !request.has_expired(self.state.now),
+            Phase::Pending(request) => !request.has_expired(self.state.clock()),
             phase => matches!(phase, Phase::Allowed) && open.approval.is_some(),
         };
         let id = self
@@ -108,7 +111,9 @@ impl Session {
     ) -> Result<T, Error> {
         let lineage = self.lineage(&open.agent)?;
         let own: Vec<&Policy> = lineage.policies().skip(1).map(|(_, policy)| policy).collect();
-        let act = Act::new(call, &self.context, Rc::as_ref(&self.policy), &own, records_paths);
+        let surroundings =
+            Surroundings { context: &self.context, policy: &self.policy, checkouts: &self.state.checkouts };
+        let act = Act::new(call, surroundings, &own, records_paths);
         Ok(look(&Case { act: &act, open, is_arriving, lineage, state: &self.state }))
     }
 
@@ -160,7 +165,7 @@ impl Session {
     }
 
     fn pend(&mut self, open: &mut Open, call: Call, Ruling { decision, shown, .. }: Ruling) -> Result<Decision, Error> {
-        let now = self.state.now;
+        let now = self.state.clock();
         // A request stays the same one for as long as it shows all that approving it would lift.
         let shows_all = |it: &&Request| it.ask.risk >= decision.risk && shown.iter().all(|new| it.shown.contains(new));
         let (at, request, expires_at) = match open.request().filter(shows_all) {
@@ -220,8 +225,16 @@ impl Session {
     pub(super) fn shelve(&mut self, open: Box<Open>) {
         self.state.calls.put(open);
         while let Some(oldest) = self.state.calls.overflow() {
-            self.abandon(&oldest);
+            self.push_out(&oldest);
         }
+    }
+
+    /// Makes way for a newer call. One that was claimed may still be running, so its claim is kept.
+    fn push_out(&mut self, open: &Open) {
+        if matches!(open.phase, Phase::Started) {
+            self.state.old_claims.add(open);
+        }
+        self.abandon(open);
     }
 
     /// Forgets a call that will get no result. A request is cancelled; one that may have run stays charged.

@@ -61,6 +61,9 @@ pub struct Request {
 pub struct Approval {
     pub lifted: Vec<u64>,
     pub risk: Risk,
+    /// The role that it was last approved in. Whatever else it comes to ask about needs that role too.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub role: Option<String>,
 }
 
 /// Arguments lie deeper in a snapshot than in their event, which may already be at the limit of nesting.
@@ -181,6 +184,17 @@ impl Calls {
 
     pub fn pending(&self) -> impl Iterator<Item = &Open> {
         self.shelves[0].iter().filter_map(|ticket| self.redeem(ticket))
+    }
+
+    /// Puts the deadline of each request that has one in the past.
+    pub fn expire_timed(&mut self) {
+        for open in &mut self.table {
+            if let Phase::Pending(request) = &mut open.phase
+                && let Some(deadline) = &mut request.ask.expires_at
+            {
+                *deadline = 0;
+            }
+        }
     }
 
     /// What the calls that were let run and have not ended hold.

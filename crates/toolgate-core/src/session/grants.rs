@@ -45,6 +45,10 @@ impl Grants {
         Ok(())
     }
 
+    pub fn end_timed(&mut self) {
+        self.0.retain(|grant| grant.expires_at.is_none());
+    }
+
     pub fn compile(&mut self, programs: &Programs) {
         for grant in &mut self.0 {
             grant.pattern = Pattern::from_text(&grant.rule, programs).ok();
@@ -58,7 +62,8 @@ impl Session {
             return Err(Error::new(ErrorCode::TooLarge, "A granted rule can be at most 64 KiB."));
         }
         let span = grant.remember.unwrap_or(Remember::Session);
-        self.state.grants.add(&grant.rule, span, &self.policy.programs, self.state.now).map(|()| Receipt::default())
+        let now = self.state.clock();
+        self.state.grants.add(&grant.rule, span, &self.policy.programs, now).map(|()| Receipt::default())
     }
 
     pub(super) fn revoke(&mut self, Revoke { rule }: &Revoke) -> Result<Receipt, Error> {

@@ -125,6 +125,15 @@ impl Meters {
         meter.total = meter.total.minus(charge.amount);
     }
 
+    /// Gives each limit with exceptions the count that it shared with those that differed only in them.
+    pub fn count_exceptions_apart(&mut self, policy: &Policy) {
+        for limit in &policy.limits {
+            if let Some(shared) = self.0.get(&limit.key_without_exceptions).cloned() {
+                self.0.entry(limit.key.clone()).or_insert(shared);
+            }
+        }
+    }
+
     pub fn adopt(&mut self, policy: &Policy) {
         if self.0.len() > MOST_METERS {
             self.0.retain(|key, _| policy.limits.iter().any(|limit| limit.key == *key));

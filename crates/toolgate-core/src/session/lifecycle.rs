@@ -1,15 +1,15 @@
-//! The events that begin and end things: sessions, steps, sub-agents, budgets and policies.
+//! The events that begin and end things: sessions, steps, sub-agents, budgets, folders and marks.
 
 use std::rc::Rc;
 
 use serde_json::Value;
 use toolgate_protocol::{
-    Budget, Code, Context, Decision, Error, ErrorCode, PolicySource, ROOT, Receipt, Replacement, Spawn, Verdict,
+    Budget, Code, Context, Decision, Error, ErrorCode, PolicySource, ROOT, Receipt, Spawn, Verdict,
 };
 
 use super::agents::{OwnProfile, Stop};
 use super::history::History;
-use super::{Agent, Session, bad_event};
+use super::{Agent, Session};
 use crate::Policy;
 use crate::decide::{budget, safeguards};
 use crate::policy::settings::MOST_AGENTS;
@@ -17,6 +17,8 @@ use crate::text::quote;
 
 /// Each sub-agent may bring a profile, and the state keeps its text.
 const MOST_PROFILE_BYTES: usize = 64 << 10;
+/// Each is looked up on the disk for every call that names a path.
+const MAX_CHECKOUTS: usize = 256;
 
 impl Session {
     pub(super) fn start(&mut self, context: Context) -> Receipt {
@@ -94,25 +96,33 @@ impl Session {
         Ok(Receipt::default())
     }
 
-    pub(super) fn replace_policy(&mut self, replacement: Replacement) -> Result<Receipt, Error> {
-        let source = match (replacement.text, replacement.source) {
-            (Some(text), None) => PolicySource::from_text(text),
-            (None, Some(source)) => source,
-            _ => return Err(bad_event("a `policy` event needs either `text` or `source`")),
-        };
-        self.adopt(Rc::new(Policy::load(&source)?))?;
-        self.state.replacement = Some(source);
+    /// Dropping a folder would drop the rules that hold there, so one too many is refused.
+    pub(super) fn add_checkout(&mut self, path: String) -> Result<Receipt, Error> {
+        if self.state.checkouts.contains(&path) {
+            return Ok(Receipt::default());
+        }
+        if self.state.checkouts.len() >= MAX_CHECKOUTS {
+            let message = format!("A session can have at most {MAX_CHECKOUTS} further folders.");
+            return Err(Error::new(ErrorCode::TooLarge, message));
+        }
+        self.state.checkouts.push(path);
         Ok(Receipt::default())
     }
 
-    /// Goes on under a policy that may not be the one that the state grew under.
-    pub(super) fn adopt(&mut self, policy: Rc<Policy>) -> Result<(), Error> {
-        let root = self.state.agents.get_mut(ROOT)?;
-        root.marks.adopt(&policy);
-        root.meters.adopt(&policy);
-        self.state.grants.compile(&policy.programs);
-        self.policy = policy;
-        Ok(())
+    pub(super) fn mark(&mut self, name: &str) -> Receipt {
+        let serial = self.state.next_serial();
+        let mut is_known = false;
+        for agent in self.state.agents.iter_mut() {
+            let policy = match (&agent.parent, &agent.profile) {
+                (None, _) => &self.policy,
+                (_, Some(own)) => &own.policy,
+                (_, None) => continue,
+            };
+            agent.marks.raise_by_name(name, serial, policy);
+            is_known |= policy.watches.iter().any(|watch| watch.mark == name);
+        }
+        let warning = (!is_known).then(|| format!("No rule of this policy depends on the mark `{}`.", quote(name)));
+        Receipt { warning, ..Receipt::default() }
     }
 }
 

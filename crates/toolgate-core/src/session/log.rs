@@ -9,6 +9,8 @@ use crate::output::json;
 
 /// The version of a line's layout.
 pub const FORMAT: u32 = 1;
+/// Names the code that gives the answers: the release, and a digest of its source from `build.rs`.
+pub const BUILD: &str = env!("TOOLGATE_BUILD");
 /// What stands before the digest that replaces a model's words.
 const DIGEST_PREFIX: &str = "sha256:";
 
@@ -24,7 +26,7 @@ impl Session {
     pub fn record(&mut self, event: Event) -> Recorded {
         let logged =
             Event { body: redacted(&event.body), agent: event.agent.clone(), at: event.at, key: event.key.clone() };
-        let policy = if matches!(event.body, Body::Start(_)) { &self.opened_with } else { &self.policy }.digest;
+        let policy = self.policy_for(&event);
         let answer = answer_text(self.handle(event));
 
         let Head { seq, hash: prev } = self.state.log;
@@ -33,7 +35,7 @@ impl Session {
         let event = json(&logged);
         // The hash covers the line's own bytes up to itself, so checking it needs no canonical form.
         let body = format!(
-            r#"{{"log":{FORMAT},"session":{session},"seq":{seq},"policy":"{policy}","event":{event},"answer":{answer},"prev":"{prev}""#
+            r#"{{"log":{FORMAT},"session":{session},"seq":{seq},"build":"{BUILD}","policy":"{policy}","event":{event},"answer":{answer},"prev":"{prev}""#
         );
         let hash = Digest::of(&body);
         self.state.log = Head { seq, hash };
@@ -41,6 +43,11 @@ impl Session {
             answer,
             entry: Some(LogEntry { seq, hash: hash.to_string(), line: format!(r#"{body},"hash":"{hash}"}}"#) }),
         }
+    }
+
+    /// The digest of the policy that would answer this event.
+    pub(crate) fn policy_for(&self, event: &Event) -> Digest {
+        if matches!(event.body, Body::Start(_)) { self.opened_with.digest } else { self.policy.digest }
     }
 }
 

@@ -8,6 +8,10 @@ use super::Open;
 use crate::Policy;
 use crate::policy::rules::{Side, Watch};
 
+/// Raised flags outlive their marks, in case a later policy has them again, until there are this many.
+const MAX_FLAGS: usize = 4096;
+
+/// By each watch's key: its layer, a line break, its side and its mark.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Marks(BTreeMap<String, Flag>);
 
@@ -54,19 +58,40 @@ impl Marks {
         flag.is_raised &= flag.by != seen.flag.by;
     }
 
-    /// The names of the marks that are set.
-    pub fn set<'a>(&self, policy: &'a Policy) -> impl Iterator<Item = &'a str> {
-        policy.watches.iter().filter(|it| self.flag(it).is_raised == (it.side == Side::Seen)).map(|it| it.mark.as_str())
+    /// Raises the flag that says a mark may be set, in every layer and in those of later policies.
+    pub fn raise_by_name(&mut self, mark: &str, by: u64, policy: &Policy) {
+        self.raise(&Side::Seen.key("", mark), by);
+        for watch in policy.watches.iter().filter(|watch| watch.side == Side::Seen && watch.mark == mark) {
+            self.raise(&watch.key, by);
+        }
+        self.adopt(policy);
     }
 
-    /// Goes on under another policy. A raised flag whose layer is gone passes to the marks of the same name.
+    /// The names of the marks that are set, with those that only another policy has.
+    pub fn set<'a>(&'a self, policy: &'a Policy) -> impl Iterator<Item = &'a str> {
+        let is_set = |watch: &&Watch| self.flag(watch).is_raised == (watch.side == Side::Seen);
+        let is_watched = |mark: &str| policy.watches.iter().any(|watch| watch.mark == mark);
+        let raised = self.0.iter().filter(|(_, flag)| flag.is_raised);
+        let kept = raised.filter_map(|(key, _)| Side::Seen.mark_of(key)).filter(move |mark| !is_watched(mark));
+        policy.watches.iter().filter(is_set).map(|watch| watch.mark.as_str()).chain(kept)
+    }
+
+    /// Goes on under another policy.
+    ///
+    /// A raised flag that it lacks is kept, and passes once to its marks of the same name in other
+    /// layers. A lowered one goes: nothing watches now for what would spoil its proof.
     pub fn adopt(&mut self, policy: &Policy) {
-        let name = |key: &str| key.split_once('\n').map(|(_, name)| name.to_owned());
-        let is_orphan = |key: &String, _: &mut Flag| policy.watches.iter().all(|watch| watch.key != *key);
-        let orphans: Vec<_> = self.0.extract_if(.., is_orphan).filter(|(_, flag)| flag.is_raised).collect();
-        for (key, flag) in orphans {
-            let heirs = policy.watches.iter().filter(|watch| name(&watch.key) == name(&key));
-            self.0.extend(heirs.map(|watch| (watch.key.clone(), flag)));
+        let is_watched = |key: &String| policy.watches.iter().any(|watch| watch.key == *key);
+        let orphans: Vec<_> = self.0.extract_if(.., |key, _| !is_watched(key)).collect();
+        for (key, flag) in orphans.into_iter().filter(|(_, flag)| flag.is_raised) {
+            for heir in policy.watches.iter().filter(|watch| watch.side.mark_of(&key) == Some(&watch.mark)) {
+                if self.flag(heir).by < flag.by {
+                    self.0.insert(heir.key.clone(), flag);
+                }
+            }
+            if self.0.len() < MAX_FLAGS {
+                self.0.insert(key, flag);
+            }
         }
     }
 }

@@ -9,15 +9,12 @@ use super::calls::fingerprint;
 use super::resolve::edited;
 use super::{Agent, Open, Session, bad_event};
 use crate::author;
-use crate::decide::Case;
-
-/// Each is a few look-ups in the file system on every call that names a path.
-const MOST_ANCHORS: usize = 256;
+use crate::decide::{Case, facts};
 
 impl Session {
     /// Its requests, grants and budgets as of `at`, or of its latest event.
     pub fn status(&self, at: Option<u64>) -> Status {
-        let now = self.state.now.max(at.unwrap_or(0));
+        let now = self.state.clock().max(at.unwrap_or(0));
         let agents = self.state.agents.top_down();
         let mut marks: Vec<String> =
             agents.iter().take(1).flat_map(|root| root.marks.set(&self.policy)).map(String::from).collect();
@@ -76,6 +73,17 @@ impl Session {
         }
     }
 
+    /// Whether a rule, limit, mark or description that bears on this `call` reads its `facts`.
+    ///
+    /// # Errors
+    /// For any other event, and for an unknown agent.
+    pub fn reads_facts(&self, event: &Event) -> Result<bool, Error> {
+        let Body::Call(call) = &event.body else {
+            return Err(bad_event("only a `call` has facts"));
+        };
+        self.consider(event.agent.as_deref().unwrap_or(ROOT), call, false, facts::are_read)
+    }
+
     /// How this `call` would be decided if it arrived now.
     ///
     /// # Errors
@@ -85,7 +93,9 @@ impl Session {
             return Err(bad_event("only a `call` can be explained"));
         };
         let mut trial = self.clone();
-        trial.advance(event.at);
+        if let Some(at) = event.at {
+            trial.state.advance(at);
+        }
         let mut explanation = trial.consider(event.agent.as_deref().unwrap_or(ROOT), call, false, author::explain)?;
         // The session has the last word: on who can be asked, and on a call that it has seen before.
         if let protocol::Answer::Decision(decision) = trial.handle(event)? {
@@ -112,9 +122,8 @@ fn named_paths(case: &Case<'_>) -> NamedPaths {
         return NamedPaths::default();
     }
     let world = case.act.world();
-    let rules = case.lineage.policies().flat_map(|(_, policy)| policy.tightening.iter());
-    let anchors = rules.filter_map(|rule| rule.selector.pattern.path()).flat_map(|pattern| pattern.as_places(world));
-    for anchor in anchors.take(MOST_ANCHORS) {
+    let patterns = case.lineage.policies().flat_map(|(_, policy)| policy.path_patterns());
+    for anchor in patterns.flat_map(|pattern| pattern.as_places(world)) {
         world.place(anchor.resolved().cloned());
     }
     for path in &case.act.context.protected {

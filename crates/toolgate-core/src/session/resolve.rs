@@ -5,6 +5,7 @@ use toolgate_protocol::{Amount, Call, Code, Decision, Error, ErrorCode, Resolve,
 use super::call::{expired, no_approver};
 use super::calls::{Request, fingerprint};
 use super::{Open, Phase, Session, bad_event};
+use crate::effects::ALIAS_FACT;
 use crate::text::{Visible, quote};
 
 /// An approver's reason is kept until the next turn, so its length is bounded.
@@ -23,7 +24,7 @@ impl Session {
         if resolve.request.is_some() && resolve.request != request.ask.request {
             return Err(not_pending());
         }
-        let has_expired = request.has_expired(self.state.now);
+        let has_expired = request.has_expired(self.state.clock());
         if resolve.approve && !has_expired {
             check_approval(&request, &resolve)?;
         }
@@ -58,6 +59,9 @@ impl Session {
         let Request { call, ask, shown, .. } = request;
         let approval = open.approval.get_or_insert_default();
         approval.risk = approval.risk.max(ask.risk.unwrap_or_default());
+        if ask.role.is_some() {
+            approval.role.clone_from(&resolve.role);
+        }
         approval.lifted.extend(shown.iter().filter(|it| it.role.is_none() || it.role == resolve.role).map(|it| it.key));
         let overspent: Vec<&String> = shown.iter().filter_map(|it| it.budget_of.as_ref()).collect();
         for (owner, budget) in overspent.iter().flat_map(|owner| resolve.budget.iter().map(move |it| (owner, it))) {
@@ -81,8 +85,9 @@ impl Session {
             self.state.agents.get_mut(&open.agent)?.has_free_turn = resolve.budget.is_none();
         }
         if let Some(span) = resolve.remember {
+            let now = self.state.clock();
             for rule in &ask.remember {
-                self.state.grants.add(rule, span, &self.policy.programs, self.state.now)?;
+                self.state.grants.add(rule, span, &self.policy.programs, now)?;
             }
             let nothing = "The call was approved once: no rule that is safe to remember would cover it.";
             decision.warning = ask.remember.is_empty().then(|| nothing.into()).or(decision.warning);
@@ -92,13 +97,16 @@ impl Session {
     }
 }
 
-/// The call with the approver's edit, if there is one.
+/// The call with the approver's edit, and with what the host knows of it now.
 pub(super) fn edited(mut call: Call, resolve: &Resolve) -> Call {
+    if resolve.args.is_some() || !resolve.facts.is_empty() {
+        let alias = call.facts.remove_entry(ALIAS_FACT);
+        call.facts = alias.into_iter().chain(resolve.facts.clone()).collect();
+    }
     if let Some(args) = &resolve.args {
         call.args.clone_from(args);
-        call.facts.clone_from(&resolve.facts);
-        call.links.extend(resolve.links.clone());
     }
+    call.links.extend(resolve.links.clone());
     call
 }
 

@@ -12,6 +12,10 @@ use crate::text::quote;
 impl Session {
     pub(super) fn result(&mut self, agent: &str, result: &CallResult) -> Result<Receipt, Error> {
         let Some(mut open) = self.state.calls.take(agent, &result.id) else {
+            // It was settled at its declared cost when newer calls pushed it out.
+            if self.state.old_claims.remove(agent, &result.id) {
+                return Ok(Receipt::default());
+            }
             let message =
                 format!("No call `{}` is open: it was never made, or already has its result.", quote(&result.id));
             return Err(Error::new(ErrorCode::UnknownCall, message));

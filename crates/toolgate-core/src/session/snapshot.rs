@@ -15,6 +15,8 @@ use crate::output::json;
 
 /// The version of a snapshot's layout.
 const FORMAT: u64 = 1;
+/// Counts the changes of meaning within that layout.
+pub const REVISION: u32 = 1;
 
 impl Session {
     /// The session's whole state, the same bytes on every host. It holds no tool output.
@@ -24,7 +26,7 @@ impl Session {
         format!(r#"{{"snapshot":{FORMAT},"sum":"{}","context":{context},"state":{state}}}"#, sum(&context, &state))
     }
 
-    /// Goes on from a snapshot under `policy`, or under the one that an event put in its place.
+    /// Goes on from a snapshot under `policy`, or under the one that an event put in place of that very policy.
     ///
     /// # Errors
     /// `bad_snapshot` if it is corrupt or from a newer release.
@@ -39,10 +41,27 @@ impl Session {
                 compiled.get(&own.text).cloned().map_or_else(|| load(&PolicySource::from_text(&own.text)), Ok)?;
             compiled.insert(own.text.clone(), own.policy.clone());
         }
-        let current = state.replacement.as_ref().map_or(Ok(policy.clone()), load)?;
-        let mut session = Self { context: Rc::new(context), state, ..Self::new(policy) };
+        // A replacement that does not say what it replaced stands in for the policy that it is first opened with.
+        if state.replacement.is_some() && state.replaced.is_none() {
+            state.replaced = Some(policy.authored_digest());
+        }
+        let mut session = Self { context: Rc::new(context), state, ..Self::new(policy.clone()) };
+        let current = session.replacement_in_force().map_or(Ok(policy), load)?;
         session.adopt(current)?;
+        session.migrate();
         Ok(session)
+    }
+
+    /// Brings an older release's state up to date.
+    fn migrate(&mut self) {
+        if self.state.revision >= REVISION {
+            return;
+        }
+        for agent in self.state.agents.iter_mut() {
+            let policy = agent.profile.as_ref().map_or(&self.policy, |own| &own.policy);
+            agent.meters.count_exceptions_apart(policy);
+        }
+        self.state.revision = REVISION;
     }
 
     /// One step of a stored session: from its snapshot, through an event, to what the store commits.
@@ -62,8 +81,10 @@ impl Session {
         };
         let mut session = match (snapshot, &event.body) {
             (Some(snapshot), Body::Start(_)) => {
-                let shadow = Self::restore(policy, snapshot)?.context.shadow;
-                return unchanged(Ok(Answer::Receipt(Receipt { resumed: true, shadow, ..Receipt::default() })));
+                let session = Self::restore(policy, snapshot)?;
+                let (shadow, warning) = (session.context.shadow, session.replacement_notice());
+                let receipt = Receipt { resumed: true, shadow, warning, ..Receipt::default() };
+                return unchanged(Ok(Answer::Receipt(receipt)));
             }
             (Some(snapshot), _) => Self::restore(policy, snapshot)?,
             (None, Body::Start(_)) => Self::new(policy),
@@ -79,7 +100,7 @@ impl Session {
         let commit = recorded.entry.map(|entry| Commit {
             snapshot: session.snapshot(),
             labels: session.context.labels.clone(),
-            pending: session.pending(session.state.now),
+            pending: session.pending(session.state.clock()),
             entry,
         });
         Ok(Transaction { answer: recorded.answer, commit })

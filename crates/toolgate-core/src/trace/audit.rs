@@ -1,63 +1,67 @@
-//! Reads the audit log that `session::log` writes, and finds what has been changed or removed.
-
-use std::collections::BTreeMap;
-use std::rc::Rc;
+//! Reads the audit log that `session::log` writes, in this release or in any other.
 
 use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
-use toolgate_protocol::{Error, ErrorCode, Event, Verification};
+use toolgate_protocol::{Error, Event};
 
 use super::Place;
-use super::study::Study;
+use super::witness::Witness;
 use crate::digest::Digest;
 use crate::session::log::{FORMAT, Head};
-use crate::text::{Visible, quote};
-use crate::{Policy, Session};
+use crate::text::quote;
 
 pub struct Line<'a> {
     text: &'a str,
+    pub format: u32,
     pub session: Option<String>,
-    pub event: Event,
-    answer: &'a str,
-    policy: &'a str,
+    /// What wrote it. The lines of release 0.1.0 do not say.
+    pub build: Option<String>,
+    /// What it records, or why this release cannot read that.
+    pub exchange: Result<Exchange<'a>, String>,
     prev: Digest,
     head: Head,
 }
 
+/// An event, and the answer that it got under the policy with this digest.
+pub struct Exchange<'a> {
+    pub policy: &'a str,
+    pub event: Event,
+    pub answer: &'a str,
+}
+
 impl<'a> Line<'a> {
+    /// Reads any line that has a place in a chain.
     pub fn read(text: &'a str) -> Result<Self, String> {
         #[derive(Deserialize)]
         struct Fields<'a> {
             log: u32,
             session: Option<String>,
             seq: u64,
-            policy: &'a str,
-            event: &'a RawValue,
-            answer: &'a RawValue,
             prev: Digest,
             hash: Digest,
+            // Another format may hold anything in these, or lack them.
+            #[serde(borrow)]
+            build: Option<&'a RawValue>,
+            policy: Option<&'a RawValue>,
+            event: Option<&'a RawValue>,
+            answer: Option<&'a RawValue>,
         }
 
         let bad = |error: serde_json::Error| format!("Bad line of an audit log: {:.400}.", error.to_string());
-        let Fields { log, session, seq, policy, event, answer, prev, hash } =
+        let Fields { log, session, seq, prev, hash, build, policy, event, answer } =
             serde_json::from_str(text).map_err(bad)?;
-        if log != FORMAT {
-            return Err(format!("The log is in format {log}, and this release reads format {FORMAT}."));
-        }
-        let event = event.get().parse().map_err(|error: Error| error.message)?;
-        Ok(Self { text, session, event, answer: answer.get(), policy, prev, head: Head { seq, hash } })
-    }
-
-    /// The event was turned down, and changed nothing.
-    pub fn is_error(&self) -> bool {
-        self.answer.starts_with(r#"{"error""#)
-    }
-
-    /// The token of the ask that the event got, if it got one.
-    pub fn request(&self) -> Option<String> {
-        let answer = self.answer.starts_with(r#"{"decision":"ask""#).then_some(self.answer)?;
-        Some(serde_json::from_str::<Value>(answer).ok()?.get("request")?.as_str()?.into())
+        let exchange = match (log, policy, event, answer) {
+            (FORMAT, Some(policy), Some(event), Some(answer)) => {
+                let (policy, answer) = (serde_json::from_str(policy.get()).map_err(bad)?, answer.get());
+                let event = event.get().parse().map_err(|error: Error| error.message);
+                event.map(|event| Exchange { policy, event, answer })
+            }
+            (FORMAT, ..) => return Err("Bad line of an audit log: it lacks `policy`, `event` or `answer`.".into()),
+            _ => Err(format!("The log is in format {log}, and this release reads format {FORMAT}.")),
+        };
+        let build = build.and_then(|build| serde_json::from_str(build.get()).ok());
+        Ok(Self { text, format: log, session, build, exchange, prev, head: Head { seq, hash } })
     }
 
     /// The chain that this line follows, or should. Sessions need have no id, so the hash comes first.
@@ -83,20 +87,56 @@ impl<'a> Line<'a> {
         })
     }
 
+    /// What is wrong, if the line is not as it was written or does not follow the chain's last.
+    pub fn broken_link(&self, chain: &Chain) -> Option<String> {
+        let (before, seq) = (chain.head.seq, self.head.seq);
+        if !self.has_its_hash() {
+            return Some(match self.format {
+                FORMAT => "The line was changed: it does not match its hash.".into(),
+                format => {
+                    format!("The line does not match its hash: it was changed, or format {format} hashes otherwise.")
+                }
+            });
+        }
+        if self.prev == chain.head.hash && before.checked_add(1) == Some(seq) {
+            return None;
+        }
+        let cause = match seq.saturating_sub(before) {
+            _ if before == 0 && seq != 1 => return self.missing_beginning(),
+            0 => "a line was moved or repeated",
+            1 => "that line or this one was rewritten",
+            _ => "what lay between them was removed",
+        };
+        Some(format!("Entry {seq} of {} does not follow from entry {before}: {cause}.", name(self.session.as_deref())))
+    }
+
     fn has_its_hash(&self) -> bool {
         let body = self.text.strip_suffix(&format!(r#","hash":"{}"}}"#, self.head.hash));
         body.is_some_and(|body| Digest::of(body) == self.head.hash)
     }
 }
 
+impl Exchange<'_> {
+    /// The event was turned down, and changed nothing.
+    pub fn is_error(&self) -> bool {
+        self.answer.starts_with(r#"{"error""#)
+    }
+
+    /// The token of the ask that the event got, if it got one.
+    pub fn request(&self) -> Option<String> {
+        let answer = self.answer.starts_with(r#"{"decision":"ask""#).then_some(self.answer)?;
+        Some(serde_json::from_str::<Value>(answer).ok()?.get("request")?.as_str()?.into())
+    }
+}
+
 /// One session's lines so far.
 pub struct Chain {
-    session: Option<String>,
-    head: Head,
-    file: String,
-    line: u64,
-    /// Gives the recorded answers again. After a fault its answers would prove nothing, so there is none.
-    witness: Option<Box<Session>>,
+    pub session: Option<String>,
+    pub head: Head,
+    pub file: String,
+    pub line: u64,
+    /// There is one only when the log is being verified.
+    pub witness: Option<Witness>,
 }
 
 impl Chain {
@@ -111,107 +151,6 @@ impl Chain {
     }
 }
 
-pub struct Auditor {
-    policy: Rc<Policy>,
-    /// Those that no session has been compared with yet.
-    heads: BTreeMap<String, String>,
-    limit: usize,
-    /// Where the latest line was.
-    last: Option<(String, u64)>,
-    report: Verification,
-}
-
-impl Auditor {
-    pub fn new(study: &Study, heads: BTreeMap<String, String>) -> Self {
-        let (policy, limit) = (study.policy.clone(), study.limit);
-        Self { policy, heads, limit, last: None, report: Verification::default() }
-    }
-
-    pub fn check(&mut self, chain: &mut Chain, place: Place<'_>, line: &Line<'_>) {
-        if chain.head == Head::default() {
-            chain.witness = Some(Session::new(self.policy.clone()).into());
-        }
-        let fault = broken_link(chain, line).or_else(|| other_answer(chain.witness.as_mut()?, line));
-        match fault {
-            Some(fault) => {
-                chain.witness = None;
-                self.fault(place, fault);
-            }
-            None => self.report.reproduced += u64::from(chain.witness.is_some()),
-        }
-    }
-
-    /// Compares a session's last line with its head, if that is known.
-    pub fn end(&mut self, Chain { session, head, file, line, .. }: &Chain) {
-        self.last = Some((file.clone(), *line));
-        let Some(expected) = session.as_ref().and_then(|id| self.heads.remove(id)) else { return };
-        self.report.anchored += 1;
-        if expected.parse() != Ok(head.hash) {
-            let message = format!(
-                "The log of {} ends here, at entry {}, which is not its head: its tail was removed or rewritten.",
-                name(session.as_deref()),
-                head.seq
-            );
-            self.fault(Place { file, line: *line }, message);
-        }
-    }
-
-    pub fn fault(&mut self, place: Place<'_>, message: String) {
-        self.report.failed += 1;
-        if self.report.faults.len() < self.limit {
-            self.report.faults.push(place.note(message));
-        }
-    }
-
-    pub fn finish(mut self) -> Result<Verification, Error> {
-        let no_log = || {
-            Error::new(ErrorCode::BadTrace, "Only an audit log can be verified, and the input holds no line of one.")
-        };
-        let (file, line) = self.last.take().ok_or_else(no_log)?;
-        for session in std::mem::take(&mut self.heads).keys() {
-            let message = format!("The log holds nothing of {}, which has a head.", name(Some(session)));
-            self.fault(Place { file: &file, line }, message);
-        }
-        Ok(self.report)
-    }
-}
-
-fn broken_link(chain: &Chain, line: &Line<'_>) -> Option<String> {
-    let (before, seq) = (chain.head.seq, line.head.seq);
-    if !line.has_its_hash() {
-        return Some("The line was changed: it does not match its hash.".into());
-    }
-    if line.prev == chain.head.hash && before.checked_add(1) == Some(seq) {
-        return None;
-    }
-    let cause = match seq.saturating_sub(before) {
-        _ if before == 0 && seq != 1 => return line.missing_beginning(),
-        0 => "a line was moved or repeated",
-        1 => "that line or this one was rewritten",
-        _ => "what lay between them was removed",
-    };
-    Some(format!("Entry {seq} of {} does not follow from entry {before}: {cause}.", name(line.session.as_deref())))
-}
-
-fn other_answer(witness: &mut Session, line: &Line<'_>) -> Option<String> {
-    let again = witness.record(line.event.clone());
-    let policy = format!(r#","policy":"{}","event":"#, line.policy);
-    if !again.entry.is_some_and(|entry| entry.line.contains(&policy)) {
-        return Some(format!(
-            "From here on {} ran under another policy, whose digest is {}, so its answers cannot be checked.",
-            name(line.session.as_deref()),
-            quote(line.policy)
-        ));
-    }
-    (again.answer != line.answer).then(|| {
-        format!(
-            "The log has the answer {}, but the policy gives {}.",
-            Visible(line.answer, 400),
-            Visible(&again.answer, 400)
-        )
-    })
-}
-
-fn name(session: Option<&str>) -> String {
+pub fn name(session: Option<&str>) -> String {
     session.map_or("a session with no id".into(), |id| format!("session `{}`", quote(id)))
 }

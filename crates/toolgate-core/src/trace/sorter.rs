@@ -3,14 +3,15 @@
 use std::collections::VecDeque;
 
 use serde_json::Value;
-use toolgate_protocol::{Body, Context, Error, ErrorCode, Event, PolicySource, TraceOptions, TraceReport};
+use toolgate_protocol::{Body, Context, Error, ErrorCode, Event, FullReport, PolicySource, TraceOptions};
 
 use super::Place;
-use super::audit::{Auditor, Chain, Line};
+use super::audit::{Chain, Line};
 use super::claude_code::{self, Family};
 use super::frames::{self, Frame};
 use super::messages::{self, Dialogue};
 use super::study::{Run, Study};
+use super::verify::Auditor;
 use crate::memory::Memory;
 use crate::text::Visible;
 
@@ -54,15 +55,18 @@ impl Sorter {
         self.end_current();
     }
 
-    pub fn finish(self) -> Result<TraceReport, Error> {
+    pub fn finish(self) -> Result<FullReport, Error> {
         let Self { mut study, mut auditor, logged, families, .. } = self;
         for (run, chain) in logged {
             auditor.iter_mut().for_each(|auditor| auditor.end(&chain));
             study.end(&run);
         }
         families.iter().for_each(|(run, _)| study.end(run));
-        let verification = auditor.map(Auditor::finish).transpose()?;
-        Ok(TraceReport { verification, ..study.finish() })
+        let mut full = FullReport::from(study.finish());
+        if let Some(auditor) = auditor {
+            auditor.finish(&mut full)?;
+        }
+        Ok(full)
     }
 
     pub fn take(&mut self, file: &str, frame: Frame<'_>, memory: &Memory) -> Result<(), Error> {
@@ -84,8 +88,7 @@ impl Sorter {
         if text.starts_with(r#"{"log""#)
             && let Ok(entry) = Line::read(text)
         {
-            self.log_line(place, &entry);
-            return Ok(());
+            return self.log_line(place, &entry).map_err(|cause| unreadable(place, &cause));
         }
         if text.starts_with(r#"{"event""#)
             && self.auditor.is_none()
@@ -106,8 +109,8 @@ impl Sorter {
 
     fn record(&mut self, place: Place<'_>, text: &str, record: &Value) -> Result<(), Error> {
         let has = |key| record.get(key).is_some();
-        let read = if has("log") && has("answer") {
-            Line::read(text).map(|entry| self.log_line(place, &entry))
+        let read = if has("log") && (has("answer") || has("hash")) {
+            Line::read(text).and_then(|entry| self.log_line(place, &entry))
         } else if self.auditor.is_some() {
             Err("It is not a line of an audit log.".into())
         } else if has("event") && !has("type") {
@@ -174,7 +177,11 @@ impl Sorter {
         Ok(())
     }
 
-    fn log_line(&mut self, place: Place<'_>, line: &Line<'_>) {
+    fn log_line(&mut self, place: Place<'_>, line: &Line<'_>) -> Result<(), String> {
+        // A chain can be checked without reading the event, and nothing else can.
+        if let (Err(cause), None) = (&line.exchange, &self.auditor) {
+            return Err(cause.clone());
+        }
         self.is_understood = true;
         let known = line.find_chain(&mut self.logged.iter().map(|(_, chain)| chain).enumerate());
         let (mut run, mut chain) = known.and_then(|index| self.logged.remove(index)).unwrap_or_else(|| {
@@ -182,13 +189,15 @@ impl Sorter {
                 self.study.warn(place, &gap);
             }
             let named = Context { id: line.session.clone(), ..Context::default() };
-            let context = context_of(&line.event).unwrap_or(&named);
+            let context = line.exchange.as_ref().ok().and_then(|it| context_of(&it.event)).unwrap_or(&named);
             (self.study.begin(place, Some(context)), Chain::new(line))
         });
         self.auditor.iter_mut().for_each(|auditor| auditor.check(&mut chain, place, line));
         chain.extend(place, line);
-        if !line.is_error() {
-            self.study.step(&mut run, place, &line.event, line.request().as_deref());
+        match &line.exchange {
+            Ok(exchange) if exchange.is_error() => {}
+            Ok(exchange) => self.study.step(&mut run, place, &exchange.event, exchange.request().as_deref()),
+            Err(_) => self.study.skip(),
         }
         self.logged.push_back((run, chain));
         if self.logged.len() > self.max_sessions
@@ -197,6 +206,7 @@ impl Sorter {
             self.auditor.iter_mut().for_each(|auditor| auditor.end(&chain));
             self.study.end(&run);
         }
+        Ok(())
     }
 }
 

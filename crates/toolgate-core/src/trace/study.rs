@@ -4,7 +4,8 @@ use std::rc::Rc;
 
 use serde_json::Value;
 use toolgate_protocol::{
-    Body, Context, Error, ErrorCode, Event, PolicySource, Runs, TraceOptions, TraceReport, TraceRow, TraceTask,
+    Body, Context, Error, ErrorCode, Event, PolicySource, Runs, TraceNote, TraceOptions, TraceReport, TraceRow,
+    TraceTask,
 };
 
 use super::Place;
@@ -29,6 +30,8 @@ pub struct Study {
     options: TraceOptions,
     task: Task,
     report: TraceReport,
+    /// Where the first recorded `policy` event was, and how many there were.
+    set_aside: Option<(TraceNote, u64)>,
 }
 
 enum Task {
@@ -67,7 +70,15 @@ impl Study {
             TraceTask::Suggest => Task::Suggest(Suggester::default()),
             _ => return Err(crate::engine::unsupported()),
         };
-        Ok(Self { policy: policy.into(), limit, against, options, task, report: TraceReport::default() })
+        Ok(Self {
+            policy: policy.into(),
+            limit,
+            against,
+            options,
+            task,
+            report: TraceReport::default(),
+            set_aside: None,
+        })
     }
 
     pub fn begin(&self, place: Place<'_>, context: Option<&Context>) -> Box<Run> {
@@ -106,13 +117,16 @@ impl Study {
             (Body::Start(context), _) => {
                 return run.start(&Event { at: event.at, ..self.adapted(context.clone()).into() });
             }
-            (Body::Policy(_), Task::Calibrate(_)) => return,
+            // The policies that were given are the ones in question, so nothing takes their place.
+            (Body::Policy(_), _) => {
+                let (_, count) = self.set_aside.get_or_insert_with(|| (place.note(String::new()), 0));
+                *count += 1;
+                return;
+            }
             (_, Task::Calibrate(_)) => run.lane.session.demands(event),
             _ => Vec::new(),
         };
-        // The second policy is the one in question, so nothing takes its place.
-        let other = run.other_lane.as_mut().filter(|_| !matches!(event.body, Body::Policy(_)));
-        let other = match other.map(|lane| lane.play(event, logged)) {
+        let other = match run.other_lane.as_mut().map(|lane| lane.play(event, logged)) {
             Some(Ok(Played::Decision(decision))) => Some(decision),
             _ => None,
         };
@@ -139,6 +153,12 @@ impl Study {
         }
     }
 
+    /// Counts an event that this release cannot read.
+    pub fn skip(&mut self) {
+        self.report.events += 1;
+        self.report.skipped += 1;
+    }
+
     pub fn end(&mut self, run: &Run) {
         self.report.runs += Runs::one(run.solved);
         self.report.calls += run.calls;
@@ -163,13 +183,27 @@ impl Study {
     }
 
     pub fn finish(self) -> TraceReport {
-        let Self { mut report, task, limit, .. } = self;
+        let Self { mut report, task, limit, set_aside, options, .. } = self;
+        if let Some((first, count)) = set_aside {
+            report.warnings.push(TraceNote { message: set_aside_warning(count, &options), ..first });
+        }
         match task {
             Task::Replay(task) => (report.replay, report.against) = task.finish(),
             Task::Calibrate(task) => report.calibration = Some(task.finish(report.runs)),
             Task::Suggest(task) => report.suggestions = Some(task.finish(limit)),
         }
         report
+    }
+}
+
+fn set_aside_warning(count: u64, options: &TraceOptions) -> String {
+    let replacements = match count {
+        1 => "This recorded replacement of the policy was".into(),
+        _ => format!("{count} recorded replacements of the policy, of which this is the first, were"),
+    };
+    match options.verify {
+        Some(true) => format!("{replacements} set aside in counting decisions, though not in verifying."),
+        _ => format!("{replacements} set aside: the policy that was given judges throughout."),
     }
 }
 

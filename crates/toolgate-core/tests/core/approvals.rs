@@ -181,7 +181,9 @@ fn shadow_mode_reports_and_enforces_nothing() {
         ("allow deny_rule".into(), &json!("deny"), &json!(true))
     );
     assert_eq!(gate.follow("result", json!({})), json!({ "ok": true, "shadow": true }));
-    assert_eq!(gate.send(json!({ "event": "turn" }))["tools"], "all");
+    let turn = gate.send(json!({ "event": "turn" }));
+    assert_eq!((&turn["tools"], &turn["hidden"]), (&json!("all"), &Value::Null));
+    assert_eq!(gate.send(json!({ "event": "response", "text": "Done." }))["explained"], false);
     assert_eq!(gate.session.status(None).agents[0].totals.calls, 1);
 }
 
@@ -196,5 +198,36 @@ fn an_edit_leaves_the_old_facts_behind() {
         gate.call("refund", json!({ "order": 1 }), json!({ "facts": { "value": 5 } }));
         let edit = json!({ "approve": true, "args": { "order": 2 }, "facts": facts });
         assert_eq!(gist(&gate.follow("resolve", edit)), expected);
+    }
+}
+
+#[test]
+fn an_approval_is_judged_on_the_facts_that_come_with_it() {
+    let mut gate = Gate::new("deny: [{ match: tool(refund), when: { $facts.total: { gt: 500 } } }]");
+    for (facts, expected) in [(json!({}), "allow approved"), (json!({ "total": 800 }), "deny deny_rule")] {
+        gate.call("refund", json!({}), json!({ "facts": { "total": 400 } }));
+        assert_eq!(gist(&gate.follow("resolve", json!({ "approve": true, "facts": facts }))), expected);
+    }
+}
+
+#[test]
+fn an_edit_that_asks_again_still_needs_the_role() {
+    let mut gate = Gate::new(
+        "ask: [{ match: tool(refund), approver: boss }]
+deny: [{ match: tool(refund), when: { $facts.total: { gt: 500 } } }]",
+    );
+    gate.call("refund", json!({ "amount": 400 }), json!({ "facts": { "total": 400 } }));
+    let again = gate.follow("resolve", json!({ "approve": true, "role": "boss", "args": { "amount": 900 } }));
+    assert_eq!((gist(&again), &again["role"]), ("ask unresolved".into(), &json!("boss")));
+    assert_eq!(gate.approve(), "error role_required");
+    assert_eq!(gist(&gate.follow("resolve", json!({ "approve": true, "role": "boss" }))), "allow approved");
+}
+
+#[test]
+fn only_an_ask_for_risk_alone_is_left_to_the_host() {
+    for (policy, verdict) in [("", "allow"), ("ask: [tool(refund)]", "ask")] {
+        let answer = Gate::new(policy).call("refund", json!({}), json!({ "defer_risk": true }));
+        let reason = answer["also"][0]["code"].as_str().or(answer["code"].as_str());
+        assert_eq!((answer["decision"].as_str(), reason), (Some(verdict), Some("risk_threshold")));
     }
 }

@@ -43,6 +43,7 @@ fn check_warns_of_what_cannot_take_effect() {
         ("deny: ['run(git push:*)']", "a word with a colon"),
         ("deny: [{ match: tool(bash), unless: [run(ls)] }]", "can never excuse"),
         ("approval: { auto_approve: true, tool_overrides: { refund: false } }", "`auto_approve` comes first"),
+        ("workspaces: [$HOME/lib]", "variables are not expanded"),
     ] {
         let found = warnings(&PolicySource::from_text(with_tools(policy)));
         assert!(found.len() == 1 && found[0].contains(warning), "{policy}: {found:?}");
@@ -50,6 +51,15 @@ fn check_warns_of_what_cannot_take_effect() {
     assert!(warnings(&PolicySource::from_text("deny: [run(rm)]"))[0].contains("no tool is described"));
     assert!(warnings(&PolicySource::from_text("use: secrets"))[0].starts_with("1:6 the rules that `use` brings in"));
     assert!(warnings(&layered(&[("?project", "allow: [tool(a)]")]))[0].contains("not trusted"));
+}
+
+#[test]
+fn check_warns_of_a_file_that_a_failed_save_has_emptied() {
+    for text in ["", " \r\n", "\u{feff}", "# Our rules\n\n  # more", "---\n"] {
+        let found = warnings(&layered(&[("user", "extends: auto"), ("project", text)]));
+        assert_eq!(found, ["1:1 the file is empty or all comments, so it holds no rules"], "{text:?}");
+    }
+    assert_eq!(warnings(&PolicySource::from_text("{}")), [""; 0]);
 }
 
 #[test]

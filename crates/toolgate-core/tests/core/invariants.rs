@@ -144,7 +144,8 @@ fn transcript(text: &str) {
 
 fn transcripts() -> Vec<String> {
     let formats = include_str!("invariants/transcripts.txt").split("\n\n").map(String::from);
-    formats.chain([format!("{START}\n{}", script(1)), include_str!("format-1/log.jsonl").into()]).collect()
+    let log = include_str!("../../../../tests/compat/releases/0.1.0/recorded/desk.log.jsonl");
+    formats.chain([format!("{START}\n{}", script(1)), log.into()]).collect()
 }
 
 #[test]

@@ -69,6 +69,8 @@ fn whatever_is_malformed_is_refused() {
         ("deny: ['read($HOME/.ssh)']", "variables are not expanded"),
         ("deny: ['fetch(example.com:http)']", "not a port"),
         ("deny: [tool()]", "empty"),
+        ("deny: [{ match: tool(a), when: { '**.a.**': { eq: 1 } } }]", "more than one `**`"),
+        ("workspaces: ['../**/app']", "does not say where a workspace begins"),
         ("deny: [fetch(10.0.0.0/8)]", "all four parts"),
         ("deny: [fetch(10.1.*)]", "all four parts"),
         ("deny: [fetch(a.example/x?y=1)]", "only a scheme"),

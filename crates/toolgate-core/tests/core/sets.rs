@@ -197,3 +197,10 @@ fn destructive() {
         ],
     );
 }
+
+#[test]
+fn a_shipped_set_takes_only_a_system_program_for_no_write() {
+    let mut gate = Gate::new("extends: full-auto\nuse: destructive");
+    gate.expect("bash", "allow", &["frob --cc /usr/bin/clang"]);
+    gate.expect("bash", "ask", &["frob /usr/bin", "frob /usr/bin/*", "frob /boot/grub/a", "frob /dev/sda"]);
+}

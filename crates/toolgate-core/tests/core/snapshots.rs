@@ -1,60 +1,20 @@
-//! Snapshots and logs: their formats, their faults, and the bounds on what a session keeps.
+//! Snapshots and logs: their faults, and the bounds on what a session keeps. `tests/compat` has released ones.
 
 use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
 use toolgate_core::Session;
 
 use crate::support::Gate;
 
-const POLICY: &str = include_str!("format-1/policy.yaml");
+const POLICY: &str = "
+extends: trusted
+tools: { web: { fetches: url }, search: { risk: low, cost: 0.1 } }
+marks: { untrusted: { set_by: [fetch(*)] } }
+ask: [{ match: tool(refund), after: untrusted }]
+";
 
 fn gate() -> Gate {
     Gate::from(&toolgate_core::protocol::PolicySource::from_text(POLICY))
-}
-
-/// Each line of a stored log, recorded again from its own event.
-fn record_again(session: &mut Session, log: &str) {
-    for line in log.lines() {
-        let (stored, event) = (serde_json::from_str::<Value>(line).unwrap(), line.split_once(r#""event":"#).unwrap().1);
-        let event = event.rsplit_once(r#","answer":"#).unwrap().0.parse().unwrap();
-        let answer: Value = serde_json::from_str(&session.record(event).answer).unwrap();
-        assert_eq!(crate::support::gist(&answer), crate::support::gist(&stored["answer"]), "{line}");
-    }
-}
-
-#[test]
-fn a_log_in_format_1_replays() {
-    let mut gate = gate();
-    record_again(&mut gate.session, include_str!("format-1/log.jsonl"));
-    assert_eq!(gate.session.status(None).pending.len(), 1);
-}
-
-#[test]
-fn a_snapshot_in_format_1_opens_whole() {
-    let mut gate = gate();
-    gate.session = Session::restore(gate.policy.clone(), include_str!("format-1/snapshot.json")).unwrap();
-    let status = gate.session.status(None);
-    assert_eq!(
-        (status.id.as_deref(), status.marks, status.agents[0].totals.cost.to_string()),
-        (Some("fixture"), vec!["untrusted".into()], "0.45".into())
-    );
-
-    assert_eq!(
-        gate.gist(json!({ "event": "resolve", "id": "waiting", "approve": true, "role": "manager" })),
-        "allow approved"
-    );
-    assert_eq!(gate.tool("refund", json!({ "amount": 51 })), "deny usage_limit");
-    assert_eq!(gate.bash("kubectl get nodes"), "allow grant");
-    assert_eq!(
-        gate.gist(
-            json!({ "event": "call", "id": "approved", "tool": "refund", "args": { "amount": 150 }, "claim": true })
-        ),
-        "allow approved"
-    );
-    assert_eq!(gate.gist(json!({ "event": "response", "cost": 9, "key": "r1" })), "error key_reused");
-    assert_eq!(
-        gate.gist(json!({ "event": "call", "agent": "helper", "id": "3", "tool": "search" })),
-        "stop repeat_call_limit"
-    );
 }
 
 #[test]
@@ -64,7 +24,7 @@ fn a_log_holds_digests_and_no_output() {
     line(json!({ "event": "call", "id": "a", "tool": "search" }));
     let lines = [
         line(json!({ "event": "result", "id": "a", "output": "PRIVATE" })),
-        line(json!({ "event": "response", "text": "PRIVATE" })),
+        line(json!({ "event": "response", "text": "sha256:PRIVATE" })),
     ];
     assert!(
         lines[0].contains(r#""digest":""#)
@@ -85,6 +45,30 @@ fn a_corrupt_or_newer_snapshot_is_refused() {
     ] {
         let error = Session::restore(gate.policy.clone(), &bad).unwrap_err();
         assert!(error.message.contains(cause), "{error}");
+    }
+}
+
+#[test]
+fn agents_that_form_no_tree_are_refused_under_a_right_checksum() {
+    let mut gate = gate();
+    gate.send(json!({ "event": "spawn", "child": "k" }));
+    gate.call("search", json!({}), json!({ "agent": "k" }));
+    let good = gate.session.snapshot().parse::<Value>().unwrap()["state"].take();
+    let opens = |state: &Value| {
+        let sum = Sha256::digest([b"{}\xff", state.to_string().as_bytes(), b"\xff"].concat());
+        let snapshot = format!(r#"{{"snapshot":1,"sum":"{sum:x}","context":{{}},"state":{state}}}"#);
+        Session::restore(gate.policy.clone(), &snapshot).is_ok()
+    };
+    assert!(opens(&good));
+    for (place, value) in [
+        ("/agents/running/k/parent", json!("k")),
+        ("/agents/running/k/id", json!("other")),
+        ("/calls/0/agent", json!("other")),
+        ("/agents/running/root/id", json!("other")),
+    ] {
+        let mut state = good.clone();
+        *state.pointer_mut(place).unwrap() = value;
+        assert!(!opens(&state), "{place}");
     }
 }
 
@@ -111,7 +95,7 @@ fn the_state_is_bounded_however_long_a_session_runs() {
     let mut size_after = |from: u32, to: u32| {
         for n in from..to {
             let tool = ["search", "refund", "gone"][n as usize % 3];
-            gate.call(tool, json!({ "n": n }), json!({ "at": n, "key": n.to_string() }));
+            gate.call(tool, json!({ "n": n }), json!({ "at": n }));
             gate.send(json!({ "event": "grant", "rule": format!("tool(t{n})") }));
         }
         gate.session.snapshot().len()

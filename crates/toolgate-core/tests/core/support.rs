@@ -59,6 +59,17 @@ impl Gate {
         self
     }
 
+    /// Goes on from a snapshot, as a stored session does at each event.
+    pub fn reopen(&mut self) {
+        self.session = Session::restore(self.policy.clone(), &self.session.snapshot()).unwrap();
+    }
+
+    /// Goes on from a snapshot under another policy.
+    pub fn deploy(&mut self, policy: &str) {
+        self.policy = Self::new(policy).policy;
+        self.reopen();
+    }
+
     pub fn send(&mut self, event: Value) -> Value {
         match self.session.handle_json(&event.to_string()) {
             Ok(answer) => json!(answer),

@@ -2,7 +2,9 @@
 
 mod audit;
 mod calibrate;
+mod coverage;
 mod formats;
+mod replacements;
 mod replay;
 mod stall;
 mod suggest;

@@ -29,7 +29,8 @@ pub struct Call {
     pub server: Option<String>,
     /// The working directory, where it is not the session's.
     pub cwd: Option<String>,
-    /// The symbolic links on the paths that the call names, each with its target.
+    /// The symbolic links on the paths that the call names, each with its target. An empty target
+    /// means that the host could not tell, and may also be given for a glob that it gave up on.
     #[serde(default, deserialize_with = "json::map", skip_serializing_if = "BTreeMap::is_empty")]
     #[cfg_attr(feature = "typescript", ts(as = "Option<_>", optional))]
     pub links: BTreeMap<String, String>,
@@ -103,7 +104,7 @@ pub struct Resolve {
     #[serde(default, deserialize_with = "json::map", skip_serializing_if = "BTreeMap::is_empty")]
     #[cfg_attr(feature = "typescript", ts(as = "Option<_>", optional))]
     pub links: BTreeMap<String, String>,
-    /// What the host knows about the edited call. The facts about the old arguments are dropped.
+    /// What the host knows about the call now, in place of the stored facts. An edit drops those in any case.
     #[serde(default, deserialize_with = "json::object", skip_serializing_if = "Object::is_empty")]
     #[cfg_attr(feature = "typescript", ts(optional, type = "Record<string, unknown>"))]
     pub facts: Object,

@@ -53,3 +53,37 @@ pub struct Replacement {
     /// Layers and their files.
     pub source: Option<PolicySource>,
 }
+
+/// A further folder that the agent works in, such as a git worktree. It makes nothing less risky.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Workspace {
+    /// The folder. A relative path begins at the session's workspace.
+    pub path: String,
+}
+
+impl Workspace {
+    /// The event for this folder.
+    pub fn new(path: impl Into<String>) -> Self {
+        Self { path: path.into() }
+    }
+}
+
+/// A mark that the host knows to be set, as when a session inherits what another has read.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Mark {
+    /// Its name under `marks`, in any layer.
+    pub name: String,
+}
+
+impl Mark {
+    /// The event for this mark.
+    pub fn new(name: impl Into<String>) -> Self {
+        Self { name: name.into() }
+    }
+}

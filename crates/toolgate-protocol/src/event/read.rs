@@ -17,9 +17,23 @@ use super::{Body, Event};
 use crate::json::MAX_SAFE_INTEGER;
 use crate::{Error, ErrorCode, MAX_EVENT_BYTES, spelling};
 
-const KINDS: [&str; 14] = [
-    "start", "step", "user", "turn", "response", "call", "resolve", "result", "spawn", "exit", "grant", "revoke",
-    "budget", "policy",
+const KINDS: [&str; 16] = [
+    "start",
+    "step",
+    "user",
+    "turn",
+    "response",
+    "call",
+    "resolve",
+    "result",
+    "spawn",
+    "exit",
+    "grant",
+    "revoke",
+    "budget",
+    "policy",
+    "workspace",
+    "mark",
 ];
 const SHARED_FIELDS: [&str; 4] = ["event", "agent", "at", "key"];
 
@@ -47,6 +61,8 @@ impl FromStr for Event {
             "revoke" => read(text, Body::Revoke),
             "budget" => read(text, Body::Budget),
             "policy" => read(text, Body::Policy),
+            "workspace" => read(text, Body::Workspace),
+            "mark" => read(text, Body::Mark),
             other => Err(de::Error::custom(format_args!("unknown event `{other:.64}`"))),
         });
         event.map_err(|error| Error::new(ErrorCode::BadEvent, describe(&error)))

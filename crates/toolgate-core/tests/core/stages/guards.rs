@@ -73,6 +73,26 @@ fn the_guards_answer_alone_as_they_do_in_a_session() {
 }
 
 #[test]
+fn a_guard_that_is_asked_alone_knows_which_tools_write() {
+    let mut engine = Engine::new(|| 0);
+    let mut request = |body: Value| json!(engine.request(body.to_string().as_bytes()).unwrap());
+    let text = "guards: { require_approval_for_writes: true }
+tools:
+  crm/*: { is_write: true }
+  crm/get: { is_write: false }
+  save: { writes: path }
+  patch: { patches: text }
+  editor: [{ when: { command: { eq: view } }, reads: path }, { writes: path }]";
+    let policy = request(json!({ "load": PolicySource::from_text(text) }))["policy"].take();
+    for (tool, allowed) in
+        [("crm/update", false), ("save", false), ("patch", false), ("crm/get", true), ("editor", true)]
+    {
+        let answer = request(json!({ "guard": { "policy": policy, "query": { "tool": tool } } }));
+        assert_eq!(answer["allowed"], allowed, "{tool}");
+    }
+}
+
+#[test]
 fn approving_another_limit_buys_no_turn_past_the_budget() {
     for other in [
         "guards: { max_total_cost: 1, max_tool_calls_per_step: 1 }",

@@ -1,13 +1,12 @@
 use std::rc::Rc;
 
 use serde_json::{Value, json};
-use sha2::{Digest, Sha256};
 use toolgate_core::{Policy, Session};
 
 use super::*;
 
 /// The log of a session with an approval by token alone, a bad event, a grant and a refusal.
-fn log(id: Option<&str>, file: &str) -> Vec<String> {
+pub fn log(id: Option<&str>, file: &str) -> Vec<String> {
     let mut session = Session::new(Rc::new(Policy::load(&PolicySource::from_text(SHELL)).unwrap()));
     let mut lines = Vec::new();
     let mut send = |event: Value| {
@@ -97,19 +96,7 @@ fn a_removed_tail_or_session_shows_only_against_a_head() {
 }
 
 #[test]
-fn a_forged_answer_is_found_though_its_hash_is_right() {
-    let mut log = log(Some("a"), "x")[..2].to_vec();
-    let body = log[1].rsplit_once(r#","hash""#).unwrap().0.replace(r#""decision":"ask""#, r#""decision":"allow""#);
-    log[1] = format!(r#"{body},"hash":"{:x}"}}"#, Sha256::digest(&body));
-    let faults = pick(&verify(&log, Value::Null)["faults"], &["line", "message"]);
-    assert!(faults.len() == 1 && faults[0].starts_with("2 The log has the answer"), "{faults:?}");
-}
-
-#[test]
-fn verifying_says_when_the_policy_or_the_input_is_not_the_right_one() {
-    let report = read("manual", json!({ "verify": true }), &log(Some("a"), "x").join("\n"));
-    let faults = pick(&report["verification"]["faults"], &["message"]);
-    assert!(faults.len() == 1 && faults[0].contains("under another policy"), "{faults:?}");
+fn only_an_audit_log_can_be_verified() {
     assert_eq!(read(SHELL, json!({ "verify": true }), &run("r", None, &["ls"]))["error"]["code"], "bad_trace");
 }
 
