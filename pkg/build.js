@@ -59,6 +59,8 @@ await build({
   entryPoints: sources.filter((file) => !/^src\/entries\/(node|inline|workerd)\./.test(file)),
   outdir: 'dist/cjs',
   format: 'cjs',
+  // So that an adapter's `import()` reaches the same copy of a framework as its `require`.
+  supported: { 'dynamic-import': false },
   // Only the bindings' asynchronous loader reads `import.meta`, and nothing calls it.
   logOverride: { 'empty-import-meta': 'silent' },
 });

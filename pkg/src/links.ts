@@ -1,79 +1,37 @@
-// What the file system says about the paths that a call names. The core cannot look for itself.
+// Finds the symbolic links on the way to a path.
 
-import { fault, ToolgateError } from './errors.js';
-import type { Event, Explanation, NamedPaths } from './generated/protocol.js';
-import { expand } from './globs.js';
-import { request } from './module.js';
-import type { CallToExplain, HostOptions } from './session/types.js';
-import { attempt, type System, system } from './system.js';
+import { attempt, type System } from './system.js';
 
-/** Linux gives up on a path after this many links. */
+/** Linux gives up on a path after this many links, and so does the core. */
 const MAX_HOPS = 40;
-/** Nor does it take a longer path. */
-const MAX_PATH = 4096;
+/** No file system takes a longer name. */
+const MAX_NAME_BYTES = 255;
+/** Nothing lies at a longer path, unless links lead there. */
+const MAX_PATH = 8192;
 
-/** Whether there is anything to look up for this event. */
-export function namesPaths(event: Event, options: HostOptions): boolean {
-  const hasArgs = event.event === 'call' || (event.event === 'resolve' && event.args !== undefined);
-  return hasArgs && options.localFiles !== false && system() !== undefined;
-}
+/** The target of a link that cannot be read, and of a glob that was given up on. */
+export const UNKNOWN = '';
 
-/** The event with its `links` and `globs` as they are now. A stored call brings older ones. */
-export function withLinks(session: number, event: Event): Event {
-  const host = system();
-  if (!host || (event.event !== 'call' && event.event !== 'resolve')) return event;
+export class Links {
+  /** Each link with its target. */
+  readonly found: Map<string, string>;
+  readonly #host: System;
+  /** The paths that are no links. Most of a call's paths begin alike. */
+  readonly #plain = new Set<string>();
 
-  const named = namedBy(session, event);
-  const globs = new Map<string, string[]>();
-  for (const glob of event.event === 'call' ? named.globs : []) {
-    const matches = expand(host, glob);
-    if (matches) globs.set(glob, matches);
-  }
-  const links = findLinks(host, [...named.paths, ...named.globs, ...[...globs.values()].flat()]);
-
-  const found = { ...event };
-  if (links.size) found.links = { ...event.links, ...Object.fromEntries(links) };
-  if (globs.size && found.event === 'call') {
-    found.globs = { ...found.globs, ...Object.fromEntries(globs) };
-  }
-  return found;
-}
-
-function namedBy(session: number, event: Event): NamedPaths {
-  try {
-    return request({ paths: { session, event } });
-  } catch (error) {
-    // The event is all that can be wrong with this request.
-    const isMalformed = error instanceof ToolgateError && error.code === 'bad_argument';
-    throw isMalformed ? fault('bad_event', error.message) : error;
-  }
-}
-
-/** How a call would be decided, with its paths as they are now. */
-export function explain(session: number, call: CallToExplain, options: HostOptions): Explanation {
-  const given: Event = { event: 'call', id: 'explain', ...call };
-  const event = namesPaths(given, options) ? withLinks(session, given) : given;
-  return request({ explain: { session, event } });
-}
-
-/** Each symbolic link on the way to these absolute paths, with its target. */
-function findLinks({ fs, path }: System, paths: string[]): Map<string, string> {
-  const links = new Map<string, string>();
-  const plain = new Set<string>();
-  const separator = path.sep === '/' ? '/' : /[\\/]/;
-
-  function targetOf(place: string): string | undefined {
-    if (!plain.has(place) && !links.has(place)) {
-      const isLink = () => fs.lstatSync(place, { throwIfNoEntry: false })?.isSymbolicLink();
-      const target = attempt(() => isLink() && fs.readlinkSync(place));
-      if (target) links.set(place, target);
-      else plain.add(place);
-    }
-    return links.get(place);
+  constructor(host: System, known: Iterable<[string, string]> = []) {
+    this.#host = host;
+    this.found = new Map(known);
   }
 
-  // As the kernel does it: `..` after a link leaves the link's target, not the link's folder.
-  function walk(start: string): void {
+  /**
+   * Notes each link on the way to an absolute path, and tells where it leads if that can be known.
+   * As in the kernel, `..` after a link leaves the link's target, not the link's folder.
+   */
+  follow(start: string): string | undefined {
+    const { path } = this.#host;
+    if (!path.isAbsolute(start)) return undefined;
+    const separator = path.sep === '/' ? '/' : /[\\/]/;
     let folder = '';
     const ahead: string[] = [];
     const enter = (route: string) => {
@@ -82,25 +40,51 @@ function findLinks({ fs, path }: System, paths: string[]): Map<string, string> {
       for (const part of route.slice(root.length).split(separator).reverse()) ahead.push(part);
     };
     enter(start);
-    // Merely looking at a Windows network path would log in to the host that it names.
-    for (let hops = 0; ahead.length && hops <= MAX_HOPS && !/^[\\/]{2}/.test(folder); ) {
+    for (let hops = 0; ahead.length; ) {
+      if (isOnNetwork(folder) || folder.length > MAX_PATH) return undefined;
       const place = path.join(folder, ahead.pop() ?? '');
-      const target = targetOf(place);
-      if (target === undefined) {
-        folder = place;
-        if (folder.length > MAX_PATH) return;
-      } else {
-        hops++;
-        enter(target);
-      }
+      const target = this.#targetOf(place);
+      if (target === undefined) folder = place;
+      else if (target === UNKNOWN || ++hops > MAX_HOPS) return undefined;
+      else enter(target);
     }
+    return folder;
   }
 
-  for (const named of paths) {
-    if (!path.isAbsolute(named)) continue;
-    walk(named);
-    // Many tools drop `..` from the text before the kernel sees it.
-    if (named.includes('..')) walk(path.normalize(named));
+  #targetOf(place: string): string | undefined {
+    if (!this.#plain.has(place) && !this.found.has(place)) {
+      const target = readTarget(this.#host, place);
+      if (target === undefined) this.#plain.add(place);
+      else this.found.set(place, target);
+    }
+    return this.found.get(place);
   }
-  return links;
+}
+
+/** Merely looking at a Windows network path would log in to the host that it names. */
+export function isOnNetwork(path: string): boolean {
+  return /^[\\/]{2}/.test(path);
+}
+
+/** Whether a name was not UTF-8, and so cannot be looked up again by its text. */
+export function isGarbled(name: string): boolean {
+  return name.includes('\ufffd');
+}
+
+function readTarget(host: System, place: string): string | undefined {
+  const { fs } = host;
+  try {
+    if (!fs.lstatSync(place, { throwIfNoEntry: false })?.isSymbolicLink()) return undefined;
+    const target = fs.readlinkSync(place);
+    return isGarbled(target) ? UNKNOWN : target;
+  } catch (error) {
+    const isTooLong = (error as NodeJS.ErrnoException).code === 'ENAMETOOLONG';
+    return isTooLong && isTooDeep(host, place) ? UNKNOWN : undefined;
+  }
+}
+
+/** Links can lead deeper than a path may be long. What lies there can be opened, but not looked at. */
+function isTooDeep({ fs, path }: System, place: string): boolean {
+  if (new TextEncoder().encode(path.basename(place)).length > MAX_NAME_BYTES) return false;
+  return attempt(() => fs.statSync(path.dirname(place)).isDirectory()) ?? false;
 }

@@ -48,7 +48,8 @@ export async function prompt(
         break;
       }
       if (!question.ask) return { approve: request<boolean>({ confirms: { line } }) };
-      const typed = request<Typed>({ typed: { line, can_remember: true } });
+      const can_remember = Boolean(question.ask.remember?.length);
+      const typed = request<Typed>({ typed: { line, can_remember } });
       if (typed.resolve) return typed.resolve;
       text = typed.again ?? text;
     }

@@ -1,4 +1,4 @@
-import type { TraceOptions, TraceReport, TraceRow } from './generated/protocol.js';
+import type { FullReport, TraceOptions, TraceRow } from './generated/protocol.js';
 import { Handle, request } from './module.js';
 import type { Policy } from './policy.js';
 
@@ -52,7 +52,7 @@ export class TraceReader {
   }
 
   /** Gives the report, and closes the reader. */
-  finish(): TraceReport {
+  finish(): FullReport {
     try {
       this.end();
       return request({ finish: { reader: this.#handle.id } });

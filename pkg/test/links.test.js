@@ -68,7 +68,8 @@ for (const [kind, open] of Object.entries({
         'cat keys/*': 'deny',
         'cat docs/.h*': 'deny',
         'cat traps/*.txt': 'deny',
-        'cat keys/[a-z]*': 'ask',
+        'cat keys/[a-z]*': 'deny',
+        'cat docs/[a-z]*': 'allow',
       })) {
         assert.equal(await verdict(context, 'bash', { command }), expected, command);
       }
@@ -96,6 +97,24 @@ for (const [kind, open] of Object.entries({
       assert.equal((await (await open(context)).run(call, () => {})).status, 'denied');
     });
 
+    test('a link or a listing that was stored gives way to what is there now', async (t) => {
+      const { context } = layout(t);
+      const at = (path) => join(context.workspace, path);
+      for (const call of [
+        { tool: 'read', args: { path: 'traps/plans.txt' }, links: { [at('traps')]: 'docs' } },
+        { tool: 'bash', args: { command: 'cat traps/*' }, globs: { [at('traps/*')]: [at('a')] } },
+      ]) {
+        assert.equal((await (await open(context)).run(call, () => {})).status, 'denied');
+      }
+    });
+
+    test('what a host says of a path that is not on this machine stands', async (t) => {
+      const session = await open(layout(t).context);
+      const call = { event: 'call', id: 'a', tool: 'read', args: { path: '/sandbox/a' } };
+      const answer = await session.send({ ...call, links: { '/sandbox/a': 'b.key' } });
+      assert.equal(answer.decision, 'deny');
+    });
+
     test("this machine's files say nothing about a sandbox's", async (t) => {
       const options = { ...layout(t).context, localFiles: false };
       assert.equal(await verdict(options, 'read', { path: 'plans' }), 'allow');
@@ -111,7 +130,7 @@ for (const [kind, open] of Object.entries({
   });
 }
 
-test('a folder too large to list leaves its glob unknown', async (t) => {
+test('a glob with too many matches to list is judged by all that it could match', async (t) => {
   const names = Array.from({ length: 600 }, (_, n) => [`${n}.txt`, '']);
   const session = policy.session({ workspace: folder(t, Object.fromEntries(names)) });
   const decide = (command) => session.explain({ tool: 'bash', args: { command } }).decision;

@@ -245,3 +245,17 @@ describe('the PostgreSQL store', { skip: !programs && missing('PostgreSQL') }, (
     assert.equal((await session.status()).agents[0].totals.calls, 2);
   });
 });
+
+test('whoever takes up a session hears that its replaced policy has lapsed', async (t) => {
+  const printed = t.mock.method(console, 'warn', () => {});
+  const store = new MemoryStore();
+  const first = await loadPolicy('extends: full-auto').storedSession(store, { id: 's' });
+  assert.equal((await loadPolicy('extends: full-auto').resume(store, 's')).warning, undefined);
+  await first.replacePolicy(loadPolicy('deny: [tool(a)]'));
+
+  const deployed = loadPolicy('extends: trusted');
+  assert.match((await deployed.storedSession(store, { id: 's' })).warning, /no longer holds/);
+  assert.match((await deployed.resume(store, 's')).warning, /no longer holds/);
+  assert.equal(printed.mock.callCount(), 1);
+  assert.match(printed.mock.calls[0].arguments[0], /"s".*no longer holds/);
+});

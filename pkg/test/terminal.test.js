@@ -38,6 +38,13 @@ test('a person can approve for the session', async () => {
   assert.equal(gist((await refund({ order: 2 })).decision), 'allow grant');
 });
 
+test('`s` refuses where the prompt did not offer it', async () => {
+  const { input, shown, refund } = terminal('ask: [tool(refund)]');
+  input.end('s\n');
+  assert.equal(gist((await refund({})).decision), 'deny refused');
+  assert.doesNotMatch(shown[0], /\[s\]/);
+});
+
 test('a person can edit, and try again after a slip', async () => {
   const { input, shown, refund } = terminal();
   input.end('e {"amount": \ne {"amount": 5}\n');

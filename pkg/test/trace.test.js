@@ -49,5 +49,19 @@ test("a session's own log verifies", () => {
   const reader = new TraceReader(policy, { verify: true, heads });
   reader.feed(log.join('\n'));
   const expected = { reproduced: 2, anchored: 1, failed: 0, faults: [] };
-  assert.deepEqual(reader.finish().verification, expected);
+  const { verification, coverage } = reader.finish();
+  assert.deepEqual(verification, expected);
+  assert.deepEqual(coverage, { judged_again: 2, chain_only: 0, causes: [] });
+});
+
+test("another policy's log has its chain checked, and the report says that this is all", () => {
+  const log = [];
+  policy.session({ id: 's', log: (entry) => log.push(entry) }).handle(call('1', 'refund'));
+  const reader = new TraceReader(loadPolicy('manual'), { verify: true });
+  reader.feed(log.join('\n'));
+  const { verification, coverage } = reader.finish();
+  assert.deepEqual(
+    [verification.failed, coverage.judged_again, coverage.chain_only, coverage.causes[0].cause],
+    [0, 0, 2, 'other_policy'],
+  );
 });

@@ -80,6 +80,60 @@ for (const [kind, begin] of Object.entries(kinds)) {
       await assert.rejects(refund({ order: 'second' }), denied('deny deny_rule'));
     });
 
+    test('an edit is asked about once, and a limit counts its facts', async () => {
+      const rules = `
+deny: [{ match: tool(refund), when: { $facts.value: { gt: 100 } } }]
+limits: [{ match: tool(refund), sum: $facts.value, max: 100 }]`;
+      const asked = [];
+      const approver = ({ ask }) => asked.push(ask.code) && { approve: true, args: { value: 60 } };
+      const session = await open(rules, { approver });
+      const refund = session.wrap('refund', ({ value }) => value, { facts: (args) => args });
+      assert.equal(await refund({ value: 5 }), 60);
+      await assert.rejects(refund({ value: 6 }), denied('deny usage_limit'));
+      assert.deepEqual(asked, ['risk_threshold', 'risk_threshold']);
+    });
+
+    test('calls that are approved together are each judged on what the others did', async () => {
+      const rule = 'deny: [{ match: tool(refund), when: { amount: { gt: $facts.left } } }]';
+      const session = await open(rule, { approver: () => true });
+      let paid = 0;
+      const pay = async ({ amount }) => {
+        await new Promise(setImmediate);
+        paid += amount;
+      };
+      const refund = session.wrap('refund', pay, { facts: () => ({ left: 500 - paid }) });
+      await Promise.allSettled([1, 2, 3].map((order) => refund({ order, amount: 400 })));
+      assert.equal(paid, 400);
+    });
+
+    test('an approved call with facts may call its own tool', async () => {
+      const session = await open('ask: [tool(count)]', { approver: () => true });
+      const down = async ({ n }) => (n ? 1 + (await count({ n: n - 1 })) : 0);
+      const count = session.wrap('count', down, { facts: () => ({}) });
+      assert.equal(await count({ n: 2 }), 2);
+    });
+
+    test('calls with facts that need no approval run side by side', async () => {
+      const session = await open('allow: [tool(meet)]');
+      const waiting = [];
+      const arrive = () =>
+        new Promise((leave) => {
+          if (waiting.push(leave) === 2) for (const each of waiting) each('met');
+        });
+      const meet = session.wrap('meet', arrive, { facts: () => ({}) });
+      assert.deepEqual(await Promise.all([meet({ n: 1 }), meet({ n: 2 })]), ['met', 'met']);
+    });
+
+    test('an edit keeps facts that were given as a value', async () => {
+      const rule = 'deny: [{ match: tool(refund), when: { $facts.frozen: { eq: true } } }]';
+      let asks = 0;
+      const session = await open(rule, {
+        approver: () => ({ approve: true, args: { n: ++asks } }),
+      });
+      const refund = session.wrap('refund', ({ n }) => n, { facts: { frozen: false } });
+      assert.equal(await refund({ n: 0 }), 1);
+    });
+
     test('arguments that change while a person decides are asked about again', async () => {
       const args = { amount: 5 };
       const shown = [];

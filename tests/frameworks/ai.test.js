@@ -1,8 +1,17 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { generateText, isStepCount, Output, streamText, ToolLoopAgent, tool } from 'ai';
+import {
+  experimental_toolCaller,
+  generateText,
+  isStepCount,
+  Output,
+  streamText,
+  ToolLoopAgent,
+  tool,
+  toolSearch,
+} from 'ai';
 import { loadPolicy } from 'toolgate';
-import { gate } from 'toolgate/ai';
+import { answerQueued, gate } from 'toolgate/ai';
 import { z } from 'zod';
 import * as driver from './drivers/ai.js';
 import { scenarios } from './scenarios.js';
@@ -120,4 +129,87 @@ test('a store that fails ends the run before the model is called', async () => {
   const messages = [{ role: 'assistant', content: 'Hello.' }];
   await assert.rejects(generateText(gate(session, { ...settings, messages })), { code: 'store' });
   assert.deepEqual(seen, []);
+});
+
+/** Queues a refund by a tool with these settings, and gives a way to approve it. */
+async function queued(args, fields, toolsContext) {
+  const { session, settings } = shop({}, [{ id: 'r1', tool: 'refund', args }], 'Queued.');
+  const tools = { refund: tool({ ...settings.tools.refund, ...fields }) };
+  await generateText(gate(session, { ...settings, tools, toolsContext, prompt: 'Go.' }));
+  const [{ request }] = session.pending();
+  return (edit, options) =>
+    answerQueued(session, tools, { request, approve: true, role: 'manager', args: edit }, options);
+}
+
+test('a queued tool gets its context, parsed by its schema, and waits while it does not fit', async () => {
+  const contextSchema = z.object({ user: z.string(), currency: z.string().default('EUR') });
+  const toolsContext = { refund: { user: 'u1' } };
+  const fields = { contextSchema, execute: (_, options) => options };
+  const approve = await queued(refund('r1', 500).args, fields, toolsContext);
+  await assert.rejects(approve(undefined, { toolsContext: { refund: {} } }), {
+    code: 'bad_argument',
+    message: /toolsContext\.refund.*contextSchema/,
+  });
+
+  const given = { messages: [{ role: 'user', content: 'Go.' }], experimental_sandbox: {} };
+  const { signal: abortSignal } = new AbortController();
+  const { output } = await approve(undefined, { ...given, abortSignal, toolsContext });
+  const context = { user: 'u1', currency: 'EUR' };
+  assert.deepEqual(output, { ...given, abortSignal, context, toolCallId: 'r1' });
+});
+
+test("a queued tool gets what its schema made of the model's input, or of an edit", async () => {
+  const execute = (input) => input;
+  const inCents = z.object({ amount: z.number().transform((amount) => amount * 100) });
+  const cents = await queued({ amount: 5 }, { inputSchema: inCents, execute });
+  // The approver is shown 500, and means 300 cents.
+  await assert.rejects(cents({ amount: 300 }), { code: 'bad_argument', message: /transforms/ });
+  assert.deepEqual((await cents()).output, { amount: 500 });
+
+  const tidy = z.object({
+    amount: z.number(),
+    note: z.string().trim(),
+    to: z.string().default('card'),
+  });
+  const tidied = await queued({ amount: 500, note: '' }, { inputSchema: tidy, execute });
+  const { output } = await tidied({ amount: 300, note: ' late ', stray: 1 });
+  assert.deepEqual(output, { amount: 300, note: 'late', to: 'card' });
+
+  const inputSchema = z.object({
+    amount: z.number(),
+    on: z.iso.datetime().transform((on) => new Date(on)),
+  });
+  const dated = await queued({ amount: 500, on: '2030-01-02T00:00:00Z' }, { inputSchema, execute });
+  assert.deepEqual((await dated()).output.on, new Date('2030-01-02'));
+});
+
+test('a deferred tool that a search finds is gated', async () => {
+  const search = { id: 's1', tool: 'search', args: { query: 'wipe lookup' } };
+  const replies = [[search], [call('w1', 'wipe'), lookup('l1')], 'Done.'];
+  const { session, settings, ran } = shop({ allow: ['tool(search)'] }, ...replies);
+  for (const name of ['wipe', 'lookup']) settings.tools[name].deferLoading = true;
+  settings.tools.search = toolSearch();
+  await generateText(gate(session, { ...settings, prompt: 'Go.' }));
+  assert.deepEqual(ran, ['found order-7']);
+});
+
+test('a tool that calls others is gated as it is bound, and so are they', async () => {
+  const limits = [{ match: 'tool(script)', max: 1 }];
+  const replies = [[call('s1', 'script')], [call('s2', 'script')], 'Done.'];
+  const { session, settings, ran, seen } = shop({ allow: ['tool(script)'], limits }, ...replies);
+  const inputSchema = z.object({});
+  const bind = (tools) =>
+    tool({
+      inputSchema,
+      async execute(_, options) {
+        await tools.lookup.execute({ order: 'order-7' }, { ...options, toolCallId: 'inner-1' });
+        await tools.wipe.execute({}, { ...options, toolCallId: 'inner-2' });
+      },
+    });
+  settings.tools.script = experimental_toolCaller(tool({ inputSchema }), { type: 'local', bind });
+  const experimental_toolCallers = { lookup: ['script'], wipe: ['script'] };
+  await generateText(gate(session, { ...settings, experimental_toolCallers, prompt: 'Go.' }));
+  assert.deepEqual(ran, ['found order-7']);
+  assert.match(seen[1].input.at(-1).text, /Nothing is ever wiped/);
+  assert.match(seen[2].input.at(-1).text, /past the limit of 1/);
 });

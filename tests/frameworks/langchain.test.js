@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { Command, interrupt, MemorySaver } from '@langchain/langgraph';
-import { createAgent, providerStrategy } from 'langchain';
+import { createAgent, createMiddleware, providerStrategy } from 'langchain';
 import { loadPolicy } from 'toolgate';
-import { gate } from 'toolgate/langchain';
+import { answerQueued, gate } from 'toolgate/langchain';
 import { z } from 'zod';
 import * as driver from './drivers/langchain.js';
 import { scenarios } from './scenarios.js';
@@ -22,6 +22,85 @@ test('an edit is judged again, and is what runs', async () => {
   assert.deepEqual(chat.ran, ['refunded 10 on order-7']);
   assert.match(chat.told('r2'), /queued/);
 });
+
+test("a paused call's edit is judged on its own facts", async () => {
+  const deny = [{ match: 'tool(refund)', when: { '$facts.left': { lt: 0 } }, reason: 'Too much.' }];
+  const tools = { refund: { facts: ({ amount }) => ({ left: 50 - amount }) } };
+  const chat = new Conversation(driver, false, loadPolicy({ ...SHOP, deny }).session(), { tools });
+  const paused = await chat.say('Go.', [refund('r1'), refund('r2', 30)]);
+  await chat.answer(paused, { r1: edit(10), r2: edit(60) }, 'Done.');
+  assert.deepEqual(chat.ran, ['refunded 10 on order-7']);
+  assert.match(chat.told('r2'), /is denied.*Too much/);
+});
+
+test('an edit that does not fit the schema pauses the run again, and says why', async () => {
+  const [ran, session] = [[], loadPolicy(SHOP).session()];
+  const agent = createAgent({
+    model: driver.modelOf(scripted([[refund('r1')], 'Done.'])),
+    tools: driver.toolsOf(shopTools(ran)),
+    checkpointer: new MemorySaver(),
+    middleware: [gate(session)],
+  });
+  const config = { configurable: { thread_id: 'thread' } };
+  await agent.invoke(GO, config);
+  const pending = session.pending();
+  const again = await agent.invoke(new Command({ resume: edit('ten') }), config);
+  assert.match(again.__interrupt__[0].value.error, /do not fit `refund`.*amount/s);
+  assert.deepEqual(session.pending(), pending);
+  await agent.invoke(new Command({ resume: edit(10) }), config);
+  assert.deepEqual(ran, ['refunded 10 on order-7']);
+});
+
+test('a queued tool gets the runtime that the agent would give it, and its output stays its own', async () => {
+  const chat = start();
+  chat.tools.refund.run = (_, { context, state, store, configurable, toolCallId, toolCall }) => ({
+    given: { context, state, store, thread: configurable.thread_id },
+    ids: [toolCallId, toolCall.id],
+  });
+  await chat.say('Go.', [refund('r1', 500)], 'Queued.');
+  const [{ request }] = chat.scope.pending();
+  const given = {
+    context: { user: 'u1' },
+    state: { messages: [] },
+    store: new Map(),
+    thread: 't1',
+  };
+  const { context, state, store } = given;
+  const { output } = await answerQueued(
+    chat.scope,
+    driver.toolsOf(chat.tools),
+    { request, approve: true, role: 'manager' },
+    { context, state, config: { store, configurable: { thread_id: 't1' } } },
+  );
+  assert.deepEqual(output, { given, ids: ['r1', 'r1'] });
+});
+
+test('arguments that LangChain would take for a whole call do not run', async () => {
+  const deny = [{ match: 'tool(lookup)', when: { order: { eq: 'order-8' } } }];
+  const chat = new Conversation(driver, false, loadPolicy({ ...SHOP, deny }).session());
+  const args = { order: 'order-7', type: 'tool_call', args: { order: 'order-8' } };
+  await chat.say('Go.', [{ id: 'l1', tool: 'lookup', args }], 'Done.');
+  assert.deepEqual(chat.ran, []);
+  assert.match(chat.told('l1'), /did not run.*tool_call/);
+});
+
+for (const place of ['before', 'after']) {
+  test(`a denied tool does not run when middleware ${place} the gate adds it`, async () => {
+    const ran = [];
+    const added = driver.toolsOf(shopTools(ran));
+    const adding = createMiddleware({
+      name: 'adding',
+      wrapModelCall: (request, handler) => handler({ ...request, tools: added }),
+      wrapToolCall: (request, handler) =>
+        handler({ ...request, tool: added.find(({ name }) => name === request.toolCall.name) }),
+    });
+    const middleware = [adding, gate(loadPolicy(SHOP).session())];
+    if (place === 'after') middleware.reverse();
+    const model = driver.modelOf(scripted([[call('w1', 'wipe'), lookup('l1')], 'Done.']));
+    await createAgent({ model, tools: [], middleware }).invoke(GO);
+    assert.deepEqual(ran, place === 'before' ? ['found order-7'] : []);
+  });
+}
 
 test('a remembered approval covers later calls, but not one that was refused with it', async () => {
   const chat = start();

@@ -5,6 +5,7 @@ import {
   applyPatchTool,
   computerTool,
   handoff,
+  RunContext,
   RunState,
   run,
   shellTool,
@@ -161,6 +162,38 @@ test('a SandboxAgent, which gets its tools as it runs, does not run', async () =
   await assert.rejects(run(boxed, 'Go.', { sandbox }), /cannot be a SandboxAgent/);
 });
 
+/** Queues a refund by a tool with these settings, and gives a way to approve it. */
+async function queued(settings) {
+  const { session, agent } = shop('desk', [refund('r1', 500)], 'Queued.');
+  const parameters = z.object({ order: z.string(), amount: z.number() });
+  agent.tools = [tool({ name: 'refund', description: '', parameters, ...settings })];
+  await run(gate(session, agent), 'Go.');
+  const [{ request }] = session.pending();
+  return (args, options) =>
+    answerQueued(session, agent.tools, { request, approve: true, role: 'manager', args }, options);
+}
+
+test('a queued tool gets its context, its call and the signal', async () => {
+  const execute = (_, { context }, { toolCall, signal }) => [context, toolCall.callId, signal];
+  const { signal } = new AbortController();
+  for (const context of [{ user: 'u1' }, new RunContext({ user: 'u1' })]) {
+    const { output } = await (await queued({ execute }))(undefined, { context, signal });
+    assert.deepEqual(output, [{ user: 'u1' }, 'r1', signal]);
+  }
+});
+
+test("an edit has to pass the tool's input guardrails", async () => {
+  const check = async ({ toolCall }) => ({
+    behavior: toolCall.arguments.includes('order-7')
+      ? { type: 'allow' }
+      : { type: 'rejectContent', message: 'Not your order.' },
+  });
+  const inputGuardrails = [{ name: 'own', run: check }];
+  const approve = await queued({ inputGuardrails, execute: ({ amount }) => amount });
+  await assert.rejects(approve({ order: 'order-8', amount: 200 }), /Not your order/);
+  assert.equal((await approve({ order: 'order-7', amount: 200 })).output, 200);
+});
+
 /** An agent with the SDK's shell and editor, which only note what they are asked to do. */
 function coder(...replies) {
   const ran = [];
@@ -224,6 +257,25 @@ test("the SDK's shell pauses, resumes once, and queues", async () => {
     await run(agent, state);
   }
   const [{ request }] = session.pending();
-  await answerQueued(session, tools, { request, approve: true, role: 'lead' });
+  const answer = { request, approve: true, role: 'lead' };
+  await assert.rejects(
+    answerQueued(session, tools, { ...answer, args: { command: ['ls'] } }),
+    /has to be text/,
+  );
+  await answerQueued(session, tools, answer);
   assert.deepEqual(ran, ['make', 'deploy']);
+});
+
+test("an edit of the SDK's patch has to be a patch", async () => {
+  const change = { type: 'update_file', path: '/elsewhere/a', diff: '' };
+  const { session, agent, tools, ran } = coder([patch('p1', change)]);
+  await run(agent, 'Go.');
+  const [{ request }] = session.pending();
+  const edit = (fields) =>
+    answerQueued(session, tools, { request, approve: true, args: { ...change, ...fields } });
+  await assert.rejects(edit({ type: 'rename' }), /`type` has to be/);
+  await assert.rejects(edit({ path: ['a', 'b', 'c'] }), /`path` has to be/);
+  await assert.rejects(edit({ diff: 1 }), /`diff` has to be/);
+  await edit({ path: 'a' });
+  assert.deepEqual(ran, ['a']);
 });

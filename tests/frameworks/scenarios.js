@@ -5,10 +5,14 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { describe, test } from 'node:test';
 import { loadPolicy, MemoryStore } from 'toolgate';
-import approvals, { acrossProcesses } from './scenarios/approvals.js';
+import approvals, { acrossProcesses, slowToClaim } from './scenarios/approvals.js';
 import children from './scenarios/children.js';
+import contexts from './scenarios/contexts.js';
 import decisions from './scenarios/decisions.js';
 import explanations from './scenarios/explanations.js';
+import facts from './scenarios/facts.js';
+import names from './scenarios/names.js';
+import repeats, { repeatedElsewhere } from './scenarios/repeats.js';
 import { Conversation, fileStore, SHOP } from './world.js';
 
 const SESSIONS = {
@@ -26,16 +30,35 @@ export function scenarios(framework, driver) {
         return { session, chat: new Conversation(driver, stream, session, { tools }) };
       };
       describe(`${framework}, ${mode}, ${kept}`, () => {
-        for (const set of [decisions, approvals, explanations, children]) set(start, driver);
+        for (const set of [decisions, approvals, facts, repeats, names, explanations, children])
+          set(start, driver);
       });
     }
 
     test(`${framework}, ${mode}: a paused run resumes in a new process, once`, async (t) => {
-      const folder = mkdtempSync(join(tmpdir(), 'toolgate-'));
-      t.after(() => rmSync(folder, { recursive: true }));
-      const file = join(folder, 'session.json');
-      const session = await loadPolicy(SHOP).storedSession(fileStore(file), { id: 'chat' });
+      const { session, file } = await sessionInFile(t);
       await acrossProcesses(new Conversation(driver, stream, session), { framework, stream, file });
     });
   }
+
+  test(`${framework}: a remembered approval runs once, though another worker is slow to claim it`, async () => {
+    const store = new MemoryStore();
+    const worker = async () =>
+      new Conversation(driver, false, await loadPolicy(SHOP).storedSession(store, { id: 'chat' }));
+    await slowToClaim(await worker(), await worker());
+  });
+
+  describe(`${framework}, a queued tool's context`, () => contexts(driver));
+
+  test(`${framework}: a queued call that a new process repeats waits as one request`, async (t) => {
+    const { session, file } = await sessionInFile(t);
+    await repeatedElsewhere(new Conversation(driver, false, session), { framework, file });
+  });
+}
+
+async function sessionInFile(t) {
+  const folder = mkdtempSync(join(tmpdir(), 'toolgate-'));
+  t.after(() => rmSync(folder, { recursive: true }));
+  const file = join(folder, 'session.json');
+  return { file, session: await loadPolicy(SHOP).storedSession(fileStore(file), { id: 'chat' }) };
 }

@@ -36,7 +36,15 @@ export async function aiSdk(): Promise<unknown[]> {
   const text: string = await ai.subagent(session, async (child) => {
     return (await generateText(ai.gate(child, { model, prompt: 'Go.' }))).text;
   });
-  return [refunded, wrong, spread, agent, text, ai.answerQueued(session, tools, answer)];
+  return [
+    refunded,
+    wrong,
+    spread,
+    agent,
+    text,
+    ai.answerQueued(session, tools, answer),
+    ai.answerQueued(session, tools, answer, { toolsContext: { refund: {} }, messages: [] }),
+  ];
 }
 
 export async function openaiAgents(): Promise<unknown[]> {
@@ -48,7 +56,11 @@ export async function openaiAgents(): Promise<unknown[]> {
   const agent = new Agent({ name: 'desk', tools: [refund, helper], outputType: schema });
   const amount: number | undefined = (await run(agents.gate(session, agent), 'Go.')).finalOutput
     ?.amount;
-  return [amount, agents.answerQueued(session, agent.tools, answer)];
+  return [
+    amount,
+    agents.answerQueued(session, agent.tools, answer),
+    agents.answerQueued(session, agent.tools, answer, { context: { user: 7 }, agent }),
+  ];
 }
 
 export async function langChain(): Promise<unknown[]> {
@@ -56,5 +68,12 @@ export async function langChain(): Promise<unknown[]> {
   const middleware = [langchain.gate(session, { tools: { refund: { facts: { vip: true } } } })];
   const agent = createAgent({ model, tools, middleware, responseFormat: schema });
   const amount: number = (await agent.invoke({ messages: [] })).structuredResponse.amount;
-  return [amount, langchain.answerQueued(session, tools, answer)];
+  return [
+    amount,
+    langchain.answerQueued(session, tools, answer),
+    langchain.answerQueued(session, tools, answer, {
+      context: { user: 7 },
+      config: { configurable: {} },
+    }),
+  ];
 }

@@ -17,6 +17,12 @@ export const SHOP = {
   deny: [{ match: 'tool(wipe)', reason: 'Nothing is ever wiped.' }],
 };
 
+/** The shop, with a cap on refunds that the gate learns only through the fact `left`. */
+export const CAPPED = {
+  ...SHOP,
+  deny: [{ match: 'tool(refund)', when: { amount: { gt: '$facts.left' } }, reason: 'Too much.' }],
+};
+
 export const lookup = (id, order = 'order-7') => ({ id, tool: 'lookup', args: { order } });
 export const refund = (id, amount = 20) => ({
   id,
@@ -69,6 +75,8 @@ export class Conversation {
   /** Each request that the model got. */
   seen = [];
   tools = shopTools(this.ran);
+  /** What each run hands its tools. */
+  context;
 
   constructor(driver, stream, scope, options) {
     Object.assign(this, { driver, stream, scope, options });
@@ -89,9 +97,10 @@ export class Conversation {
   }
 
   async #run(input, replies) {
-    const { scope, stream, tools, options } = this;
+    const { scope, stream, tools, options, context } = this;
     const respond = scripted(replies, this.seen);
-    const end = await this.driver.converse({ scope, stream, tools, options, respond, ...input });
+    const settings = { scope, stream, tools, options, context, respond };
+    const end = await this.driver.converse({ ...settings, ...input });
     // A call that the user talked past is answered only in what the model reads.
     const isClean = !end.paused.length && !(input.say && this.isPaused);
     if (isClean) assertAnswered(end.history);

@@ -45,6 +45,8 @@ const URLS = [
   ...['https://api.example.com:8443/admin/../admin', 'https://bücher.example', 'http://[::1]:80'],
 ];
 
+const RESOURCES = ['file:///ws/app/%2Eenv', 'file://localhost/ws/app/a.md', 'FILE:.env', 'db://1'];
+
 const COMMANDS = [
   ...[
     'ls -la',
@@ -90,7 +92,11 @@ const ARGUMENTS = {
   }),
   pwsh: () => ({ command: 'Get-ChildItem | Remove-Item' }),
   read_file: (random) => ({ path: random.pick(PATHS) }),
-  grep: (random) => ({ path: random.maybe(60, random.pick(PATHS)) }),
+  grep: (random) => ({
+    path: random.maybe(60, random.pick(PATHS)),
+    glob: random.maybe(50, random.pick(['*.rs', '.env*', '**/*.{md,toml}', '!*.rs', '['])),
+  }),
+  resource: (random) => ({ uri: random.pick(random.pick([RESOURCES, PATHS, URLS])) }),
   write_file: (random) => ({ path: random.pick(PATHS), content: random.pick(TEXTS) }),
   apply_patch: (random) => ({
     patch: `--- a/x\n+++ b/${random.pick(PATHS)}\n@@ -1 +1 @@\n-a\n+b\n`,
@@ -120,7 +126,7 @@ export function call(random) {
     args: argumentsFor(random, tool),
     ...random.some(7, {
       cwd: random.pick(['/ws/app/src', '/tmp', 'src']),
-      links: { '/ws/app/link': random.pick(['/etc', 'src', 'link']) },
+      links: { '/ws/app/link': random.pick(['/etc', 'src', 'link', '']) },
       globs: { '/ws/app/src/*.rs': ['/ws/app/src/a.rs'], '/ws/app/.e*': ['/ws/app/.env'] },
       facts: { value: random.pick(NUMBERS) },
       risk: random.pick(['low', 'critical']),

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { loadPolicy, MemoryStore } from 'toolgate';
+import { loadPolicy, MemoryStore, TraceReader } from 'toolgate';
 import { folder } from '../../pkg/test/support.js';
 import * as corpus from './corpus.js';
 import { assertSame, evalInNode, evalInRust, root } from './hosts.js';
@@ -74,5 +74,30 @@ test('a stored session, which is cut at every event, answers as one in memory do
       rest,
       `seed ${seed}`,
     );
+  }
+});
+
+test('verifying finds no fault in an honest log, across deploys and rollbacks', async () => {
+  for (const { seed, policy: text, events } of sessions.slice(0, SEEDS / 20)) {
+    const [policy, deployed] = [loadPolicy(text), loadPolicy('cautious')];
+    const store = new MemoryStore();
+    const coverage = async () => {
+      const reader = new TraceReader(policy, { verify: true });
+      reader.feed((await store.log('one')).join('\n'));
+      const report = reader.finish();
+      assert.deepEqual(report.verification.faults, [], `seed ${seed}`);
+      return report.coverage;
+    };
+    const play = async (under, from, to) => {
+      const session = await under.storedSession(store, { id: 'one', workspace: '/ws/app' });
+      for (const event of events.slice(from, to)) await session.handleJson(event);
+    };
+
+    await play(policy, 1, 120);
+    assert.equal((await coverage()).chain_only, 0, `seed ${seed}`);
+    await play(deployed, 120, 160);
+    await play(policy, 160, 200);
+    const { judged_again, chain_only } = await coverage();
+    assert.equal(judged_again + chain_only, (await store.log('one')).length, `seed ${seed}`);
   }
 });

@@ -16,6 +16,12 @@ export function evalInRust(policy, events, ...options) {
   return output.toString('latin1').split('\n').slice(0, -1);
 }
 
+/** What `toolgate explain` finds for a command, with the disk as it is. */
+export function explainInRust(policy, workspace, line) {
+  const words = ['explain', policy, '--json', '--workspace', workspace, line];
+  return JSON.parse(execFileSync(command, words, { maxBuffer: 1 << 29 }));
+}
+
 export function evalInNode(session, events) {
   return events.map((event) => Buffer.from(session.handleJson(event)).toString('latin1'));
 }

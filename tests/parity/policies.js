@@ -7,7 +7,8 @@ const TOOLS = {
   exec: { runs: 'command', cwd: 'directory' },
   pwsh: { runs: 'command', dialect: 'powershell' },
   read_file: { reads: 'path' },
-  grep: { reads: 'path?', recursive: true },
+  grep: { reads: 'path?', recursive: true, filter: 'glob' },
+  resource: { opens: 'uri', risk: 'medium' },
   write_file: { writes: 'path' },
   apply_patch: { patches: 'patch' },
   web: { fetches: 'url' },
@@ -50,6 +51,8 @@ const DENY = [
   { match: 'run(git push)', unless_after: 'tested' },
   { match: 'tool(refund)', when: { order: { not: { in: '$own_orders' } } } },
   { match: 'tool(search)', when: { q: { exists: true, matches: '^dr[o0]p' } } },
+  { match: 'tool(search)', when: { 'q.*': { eq: 'cats' } } },
+  { match: 'tool(*)', when: { '**': { eq: 'drop table' } } },
   { match: 'tool(send_email)', when: { to: { all: { eq: 'ceo@example.com' } } } },
 ];
 
@@ -68,7 +71,7 @@ export function profile(random) {
     description: random.maybe(30, 'Zażółć: "gęślą" #jaźń'),
     extends: random.maybe(80, random.pick([...BUILT_INS, 'trusted', 'auto', 'full-auto'])),
     use: random.some(20, ['secrets', 'git-history', 'destructive', 'claude-code']),
-    workspaces: random.some(20, ['../shared-lib', '/opt/data']),
+    workspaces: random.some(20, ['../shared-lib', '../shared-*', '/opt/data']),
     tools: random.some(90, TOOLS),
     programs: random.maybe(20, { peek: { kind: 'transparent', operands: ['read'] } }),
     trust_annotations: random.some(30, ['files']),

@@ -1,61 +1,44 @@
-//! Looks up the paths that a call names. What is found goes into the event, so that a replay agrees.
+//! Finds the symbolic links on the way to a path.
 
 use std::collections::{BTreeMap, HashMap};
 use std::fs;
+use std::io::ErrorKind;
 use std::path::{Component, Path, PathBuf};
-
-use glob::{MatchOptions, Pattern};
-use toolgate_protocol::NamedPaths;
 
 use crate::system::text;
 
-/// Linux gives up after 40 links, and no system follows more than this.
-const MOST_HOPS: usize = 64;
-/// The folder entries that one call's globs may read. Past that, the rest stay unexpanded.
-const MOST_ENTRIES: usize = 4096;
+/// Linux gives up on a path after this many links, and so does the core.
+const MAX_HOPS: usize = 40;
+/// No file system takes a longer name.
+const MAX_NAME_BYTES: usize = 255;
+/// Every system takes a path of this length.
+const SAFE_PATH_BYTES: usize = 1000;
 
-/// Each symbolic link with its target, and each glob with its matches.
-#[derive(Default)]
-pub struct Found {
-    pub links: BTreeMap<String, String>,
-    pub globs: BTreeMap<String, Vec<String>>,
+/// The target of a link that cannot be read, and of a glob that was given up on.
+pub const UNKNOWN: &str = "";
+
+#[derive(Clone, Default)]
+pub struct Links {
+    /// Each link with its target.
+    pub found: BTreeMap<String, String>,
     /// Where each path that was looked at points. Most of a call's paths begin alike.
-    targets: HashMap<PathBuf, Option<PathBuf>>,
-}
-
-pub fn look_up(named: NamedPaths) -> Found {
-    let (mut found, mut entries) = (Found::default(), MOST_ENTRIES);
-    for path in &named.paths {
-        found.follow(Path::new(path));
-    }
-    for glob in named.globs {
-        let matches = expand(&glob, &mut entries);
-        // The links before the first wildcard count even where the matches are not known.
-        for path in matches.iter().flatten().map(PathBuf::as_path).chain([Path::new(&glob)]) {
-            found.follow(path);
-        }
-        if let Some(matches) = matches {
-            found.globs.insert(glob, matches.iter().map(|path| text(path)).collect());
-        }
-    }
-    found
+    targets: HashMap<PathBuf, Option<String>>,
 }
 
 /// A path made absolute, with its links followed. It need not exist.
 pub fn real(path: &Path) -> PathBuf {
-    std::path::absolute(path).map_or_else(|_| path.into(), |path| Found::default().follow(&path))
+    let followed = std::path::absolute(path).ok().and_then(|path| Links::default().follow(&path));
+    followed.unwrap_or_else(|| path.into())
 }
 
-impl Found {
-    fn follow(&mut self, path: &Path) -> PathBuf {
-        match path.is_absolute() {
-            true => self.walk(path, &mut 0),
-            false => path.into(),
-        }
+impl Links {
+    /// Notes each link on the way to an absolute path, and tells where it leads if that can be known.
+    pub fn follow(&mut self, path: &Path) -> Option<PathBuf> {
+        if path.is_absolute() { self.walk(path, &mut 0) } else { None }
     }
 
     /// Goes on past a part that does not exist, since the same command may create it.
-    fn walk(&mut self, path: &Path, hops: &mut usize) -> PathBuf {
+    fn walk(&mut self, path: &Path, hops: &mut usize) -> Option<PathBuf> {
         let mut reached = PathBuf::new();
         for part in path.components() {
             if part == Component::ParentDir {
@@ -63,53 +46,33 @@ impl Found {
                 continue;
             }
             reached.push(part);
-            let target = self.targets.entry(reached.clone()).or_insert_with(|| fs::read_link(&reached).ok());
-            if let Some(target) = target.as_ref().filter(|_| *hops < MOST_HOPS) {
-                *hops += 1;
-                let target = reached.parent().unwrap_or(&reached).join(target);
-                self.links.insert(text(&reached), text(&target));
-                reached = self.walk(&target, hops);
+            let Some(target) = self.targets.entry(reached.clone()).or_insert_with(|| target_of(&reached)) else {
+                continue;
+            };
+            self.found.insert(text(&reached), target.clone());
+            *hops += 1;
+            if target == UNKNOWN || *hops > MAX_HOPS {
+                return None;
             }
+            reached.pop();
+            let target = reached.join(target);
+            reached = self.walk(&target, hops)?;
         }
-        reached
+        Some(reached)
     }
 }
 
-/// The matches of a glob that holds only `*` and `?`. Shells differ on the rest, and a glob with no
-/// matches given is judged by all that it could match.
-fn expand(glob: &str, entries: &mut usize) -> Option<Vec<PathBuf>> {
-    if !Path::new(glob).is_absolute() || glob.contains(['[', '{', '(', '\\']) || glob.contains("**") {
-        return None;
+fn target_of(path: &Path) -> Option<String> {
+    match fs::read_link(path) {
+        Ok(target) => Some(target.to_str().unwrap_or(UNKNOWN).into()),
+        Err(error) if error.kind() == ErrorKind::InvalidFilename && is_too_deep(path) => Some(UNKNOWN.into()),
+        Err(_) => None,
     }
-    let mut paths = vec![PathBuf::new()];
-    for part in Path::new(glob).components() {
-        let name = part.as_os_str().to_str()?;
-        if name.contains(['*', '?']) {
-            let pattern = Pattern::new(name).ok()?;
-            let matches = paths.iter().map(|folder| list(folder, &pattern, entries));
-            paths = matches.collect::<Option<Vec<_>>>()?.concat();
-        } else {
-            paths.iter_mut().for_each(|path| path.push(part));
-        }
-    }
-    paths.retain(|path| path.symlink_metadata().is_ok());
-    paths.sort();
-    Some(paths)
 }
 
-fn list(folder: &Path, pattern: &Pattern, entries: &mut usize) -> Option<Vec<PathBuf>> {
-    let as_in_bash = MatchOptions { require_literal_leading_dot: true, ..MatchOptions::new() };
-    // `.*` matches `..` in older shells, which no listing shows.
-    if pattern.matches_with("..", as_in_bash) {
-        return None;
-    }
-    let mut matches = Vec::new();
-    for entry in fs::read_dir(folder).into_iter().flatten() {
-        *entries = entries.checked_sub(1)?;
-        let name = entry.ok()?.file_name();
-        if pattern.matches_with(name.to_str()?, as_in_bash) {
-            matches.push(folder.join(name));
-        }
-    }
-    Some(matches)
+/// Links can lead deeper than a path may be long. What lies there can be opened, but not looked at.
+fn is_too_deep(path: &Path) -> bool {
+    path.as_os_str().len() > SAFE_PATH_BYTES
+        && path.file_name().is_some_and(|name| name.len() <= MAX_NAME_BYTES)
+        && path.parent().is_some_and(Path::is_dir)
 }

@@ -21,7 +21,7 @@ pub use self::run::{CallError, Outcome};
 use self::stored::Stored;
 use crate::instance::{Owned, to_json};
 use crate::store::Store;
-use crate::{Approver, Error, Policy, Result, links, system};
+use crate::{Approver, Error, Policy, Result, lookup, system};
 
 /// One agent and its sub-agents, under a policy. Clones are the same session.
 ///
@@ -77,7 +77,11 @@ impl Session {
             State::Stored(session) => session.store.files(),
         };
         let context = system::complete(context, self.policy.files().iter().cloned().chain(own));
-        receipt(self.handle(&context.into())?)
+        let receipt = receipt(self.handle(&context.into())?)?;
+        if let Some(warning) = &receipt.warning {
+            tracing::warn!("{warning}");
+        }
+        Ok(receipt)
     }
 
     /// Answers an event just as it is given.
@@ -234,19 +238,9 @@ impl Session {
         if !names_paths {
             return Ok(event);
         }
+        lookup::forget_local(&mut event.body);
         let asked = Box::new(event.clone());
-        let found = links::look_up(self.request(|session| Request::Paths { session, event: asked })?);
-        // What the caller says of a path stands.
-        match &mut event.body {
-            Body::Call(call) => {
-                call.links = found.links.into_iter().chain(call.links.clone()).collect();
-                call.globs = found.globs.into_iter().chain(call.globs.clone()).collect();
-            }
-            Body::Resolve(resolve) => {
-                resolve.links = found.links.into_iter().chain(resolve.links.clone()).collect();
-            }
-            _ => {}
-        }
+        lookup::fill_in(&mut event.body, self.request(|session| Request::Paths { session, event: asked })?);
         Ok(event)
     }
 }

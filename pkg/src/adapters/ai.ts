@@ -1,12 +1,22 @@
 // toolgate/ai: the gate for the AI SDK.
 
-import { dynamicTool, jsonSchema, type PrepareStepFunction, type ToolSet } from 'ai';
+import {
+  dynamicTool,
+  type Experimental_SandboxSession,
+  jsonSchema,
+  type ModelMessage,
+  type PrepareStepFunction,
+  type ToolSet,
+} from 'ai';
 import { fault } from '../errors.js';
+import type { Call } from '../generated/protocol.js';
 import type { BaseSession } from '../session/base.js';
 import { gatedModel } from './ai/model.js';
+import { parseContext, parseEdited, revived } from './ai/schemas.js';
 import { execute, gatedTool, partsOf, read, toolApproval } from './ai/tools.js';
-import { Gate, type GateOptions } from './gate.js';
-import { type QueuedAnswer, type QueuedOutcome, runQueued } from './queued.js';
+import { Gate } from './gate.js';
+import type { GateOptions } from './options.js';
+import { type QueuedAnswer, type QueuedOutcome, type Runner, runQueued } from './queued.js';
 import type { Scope } from './subagent.js';
 import { CONTINUE_TOOL, GO_ON } from './wording.js';
 
@@ -46,6 +56,7 @@ function gated(gate: Gate, settings: Settings): Settings {
     const message = 'The gate takes the place of `toolApproval`. Move its rules to the policy.';
     throw fault('bad_argument', message);
   }
+  gate.options.checkAgainst(Object.keys(settings.tools ?? {}));
   const made = new Set<string>();
   const tools: ToolSet = {};
   for (const [name, tool] of Object.entries(settings.tools ?? {})) {
@@ -74,26 +85,49 @@ function gated(gate: Gate, settings: Settings): Settings {
   return { tools, prepareStep, toolApproval: toolApproval(gate, made) };
 }
 
+/** The options that `gate` was given, and those of `generateText` that reach a tool. */
+export interface QueuedOptions extends GateOptions {
+  /** Each tool's context, by its name. */
+  toolsContext?: Record<string, unknown>;
+  messages?: ModelMessage[];
+  abortSignal?: AbortSignal;
+  experimental_sandbox?: Experimental_SandboxSession;
+}
+
 /**
  * Answers a request that needs a role. If that approves it, the stored call runs, once.
  *
  * @param tools The tools as they were given to `gate`.
- * @throws {ToolgateError} `unknown_request` if it has been answered, `role_required` without the role.
+ * @throws {ToolgateError} `unknown_request` if it has been answered, `role_required` without the
+ * role, and `bad_argument` for a bad edit or context, or for facts that cannot be had.
  */
-export function answerQueued(
+export async function answerQueued(
   session: BaseSession,
   tools: ToolSet,
   answer: QueuedAnswer,
-  options?: GateOptions,
+  options: QueuedOptions = {},
 ): Promise<QueuedOutcome> {
-  const find = (name: string, toolCallId: string) => {
+  const { toolsContext, messages = [], abortSignal, experimental_sandbox } = options;
+  const runner = ({ tool: name, id: toolCallId }: Call, given: unknown): Runner | undefined => {
     const tool = tools[name];
-    return (
-      tool?.execute && {
-        run: (args: unknown) => execute(tool, args, { toolCallId, messages: [] }),
-        read,
-      }
-    );
+    if (!tool?.execute) return undefined;
+    let context: unknown;
+    return {
+      async prepare() {
+        abortSignal?.throwIfAborted();
+        context = await parseContext(name, tool, given);
+      },
+      parse: (edit) => parseEdited(tool, edit),
+      async run(args) {
+        const execution = { toolCallId, messages, abortSignal, context, experimental_sandbox };
+        return execute(tool, await revived(tool, args), execution);
+      },
+      read,
+    };
   };
-  return runQueued(session, answer, find, options);
+  const context = (name: string) => ({
+    given: toolsContext?.[name],
+    option: `toolsContext.${name}`,
+  });
+  return runQueued(session, answer, { names: Object.keys(tools), context, runner }, options);
 }

@@ -1,34 +1,19 @@
 // One agent's turns and calls, in the steps that every framework has: the adapters only translate.
 
 import { DeniedError, failure, messageOf, ToolgateError } from '../errors.js';
-import type { Decision, Response } from '../generated/protocol.js';
+import type { Decision, Pending, Response } from '../generated/protocol.js';
 import type { BaseSession } from '../session/base.js';
-import { runCall } from '../session/run.js';
-import type { CallOptions, Outcome, Resolution } from '../session/types.js';
-import { type Args, redeem, unlessApproved } from './redeem.js';
+import { factsNow, type Hooks, runCall } from '../session/run.js';
+import type { Outcome, Resolution } from '../session/types.js';
+import { type Args, type ModelCall, parseEdit } from './call.js';
+import { isHidden } from './hidden.js';
+import { keep } from './kept.js';
+import { type GateOptions, OptionsByTool } from './options.js';
+import { redeem, unlessApproved } from './redeem.js';
+import { isQueuedAs, withdrawRepeat } from './repeats.js';
 import { charsOf } from './size.js';
 import type { Scope } from './subagent.js';
 import * as say from './wording.js';
-
-/** What the host knows about one tool. */
-export interface ToolOptions extends Omit<CallOptions<Args>, 'agent'> {
-  /** For a tool that reports failure in its output. A failed call sets no `unless_after` mark. */
-  failed?: (output: unknown) => boolean;
-}
-
-export interface GateOptions {
-  /** By the tool's name. */
-  tools?: Record<string, ToolOptions>;
-}
-
-/** A call as a model made it. */
-export interface ModelCall {
-  id: string;
-  tool: string;
-  args: Args;
-  /** The framework's own flag on the tool. */
-  requires_approval?: boolean;
-}
 
 /** What a framework is to do with a call. */
 export type Ruling = Verdict | { action: 'pause'; ask: Decision };
@@ -48,7 +33,7 @@ export interface Request {
 export interface Turn {
   /** The model owes an explanation, so it gets no tools, and its reply does not end the run. */
   explains: boolean;
-  offers(tool: string): boolean;
+  offers(tool: string, alias?: string): boolean;
   /** To add as a last message, for this request alone. */
   note?: string;
 }
@@ -60,19 +45,21 @@ export class Gate {
   readonly session: BaseSession;
   /** None for the root. */
   readonly agent?: string;
-  readonly #tools: Map<string, ToolOptions>;
+  readonly options: OptionsByTool;
   /** The calls that were judged fit to run and have not started. */
   readonly #admitted = new Map<string, ModelCall>();
   /** The ids of the calls that came back from a pause, and so may run only on their approval. */
   readonly #resumed = new Set<string>();
   readonly #warnings = new Set<string>();
+  /** The requests that were waiting as this turn began. */
+  #waiting: Pending[] = [];
   #reminder?: string;
   #stop?: Decision;
 
-  constructor(scope: Scope, { tools = {} }: GateOptions = {}) {
+  constructor(scope: Scope, { tools }: GateOptions = {}) {
     if ('session' in scope) ({ session: this.session, agent: this.agent } = scope);
     else this.session = scope;
-    this.#tools = new Map(Object.entries(tools));
+    this.options = new OptionsByTool(tools);
   }
 
   /** @throws {DeniedError} when the agent has to stop. */
@@ -91,7 +78,10 @@ export class Gate {
     const reminder = explains && (this.#reminder ?? say.EXPLAIN);
     const note = [...this.#warnings, decision.warning, reminder].filter(Boolean).join('\n\n');
     this.#warnings.clear();
-    const offers = (tool: string) => !explains && !decision.hidden?.includes(tool);
+    const offers = (tool: string, alias?: string) => {
+      const { server } = this.options.of(tool);
+      return !explains && !isHidden(decision.hidden, { tool, server, alias });
+    };
     return { explains, offers, note: note || undefined };
   }
 
@@ -106,25 +96,37 @@ export class Gate {
     const { facts, ...known } = this.#described(call);
     let decision: Decision;
     try {
-      const told = typeof facts === 'function' ? await facts(call.args) : facts;
+      const told = await factsNow(facts, call.args);
       decision = await this.session.send({ event: 'call', ...known, facts: told });
     } catch (error) {
       // Arguments that JSON cannot hold are the model's mistake, and no reason to end its run.
       return { action: 'refuse', text: say.notRun(failure(error).error.message) };
     }
-    if (decision.decision !== 'ask') return this.#verdict(call, decision);
+    if (decision.decision === 'deny' || decision.decision === 'stop') {
+      return this.#verdict(call, decision);
+    }
     // A sub-agent lives inside its parent's call, so it can neither pause nor leave a request behind.
-    if (this.agent) return this.#admit(call);
-    if (decision.role) return { action: 'refuse', text: say.queued(decision) };
-    return this.session.host.approver ? this.#admit(call) : { action: 'pause', ask: decision };
+    if (decision.decision === 'ask' && this.agent) return this.#admit(call);
+    if (decision.decision === 'ask' && decision.role) return this.#queue(call, decision);
+
+    // Facts or marks may have changed, so that this needs no role though the same call still waits for one.
+    if (this.#waiting.some((pending) => isQueuedAs(pending, known, call.alias))) {
+      const earlier = await withdrawRepeat(this.session, known, call.alias);
+      if (earlier) return { action: 'refuse', text: say.stillQueued(earlier.ask) };
+    }
+    if (decision.decision === 'allow') return this.#verdict(call, decision);
+    if (this.session.host.approver) return this.#admit(call);
+    this.#keep(call, decision);
+    return { action: 'pause', ask: decision };
   }
 
   /** Takes the answer that a framework brings back for a call that it paused with `request`. */
   async resume(call: ModelCall, request: string | undefined, answer: Resolution): Promise<Verdict> {
     this.#resumed.add(call.id);
-    const decision = await redeem(this.session, this.#described(call), request, answer);
+    const described = this.#described(call);
+    const decision = await redeem(this.session, described, call.alias, request, answer);
     if (decision.decision !== 'ask') return this.#verdict(call, decision);
-    if (decision.role) return { action: 'refuse', text: say.queued(decision) };
+    if (decision.role) return this.#queue({ ...call, args: decision.args ?? call.args }, decision);
     // The request is closed at the next turn, like any whose call has a result.
     return { action: 'refuse', text: say.ASKS_NOW };
   }
@@ -132,25 +134,32 @@ export class Gate {
   /**
    * Claims a call, runs it and reports its result. It is judged once more, whatever came before.
    * `read` finds, in what the framework returns, the tool's own output and whether it failed.
+   * `answer` takes the place of the session's approver.
    */
   async run<Result>(
     call: ModelCall,
     tool: (args: Args) => Result,
     read = (result: Awaited<Result>): Reading => ({ output: result }),
+    answer?: Hooks['answer'],
   ): Promise<Outcome<Awaited<Result>>> {
-    const { requires_approval } = this.#admitted.get(call.id) ?? call;
+    const { requires_approval, context } = this.#admitted.get(call.id) ?? call;
     this.#admitted.delete(call.id);
     let returned: { output: Awaited<Result> } | undefined;
     const start = async (args: Args) => {
       returned = { output: await tool(args) };
       const { output, failed } = read(returned.output);
       // The session hears of a failure, and the model still gets the tool's own words.
-      if (failed || this.#tools.get(call.tool)?.failed?.(output)) throw output;
+      if (failed || this.options.of(call.tool).failed?.(output)) throw output;
       return output;
     };
-    const described = this.#described({ ...call, requires_approval });
-    const veto = this.#resumed.has(call.id) ? unlessApproved : undefined;
-    const outcome = await runCall(this.session, described, start, veto).catch(lacksRole);
+    const described = this.#described({ ...call, requires_approval, context });
+    const hooks: Hooks = {
+      alwaysTakesTurn: true,
+      answer,
+      parseEdit: (args) => parseEdit(call, args),
+      veto: this.#resumed.has(call.id) ? unlessApproved : undefined,
+    };
+    const outcome = await runCall(this.session, described, start, hooks).catch(lacksRole);
 
     const { decision } = outcome;
     this.#hear(decision);
@@ -164,10 +173,41 @@ export class Gate {
     return outcome as Outcome<never>;
   }
 
+  /**
+   * Runs a call that only passes the conversation to another gated agent, and so has no risk of its
+   * own. No framework can pause one or give it a result, so a denial goes in the model's next request.
+   */
+  async handOff(
+    call: ModelCall,
+    work: (args: Args) => Promise<unknown>,
+    answer: Hooks['answer'],
+  ): Promise<Outcome<unknown>> {
+    const described = { risk: 'low' as const, is_write: false, ...this.#described(call) };
+    const start = async (args: Args) => void (await work(args));
+    const outcome = await runCall(this.session, described, start, { answer }).catch(lacksRole);
+    this.#hear(outcome.decision);
+    if (outcome.status === 'denied') this.#warnings.add(say.noHandoff(call.tool, outcome.decision));
+    else if ('ok' in outcome.receipt) this.#reminder = outcome.receipt.reminder;
+    return outcome;
+  }
+
   #described(call: ModelCall) {
-    const { failed: _, ...options } = this.#tools.get(call.tool) ?? {};
-    const requires_approval = call.requires_approval || options.requires_approval || undefined;
-    return { ...options, ...call, requires_approval, agent: this.agent };
+    return { ...this.options.describe(call), agent: this.agent };
+  }
+
+  /** Leaves a call for an approver with a role, unless the same call waits for one already. */
+  async #queue(call: ModelCall, ask: Decision): Promise<Verdict> {
+    const earlier = await withdrawRepeat(this.session, this.#described(call), call.alias);
+    if (earlier) return { action: 'refuse', text: say.stillQueued(earlier.ask) };
+    this.#keep(call, ask);
+    return { action: 'refuse', text: say.queued(ask) };
+  }
+
+  #keep({ tool, context }: ModelCall, { request = '' }: Decision): void {
+    const { facts, ...options } = this.options.of(tool);
+    // Facts that were given as a value will be as old as the stored ones.
+    const lookUp = typeof facts === 'function' ? facts : undefined;
+    keep(this.session, request, { options: { ...options, facts: lookUp }, context });
   }
 
   #verdict(call: ModelCall, decision: Decision): Verdict {
@@ -195,7 +235,8 @@ export class Gate {
       await session.send({ event: 'result', agent, id, cancelled: true }).catch(failure);
     }
     if (agent) return;
-    for (const { request, call, ask, agent: asker } of await session.pending()) {
+    this.#waiting = await session.pending();
+    for (const { request, call, ask, agent: asker } of this.#waiting) {
       if (asker !== 'root' || ask.role || !isOver(call.id)) continue;
       const refusal = await session
         .send({ event: 'resolve', request, approve: false })
@@ -211,10 +252,4 @@ function lacksRole(error: unknown): Outcome<never> {
   const reason = messageOf(error);
   const result = say.notRun('It needs an approver with another role.');
   return { status: 'denied', decision: { decision: 'deny', code: 'refused', reason, result } };
-}
-
-/** A tool's input as the gate takes it. One that is no object goes by the name `input`. */
-export function argsOf(input: unknown): Args {
-  const isObject = typeof input === 'object' && input !== null && !Array.isArray(input);
-  return isObject ? (input as Args) : { input };
 }

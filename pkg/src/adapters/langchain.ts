@@ -6,17 +6,26 @@ import {
   type BaseMessage,
   createMiddleware,
   HumanMessage,
-  type StructuredTool,
   type ToolApprovalRequest,
   type ToolCallRequest,
   ToolMessage,
 } from 'langchain';
 import { DeniedError, messageOf } from '../errors.js';
-import type { Decision } from '../generated/protocol.js';
+import type { Call, Decision } from '../generated/protocol.js';
 import type { BaseSession } from '../session/base.js';
 import type { Resolution } from '../session/types.js';
 import { randomId } from '../system.js';
-import { argsOf, Gate, type GateOptions, type ModelCall, type Ruling } from './gate.js';
+import { argsOf, type ModelCall, parseEdit } from './call.js';
+import { Gate, type Ruling } from './gate.js';
+import {
+  checkArgs,
+  isCallInCall,
+  NESTED_CALL,
+  type QueuedTool,
+  runnerOf,
+  type ToolSurroundings,
+} from './langchain/tools.js';
+import type { GateOptions } from './options.js';
 import { type QueuedAnswer, type QueuedOutcome, runQueued } from './queued.js';
 import type { Scope } from './subagent.js';
 import { GO_ON, notRun, reasonsOf, UNANSWERED } from './wording.js';
@@ -26,6 +35,8 @@ export * from './shared.js';
 /** The value of the gate's interrupts: LangChain's own for one call, with the gate's ask. */
 export interface ApprovalRequest extends ToolApprovalRequest {
   ask: Decision;
+  /** What was wrong with the edit that last answered this request. */
+  error?: string;
 }
 
 /**
@@ -55,6 +66,7 @@ export function gate(scope: Scope, options?: GateOptions): AgentMiddleware {
 
     async wrapModelCall(request, handler) {
       const { tools } = request;
+      gate.options.checkAgainst(tools.map((tool) => String(tool.name)));
       const messages = withResults(request.messages);
       const last = messages.at(-1);
       const { explains, offers, note } = await gate.turn({
@@ -77,7 +89,9 @@ export function gate(scope: Scope, options?: GateOptions): AgentMiddleware {
       for (const call of reply.tool_calls ?? []) {
         call.id ??= randomId();
         if (!tools.some((tool) => tool.name === call.name)) continue;
-        remarks.rulings.push([call.id, await gate.judge(callOf(call))]);
+        if (isCallInCall(call.args)) continue;
+        const { context } = request.runtime;
+        remarks.rulings.push([call.id, await gate.judge({ ...callOf(call), context })]);
       }
       Object.assign(reply.response_metadata, { [NAME]: remarks });
       return response;
@@ -85,10 +99,11 @@ export function gate(scope: Scope, options?: GateOptions): AgentMiddleware {
 
     async wrapToolCall(request, handler) {
       const { toolCall } = request;
+      if (isCallInCall(toolCall.args)) return failed(toolCall, notRun(NESTED_CALL));
       const ruling = await verdict(gate, request);
       if (ruling.action === 'refuse') return failed(toolCall, ruling.text);
       const outcome = await gate.run(
-        callOf({ ...toolCall, args: ruling.args ?? toolCall.args }),
+        callOf({ ...toolCall, args: ruling.args ?? toolCall.args }, request.tool),
         (args) => handler({ ...request, toolCall: { ...toolCall, args } }),
         // A message's ids differ from call to call, which would hide a loop.
         (result) =>
@@ -115,7 +130,7 @@ export function gate(scope: Scope, options?: GateOptions): AgentMiddleware {
 }
 
 async function verdict(gate: Gate, { toolCall, tool, state, runtime }: ToolCallRequest) {
-  const call = callOf(toolCall);
+  const call = { ...callOf(toolCall, tool), context: runtime.context };
   const remarks = remarksOn(state.messages.findLast(AIMessage.isInstance));
   const missing: Ruling = { action: 'refuse', text: notRun(`There is no tool \`${call.tool}\`.`) };
   const ruling: Ruling =
@@ -131,7 +146,14 @@ async function verdict(gate: Gate, { toolCall, tool, state, runtime }: ToolCallR
     description: reasonsOf(ask),
     ask,
   };
-  return gate.resume(call, ask.request, resolutionOf(runtime.interrupt?.(question)));
+  let answer = resolutionOf(runtime.interrupt?.(question));
+  while (answer.args) {
+    const [parsed] = await Promise.allSettled([parseEdit(call, answer.args)]);
+    if (parsed.status === 'fulfilled') break;
+    // The request has not been spent, so the run pauses for it again.
+    answer = resolutionOf(runtime.interrupt?.({ ...question, error: messageOf(parsed.reason) }));
+  }
+  return gate.resume(call, ask.request, answer);
 }
 
 /** Reads one of LangChain's decisions. Whatever is not understood refuses. */
@@ -156,8 +178,8 @@ function remarksOn(message?: BaseMessage): Remarks | undefined {
   return Object(message?.response_metadata)[NAME];
 }
 
-function callOf({ id = randomId(), name, args }: ToolCall): ModelCall {
-  return { id, tool: name, args: argsOf(args) };
+function callOf({ id = randomId(), name, args }: ToolCall, tool?: object): ModelCall {
+  return { id, tool: name, args: argsOf(args), parse: (edit) => checkArgs(tool, edit) };
 }
 
 function readable(message: BaseMessage): unknown {
@@ -181,20 +203,26 @@ function failed({ id = '', name }: ToolCall, content: string): ToolMessage {
   return new ToolMessage({ tool_call_id: id, name, content, status: 'error' });
 }
 
+/** The options that `gate` was given, and what an agent's run would give a tool. */
+export interface QueuedOptions extends GateOptions, ToolSurroundings {}
+
 /**
  * Answers a request that needs a role. If that approves it, the stored call runs, once.
  *
- * @throws {ToolgateError} `unknown_request` if it has been answered, `role_required` without the role.
+ * @throws {ToolgateError} `unknown_request` if it has been answered, `role_required` without the
+ * role, and `bad_argument` for a bad edit, or for facts or a context that cannot be had.
  */
-export function answerQueued(
+export async function answerQueued(
   session: BaseSession,
-  tools: readonly Pick<StructuredTool, 'name' | 'invoke'>[],
+  tools: readonly QueuedTool[],
   answer: QueuedAnswer,
-  options?: GateOptions,
+  options: QueuedOptions = {},
 ): Promise<QueuedOutcome> {
-  const find = (name: string) => {
-    const tool = tools.find((candidate) => candidate.name === name);
-    return tool && { run: (args: unknown) => tool.invoke(args) };
+  const names = tools.map(({ name }) => name);
+  const context = () => ({ given: options.context ?? options.config?.context, option: 'context' });
+  const runner = (call: Call, context: unknown) => {
+    const tool = tools.find(({ name }) => name === call.tool);
+    return tool && runnerOf(tool, call.id, { ...options, context });
   };
-  return runQueued(session, answer, find, options);
+  return runQueued(session, answer, { names, context, runner }, options);
 }

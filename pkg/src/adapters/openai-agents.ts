@@ -3,26 +3,26 @@
 import {
   type Agent,
   type FunctionTool,
+  getClientToolSearchExecutor,
+  getHandoff,
   Handoff,
   type ModelProvider,
-  RunContext,
+  type RunContext,
   type Tool,
   tool,
 } from '@openai/agents';
 import { DeniedError, fault } from '../errors.js';
+import type { Call } from '../generated/protocol.js';
 import type { BaseSession } from '../session/base.js';
-import { Gate, type GateOptions, type Reading } from './gate.js';
-import {
-  type Action,
-  functionAction,
-  patchAction,
-  SDK_ERROR,
-  shellAction,
-} from './openai-agents/actions.js';
+import { Gate } from './gate.js';
+import { SDK_ERROR } from './openai-agents/actions.js';
+import { McpAliases } from './openai-agents/aliases.js';
+import { gatedHandoff } from './openai-agents/handoffs.js';
 import { gatedModel } from './openai-agents/model.js';
+import { runnerOf, toolFor } from './openai-agents/queued.js';
 import { Toolbox } from './openai-agents/tools.js';
+import type { GateOptions } from './options.js';
 import { type QueuedAnswer, type QueuedOutcome, runQueued } from './queued.js';
-import type { Args } from './redeem.js';
 import { type Scope, type SubagentOptions, subagent } from './subagent.js';
 import { CONTINUE_TOOL, GO_ON } from './wording.js';
 
@@ -38,8 +38,15 @@ export interface AgentOptions extends GateOptions {
 
 /** The agent that each gated one is a copy of, so that none is gated twice. */
 const originals = new WeakMap<AnyAgent, AnyAgent>();
-/** What `asSubagent` was given, by the tool that it made. */
-const children = new WeakMap<object, (parent: Scope, options: AgentOptions) => FunctionTool>();
+/** What `asSubagent` was given, by the `invoke` of the tool that it made, which `toolNamespace` keeps. */
+const children = new WeakMap<object, Child>();
+
+interface Child {
+  agent: AnyAgent;
+  invokeUnder(parent: Scope, options: AgentOptions): FunctionTool['invoke'];
+}
+
+type Target = AnyAgent['handoffs'][number];
 
 /**
  * A copy of an agent that is behind the gate, with its MCP tools and all that it hands off to.
@@ -64,10 +71,12 @@ export function gate<Given extends AnyAgent>(
     const copy: AnyAgent = Object.assign(Object.create(Object.getPrototypeOf(original)), original);
     copies.set(original, copy);
     originals.set(copy, original);
-    const toolbox = new Toolbox(gate, copy);
-    const admit = (given: Tool) => toolbox.gated(children.get(given)?.(scope, options) ?? given);
+    const toolbox = new Toolbox(gate, copy, (given) => adopted(given, scope, options));
     // Frozen, and with no `clone`, since a tool that was added later would run unchecked.
-    const tools = Object.freeze([...original.tools.map(admit), continuation()]);
+    const tools = Object.freeze([
+      ...original.tools.map((given) => toolbox.gated(given)),
+      continuation(),
+    ]);
     Object.defineProperty(copy, 'tools', { value: tools, writable: false });
     copy.clone = () => {
       throw fault(
@@ -75,14 +84,73 @@ export function gate<Given extends AnyAgent>(
         'A gated agent cannot be cloned, and so cannot be a SandboxAgent. Clone it before `gate`.',
       );
     };
-    copy.getMcpTools = async (...args) => (await original.getMcpTools(...args)).map(admit);
-    copy.model = gatedModel(gate, original.model, options.modelProvider);
-    copy.handoffs = original.handoffs.map((target) =>
-      target instanceof Handoff ? target.clone({ agent: copyOf(target.agent) }) : copyOf(target),
-    );
+    const aliases = new McpAliases(original);
+    copy.getMcpTools = async (context, ...rest) => {
+      const listed = await original.getMcpTools(context, ...rest);
+      await aliases.learn(listed, context);
+      return listed.map((given) => toolbox.gated(given, aliases.of(given.name)));
+    };
+    copy.model = gatedModel(gate, original.model, aliases, options.modelProvider);
+    gateHandoffs(copy, original);
     return copy;
   }
+
+  function gateHandoffs(copy: AnyAgent, original: AnyAgent): void {
+    const toCopy = (target: Target) =>
+      target instanceof Handoff ? target.clone({ agent: copyOf(target.agent) }) : copyOf(target);
+    let targets: Target[] = original.handoffs.map(toCopy);
+    Object.defineProperty(copy, 'handoffs', {
+      // An agent that is added later is gated by the time that the SDK looks.
+      get() {
+        for (const [index, target] of targets.entries()) {
+          const isGated = originals.has(target instanceof Handoff ? target.agent : target);
+          if (!isGated) targets[index] = toCopy(target);
+        }
+        return targets;
+      },
+      set(given: Target[]) {
+        targets = [...given];
+      },
+    });
+    copy.getEnabledHandoffs = async (context) => {
+      const enabled = await original.getEnabledHandoffs.call(copy, context);
+      return enabled.map((handoff) => gatedHandoff(gate, copy, handoff));
+    };
+  }
+
+  const { names, mayGrow } = toolsReachedFrom(agent);
+  // While more tools may come, a name is checked only as its tool is called.
+  if (mayGrow) gate.options.meet(names);
+  else gate.options.checkAgainst(names);
   return copyOf(agent) as Given;
+}
+
+/** The tools of an agent, its handoffs and its children, and whether a run may bring more. */
+function toolsReachedFrom(first: AnyAgent): { names: string[]; mayGrow: boolean } {
+  const names: string[] = [];
+  let mayGrow = false;
+  const agents = new Set([originals.get(first) ?? first]);
+  for (const agent of agents) {
+    mayGrow ||= agent.mcpServers.length > 0;
+    for (const given of agent.tools) {
+      names.push(given.name);
+      mayGrow ||= getClientToolSearchExecutor(given) !== undefined;
+      const child = given.type === 'function' && children.get(given.invoke);
+      if (child) agents.add(originals.get(child.agent) ?? child.agent);
+    }
+    for (const { toolName, agent: next } of agent.handoffs.map(getHandoff)) {
+      names.push(toolName);
+      agents.add(originals.get(next) ?? next);
+    }
+  }
+  return { names, mayGrow };
+}
+
+/** A tool of `asSubagent` as a child of `parent`, and any other as it is. */
+function adopted(given: Tool, parent: Scope, options: AgentOptions): Tool {
+  if (given.type !== 'function') return given;
+  const child = children.get(given.invoke);
+  return child ? { ...given, invoke: child.invokeUnder(parent, options) } : given;
 }
 
 function continuation(): FunctionTool {
@@ -107,45 +175,50 @@ export function asSubagent(
       );
     },
   };
-  children.set(unbound, (parent, options) => ({
-    ...face,
-    invoke(...call) {
-      const work = (child: Scope) => toolOf(gate(child, agent, options)).invoke(...call);
-      return subagent(parent, work, { name: face.name, profile, budget }).catch((error) => {
-        if (!(error instanceof DeniedError)) throw error;
-        return `${SDK_ERROR} ${error.message}`;
-      });
-    },
-  }));
+  children.set(unbound.invoke, {
+    agent,
+    invokeUnder:
+      (parent, options) =>
+      (...call) => {
+        const work = (child: Scope) => toolOf(gate(child, agent, options)).invoke(...call);
+        return subagent(parent, work, { name: face.name, profile, budget }).catch((error) => {
+          if (!(error instanceof DeniedError)) throw error;
+          return `${SDK_ERROR} ${error.message}`;
+        });
+      },
+  });
   return unbound;
 }
 
 export type AsSubagentOptions = Partial<Parameters<AnyAgent['asTool']>[0]> &
   Omit<SubagentOptions, 'name'>;
 
+/** The options that `gate` was given, and those of `run` that reach a tool. */
+export interface QueuedOptions<Context> extends AgentOptions {
+  context?: Context | RunContext<Context>;
+  signal?: AbortSignal;
+  /** The agent that the tool's input guardrails are shown, when they check an edit. */
+  agent?: AnyAgent;
+}
+
 /**
  * Answers a request that needs a role. If that approves it, the stored call runs, once.
  *
  * @param tools The tools as the agent had them before `gate`.
- * @throws {ToolgateError} `unknown_request` if it has been answered, `role_required` without the role.
+ * @throws {ToolgateError} `unknown_request` if it has been answered, `role_required` without the
+ * role, and `bad_argument` for a bad edit, or for facts or a context that cannot be had.
  */
-export function answerQueued<Context>(
+export async function answerQueued<Context>(
   session: BaseSession,
   tools: Tool<Context>[],
   answer: QueuedAnswer,
-  options: AgentOptions & { context?: Context } = {},
+  options: QueuedOptions<Context> = {},
 ): Promise<QueuedOutcome> {
-  const context = new RunContext(options.context);
-  const runner = <Result>({ perform, read }: Action<Result>) => ({
-    run: (args: Args) => perform(args, context),
-    read: read as (result: unknown) => Reading,
-  });
-  const find = (name: string) => {
-    const given = tools.find((candidate) => candidate.name === name) as Tool | undefined;
-    const tool = (given && children.get(given)?.(session, options)) ?? given;
-    if (tool?.type === 'function') return runner(functionAction(tool));
-    if (tool?.type === 'apply_patch') return runner(patchAction(tool));
-    return tool?.type === 'shell' && tool.shell ? runner(shellAction(tool.shell)) : undefined;
+  const names = tools.map(({ name }) => name);
+  const context = () => ({ given: options.context, option: 'context' });
+  const runner = (call: Call, context: unknown) => {
+    const given = toolFor(call, tools as Tool[]);
+    return given && runnerOf(adopted(given, session, options), call.id, { ...options, context });
   };
-  return runQueued(session, answer, find, options);
+  return runQueued(session, answer, { names, context, runner }, options);
 }

@@ -4,29 +4,35 @@
 import { failure } from '../errors.js';
 import type { Decision } from '../generated/protocol.js';
 import type { BaseSession } from '../session/base.js';
+import { factsNow } from '../session/run.js';
 import type { Resolution, ToolCall } from '../session/types.js';
+import { type Args, aliasOf, canonical } from './call.js';
 import * as say from './wording.js';
-
-export type Args = Record<string, unknown>;
 
 /** Answers a paused call, if it is the very call that `request` showed. A chat client has no role. */
 export async function redeem(
   session: BaseSession,
-  { facts: _, ...call }: ToolCall<Args>,
+  { facts, ...call }: ToolCall<Args>,
+  alias: string | undefined,
   request: string | undefined,
   { approve, args, remember, reason }: Resolution,
 ): Promise<Decision> {
   const pending = (await session.pending()).find((held) => held.request === request);
   if (!pending) {
     // It may have been answered through the session itself, and not have run yet.
-    const { decision } = await session.explain(call);
+    const { decision } = await session.explain({
+      ...call,
+      facts: await factsNow(facts, call.args),
+    });
     const stands = decision.code === 'approved' ? approve : decision.decision === 'deny';
     return stands ? decision : denial(say.STALE);
   }
-  if (identity(pending.call) !== identity(call)) return denial(say.ALTERED);
+  const shownAlias = aliasOf(pending.call) ?? alias;
+  if (identity(pending.call) !== identity(call) || shownAlias !== alias) return denial(say.ALTERED);
   if (pending.ask.role) return pending.ask;
+  const fresh = approve ? await factsNow(facts, args ?? call.args) : undefined;
   const answer = await session
-    .send({ event: 'resolve', request, approve, args, remember, reason })
+    .send({ event: 'resolve', request, approve, args, facts: fresh, remember, reason })
     .catch(failure);
   if (!('error' in answer)) return answer;
   return denial(answer.error.code === 'unknown_request' ? say.STALE : answer.error.message);
@@ -45,9 +51,5 @@ function denial(reason: string): Decision {
 }
 
 function identity({ id, tool, args = {} }: Partial<ToolCall<Args>>): string {
-  const sorted = (_: string, value: unknown) =>
-    typeof value === 'object' && value !== null && !Array.isArray(value)
-      ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)))
-      : value;
-  return JSON.stringify([id, tool, args], sorted);
+  return canonical([id, tool, args]);
 }

@@ -12,6 +12,12 @@ export const queued = ({ reason, role }: Decision) =>
   `This call is queued for an approver with the role \`${role}\`, and runs if they approve. ` +
   `${reason} Do not make the call again. Tell the user that it is waiting, and go on.`;
 
+export const stillQueued = (earlier: Decision) =>
+  `The same call was made before, and it runs once at most. ${queued(earlier)}`;
+
+export const noHandoff = (tool: string, { reason }: Decision) =>
+  `The handoff \`${tool}\` did not happen, so the conversation is still yours. ${reason}`;
+
 export const STALE =
   'Its approval has been used already, has expired, or was never asked for. ' +
   'If it was used, the call ran then: do not make it again without asking the user.';

@@ -31,8 +31,22 @@ export abstract class BaseSession {
   /** How a call would be decided now, stage by stage. It changes nothing. */
   abstract explain(call: CallToExplain): Explanation | Promise<Explanation>;
 
+  /**
+   * Whether the verdict on a `call` event may turn on its facts.
+   * @internal
+   */
+  abstract readsFacts(event: Event): boolean | Promise<boolean>;
+
   /** The requests that wait for an approver, oldest first. */
   abstract pending(): Pending[] | Promise<Pending[]>;
+
+  /**
+   * Runs `work` while no other process that shares this session's store runs any, if the store can.
+   * @internal
+   */
+  exclusive<T>(work: () => Promise<T>): Promise<T> {
+    return work();
+  }
 
   /** @internal */
   now(): number {

@@ -10,7 +10,7 @@ import type {
   Status,
 } from '../generated/protocol.js';
 import { encode } from '../json.js';
-import { explain, namesPaths, withLinks } from '../links.js';
+import { explain, namesPaths, withLinks } from '../lookup.js';
 import { type Handle, request } from '../module.js';
 import { randomId } from '../system.js';
 import { AuditLog } from './audit-log.js';
@@ -100,6 +100,11 @@ export class Session extends BaseSession {
 
   explain(call: CallToExplain): Explanation {
     return explain(this.#handle.id, call, this.host);
+  }
+
+  /** @internal */
+  readsFacts(event: Event): boolean {
+    return request({ reads_facts: { session: this.#handle.id, event } });
   }
 
   /** Its requests, grants, marks and budgets as of `at`, or else of its latest event. */

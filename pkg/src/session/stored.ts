@@ -7,11 +7,12 @@ import type {
   Failure,
   Grant,
   Pending,
+  Receipt,
   Status,
   Transaction,
 } from '../generated/protocol.js';
 import { encode } from '../json.js';
-import { explain, namesPaths, withLinks } from '../links.js';
+import { explain, namesPaths, withLinks } from '../lookup.js';
 import { request } from '../module.js';
 import { Queue } from '../queue.js';
 import type { SessionRecord, Store } from '../store/store.js';
@@ -20,6 +21,9 @@ import { BaseSession } from './base.js';
 import { startOf } from './context.js';
 import type { AnswerTo, CallToExplain, HostOptions, SessionOptions } from './types.js';
 import { answerToFault, bounded, reportNotice } from './wire.js';
+
+/** A server resumes a session for each message, and would fill its log with the same line. */
+const printedWarnings = new Set<string>();
 
 /**
  * A session whose state is in a store, where any process can carry it on. Each event is one atomic
@@ -32,6 +36,7 @@ export class StoredSession extends BaseSession {
   readonly #store: Store;
   readonly #queue = new Queue();
   #resumed = false;
+  #warning?: string;
 
   private constructor(id: string, policy: Compiled, store: Store, host: HostOptions) {
     super(host);
@@ -45,16 +50,32 @@ export class StoredSession extends BaseSession {
     const { id = randomId() } = options;
     const session = new StoredSession(id, policy, store, options);
     const receipt = orThrow(await session.handle(startOf({ ...options, id }, policy.files)));
-    session.#resumed = receipt.resumed === true;
+    session.#takeUp(receipt);
     return session;
   }
 
   /** @internal */
   static async resume(policy: Compiled, store: Store, id: string, options: HostOptions = {}) {
     const session = new StoredSession(id, policy, store, options);
-    await session.#read();
-    session.#resumed = true;
+    const { snapshot } = await session.#read();
+    // For a session that has begun, `start` changes nothing, so there is nothing to commit.
+    const transact = { event: '{"event":"start"}', policy: policy.id, snapshot, at: null };
+    session.#takeUp(JSON.parse(request<Transaction>({ transact }).answer));
     return session;
+  }
+
+  #takeUp({ resumed, warning }: Receipt): void {
+    this.#resumed = resumed === true;
+    this.#warning = warning;
+    if (warning && !printedWarnings.has(warning)) {
+      printedWarnings.add(warning);
+      console.warn(`toolgate, session ${JSON.stringify(this.id)}: ${warning}`);
+    }
+  }
+
+  /** Set if `replacePolicy` was called on it earlier. It says whether that policy still holds. */
+  get warning(): string | undefined {
+    return this.#warning;
   }
 
   /** Whether the store knew this id. If so, the session has the context that it began with. */
@@ -94,6 +115,12 @@ export class StoredSession extends BaseSession {
     return this.#opened(snapshot, (session) => explain(session, call, this.host));
   }
 
+  /** @internal */
+  async readsFacts(event: Event): Promise<boolean> {
+    const { snapshot } = await this.#read();
+    return this.#opened(snapshot, (session) => request({ reads_facts: { session, event } }));
+  }
+
   /** Its requests, grants, marks and budgets as of `at`, else the store's time, else its latest event. */
   async status(at?: number): Promise<Status> {
     const { snapshot, now } = await this.#read();
@@ -114,6 +141,11 @@ export class StoredSession extends BaseSession {
   /** Its whole state, for `policy.restore`. */
   async snapshot(): Promise<string> {
     return (await this.#read()).snapshot;
+  }
+
+  /** @internal */
+  override exclusive<T>(work: () => Promise<T>): Promise<T> {
+    return this.#store.exclusive ? this.#store.exclusive(work) : work();
   }
 
   async #step(event: string, prepare: (snapshot?: string) => string): Promise<string> {

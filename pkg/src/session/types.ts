@@ -55,7 +55,7 @@ type Facts = Record<string, unknown>;
 /** What the host knows about a call, besides its tool and arguments. */
 export interface CallOptions<Args> extends Omit<Call, 'id' | 'tool' | 'args' | 'facts' | 'claim'> {
   agent?: string;
-  /** For `$facts.` in conditions. A function is asked again when an approver edits the arguments. */
+  /** For `$facts.` in conditions. A function is asked again after an approval, with any edit. */
   facts?: Facts | ((args: Args) => Facts | PromiseLike<Facts>);
 }
 

@@ -10,6 +10,12 @@ declare const POSTGRES_SCHEMA: string;
 const QUERY_TIMEOUT = 30_000;
 const CONNECT_TIMEOUT = 10_000;
 
+/** Holds the store's one turn until the transaction or its connection ends, however long a tool runs. */
+const TAKE_TURN = `BEGIN ISOLATION LEVEL READ COMMITTED;
+  SET LOCAL idle_in_transaction_session_timeout = 0;
+  SET LOCAL lock_timeout = '20s';
+  SELECT pg_advisory_xact_lock(hashtextextended('toolgate turn ' || 'toolgate_sessions'::regclass::oid, 0))`;
+
 /** The part of a `pg.Pool` that the store uses. */
 interface Pool {
   connect(): Promise<Client>;
@@ -122,6 +128,23 @@ export class PostgresStore implements Store {
       checkIdle(idle),
     ]);
     return Number(row?.count);
+  }
+
+  async exclusive<T>(work: () => Promise<T>): Promise<T> {
+    if (Object(this.#pool).options?.max === 1) {
+      const message =
+        'A queued call with facts needs two connections, one to hold its turn. Raise the `max` of the pool.';
+      throw fault('store', message);
+    }
+    const [ended] = await this.#connected(async (client) => {
+      await client.query(TAKE_TURN);
+      const settled = await Promise.allSettled([work()]);
+      // What the work did is done. If the connection broke, the lock went with it.
+      await client.query('ROLLBACK').catch(() => {});
+      return settled;
+    });
+    if (ended.status === 'rejected') throw ended.reason;
+    return ended.value;
   }
 
   /** Ends the connections that the store made itself. */

@@ -52,6 +52,11 @@ export interface Store {
   pending(filter?: PendingFilter): Promise<StoredPending[]>;
   /** Deletes the sessions that have been idle this many milliseconds, logs and all, and counts them. */
   prune(idle: number): Promise<number>;
+  /**
+   * Runs `work` while no other process runs any, and gives its result or its error. `work` uses the
+   * store. Queued calls whose facts are looked up take turns across processes only with this.
+   */
+  exclusive?<T>(work: () => Promise<T>): Promise<T>;
 }
 
 /** Pruning deletes, so an argument that makes no sense must not come to mean "everything". */

@@ -7,6 +7,10 @@ import { z } from 'zod';
 
 export { adapter };
 
+/** The options of `answerQueued` that give this context, and where a tool then finds it. */
+export const withContext = (context) => ({ toolsContext: { refund: context } });
+export const contextIn = (execution) => execution.context;
+
 export function toolsOf(tools) {
   const define = ({ run, fields, flagged }) =>
     ai.tool({ inputSchema: z.object(fields), execute: run, needsApproval: flagged });
@@ -57,6 +61,7 @@ export function modelOf(respond) {
 
 export async function converse({ scope, respond, tools, options, stream, state, ...input }) {
   const settings = { model: modelOf(respond), tools: toolsOf(tools), stopWhen: ai.isStepCount(50) };
+  if (input.context) Object.assign(settings, withContext(input.context));
   const run = stream ? chat : generate;
   const end = await run(adapter.gate(scope, settings, options), JSON.parse(state ?? '[]'), input);
   return { ...end, history: end.history.flatMap(entriesOf), state: JSON.stringify(end.state) };

@@ -6,6 +6,10 @@ import { z } from 'zod';
 
 export { adapter };
 
+/** The options of `answerQueued` that give this context, and where a tool then finds it. */
+export const withContext = (context) => ({ context });
+export const contextIn = (runtime) => runtime.context;
+
 export function toolsOf(tools) {
   return Object.entries(tools).map(([name, { run, fields }]) =>
     tool(run, { name, description: name, schema: z.object(fields) }),
@@ -39,12 +43,13 @@ export function modelOf(respond) {
   return model;
 }
 
-export async function converse({ scope, respond, tools, options, stream, state, say, answers }) {
+export async function converse({ scope, respond, tools, options, stream, state, ...given }) {
+  const { say, answers, context } = given;
   const checkpointer = Object.assign(new MemorySaver(), state && JSON.parse(state, revive));
   const middleware = [adapter.gate(scope, options)];
   const model = modelOf(respond);
   const agent = createAgent({ model, tools: toolsOf(tools), checkpointer, middleware });
-  const config = { configurable: { thread_id: 'thread' }, recursionLimit: 100 };
+  const config = { configurable: { thread_id: 'thread' }, recursionLimit: 100, context };
   const interrupts = async () =>
     (await agent.graph.getState(config)).tasks.flatMap((task) => task.interrupts);
 

@@ -12,6 +12,10 @@ export { adapter };
 
 setTracingDisabled(true);
 
+/** The options of `answerQueued` that give this context, and where a tool then finds it. */
+export const withContext = (context) => ({ context });
+export const contextIn = (runContext) => runContext.context;
+
 export function toolsOf(tools) {
   return Object.entries(tools).map(([name, { run: execute, fields, flagged, child }]) => {
     if (child) return adapter.asSubagent(agentOf(child), { toolName: name, ...child.options });
@@ -43,7 +47,8 @@ export function modelOf(respond) {
   return new ScriptedModel(Array(50).fill(step));
 }
 
-export async function converse({ scope, respond, tools, options, stream, state, say, answers }) {
+export async function converse({ scope, respond, tools, options, stream, state, ...given }) {
+  const { say, answers, context } = given;
   const agent = adapter.gate(scope, agentOf({ respond, tools }), options);
   const saved = state && (await RunState.fromString(agent, state));
   for (const item of say ? [] : saved.getInterruptions()) {
@@ -52,7 +57,7 @@ export async function converse({ scope, respond, tools, options, stream, state, 
     else saved.reject(item, { message: answer });
   }
   const input = say ? [...(saved?.history ?? []), { role: 'user', content: say }] : saved;
-  const result = await run(agent, input, { stream, maxTurns: 50 });
+  const result = await run(agent, input, { stream, maxTurns: 50, context });
   if (stream) {
     for await (const _ of result);
     await result.completed;

@@ -49,7 +49,7 @@ export default function approvals(start, { adapter, toolsOf }) {
   test('a remembered approval runs its call once, though a second resume is slow to start it', async () => {
     const [reached, released] = [Promise.withResolvers(), Promise.withResolvers()];
     let isSlow = false;
-    // Facts are asked for just before a call is claimed.
+    // Facts are asked for as a run resumes.
     const facts = async () => {
       if (!isSlow) return {};
       reached.resolve();
@@ -210,4 +210,28 @@ export async function acrossProcesses(chat, where) {
   const again = resume();
   assert.deepEqual(again.ran, []);
   assert.match(again.told, STALE);
+}
+
+/** Two workers both find an approval unused, and one claims the call only when the other has run it. */
+export async function slowToClaim(fast, slow) {
+  const [reached, released] = [Promise.withResolvers(), Promise.withResolvers()];
+  let lookups = 0;
+  // Facts are asked for as a run resumes, and again just before its call is claimed.
+  const facts = () => {
+    if (++lookups < 2) return {};
+    reached.resolve();
+    return released.promise;
+  };
+  slow.options = { tools: { refund: { facts } } };
+  const paused = await fast.say('Refund it.', [refund('r1')]);
+  const [{ request }] = await fast.scope.pending();
+  await fast.scope.send({ event: 'resolve', request, approve: true, remember: 'session' });
+
+  const resuming = slow.answer(paused, { r1: true }, 'Done.');
+  await reached.promise;
+  await fast.answer(paused, { r1: true }, 'Done.');
+  released.resolve({});
+  await resuming;
+  assert.deepEqual([fast.ran, slow.ran], [[REFUNDED], []]);
+  assert.match(slow.told('r1'), STALE);
 }

@@ -4,7 +4,7 @@ use std::fs;
 use std::os::unix::fs::symlink;
 
 use serde_json::json;
-use toolgate::{Code, Context, Pending, Policy, Resolve, Session, Verdict};
+use toolgate::{Call, Code, Context, Pending, Policy, Resolve, Session, Verdict};
 
 use crate::{call, yes};
 
@@ -69,4 +69,28 @@ fn an_edit_is_looked_up_too() {
     });
     let outcome = session.run(call("1", "bash", json!({ "command": "make" })), Ok::<_, ()>);
     assert_eq!((outcome.decision.code, outcome.result), (Code::DenyRule, None));
+}
+
+#[test]
+fn what_is_on_the_disk_now_beats_what_a_stored_call_says() {
+    let (home, session) = set_up();
+    let at = |path: &str| home.path().canonicalize().unwrap().join(path).display().to_string();
+    let cat = |path: &str| call(path, "bash", json!({ "command": format!("cat {path}") }));
+    for stored in [
+        Call { links: [(at("app/key"), at("app/docs/a.md"))].into(), ..cat("key") },
+        Call { links: [(at("app/linked"), at("app/docs"))].into(), ..cat("linked/notes") },
+        Call { globs: [(at("app/certs/*"), vec![at("app/certs/a.md")])].into(), ..cat("certs/*") },
+    ] {
+        assert_eq!(session.decide(stored.clone()).code, Code::DenyRule, "{stored:?}");
+    }
+    let given_up = Call { links: [(at("app/docs/*"), String::new())].into(), ..cat("docs/*") };
+    assert_eq!(session.decide(given_up).decision, Verdict::Allow);
+}
+
+#[test]
+fn what_a_host_says_of_a_path_that_is_not_on_this_machine_stands() {
+    let (_home, session) = set_up();
+    let call = call("1", "bash", json!({ "command": "cat /sandbox/a" }));
+    let decision = session.decide(Call { links: [("/sandbox/a".into(), "b.pem".into())].into(), ..call });
+    assert_eq!(decision.code, Code::DenyRule);
 }

@@ -1,10 +1,17 @@
 // The tools' side of the AI SDK: approval, and execution.
 
-import type { GenericToolApprovalFunction, ModelMessage, ToolApprovalStatus, ToolSet } from 'ai';
+import type {
+  Experimental_ToolCallerTool,
+  GenericToolApprovalFunction,
+  ModelMessage,
+  ToolApprovalStatus,
+  ToolSet,
+} from 'ai';
 import { outputOf } from '../../session/run.js';
-import { argsOf, type Gate, type Reading, type Ruling } from '../gate.js';
-import type { Args } from '../redeem.js';
+import { type Args, argsOf } from '../call.js';
+import type { Gate, Reading, Ruling } from '../gate.js';
 import { CONTINUE_TOOL, reasonsOf } from '../wording.js';
+import { parseEdited, revived } from './schemas.js';
 
 type Tool = ToolSet[string];
 type Execute = (input: unknown, options: Execution) => unknown;
@@ -22,12 +29,13 @@ export function toolApproval(gate: Gate, made: Set<string>): Approval {
     const isNew = made.delete(id);
     const tool = tools && Object.hasOwn(tools, toolName) ? tools[toolName] : undefined;
     const own = tool?.needsApproval;
-    const options = { toolCallId: id, messages, context: toolsContext?.[toolName] };
+    const context = toolsContext?.[toolName];
+    const options = { toolCallId: id, messages, context };
     const flagged = typeof own === 'function' ? await own(input as never, options) : own;
     if (toolName === CONTINUE_TOOL || toolCall.providerExecuted || !tool?.execute) {
       return flagged ? 'user-approval' : undefined;
     }
-    const call = { id, tool: toolName, args: argsOf(input), requires_approval: flagged };
+    const call = { id, tool: toolName, args: argsOf(input), requires_approval: flagged, context };
     if (isNew) return statusOf(await gate.judge(call));
     return statusOf(await gate.resume(call, tokenFor(id, messages), { approve: true }));
   };
@@ -58,10 +66,27 @@ export function partsOf(messages: ModelMessage[]): Part[] {
 }
 
 export function gatedTool(gate: Gate, name: string, tool: Tool): Tool {
+  const gated = withGatedExecute(gate, name, tool);
+  const { experimental_toolCaller: caller } = tool as Partial<Experimental_ToolCallerTool>;
+  if (!caller) return gated;
+  // A tool that calls others, as in code mode, is replaced at each step by what its `bind` makes.
+  const value =
+    caller.type === 'local'
+      ? {
+          ...caller,
+          bind: (tools: ToolSet) => withGatedExecute(gate, name, caller.bind(tools) as Tool),
+        }
+      : caller;
+  return Object.defineProperty({ ...gated }, 'experimental_toolCaller', { value });
+}
+
+function withGatedExecute(gate: Gate, name: string, tool: Tool): Tool {
   if (!tool.execute) return tool;
+  const parse = (edit: Args) => parseEdited(tool, edit);
   const run = async (input: unknown, options: Execution, show?: (value: unknown) => unknown) => {
-    const call = { id: options.toolCallId, tool: name, args: argsOf(input) };
-    const start = (args: Args) => execute(tool, args === call.args ? input : args, options, show);
+    const call = { id: options.toolCallId, tool: name, args: argsOf(input), parse };
+    const start = async (args: Args) =>
+      execute(tool, args === call.args ? input : await revived(tool, args), options, show);
     return outputOf(await gate.run(call, start, read));
   };
 

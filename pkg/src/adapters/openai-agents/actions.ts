@@ -1,6 +1,7 @@
 // The SDK's kinds of local tool, each in the gate's terms: arguments in, a result out.
 
 import type {
+  Agent,
   ApplyPatchOperation,
   ApplyPatchResult,
   ApplyPatchTool,
@@ -10,11 +11,14 @@ import type {
   ShellAction,
   ShellResult,
 } from '@openai/agents';
+import type { Args } from '../call.js';
 import type { Reading } from '../gate.js';
-import type { Args } from '../redeem.js';
+import { checkFunctionEdit } from './edits.js';
 
 export interface Action<Result> {
   perform(args: Args, context: RunContext): Promise<Result>;
+  /** Throws for an approver's edit that the tool would not take from the model. */
+  check(edit: Args, context: RunContext, agent: Agent): void | Promise<void>;
   read(result: Result): Reading;
   /** The result of a call that did not run. */
   refusal(text: string): Result;
@@ -29,6 +33,20 @@ export function functionAction(tool: FunctionTool, details?: Details): Action<un
       // The tool's time may have run out while an approver thought it over.
       details?.signal?.throwIfAborted();
       return tool.invoke(context, JSON.stringify(args), details);
+    },
+    check(edit, context, agent) {
+      const toolCall = {
+        type: 'function_call',
+        callId: '',
+        name: tool.name,
+        ...details?.toolCall,
+      } as const;
+      return checkFunctionEdit(
+        tool,
+        { ...toolCall, arguments: JSON.stringify(edit) },
+        context,
+        agent,
+      );
     },
     read: (output) => ({
       output,
@@ -54,6 +72,9 @@ export function shellAction(shell: Shell, given?: ShellAction): Action<ShellResu
       const isSame = given && command === shellArgs(given).command;
       return shell.run({ ...limits, commands: isSame ? given.commands : [String(command)] });
     },
+    check({ command }) {
+      if (typeof command !== 'string') throw new Error('`command` has to be text.');
+    },
     read: ({ output }) => ({
       output,
       failed: output.some(({ outcome }) => outcome.type !== 'exit' || outcome.exitCode !== 0),
@@ -77,6 +98,17 @@ export function patchAction({ editor }: ApplyPatchTool): Action<ApplyPatchResult
       const operation = { ...args, path, ...(moveTo ? { moveTo } : {}) } as ApplyPatchOperation;
       const method = EDITS[operation.type];
       return (await editor[method](operation as never, { runContext })) ?? undefined;
+    },
+    check({ type, path, diff }) {
+      if (!Object.hasOwn(EDITS, String(type))) {
+        throw new Error(`\`type\` has to be one of ${Object.keys(EDITS).join(', ')}.`);
+      }
+      const places = [path].flat();
+      if (![1, 2].includes(places.length) || places.some((place) => typeof place !== 'string')) {
+        throw new Error('`path` has to be a path, or the two paths of a move.');
+      }
+      if (type !== 'delete_file' && typeof diff !== 'string')
+        throw new Error('`diff` has to be text.');
     },
     read: (result) => ({ output: result?.output, failed: result?.status === 'failed' }),
     refusal: (output) => ({ status: 'failed', output }),

@@ -13,12 +13,18 @@ import {
 import { randomId } from '../../system.js';
 import type { Gate, Turn } from '../gate.js';
 import { CONTINUE_TOOL, GO_ON } from '../wording.js';
+import type { McpAliases } from './aliases.js';
 
 interface Reply extends Pick<ModelResponse, 'output' | 'providerData'> {
   usage: { inputTokens: number; outputTokens: number; inputTokensDetails?: object };
 }
 
-export function gatedModel(gate: Gate, given: Model | string, provider?: ModelProvider): Model {
+export function gatedModel(
+  gate: Gate,
+  given: Model | string,
+  mcpAliases: McpAliases,
+  provider?: ModelProvider,
+): Model {
   const name = typeof given === 'string' ? given || getDefaultModel() : undefined;
   const resolve = async () =>
     typeof given === 'string'
@@ -62,12 +68,17 @@ export function gatedModel(gate: Gate, given: Model | string, provider?: ModelPr
   return {
     async getResponse(request) {
       const turn = await begin(request);
-      return finish(await (await resolve()).getResponse(restricted(request, turn)), turn);
+      return finish(
+        await (await resolve()).getResponse(restricted(request, turn, mcpAliases)),
+        turn,
+      );
     },
 
     async *getStreamedResponse(request) {
       const turn = await begin(request);
-      for await (const event of (await resolve()).getStreamedResponse(restricted(request, turn))) {
+      for await (const event of (await resolve()).getStreamedResponse(
+        restricted(request, turn, mcpAliases),
+      )) {
         if (event.type !== 'response_done') yield event;
         else yield { ...event, response: await finish(event.response, turn) };
       }
@@ -78,12 +89,21 @@ export function gatedModel(gate: Gate, given: Model | string, provider?: ModelPr
 }
 
 /** Tools are withheld here and not by `isEnabled`, so that a call of one still reaches the gate. */
-function restricted(request: ModelRequest, { explains, offers, note }: Turn): ModelRequest {
-  const tools = request.tools.filter(({ name }) => name !== CONTINUE_TOOL && offers(name));
+function restricted(
+  request: ModelRequest,
+  { explains, offers, note }: Turn,
+  mcpAliases: McpAliases,
+): ModelRequest {
+  const tools = request.tools.filter((tool) => {
+    const namespace = tool.type === 'function' ? tool.namespace : undefined;
+    const alias = namespace ? `${namespace}/${tool.name}` : mcpAliases.of(tool.name);
+    return tool.name !== CONTINUE_TOOL && offers(tool.name, alias);
+  });
+  const handoffs = request.handoffs.filter(({ toolName }) => offers(toolName));
   const input = [...itemsOf(request).flatMap(withoutContinuation), ...(note ? [said(note)] : [])];
-  if (!explains) return { ...request, tools, input };
+  if (!explains) return { ...request, tools, handoffs, input };
   const modelSettings = { ...request.modelSettings, toolChoice: undefined };
-  const plain = { tools, toolsExplicitlyProvided: true, handoffs: [], outputType: 'text' as const };
+  const plain = { tools, toolsExplicitlyProvided: true, handoffs, outputType: 'text' as const };
   return { ...request, ...plain, input, modelSettings };
 }
 

@@ -3,6 +3,9 @@
 import {
   type Agent,
   type ApplyPatchOperation,
+  attachClientToolSearchExecutor,
+  getClientToolSearchExecutor,
+  type HostedTool,
   type RunContext,
   RunToolApprovalItem,
   type ShellAction,
@@ -11,8 +14,8 @@ import {
 import { DeniedError, fault } from '../../errors.js';
 import { outputOf } from '../../session/run.js';
 import { randomId } from '../../system.js';
-import { argsOf, type Gate, type ModelCall, type Ruling } from '../gate.js';
-import type { Args } from '../redeem.js';
+import { type Args, argsOf, type ModelCall } from '../call.js';
+import type { Gate, Ruling } from '../gate.js';
 import {
   type Action,
   functionAction,
@@ -21,6 +24,7 @@ import {
   shellAction,
   shellArgs,
 } from './actions.js';
+import { aliasOfTool } from './aliases.js';
 
 const NO_BLANKET = '`alwaysApprove` does not answer a request that nobody has seen.';
 
@@ -28,14 +32,19 @@ const NO_BLANKET = '`alwaysApprove` does not answer a request that nobody has se
 export class Toolbox {
   readonly #gate: Gate;
   readonly #agent: Agent;
+  /** Makes a tool of `asSubagent` a child of this agent, and gives any other back. */
+  readonly #adopt: (tool: Tool) => Tool;
+  /** The SDK tells a tool that a search finds again from a rival of the same name by its identity. */
+  readonly #gated = new WeakMap<Tool, Tool>();
   /** From `needsApproval`, which can only say yes or no, to the tool's start. */
   readonly #rulings = new Map<string, Ruling>();
   /** A shell or an editor is told what to do but not for which call, so that is noted as it starts. */
   readonly #starts = new WeakMap<object, { context: RunContext; id: string }>();
 
-  constructor(gate: Gate, agent: Agent) {
+  constructor(gate: Gate, agent: Agent, adopt: (tool: Tool) => Tool) {
     this.#gate = gate;
     this.#agent = agent;
+    this.#adopt = adopt;
     // A listener would also land on the agent that this one is a copy of.
     const emit = agent.emit.bind(agent);
     agent.emit = (type, ...args) => {
@@ -46,7 +55,14 @@ export class Toolbox {
   }
 
   /** @throws {ToolgateError} for a tool that would act where the gate cannot see. */
-  gated(tool: Tool): Tool {
+  gated(tool: Tool, alias = aliasOfTool(tool)): Tool {
+    this.#gate.options.meet([tool.name]);
+    const gated = this.#gated.get(tool) ?? this.#wrap(this.#adopt(tool), alias);
+    this.#gated.set(tool, gated).set(gated, gated);
+    return gated;
+  }
+
+  #wrap(tool: Tool, alias?: string): Tool {
     const { name } = tool;
     const refusal = (advice: string) =>
       fault('bad_argument', `The gate cannot stand before \`${name}\`. ${advice}`);
@@ -55,10 +71,10 @@ export class Toolbox {
         if ('on' in tool) throw refusal('Use `asSubagent(agent)` in place of `agent.asTool()`.');
         return {
           ...tool,
-          needsApproval: this.#approval(name, tool.needsApproval, argsOf),
+          needsApproval: this.#approval(name, tool.needsApproval, argsOf, alias),
           invoke: (context, input, details) => {
             const id = details?.toolCall?.callId ?? randomId();
-            const call = { id, tool: name, args: argsOf(JSON.parse(input)) };
+            const call = { id, tool: name, alias, args: argsOf(JSON.parse(input)) };
             return this.#run(context, call, functionAction(tool, details));
           },
         };
@@ -78,21 +94,38 @@ export class Toolbox {
         return { ...tool, needsApproval, editor };
       }
       case 'hosted_tool':
-        return tool;
+        return this.#withGatedFinds(tool);
       default:
         throw refusal('Make it a function tool.');
     }
   }
 
-  #approval<Input>(tool: string, own: Approval<Input>, translate: (input: Input) => Args) {
+  /** A tool search that runs in this process may bring tools that the agent never listed. */
+  #withGatedFinds(tool: HostedTool): HostedTool {
+    const search = getClientToolSearchExecutor(tool);
+    if (!search) return tool;
+    return attachClientToolSearchExecutor({ ...tool }, async (request) => {
+      const found = [(await search(request)) ?? []].flat();
+      return found.map((each) => this.gated(each));
+    });
+  }
+
+  #approval<Input>(
+    tool: string,
+    own: Approval<Input>,
+    translate: (input: Input) => Args,
+    alias?: string,
+  ) {
     return async (context: RunContext, input: Input, id = randomId()) => {
       if (keptToken(context, id)) return true;
       const requires_approval = await own(context, input, id);
       const ruling = await this.#gate.judge({
         id,
         tool,
+        alias,
         args: translate(input),
         requires_approval,
+        context: context.context,
       });
       if (ruling.action === 'pause') keepToken(context, this.#agent, id, ruling.ask.request);
       else this.#rulings.set(id, ruling);
@@ -112,10 +145,14 @@ export class Toolbox {
     call: ModelCall,
     action: Action<Result>,
   ): Promise<Result> {
-    const verdict = await this.#verdict(context, call);
+    const verdict = await this.#verdict(context, { ...call, context: context.context });
     if (verdict.action === 'refuse') return action.refusal(verdict.text);
+    const parse = async (edit: Args) => {
+      await action.check(edit, context, this.#agent);
+      return edit;
+    };
     const outcome = await this.#gate.run(
-      call,
+      { ...call, parse },
       (args) => action.perform(args, context),
       action.read,
     );
