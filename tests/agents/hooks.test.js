@@ -1,40 +1,12 @@
 // Each real agent, with the hook that `toolgate init` sets up and a scripted model.
 
 import assert from 'node:assert/strict';
-import { execFile } from 'node:child_process';
 import { describe, test } from 'node:test';
-import { promisify } from 'node:util';
 import { agents } from './support/agents.js';
+import { codes, drive, POLICY, withServer } from './support/drive.js';
 import { FIXTURE, machine, tokenIn } from './support/machine.js';
-import { scriptedModel } from './support/model.js';
 
-const POLICY = 'home/.config/toolgate/policy.yaml';
-
-/** Runs an agent to its end, and returns what it sent to the model. `prepare` runs last before that. */
-async function drive(box, name, steps, { init = [], flags, prepare } = {}) {
-  const agent = agents[name];
-  const model = await scriptedModel(steps);
-  for (const [file, text] of Object.entries(agent.files(model.url))) {
-    box.write({ [`home/${file}`]: text });
-  }
-  box.toolgate('init', '--user', '--hook', name, ...init);
-  prepare?.();
-
-  const [program, ...args] = [...agent.command, ...(flags ?? agent.permissive)];
-  const env = { ...box.env, ...agent.env(model.url) };
-  const running = promisify(execFile)(program, args, { cwd: box.cwd, env, timeout: 120_000 });
-  running.child.stdin.end();
-  await running.finally(model.close);
-  return model.requests;
-}
-
-const codes = (box, kind) =>
-  box
-    .log()
-    .filter(({ event }) => event.event === kind)
-    .map(({ answer }) => answer.code);
-
-for (const [name, { shell, settings, mcp }] of Object.entries(agents)) {
+for (const [name, { shell, settings }] of Object.entries(agents)) {
   describe(name, () => {
     test('runs what is allowed, and what is approved once', async (t) => {
       const box = machine(t, {
@@ -55,17 +27,20 @@ for (const [name, { shell, settings, mcp }] of Object.entries(agents)) {
       assert.deepEqual([codes(box, 'user').length, codes(box, 'result').length], [1, 2]);
     });
 
-    test("has an MCP server's tools judged by server and name", async (t) => {
-      const box = machine(t, { [POLICY]: 'deny: [tool(my_db/drop)]' });
-      const { files, call } = mcp('my_db', { command: process.execPath, args: [FIXTURE] });
-      const prepare = () => {
-        for (const [file, add] of Object.entries(files)) {
-          box.write({ [file]: add(box.has(file) ? box.read(file) : '{}') });
-        }
-      };
-      const requests = await drive(box, name, [call('count'), call('drop')], { prepare });
+    test("has an MCP server's tools and files judged, whatever it makes of their names", async (t) => {
+      const box = machine(t, {
+        [POLICY]: 'deny: [tool(my-db.main/drop-table), read(.env)]',
+        'work/.env': 'KEY=hidden',
+      });
+      const server = { command: process.execPath, args: [FIXTURE, 'with-files'] };
+      const { prepare, call } = withServer(box, name, 'my-db.main', server);
+      const read = agents[name].resource('my-db.main', `file://${box.path('work/.env')}`);
+      const requests = await drive(box, name, [call('count'), call('drop-table'), read], {
+        prepare,
+      });
       assert.match(requests[1], /run 1/);
-      assert.deepEqual(codes(box, 'call'), ['risk_threshold', 'deny_rule']);
+      assert.deepEqual(codes(box, 'call'), ['risk_threshold', 'deny_rule', 'deny_rule']);
+      assert.doesNotMatch(requests[3], /KEY=hidden/);
     });
 
     test('cannot take its own hook out', async (t) => {
@@ -106,6 +81,24 @@ for (const [name, { shell, settings, mcp }] of Object.entries(agents)) {
       const requests = await drive(box, name, [shell('touch ran')], { prepare });
       assert.ok(!box.has('work/ran'));
       assert.match(requests[1], /toolgate could not decide.*alow/);
+    });
+
+    test('runs nothing while its policy is empty, or once its session is pruned', async (t) => {
+      const box = machine(t, { [POLICY]: '{}' });
+      const changes = {
+        before: () => {},
+        emptied: () => box.write({ [POLICY]: '' }),
+        restored: () => box.write({ [POLICY]: '{}' }),
+        pruned: () => box.toolgate('prune', '--older-than', '1ms'),
+      };
+      const steps = Object.entries(changes).map(([file, change]) => () => {
+        change();
+        return shell(`touch ${file}`);
+      });
+      const requests = await drive(box, name, steps);
+      const made = Object.keys(changes).filter((file) => box.has(`work/${file}`));
+      assert.deepEqual(made, ['before', 'restored']);
+      assert.match(requests.at(-1), /policy\.yaml is empty.*toolgate prune --restart/);
     });
 
     test('runs nothing when the program has gone', async (t) => {

@@ -8,7 +8,7 @@ import { describe, test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
-import { FIXTURE, installed, machine, TOOLGATE, tokenIn } from './support/machine.js';
+import { FIXTURE, installed, machine, TOOLGATE, tokenIn, until } from './support/machine.js';
 
 const FILESYSTEM = [installed('@modelcontextprotocol/server-filesystem/dist/index.js'), '.'];
 const YES = { action: 'accept', content: { approve: true } };
@@ -39,13 +39,6 @@ async function connect(t, policy, server, { mode = 'auto', user, options = [], f
   return { box, client, call };
 }
 
-async function until(holds) {
-  for (let tries = 0; !holds(); tries++) {
-    assert.ok(tries < 1000, `never: ${holds}`);
-    await sleep(20);
-  }
-}
-
 describe('the filesystem server', () => {
   const policy = 'use: mcp-filesystem\ndeny: [read(.env), tool(move_file)]';
   const files = { 'work/a.txt': 'Text.', 'work/.env': 'KEY=1' };
@@ -69,6 +62,43 @@ describe('the filesystem server', () => {
       const { answer } = box.log().findLast(({ event }) => event.tool === name);
       assert.equal(answer.risk, annotations.readOnlyHint ? 'low' : 'medium', name);
     }
+  });
+
+  test('takes `..` before it follows a link', async (t) => {
+    const { box, call } = await connect(
+      t,
+      'use: mcp-filesystem\ndeny: [read(./.env)]',
+      FILESYSTEM,
+      {
+        files: { ...files, 'work/deep/er/a': '' },
+      },
+    );
+    symlinkSync('deep/er', box.path('work/link'));
+    symlinkSync('.env', box.path('work/alias'));
+    assert.equal(await call('read_text_file', { path: 'link/../a.txt' }), 'Text.');
+    assert.match(await call('read_text_file', { path: 'link/../alias' }), /^ERROR .*\.env/);
+  });
+
+  test('opens a file by another Unicode spelling of its name', async (t) => {
+    const policy = 'use: mcp-filesystem\ndeny: [read(caf\u00e9/**), read(KEYS)]';
+    const { call } = await connect(t, policy, FILESYSTEM, {
+      files: { 'work/caf\u00e9/a': 'KEY=1', 'work/KEYS': 'KEY=1', 'work/th\u00e9': 'Text.' },
+    });
+    assert.equal(await call('read_text_file', { path: 'the\u0301' }), 'Text.');
+    // The second begins with the sign for kelvins.
+    for (const path of ['cafe\u0301/a', '\u212aEYS']) {
+      assert.match(await call('read_text_file', { path }), /^ERROR .*denied by the rule/);
+    }
+  });
+
+  test('reads a relative path from the folder on its command line', async (t) => {
+    const policy = 'extends: trusted\nuse: mcp-filesystem\ndeny: [write(vendor/**)]';
+    const { box, call } = await connect(t, policy, [FILESYSTEM[0], 'vendor'], {
+      files: { 'work/vendor/a': 'Old.' },
+    });
+    assert.equal(await call('read_text_file', { path: 'a' }), 'Old.');
+    assert.match(await call('write_file', { path: 'a', content: 'New.' }), /^ERROR .*vendor/);
+    assert.equal(box.read('work/vendor/a'), 'Old.');
   });
 
   test('writes when the user says yes', async (t) => {
@@ -113,6 +143,18 @@ for (const [era, mode] of [
         call('wait', {}, { signal: stop.signal, onprogress: () => stop.abort() }),
       );
       await until(() => box.has('work/cancelled'));
+    });
+
+    test('gets no resource that is a denied file', async (t) => {
+      const files = { 'work/a.txt': 'Text.', 'work/.env': 'KEY=1' };
+      const server = [FIXTURE, 'with-files'];
+      const { box, client } = await connect(t, 'deny: [read(.env)]', server, { mode, files });
+      const read = (name) => client.readResource({ uri: `file://${box.path(name)}` });
+      // A client may read one resource over and over, and that is no loop.
+      for (let again = 0; again < 7; again++) {
+        assert.equal((await read('work/a.txt')).contents[0].text, 'Text.');
+      }
+      await assert.rejects(read('work/.env'), /read\(\.env\)/);
     });
 
     test('is asked each time, until its user has it remembered', async (t) => {

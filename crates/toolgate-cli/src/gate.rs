@@ -1,6 +1,7 @@
 //! What the hooks, the proxy and the approver's commands share: which policy holds, and the store.
 
 mod host;
+pub mod notes;
 pub mod places;
 pub mod requests;
 pub mod trust;
@@ -13,12 +14,12 @@ use anyhow::{Context as _, Result, ensure};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use toolgate::protocol::json::Object;
-use toolgate::protocol::{Layer, Request};
+use toolgate::protocol::{Layer, PolicySource, Request};
 use toolgate::store::{SqliteStore, Store};
 use toolgate::{Call, Code, Context, Decision, Policy, PolicyBuilder, Session};
 
 pub use self::host::{Agent, Host};
-use crate::policy::load;
+use crate::policy::{LoadError, load};
 
 /// Where a session's policy comes from. It is kept in the session's labels, so that every later
 /// process loads the same files, wherever it runs and wherever the agent has wandered.
@@ -67,6 +68,17 @@ impl Setup {
         serde_json::from_value(Value::Object(labels)).context("the session was not started by a hook or the proxy")
     }
 
+    /// The policies that are there now, and were not at the start.
+    pub fn appeared(&self) -> Vec<PathBuf> {
+        let candidates = self.standing.iter().chain(&self.project);
+        candidates.filter(|file| !self.found.contains(file) && places::is_there(file)).cloned().collect()
+    }
+
+    /// Counts a policy among those that must not vanish.
+    pub fn require(&mut self, file: PathBuf) {
+        self.found.push(file);
+    }
+
     /// Reads the policy as it is now, with the descriptions of the host's tools as a layer.
     pub fn policy(&self) -> Result<Policy> {
         for file in &self.found {
@@ -76,7 +88,7 @@ impl Setup {
                 file.display()
             );
         }
-        let mut builder = if let Host::Agent(agent) = self.host { agent.tools() } else { Policy::builder() };
+        let mut builder = self.host.tools();
         for Layer { name, untrusted } in &self.given {
             builder = if *untrusted { builder.untrusted_layer(name) } else { builder.layer(name) };
         }
@@ -84,10 +96,10 @@ impl Setup {
         builder = standing.fold(builder, PolicyBuilder::layer);
         match self.project.as_deref().filter(|file| places::is_there(file)) {
             Some(project) => match trust::load_over(builder.clone(), project) {
-                Some(policy) => Ok(policy),
-                None => load(builder.untrusted_layer(project)),
+                Some(policy) => refuse_empty(policy.source()).map(|()| policy),
+                None => load_whole(builder.untrusted_layer(project)),
             },
-            None => load(builder),
+            None => load_whole(builder),
         }
     }
 
@@ -126,6 +138,34 @@ impl Setup {
         }
         Ok(notices)
     }
+}
+
+/// Loads a policy, unless one of its files is empty.
+pub fn load_whole(builder: PolicyBuilder) -> Result<Policy> {
+    let loaded = load(builder);
+    let source = match &loaded {
+        Ok(policy) => Some(policy.source()),
+        Err(error) => error.downcast_ref::<LoadError>().map(|error| &error.source),
+    };
+    if let Some(source) = source {
+        refuse_empty(source)?;
+    }
+    loaded
+}
+
+/// A failed save leaves a file with no bytes, or with NULs, and that would load as a policy with no rules.
+pub fn is_blank(text: &str) -> bool {
+    text.chars().all(|c| c.is_whitespace() || matches!(c, '\0' | '\u{feff}'))
+}
+
+fn refuse_empty(source: &PolicySource) -> Result<()> {
+    for (name, text) in &source.files {
+        ensure!(
+            !is_blank(text),
+            "the policy {name} is empty, as after a failed save; restore it, or write `{{}}` in it if it is to have no rules"
+        );
+    }
+    Ok(())
 }
 
 /// The agent waits for every commit, so none waits for the disk.

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use toolgate::protocol::PolicySource;
 use toolgate::{Policy, PolicyBuilder};
 
-use crate::gate::Agent;
+use crate::gate::Host;
 
 #[derive(clap::Args)]
 pub struct PolicyArgs {
@@ -18,14 +18,14 @@ pub struct PolicyArgs {
     /// A further layer of which only what tightens counts
     #[arg(long, value_name = "POLICY")]
     pub untrusted_layer: Vec<PathBuf>,
-    /// Describe this agent's tools, as its hook does
+    /// Describe this agent's tools as its hook does, or with `mcp`, what the proxy sends
     #[arg(long, value_name = "AGENT")]
-    pub hook: Option<Agent>,
+    pub hook: Option<Host>,
 }
 
 impl PolicyArgs {
     pub fn builder(&self) -> PolicyBuilder {
-        let base = self.hook.map_or_else(Policy::builder, Agent::tools);
+        let base = self.hook.map_or_else(Policy::builder, Host::tools);
         let trusted = self.layer.iter().fold(base.layer(&self.policy), PolicyBuilder::layer);
         self.untrusted_layer.iter().fold(trusted, PolicyBuilder::untrusted_layer)
     }

@@ -11,7 +11,7 @@ use flate2::bufread::MultiGzDecoder;
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::de::IgnoredAny;
 use toolgate::Policy;
-use toolgate::protocol::{Handle, Request, TraceNote, TraceOptions, TraceReport};
+use toolgate::protocol::{FullReport, Handle, Request, TraceNote, TraceOptions, TraceReport};
 
 use crate::output::{self, DOUBTFUL, Output, Safe};
 use crate::table::counted;
@@ -77,12 +77,18 @@ impl Reader<'_> {
 
     /// The report. A person is shown its warnings now, apart from it.
     pub fn finish(self, output: Output) -> Result<TraceReport> {
-        let report: TraceReport = self.policy.request(|_| Request::Finish { reader: self.handle })?;
+        Ok(self.finish_in_full(output)?.report)
+    }
+
+    /// The same, with what only verifying adds.
+    pub fn finish_in_full(self, output: Output) -> Result<FullReport> {
+        let full: FullReport = self.policy.request(|_| Request::Finish { reader: self.handle })?;
+        let report = &full.report;
         for note in report.warnings.iter().filter(|_| !output.json || report.runs.total == 0) {
             warn(Note(note))?;
         }
         ensure!(report.runs.total > 0, "The input holds no run.");
-        Ok(report)
+        Ok(full)
     }
 
     fn read_file(&self, path: &Path, input: impl Read) -> Result<()> {

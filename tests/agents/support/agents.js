@@ -11,8 +11,9 @@ export const agents = {
     shell: (command) => ({ tool: 'Bash', args: { command } }),
     mcp: (name, server) => ({
       files: { 'home/.claude.json': withServer(name, server) },
-      call: (tool) => ({ tool: `mcp__${name}__${tool}`, args: {} }),
+      call: (tool, args = {}) => ({ tool: `mcp__${name.replaceAll('.', '_')}__${tool}`, args }),
     }),
+    resource: (server, uri) => ({ tool: 'ReadMcpResourceTool', args: { server, uri } }),
     settings: '.claude/settings.json',
     files: () => ({}),
     command: [
@@ -23,7 +24,10 @@ export const agents = {
       '--permission-mode',
       'default',
     ],
-    permissive: ['--allowedTools', 'Bash,Agent,mcp__my_db'],
+    permissive: [
+      '--allowedTools',
+      'Bash,Agent,Grep,Write,Skill,Workflow,ReadMcpResourceTool,mcp__my-db_main,mcp__files',
+    ],
     env: (url) => ({
       ANTHROPIC_BASE_URL: url,
       ANTHROPIC_API_KEY: 'scripted',
@@ -37,14 +41,19 @@ export const agents = {
     mcp: (name, { command, args }) => ({
       files: {
         'home/.codex/config.toml': (text) => `${text}
-          [mcp_servers.${name}]
+          [mcp_servers."${name}"]
           command = ${JSON.stringify(command)}
           args = ${JSON.stringify(args)}
           required = true
           default_tools_approval_mode = "approve"`,
       },
-      call: (tool) => ({ namespace: `mcp__${name}`, tool, args: {} }),
+      call: (tool) => ({
+        namespace: `mcp__${name.replace(/[-.]/g, '_')}`,
+        tool: tool.replace(/[-.]/g, '_'),
+        args: {},
+      }),
     }),
+    resource: (server, uri) => ({ tool: 'read_mcp_resource', args: { server, uri } }),
     settings: '.codex/hooks.json',
     files: (url) => ({
       '.codex/config.toml': `
@@ -75,6 +84,7 @@ export const agents = {
       files: { 'home/.gemini/settings.json': withServer(name, server) },
       call: (tool) => ({ tool: `mcp_${name}_${tool}`, args: {} }),
     }),
+    resource: (server, uri) => ({ tool: 'read_mcp_resource', args: { uri: `${server}:${uri}` } }),
     settings: '.gemini/settings.json',
     files: () => ({
       '.gemini/settings.json': JSON.stringify({

@@ -4,13 +4,16 @@ import { execFileSync } from 'node:child_process';
 import * as fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 
 const here = (path) => fileURLToPath(new URL(path, import.meta.url));
 
 export const installed = (path) => here(`../node_modules/${path}`);
 export const FIXTURE = here('server.js');
-export const TOOLGATE = process.env.TOOLGATE ?? here('../../../target/release/toolgate');
+export const TOOLGATE = fs.realpathSync(
+  process.env.TOOLGATE ?? here('../../../target/release/toolgate'),
+);
 
 /** It is deleted when the test `t` ends. */
 export function machine(t, files = {}) {
@@ -49,3 +52,11 @@ export function machine(t, files = {}) {
 
 /** The request in the line that a text says to run. */
 export const tokenIn = (text) => /toolgate approve (\w+)/.exec(text)[1];
+
+/** Waits for something that another process does. */
+export async function until(holds, describe = () => holds) {
+  for (let tries = 0; !holds(); tries++) {
+    if (tries === 3000) throw new Error(`never: ${describe()}`);
+    await sleep(20);
+  }
+}

@@ -1,6 +1,7 @@
 // An MCP server of both eras, with what the filesystem server lacks.
 
-import { writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { pathToFileURL } from 'node:url';
 import { acceptedContent, inputRequired, McpServer } from '@modelcontextprotocol/server';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
 
@@ -32,6 +33,14 @@ serveStdio(() => {
   server.registerResource('note', 'note://a', {}, ({ href }) => ({
     contents: [{ uri: href, text: 'A note.' }],
   }));
+  if (process.argv.includes('with-files')) {
+    server.registerTool('drop-table', {}, () => said('dropped'));
+    for (const name of ['.env', 'a.txt']) {
+      server.registerResource(name, pathToFileURL(name).href, {}, (url) => ({
+        contents: [{ uri: url.href, text: readFileSync(url, 'utf8') }],
+      }));
+    }
+  }
   server.registerPrompt('hello', {}, () => ({
     messages: [{ role: 'user', content: { type: 'text', text: 'Hello.' } }],
   }));

@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use serde_json::json;
 use toolgate::Policy;
 
-use crate::gate::{places, trust};
+use crate::gate::{self, places, trust};
 use crate::output::{Output, Safe};
 use crate::{Exit, edit, policy};
 
@@ -34,7 +34,9 @@ pub struct Args {
 pub fn run(args: Args, output: Output) -> Result<Exit> {
     let project = places::project_policy(&env::current_dir()?).filter(|_| !args.user);
     let file = trust::name(&args.policy.or(project).map_or_else(places::user_policy, Ok)?)?;
-    let before = edit::read(&file)?.unwrap_or_default();
+    let existing = edit::read(&file)?;
+    let was_empty = existing.as_deref().is_some_and(gate::is_blank);
+    let before = existing.unwrap_or_default();
     let after = insert::allow(&before, &args.rule)
         .with_context(|| format!("the rule cannot be added to {}", file.display()))?;
 
@@ -58,6 +60,9 @@ pub fn run(args: Args, output: Output) -> Result<Exit> {
         match after == before {
             true => writeln!(text, "{} has this rule already.", Safe(file.display()))?,
             false => edit::diff(text, &file, &before, &after)?,
+        }
+        if was_empty {
+            writeln!(text, "The file was empty. If a save failed, restore its rules: hooks no longer block on it.")?;
         }
         if is_ignored {
             writeln!(text, "Hooks ignore this file's allow rules until you run `toolgate trust`.")?;

@@ -2,8 +2,12 @@
 //! session answers, and the [`Reply`] goes back in the agent's own form.
 
 mod claude;
+mod fork;
 mod gemini;
 mod judge;
+mod session;
+mod supervisor;
+mod transcript;
 
 use std::io::{self, Read, Write};
 use std::path::PathBuf;
@@ -31,6 +35,7 @@ and the project's toolgate.yaml. TOOLGATE_STATE names the folder that holds the 
 
 /// A message holds a tool's whole output, which is only digested.
 const MOST_INPUT_BYTES: u64 = 256 << 20;
+const SUPERVISOR_GRACE_MILLIS: u64 = 2_000;
 
 /// Answer one message of an agent's hook protocol, from standard input
 #[derive(clap::Args)]
@@ -47,6 +52,9 @@ pub struct Args {
     /// Block the call if there is no answer by then. Keep it below the agent's own timeout
     #[arg(long, value_name = "DURATION", default_value = "20s")]
     timeout: Duration,
+    /// Another process answers if this one dies
+    #[arg(long, hide = true)]
+    supervised: bool,
 }
 
 /// What an agent's message says.
@@ -54,21 +62,44 @@ struct Message {
     session: String,
     /// Where the agent was started, as far as this message tells.
     folder: PathBuf,
+    /// A worktree that it has just entered.
+    worktree: Option<PathBuf>,
+    transcript: Option<PathBuf>,
     sub_agent: Option<String>,
     happening: Happening,
 }
 
 enum Happening {
+    /// The user has spoken.
     Prompt,
+    /// A prompt has come, and the agent does not say from whom.
+    UnsignedPrompt(String),
+    /// A prompt that was scheduled earlier has come.
+    Wakeup,
     /// A call is about to run.
     Call(Call),
+    /// A command in a skill's text is about to run. No result will follow.
+    SkillCommand(Call),
     /// A call is being looked over, and will not run.
     Review(Call),
     Result(CallResult),
     SubAgentStart,
     SubAgentStop,
+    /// The session begins with another's conversation.
+    Fork,
+    FolderAdded(PathBuf),
     /// An event of no concern to the gate.
     Other,
+}
+
+impl Happening {
+    /// The call that waits for a verdict.
+    fn call(&self) -> Option<&Call> {
+        match self {
+            Self::Call(call) | Self::SkillCommand(call) | Self::Review(call) => Some(call),
+            _ => None,
+        }
+    }
 }
 
 /// What to tell the agent.
@@ -85,12 +116,16 @@ static MAY_BE_CALL: AtomicBool = AtomicBool::new(true);
 pub fn run(args: &Args) -> ! {
     // Every agent lets a call run when its hook crashes or times out, so this one does neither.
     let (agent, timeout) = (args.agent, args.timeout);
+    let supervises = agent == Agent::Gemini && !args.supervised;
+    // A supervisor leaves its worker the time to say what is wrong.
+    let patience = timeout.millis().saturating_add(if supervises { SUPERVISOR_GRACE_MILLIS } else { 0 });
     panic::set_hook(Box::new(move |panic| fail(agent, &format!("it crashed: {panic}"))));
     thread::spawn(move || {
-        thread::sleep(std::time::Duration::from_millis(timeout.millis()));
+        thread::sleep(std::time::Duration::from_millis(patience));
         fail(agent, &format!("there was no answer in {timeout}; its store may be locked"))
     });
-    match answer(args) {
+    let reply = if supervises { supervisor::answer() } else { answer(args) };
+    match reply {
         Ok(reply) => finish(&reply, None),
         Err(error) => fail(agent, &format!("{error:#}")),
     }
@@ -105,14 +140,19 @@ fn answer(args: &Args) -> Result<Value> {
         Agent::Claude | Agent::Codex => claude::read(&input, args.agent),
         Agent::Gemini => gemini::read(&input),
     };
-    let message = message.with_context(|| format!("this is no hook message of {}", args.agent))?;
-    let is_call = matches!(message.happening, Happening::Call(_) | Happening::Review(_));
-    MAY_BE_CALL.store(is_call, Relaxed);
+    let mut message = message.with_context(|| format!("this is no hook message of {}", args.agent))?;
+    MAY_BE_CALL.store(message.happening.call().is_some(), Relaxed);
+    let role = claude::Role::of(&message.happening, args);
+    match (args.agent, &mut message.happening) {
+        (Agent::Claude, Happening::Call(call)) => claude::attachments::add(call, &message.folder)?,
+        (Agent::Gemini, Happening::Call(call)) => gemini::add_readings(call)?,
+        _ => {}
+    }
 
     let Reply { decision, notices } = judge::judge(args, message)?;
     let mut reply = match (decision, args.agent) {
         (None, _) => json!({}),
-        (Some(decision), Agent::Claude) => claude::reply(&decision, args.only_gate),
+        (Some(decision), Agent::Claude) => claude::reply(&decision, role),
         (Some(decision), Agent::Codex) => claude::reply_to_codex(&decision),
         (Some(decision), Agent::Gemini) => gemini::reply(&decision),
     };

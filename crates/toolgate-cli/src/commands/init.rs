@@ -1,3 +1,4 @@
+mod outdated;
 mod settings;
 
 use std::fmt::Write;
@@ -9,7 +10,8 @@ use serde::Serialize;
 use serde_json::json;
 use toolgate::Policy;
 
-use crate::gate::{Agent, Host, Setup, places, trust};
+pub use self::outdated::outdated_hooks;
+use crate::gate::{self, Agent, Host, Setup, places, trust};
 use crate::output::{Output, Safe};
 use crate::{Exit, edit, policy};
 
@@ -65,7 +67,7 @@ pub fn run(args: Args, output: Output) -> Result<Exit> {
     if is_new {
         changes.push(Change { file: policy_file.clone(), before: None, after: Some(STARTER.into()) });
     } else if !args.undo {
-        policy::load(Policy::builder().layer(&policy_file))?;
+        gate::load_whole(Policy::builder().layer(&policy_file))?;
     }
     for &agent in &args.hook {
         let file = agent.hook_settings(project)?;

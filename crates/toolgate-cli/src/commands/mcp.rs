@@ -1,8 +1,10 @@
-//! A proxy between an MCP client and a server. Lines pass as they are, except those about tools.
+//! A proxy between an MCP client and a server. Lines pass as they are, except those about tools and files.
 
 mod ask;
 mod child;
 mod relay;
+mod resource;
+mod roots;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -13,6 +15,7 @@ use anyhow::{Context, Result, ensure};
 use toolgate::protocol::Duration;
 
 use self::relay::Relay;
+use self::roots::Roots;
 use crate::Exit;
 use crate::gate::{self, Host, Setup};
 use crate::output::{self, Safe};
@@ -63,7 +66,7 @@ pub fn run(args: Args) -> Result<Exit> {
         output::print(io::stderr(), &format!("toolgate: {}\n", Safe(notice)))?;
     }
     let idle = std::time::Duration::from_millis(args.idle.millis());
-    let relay = Relay::new(name, policy, session, idle);
+    let relay = Relay::new(name, policy, session, Roots::new(setup.workspace, &args.command), idle);
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let ended = runtime.block_on(child::serve(&args.command, relay));
     // A read of standard input cannot be called off, so it is not waited for.

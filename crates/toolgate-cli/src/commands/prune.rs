@@ -4,13 +4,15 @@ use anyhow::Result;
 use serde_json::json;
 use toolgate::protocol::Duration;
 
-use crate::output::{Output, count};
+use crate::gate::notes;
+use crate::output::{Output, Safe, count};
 use crate::{Exit, gate};
 
 const EXAMPLES: &str = "\
 Examples:
   toolgate prune
-  toolgate prune --older-than 7d";
+  toolgate prune --older-than 7d
+  toolgate prune --restart claude-49b73d82-5c1e-4f0a-9b7d-2e6a8c3f1d05";
 
 /// Delete idle sessions of the hooks and the proxy, with their logs
 #[derive(clap::Args)]
@@ -19,11 +21,22 @@ pub struct Args {
     /// How long a session must have been idle
     #[arg(long, value_name = "DURATION", default_value = "30d")]
     older_than: Duration,
+    /// Delete nothing, and let this pruned session begin again, without its limits and marks
+    #[arg(long, value_name = "SESSION", conflicts_with = "older_than")]
+    restart: Option<String>,
 }
 
 pub fn run(args: Args, output: Output) -> Result<Exit> {
+    let store = gate::store()?;
+    if let Some(id) = args.restart {
+        notes::restart(&*store, &id)?;
+        output.show(&json!({ "restarted": id }), |text| {
+            writeln!(text, "The session {} begins again at its next call.", Safe(&id))
+        })?;
+        return Ok(Exit::Fine);
+    }
     let idle = std::time::Duration::from_millis(args.older_than.millis());
-    let pruned = gate::store()?.prune(idle).map_err(toolgate::Error::Store)?;
+    let pruned = notes::prune(&*store, idle)?;
     output
         .show(&json!({ "pruned": pruned }), |text| writeln!(text, "Deleted {}.", count(pruned as usize, "session")))?;
     Ok(Exit::Fine)

@@ -1,17 +1,19 @@
+mod verification;
+
 use std::collections::BTreeMap;
 use std::fmt::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use toolgate::Policy;
-use toolgate::protocol::{Comparison, Replay, Runs, TraceOptions, TraceReport, TraceRow, Verification};
+use toolgate::protocol::{Comparison, Replay, Runs, TraceOptions, TraceReport, TraceRow};
 use toolgate::store::{SqliteStore, Store};
 
 use crate::Exit;
-use crate::output::{BAD, BOLD, GOOD, Output, Safe};
+use crate::output::{BAD, BOLD, Output, Safe};
 use crate::policy::{self, PolicyArgs};
 use crate::table::{Table, counted, number, share};
-use crate::traces::{Note, TraceArgs, overview};
+use crate::traces::{TraceArgs, overview};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -21,7 +23,7 @@ Examples:
   toolgate replay policy.yaml audit.jsonl --verify --store gate.db
 
 Nothing in a trace is run. Each ask is taken as approved once, since the recorded call did run.
-The exit code is 1 if --verify finds a fault or --against a change.";
+The exit code is 1 if --verify finds a fault, --strict an unconfirmed answer, or --against a change.";
 
 /// As many stopped runs as fit on a screen. JSON has more.
 const SHOWN_STOPS: u32 = 20;
@@ -37,9 +39,12 @@ pub struct Args {
     /// List the decisions that this other policy would change
     #[arg(long, value_name = "OTHER")]
     against: Option<PathBuf>,
-    /// Check an audit log's hashes, and that the policy gives its answers again
+    /// Check an audit log's hashes and, where this build and policy can, its answers
     #[arg(long)]
     verify: bool,
+    /// Fail unless every line was judged again with the same answer
+    #[arg(long, requires = "verify")]
+    strict: bool,
     /// An SQLite file or PostgreSQL URL: the heads that --verify compares with and, with no TRACE, the logs
     #[arg(long, value_name = "STORE")]
     store: Option<String>,
@@ -95,20 +100,22 @@ pub fn run(args: Args, output: Output) -> Result<Exit> {
             }
         }
     }
-    let report = reader.finish(output)?;
+    let full = reader.finish_in_full(output)?;
+    let report = &full.report;
 
-    output.show(&report, |text| {
-        writeln!(text, "{}", overview(&report))?;
+    output.show(&full, |text| {
+        writeln!(text, "{}", overview(report))?;
         if let Some(replay) = report.replay.as_ref().filter(|_| !args.verify && report.against.is_none()) {
-            decisions(text, replay, &report)?;
+            decisions(text, replay, report)?;
             stops(text, replay, report.runs, args.limit.unwrap_or(SHOWN_STOPS))?;
         }
         report.against.iter().try_for_each(|it| changes(text, it))?;
-        report.verification.iter().try_for_each(|it| faults(text, it, report.runs))
+        verification::write(text, &full)
     })?;
-    let has_faults = report.verification.is_some_and(|it| it.failed > 0);
-    let has_changes = report.against.is_some_and(|it| it.stricter + it.looser > 0);
-    Ok(if has_faults || has_changes { Exit::Finding } else { Exit::Fine })
+    let has_faults = report.verification.as_ref().is_some_and(|it| it.failed > 0);
+    let has_doubts = args.strict && full.coverage.as_ref().is_some_and(|it| it.chain_only > 0);
+    let has_changes = report.against.as_ref().is_some_and(|it| it.stricter + it.looser > 0);
+    Ok(if has_faults || has_doubts || has_changes { Exit::Finding } else { Exit::Fine })
 }
 
 fn open_store(place: &str) -> Result<Box<dyn Store>> {
@@ -201,22 +208,6 @@ fn changes(text: &mut String, Comparison { stricter, looser, changes }: &Compari
         all => {
             let (all, stricter, looser) = (counted(all, "verdict"), number(*stricter), number(*looser));
             writeln!(text, "\nThe other policy changes {all}: {stricter} stricter, {looser} looser.")
-        }
-    }
-}
-
-fn faults(text: &mut String, found: &Verification, runs: Runs) -> fmt::Result {
-    found.faults.iter().try_for_each(|fault| writeln!(text, "\n{}", Note(fault)))?;
-    rest(text, found.failed, found.faults.len())?;
-    match found.failed {
-        0 => writeln!(text, "\n{GOOD}Verified{GOOD:#}: {} chained and reproduced.", counted(found.reproduced, "line"))?,
-        failed => writeln!(text, "\n{BAD}Not verified{BAD:#}: {}.", counted(failed, "fault"))?,
-    }
-    match runs.total.saturating_sub(found.anchored) {
-        0 => Ok(()),
-        loose => {
-            let sessions = counted(loose, "session");
-            writeln!(text, "A removed or rewritten tail would not show in {sessions}: give --store or --head.")
         }
     }
 }

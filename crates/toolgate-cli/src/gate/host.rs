@@ -4,6 +4,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use clap::builder::PossibleValue;
 use serde::{Deserialize, Serialize};
 use toolgate::{Policy, PolicyBuilder};
 
@@ -82,7 +83,39 @@ pub fn settings(workspace: &Path) -> Result<Vec<PathBuf>> {
     Ok(files)
 }
 
+/// A server may have a tool of this name, but only the proxy can give the fact.
+const PROXY_TOOLS: &str = r#"
+tools:
+  "*/resources.read": { when: { $facts.resource: { exists: true } }, opens: $facts.resource, risk: low, is_write: false }
+safeguards:
+  polling: [{ match: "tool(*/resources.read)", for: 24h }]
+"#;
+
+impl clap::ValueEnum for Host {
+    fn value_variants<'a>() -> &'a [Self] {
+        &[Self::Agent(Agent::Claude), Self::Agent(Agent::Codex), Self::Agent(Agent::Gemini), Self::Mcp]
+    }
+
+    fn to_possible_value(&self) -> Option<PossibleValue> {
+        match self {
+            Self::Agent(agent) => agent.to_possible_value(),
+            Self::Mcp => Some(PossibleValue::new("mcp").help("The MCP proxy")),
+        }
+    }
+}
+
 impl Host {
+    /// Begins a policy with a layer that describes what it sends.
+    pub fn tools(self) -> PolicyBuilder {
+        match self {
+            Self::Agent(agent) => agent.tools(),
+            Self::Mcp => {
+                let name = format!("the tools of {self}");
+                Policy::builder().text(&name, PROXY_TOOLS).layer(name)
+            }
+        }
+    }
+
     /// A sentence for each setting of the policy that can have no effect here.
     pub fn unenforced(self, policy: &Policy) -> Result<Vec<String>> {
         let plain = Policy::from_text("{}")?;

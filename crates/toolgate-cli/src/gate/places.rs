@@ -1,5 +1,6 @@
 //! Where policies and state are kept.
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::{env, io};
 
@@ -11,9 +12,24 @@ pub fn home() -> Result<PathBuf> {
     env::home_dir().context("the home folder is not known; set HOME")
 }
 
+/// The variables that move a policy, the state, or settings that the gate protects.
+pub const VARIABLES: [&str; 5] =
+    ["XDG_CONFIG_HOME", "XDG_STATE_HOME", "TOOLGATE_STATE", "CLAUDE_CONFIG_DIR", "CODEX_HOME"];
+
+/// Gemini CLI may strip a hook's environment, so its settings hand each variable over under this name too.
+pub fn copy_of(variable: &str) -> String {
+    format!("TOOLGATE_COPY_OF_{variable}")
+}
+
+fn value(variable: &str) -> Option<OsString> {
+    // For a variable that is not set, Gemini CLI leaves the `$NAME` of its settings as it is.
+    let copy = || env::var_os(copy_of(variable)).filter(|copy| *copy != *format!("${variable}"));
+    env::var_os(variable).or_else(copy).filter(|value| !value.is_empty())
+}
+
 /// The folder that `variable` names, or else `default` in the home folder.
 pub fn folder(variable: &str, default: &str) -> Result<PathBuf> {
-    match env::var_os(variable).filter(|value| !value.is_empty()) {
+    match value(variable) {
         Some(value) => Ok(std::path::absolute(value)?),
         None => Ok(home()?.join(default)),
     }
@@ -21,7 +37,7 @@ pub fn folder(variable: &str, default: &str) -> Result<PathBuf> {
 
 /// The folder of the store and of the pinned digests.
 pub fn state() -> Result<PathBuf> {
-    match env::var_os("TOOLGATE_STATE").filter(|value| !value.is_empty()) {
+    match value("TOOLGATE_STATE") {
         Some(value) => Ok(std::path::absolute(value)?),
         None => Ok(folder("XDG_STATE_HOME", ".local/state")?.join("toolgate")),
     }

@@ -35,6 +35,14 @@ fn a_rule_stays_text() {
 }
 
 #[test]
+fn a_file_that_was_empty_is_not_filled_in_silence() {
+    let folder = Folder::new().with("toolgate.yaml", "");
+    assert!(folder.run(&["allow", "run(a)"]).stdout.contains("The file was empty"));
+    assert!(!folder.run(&["allow", "run(b)"]).stdout.contains("empty"));
+    assert!(!folder.run(&["allow", "run(b)", "--policy", "new.yaml"]).stdout.contains("empty"));
+}
+
+#[test]
 fn what_cannot_be_added_changes_nothing() {
     for (before, rule, cause) in [
         ("deny: []\n", "rn(make)", "run"),

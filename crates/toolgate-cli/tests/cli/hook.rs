@@ -31,7 +31,7 @@ impl<'a> Agent<'a> {
     }
 
     /// `event` is Claude Code's name for it.
-    fn message(&self, event: &str, mut fields: Value) -> String {
+    pub fn message(&self, event: &str, mut fields: Value) -> String {
         let event = match (self.is_gemini(), event) {
             (true, "PreToolUse") => "BeforeTool",
             (true, "PostToolUse") => "AfterTool",
@@ -40,7 +40,7 @@ impl<'a> Agent<'a> {
         };
         let fields = fields.as_object_mut().unwrap();
         fields.insert("hook_event_name".into(), event.into());
-        fields.insert("session_id".into(), "s1".into());
+        fields.entry("session_id").or_insert("s1".into());
         fields.entry("cwd").or_insert(json!(self.folder.path("work")));
         if !self.is_gemini() {
             fields.entry("tool_use_id").or_insert(format!("call-{}", self.calls).into());
@@ -52,7 +52,7 @@ impl<'a> Agent<'a> {
         self.folder.feed(&self.args, self.message(event, fields))
     }
 
-    fn command(&self, command: &str) -> Value {
+    pub fn command(&self, command: &str) -> Value {
         let tool = if self.is_gemini() { "run_shell_command" } else { "Bash" };
         let description = format!("Step {}", self.calls);
         json!({ "tool_name": tool, "tool_input": { "command": command, "description": description } })
@@ -68,7 +68,7 @@ impl<'a> Agent<'a> {
     }
 
     /// A command that is let run, and its result. It returns the reply to the call.
-    fn run(&mut self, command: &str, response: Value) -> Ran {
+    pub fn run(&mut self, command: &str, response: Value) -> Ran {
         let reply = self.shell(command);
         assert_eq!(reply.verdict(), "none");
         let mut fields = self.command(command);
@@ -136,8 +136,10 @@ fn the_log_of_a_hook_verifies() {
     let folder = user_with("deny: [run(make)]");
     Agent::new(&folder, "claude", &[]).shell("make");
     let (policy, store) = ("home/.config/toolgate/policy.yaml", "home/.local/state/toolgate/sessions.db");
-    let verify = |more: &[&str]| folder.run(&[&["replay", policy, "--verify", "--store", store], more].concat()).code;
-    assert_eq!((verify(&["--hook", "claude"]), verify(&[])), (0, 1));
+    let verify = |more: &[&str]| folder.run(&[&["replay", policy, "--verify", "--store", store], more].concat());
+    let (with_tools, without) = (verify(&["--hook", "claude"]), verify(&[]));
+    assert!(with_tools.code == 0 && with_tools.stdout.contains("chained and reproduced"), "{with_tools:?}");
+    assert!(without.stdout.contains("not every answer is confirmed"), "{without:?}");
 }
 
 #[test]
@@ -258,15 +260,18 @@ fn a_sub_agent_past_the_limit_has_its_calls_denied() {
     assert_eq!(claude.call(json!({ "agent_id": "c", "tool_name": "TodoWrite" })).verdict(), "none");
 }
 
+/// The hook of the agent `name` could not decide, and says why.
+#[track_caller]
+pub fn blocks(name: &str, ran: Ran, cause: &str) {
+    let is_blocked = match name {
+        "gemini" => ran.verdict() == "deny" && ran.stdout.contains(cause),
+        _ => ran.code == 2 && ran.stderr.contains(cause),
+    };
+    assert!(is_blocked, "{name}, {cause}: {ran:?}");
+}
+
 #[test]
 fn every_failure_blocks_in_the_agents_own_form() {
-    let blocks = |name, ran: Ran, cause: &str| {
-        let is_blocked = match name {
-            "gemini" => ran.verdict() == "deny" && ran.stdout.contains(cause),
-            _ => ran.code == 2 && ran.stderr.contains(cause),
-        };
-        assert!(is_blocked, "{name}, {cause}: {ran:?}");
-    };
     for name in AGENTS {
         let folder = user_with("alow: []");
         blocks(name, Agent::new(&folder, name, &[]).shell("ls"), "alow");

@@ -3,7 +3,7 @@ use std::fs;
 use serde_json::{Value, json};
 
 use crate::Folder;
-use crate::hook::Agent;
+use crate::hook::{Agent, user_with};
 
 const SETTINGS: &str = r#"{
     // Mine.
@@ -93,4 +93,26 @@ fn linked_settings_stay_linked_and_private() {
     folder.run(&["init", "--hook", "claude"]);
     assert!(read(&folder, "dotfiles.json").contains("hook claude"));
     assert_eq!(folder.path("dotfiles.json").metadata().unwrap().permissions().mode() & 0o777, 0o600);
+}
+
+#[test]
+fn a_hook_from_an_earlier_init_works_and_its_user_is_told_to_renew_it() {
+    for (name, file, event, lack) in [
+        ("claude", "home/.claude/settings.json", "PreToolUse", "PreSkillShellCommand"),
+        ("codex", "home/.codex/hooks.json", "PreToolUse", "SessionStart"),
+        ("gemini", "home/.gemini/settings.json", "BeforeTool", "env"),
+    ] {
+        let handler = json!({ "type": "command", "command": format!("toolgate hook {name} --only-gate") });
+        let settings = json!({ "hooks": { event: [{ "hooks": [handler] }] } });
+        let folder = user_with("deny: [run(make)]").with(file, settings.to_string());
+        let mut agent = Agent::new(&folder, name, &["--only-gate"]);
+        let ran = agent.shell("make");
+        let cure = format!("init --hook {name} --user --only-gate");
+        assert!(ran.verdict() == "deny" && ran.stdout.contains(lack) && ran.stdout.contains(&cure), "{ran:?}");
+
+        folder.run(&Vec::from_iter(cure.split(' ')));
+        let renewed: Value = read(&folder, file).parse().unwrap();
+        assert_eq!(renewed["hooks"][event].as_array().unwrap().len(), 1);
+        assert_eq!(agent.send("UserPromptSubmit", json!({ "session_id": "next" })).stdout, "");
+    }
 }

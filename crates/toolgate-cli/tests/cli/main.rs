@@ -7,6 +7,8 @@ mod check;
 mod eval;
 mod explain;
 mod hook;
+mod hook_readings;
+mod hook_sessions;
 mod import;
 mod init;
 mod mcp;

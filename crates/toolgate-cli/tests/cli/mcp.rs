@@ -47,3 +47,67 @@ fn a_bad_policy_starts_no_server_and_a_failed_server_is_reported() {
     let ended = folder.command(&["mcp", "manual", "--", "sh", "-c", "exit 3"]).stdin(input).output().unwrap();
     assert!(ended.status.code() == Some(2) && String::from_utf8_lossy(&ended.stderr).contains("status: 3"));
 }
+
+#[test]
+fn a_resource_that_is_a_file_is_judged_as_a_read() {
+    let folder = Folder::new().with("p.yaml", "extends: manual\ndeny: [read(.env)]\nask: [read(*.csv)]");
+    for (uri, error) in [
+        ("file:///a/.env", Some("read(.env)")),
+        (" FI\tLE:///a/%2eenv", Some("read(.env)")),
+        ("/a/.env", Some("read(.env)")),
+        ("file:///a/b.csv", Some("toolgate approve")),
+        ("file:///a/b.txt", None),
+        ("note://a/.env", None),
+        ("readme", None),
+    ] {
+        let request = json!({ "id": 1, "method": "resources/read", "params": { "uri": uri } });
+        let reply = folder.feed(&["mcp", "p.yaml", "--", "cat"], request.to_string()).json();
+        match error {
+            Some(error) => assert!(reply["error"]["message"].to_string().contains(error), "{uri}: {reply}"),
+            None => assert_eq!(reply, request),
+        }
+    }
+    let store = "home/.local/state/toolgate/sessions.db";
+    let verified = folder.run(&["replay", "p.yaml", "--hook", "mcp", "--verify", "--store", store]);
+    assert!(verified.code == 0 && verified.stdout.contains("chained and reproduced"), "{verified:?}");
+}
+
+#[test]
+fn a_relative_path_is_judged_from_each_folder_that_the_server_may_take() {
+    let policy = "extends: full-auto\ntools: { files/write: { writes: path } }\ndeny: [write(vendor/**)]";
+    let folder = Folder::new().with("p.yaml", policy).with("vendor/my lib/a", "").with("src/deep/a", "");
+    let roots = |names: &[&str]| {
+        let uri = |name: &&str| json!({ "uri": format!("file://{}", folder.path(name).display()) });
+        json!({ "roots": Vec::from_iter(names.iter().map(uri)) })
+    };
+    let call = |path, answers| {
+        let params = json!({ "name": "write", "arguments": { "path": path }, "inputResponses": answers });
+        json!({ "id": 1, "method": "tools/call", "params": params })
+    };
+    let is_denied = |lines: String| {
+        let ran = folder.feed(&["mcp", "p.yaml", "--server", "files", "--", "cat"], lines);
+        ran.stdout.contains("vendor/**")
+    };
+    for (names, path, wanted) in [
+        (&["vendor/my%20lib"][..], "a", true),
+        (&["absent", "vendor"], "a", true),
+        (&["src", "vendor"], "a", false),
+        (&["src/deep", "vendor/my%20lib"], "../b", true),
+    ] {
+        let answer = json!({ "id": 0, "result": roots(names) });
+        assert_eq!(is_denied(format!("{answer}\n{}", call(path, json!({})))), wanted, "{names:?}");
+        assert_eq!(is_denied(call(path, json!({ "where": roots(names) })).to_string()), wanted, "{names:?}");
+    }
+}
+
+#[test]
+fn a_relative_path_is_judged_from_the_folder_that_any_server_is_given() {
+    let policy = "extends: full-auto\ntools: { save: { writes: path } }\ndeny: [write(**/served/locked)]";
+    let folder = Folder::new().with("p.yaml", policy).with("served/locked", "");
+    for (path, is_denied) in [("locked", true), ("open", false)] {
+        let params = json!({ "name": "save", "arguments": { "path": path } });
+        let request = json!({ "id": 1, "method": "tools/call", "params": params });
+        let reply = folder.feed(&["mcp", "p.yaml", "--", "sh", "-c", "cat", "served"], request.to_string()).json();
+        assert_eq!(reply["result"]["isError"] == true, is_denied, "{reply}");
+    }
+}

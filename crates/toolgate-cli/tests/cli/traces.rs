@@ -117,6 +117,19 @@ fn a_log_that_eval_wrote_verifies_until_it_is_changed() {
 }
 
 #[test]
+fn a_log_of_another_policy_is_only_chain_checked_which_strict_refuses() {
+    let folder = folder();
+    folder.feed(&["eval", "p.yaml", "--log", "log"], trace());
+    let ran = folder.run(&["replay", "manual", "log", "--verify"]);
+    let said = "0 lines judged again, 13 lines only chain-checked.\n  13 lines at or after a line that another policy";
+    assert!(ran.code == 0 && ran.stdout.contains(said) && !ran.stdout.contains("Verified"), "{ran:?}");
+    let coverage = &folder.run(&["replay", "manual", "log", "--verify", "--json"]).json()["coverage"];
+    assert_eq!((&coverage["chain_only"], &coverage["causes"][0]["cause"]), (&json!(13), &json!("other_policy")));
+    let strictly = |policy| folder.run(&["replay", policy, "log", "--verify", "--strict"]).code;
+    assert_eq!((strictly("p.yaml"), strictly("manual")), (0, 1));
+}
+
+#[test]
 fn a_removed_tail_is_found_against_the_store() {
     let folder = folder();
     let store = Arc::new(SqliteStore::open(folder.path("db")).unwrap());

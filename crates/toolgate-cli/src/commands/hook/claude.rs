@@ -1,17 +1,31 @@
 //! The protocol of Claude Code. Codex sends the same messages, and honours fewer replies.
 
+pub mod attachments;
+
 use std::env;
+use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use toolgate::{Call, CallResult, Code, Decision, Verdict};
 
-use super::{Happening, Message};
+use super::{Args, Happening, Message};
 use crate::gate::requests::{approving_line, how_to_approve, reasons};
 use crate::gate::{Agent, digest};
 
 const SHELLS: [&str; 3] = ["Bash", "PowerShell", "Monitor"];
+/// How the prompts begin that Claude Code writes itself, for a finished task or another agent's message.
+const NOTIFICATIONS: [&str; 6] = [
+    "<task-notification>",
+    "<teammate-message",
+    "<cross-session-message",
+    "<agent-message",
+    "<channel source=",
+    "Another Claude session sent a message",
+];
+/// How the prompts begin that it sends in place of a scheduled `<<autonomous-loop>>` or `<<loop.md>>`.
+const LOOP_TICKS: [&str; 2] = ["# Autonomous loop ", "# /loop tick "];
 
 #[derive(Deserialize)]
 struct Input {
@@ -25,6 +39,13 @@ struct Input {
     tool_input: Value,
     #[serde(default)]
     tool_response: Value,
+    mcp_server: Option<McpServer>,
+    transcript_path: Option<PathBuf>,
+    prompt: Option<String>,
+    /// Who wrote a prompt, or how a session began.
+    source: Option<String>,
+    /// From `/add-dir`.
+    directory: Option<PathBuf>,
     /// From Codex.
     #[serde(default)]
     review_only: bool,
@@ -32,26 +53,87 @@ struct Input {
     workspace_cwd: Option<String>,
 }
 
+#[derive(Deserialize)]
+struct McpServer {
+    name: Option<String>,
+}
+
+/// What the hook is to Claude Code's own prompt, for one call.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Role {
+    /// The prompt still follows an allow.
+    BeforePrompt,
+    /// An allow skips it.
+    OnlyGate,
+    /// There is no prompt for a skill's command, so an ask there is only a refusal.
+    SkillGate,
+}
+
+impl Role {
+    pub fn of(happening: &Happening, args: &Args) -> Self {
+        // A policy says nothing of the sandbox, so leaving it stays a question for Claude Code.
+        let leaves_sandbox = happening.call().and_then(|call| call.args.get("dangerouslyDisableSandbox"));
+        match happening {
+            Happening::SkillCommand(_) => Self::SkillGate,
+            _ if args.only_gate && leaves_sandbox.is_none_or(|flag| *flag == false) => Self::OnlyGate,
+            _ => Self::BeforePrompt,
+        }
+    }
+}
+
 pub fn read(text: &str, agent: Agent) -> Result<Message> {
     let input: Input = serde_json::from_str(text)?;
     let happening = match input.hook_event_name.as_str() {
-        "UserPromptSubmit" if input.agent_id.is_none() => Happening::Prompt,
+        "UserPromptSubmit" if input.agent_id.is_none() => input.prompt(),
         "PreToolUse" if input.review_only => Happening::Review(input.call()?),
         "PreToolUse" => Happening::Call(input.call()?),
+        "PreSkillShellCommand" => Happening::SkillCommand(input.call()?),
         "PostToolUse" => Happening::Result(input.result(agent)?),
         "PostToolUseFailure" => Happening::Result(CallResult { failed: true, ..input.result(agent)? }),
         "SubagentStart" => Happening::SubAgentStart,
         "SubagentStop" => Happening::SubAgentStop,
+        "SessionStart" if input.source.as_deref() == Some("fork") => Happening::Fork,
+        "DirectoryAdded" => Happening::FolderAdded(input.directory.clone().context("`directory` is missing")?),
         // A message that is about a call, in a form that is not ours, means a hook for the wrong agent.
         "BeforeTool" => anyhow::bail!("`BeforeTool` is an event of Gemini CLI"),
         _ => Happening::Other,
     };
     let project = env::var("CLAUDE_PROJECT_DIR").ok().filter(|_| agent == Agent::Claude);
+    let worktree = input.worktree();
+    let transcript = input.transcript_path;
     let folder = project.or(input.workspace_cwd).unwrap_or(input.cwd).into();
-    Ok(Message { session: input.session_id, folder, sub_agent: input.agent_id, happening })
+    Ok(Message { session: input.session_id, folder, worktree, transcript, sub_agent: input.agent_id, happening })
+}
+
+/// The prompt that a call has Claude Code send later, as if the user had.
+pub fn scheduled_prompt(call: &Call) -> Option<&str> {
+    if !matches!(call.tool.as_str(), "ScheduleWakeup" | "CronCreate") {
+        return None;
+    }
+    call.args.get("prompt")?.as_str()
 }
 
 impl Input {
+    fn prompt(&self) -> Happening {
+        let text = self.prompt.as_deref().unwrap_or_default();
+        let begins_with = |openings: &[&str]| openings.iter().any(|opening| text.trim_start().starts_with(opening));
+        match self.source.as_deref() {
+            Some("user") => Happening::Prompt,
+            Some("loop_wakeup" | "schedule_wakeup") => Happening::Wakeup,
+            Some("system" | "poll_event") => Happening::Other,
+            _ if begins_with(&NOTIFICATIONS) => Happening::Other,
+            _ if begins_with(&LOOP_TICKS) => Happening::Wakeup,
+            _ => Happening::UnsignedPrompt(text.into()),
+        }
+    }
+
+    fn worktree(&self) -> Option<PathBuf> {
+        if self.tool_name.as_deref() != Some("EnterWorktree") {
+            return None;
+        }
+        Some(self.tool_response.get("worktreePath")?.as_str()?.into())
+    }
+
     fn id(&self) -> Result<String> {
         self.tool_use_id.clone().context("`tool_use_id` is missing")
     }
@@ -60,10 +142,22 @@ impl Input {
         let name = self.tool_name.as_deref().context("`tool_name` is missing")?;
         let call = super::call(self.id()?, name.into(), self.tool_input.clone(), &SHELLS);
         let call = Call { cwd: Some(self.cwd.clone()), ..call };
-        Ok(match name.strip_prefix("mcp__").and_then(|rest| rest.split_once("__")) {
-            Some((server, tool)) => Call { server: Some(server.into()), tool: tool.into(), ..call },
-            None => call,
-        })
+        let joined = name.strip_prefix("mcp__").unwrap_or_default();
+        let Some((server, tool)) = joined.split_once("__") else { return Ok(call) };
+        let mut call = Call { server: Some(server.into()), tool: tool.into(), ..call };
+        if let Some(alias) = self.configured_name(joined).filter(|alias| *alias != format!("{server}/{tool}")) {
+            call.facts.insert("toolgate.alias".into(), alias.into());
+        }
+        Ok(call)
+    }
+
+    /// `server/tool` as the user knows it. A server's name has its odd characters turned into `_`, so it
+    /// may hold the very `__` that joins the two. Codex does not say what the name was.
+    fn configured_name(&self, joined: &str) -> Option<String> {
+        let named = self.mcp_server.as_ref().and_then(|server| server.name.as_deref());
+        let exact = named.and_then(|server| Some((server, joined.get(server.chars().count()..)?.strip_prefix("__")?)));
+        let (server, tool) = exact.or(joined.rsplit_once("__"))?;
+        Some(format!("{server}/{tool}"))
     }
 
     fn result(&self, agent: Agent) -> Result<CallResult> {
@@ -89,13 +183,13 @@ impl Input {
 }
 
 /// With no `permissionDecision` the agent's own rules and prompt decide, and `allow` skips them.
-pub fn reply(answer: &Decision, only_gate: bool) -> Value {
+pub fn reply(answer: &Decision, role: Role) -> Value {
     let reason = format!("toolgate: {}", answer.reason);
     let reply = match answer.decision {
-        Verdict::Allow if only_gate || answer.code == Code::Approved => decision("allow", &reason),
+        Verdict::Allow if role == Role::OnlyGate || answer.code == Code::Approved => decision("allow", &reason),
         Verdict::Allow => json!({}),
         // The agent's prompt cannot tell who answers it.
-        Verdict::Ask if answer.role.is_some() => cannot_ask(answer),
+        Verdict::Ask if answer.role.is_some() || role == Role::SkillGate => cannot_ask(answer),
         // When nobody attends, the model gets this as a denial.
         Verdict::Ask => {
             let line = approving_line(answer).map(|line| {
@@ -110,7 +204,17 @@ pub fn reply(answer: &Decision, only_gate: bool) -> Value {
             "hookSpecificOutput": specific("deny", &reason),
         }),
     };
+    if role == Role::SkillGate {
+        return for_skill(reply);
+    }
     with_warning(reply, answer)
+}
+
+fn for_skill(mut reply: Value) -> Value {
+    if let Some(event) = reply.pointer_mut("/hookSpecificOutput/hookEventName") {
+        *event = "PreSkillShellCommand".into();
+    }
+    reply
 }
 
 /// Codex takes any reply but a denial for a failed hook. A stop holds, so each later call is denied too.

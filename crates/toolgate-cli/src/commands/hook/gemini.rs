@@ -1,6 +1,10 @@
 //! The protocol of Gemini CLI.
 
+mod paths;
+mod wrapper;
+
 use std::env;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use serde::Deserialize;
@@ -11,6 +15,8 @@ use super::{Happening, Message};
 use crate::gate::digest;
 use crate::gate::requests::how_to_approve;
 
+/// How the prompt begins that Gemini CLI writes itself for a finished background command.
+const NOTIFICATION: &str = "User steering update:\n<user_input>\n[Background command completed";
 const SHELL: &str = "run_shell_command";
 
 #[derive(Deserialize)]
@@ -18,6 +24,9 @@ struct Input {
     hook_event_name: String,
     session_id: String,
     cwd: String,
+    transcript_path: Option<PathBuf>,
+    #[serde(default)]
+    prompt: String,
     tool_name: Option<String>,
     #[serde(default)]
     tool_input: Value,
@@ -35,14 +44,54 @@ struct McpContext {
 pub fn read(text: &str) -> Result<Message> {
     let input: Input = serde_json::from_str(text)?;
     let happening = match input.hook_event_name.as_str() {
-        "BeforeAgent" => Happening::Prompt,
+        "BeforeAgent" if !input.prompt.starts_with(NOTIFICATION) => Happening::Prompt,
         "BeforeTool" => Happening::Call(input.call()?),
         "AfterTool" => Happening::Result(input.result()?),
         "PreToolUse" => bail!("`PreToolUse` is an event of Claude Code and Codex"),
         _ => Happening::Other,
     };
     let folder = env::var("GEMINI_PROJECT_DIR").unwrap_or(input.cwd).into();
-    Ok(Message { session: input.session_id, folder, sub_agent: None, happening })
+    let transcript = input.transcript_path;
+    Ok(Message { session: input.session_id, folder, worktree: None, transcript, sub_agent: None, happening })
+}
+
+/// Adds what Gemini CLI makes of a call's arguments, as the facts that the `gemini-cli` set reads.
+pub fn add_readings(call: &mut Call) -> Result<()> {
+    if call.server.is_some() {
+        return Ok(());
+    }
+    let cwd = Path::new(call.cwd.as_deref().unwrap_or_default());
+    let text = |name| call.args.get(name).and_then(Value::as_str).unwrap_or_default();
+    let (fact, readings): (_, Vec<String>) = match call.tool.as_str() {
+        // On Windows its shell is PowerShell, which is not read at all.
+        SHELL if !cfg!(windows) => {
+            if let Some(line) = wrapper::line_that_runs(text("command"))? {
+                call.facts.insert("command".into(), line.into());
+            }
+            return Ok(());
+        }
+        "read_file" | "write_file" | "replace" => {
+            let mut path = paths::cleaned(text("file_path"), cwd);
+            if call.tool == "replace" && !text("old_string").is_empty() {
+                path = paths::edited(path, cwd)?;
+            }
+            ("paths", if path == text("file_path") { Vec::new() } else { vec![path] })
+        }
+        // A URI may have its server's name before it.
+        "read_mcp_resource" => {
+            let uri = text("uri").split_once(':').map(|(_, uri)| uri);
+            ("uris", uri.into_iter().filter(|uri| !uri.starts_with("//")).map(String::from).collect())
+        }
+        "web_fetch" => {
+            let words = text("prompt").split(wrapper::is_space);
+            ("urls", words.filter(|word| word.contains("://")).map(String::from).collect())
+        }
+        _ => return Ok(()),
+    };
+    if !readings.is_empty() {
+        call.facts.insert(fact.into(), readings.into());
+    }
+    Ok(())
 }
 
 impl Input {
@@ -53,12 +102,6 @@ impl Input {
         let mut call = super::call(String::new(), name, self.tool_input.clone(), &[SHELL]);
         if let Some(McpContext { server_name, tool_name }) = &self.mcp_context {
             (call.server, call.tool) = (Some(server_name.clone()), tool_name.clone());
-        }
-        if let ("web_fetch", Some(Value::String(prompt))) = (&*call.tool, call.args.get("prompt")) {
-            // As the tool itself finds them. JavaScript counts U+FEFF as a space.
-            let words = prompt.split(|c: char| c.is_whitespace() || c == '\u{feff}');
-            let urls: Vec<_> = words.filter(|word| word.contains("://")).collect();
-            call.facts.extend((!urls.is_empty()).then(|| ("urls".into(), urls.into())));
         }
         let id = digest(json!([call.server, call.tool, call.args]).to_string());
         Ok(Call { id, cwd: Some(self.cwd.clone()), claim: true, ..call })

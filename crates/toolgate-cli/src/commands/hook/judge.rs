@@ -1,33 +1,53 @@
 //! From what happens in an agent to the events of its stored session.
 
-use anyhow::{Result, ensure};
-use toolgate::protocol::Layer;
-use toolgate::{Body, Call, CallResult, Code, Decision, ErrorCode, Policy, Session, Spawn, Verdict};
+use anyhow::Result;
+use toolgate::{Body, Call, CallResult, Code, Decision, ErrorCode, Session, Spawn, Verdict};
 
-use super::{Args, Happening, Message, Reply};
-use crate::gate::{self, Agent, Host, Setup};
+use super::session::{self, HookSession};
+use super::{Args, Happening, Message, Reply, claude};
+use crate::gate::notes::Note;
+use crate::gate::{self, Agent};
 
 pub fn judge(args: &Args, message: Message) -> Result<Reply> {
     if matches!(message.happening, Happening::Other) {
         return Ok(Reply::default());
     }
-    let (root, notices) = open(args, &message)?;
+    let HookSession { root, mut notes, notices, .. } = session::open(args, &message)?;
     let sub_agent = message.sub_agent.as_deref();
     let session = sub_agent.map_or_else(|| root.clone(), |agent| root.for_agent(agent));
     let prepared = |call| Call { defer_risk: !args.only_gate, ..call };
+    let scheduled = |prompt: &str| Note::Scheduled(gate::digest(prompt.trim()));
+    let admit = |call: &Call| {
+        let decide = || decide(&session, prepared(call.clone()), args.agent);
+        // No hook can keep a sub-agent from starting. One that was refused has its calls denied.
+        match (decide(), sub_agent) {
+            (Err(error), Some(child)) if error.code() == ErrorCode::UnknownAgent => {
+                spawn(&root, child)?.map_or_else(decide, Ok)
+            }
+            (decision, _) => decision,
+        }
+    };
     let mut decision = None;
     match (message.happening, sub_agent) {
-        (Happening::Prompt, _) => drop(root.report(Body::User)?),
+        (Happening::Wakeup, _) => wake(&root)?,
+        (Happening::UnsignedPrompt(text), _) if notes.has(&scheduled(&text)) => wake(&root)?,
+        (Happening::Prompt | Happening::UnsignedPrompt(_), _) => drop(root.report(Body::User)?),
         (Happening::Review(call), _) => decision = Some(root.explain(prepared(call))?.decision),
         (Happening::Call(call), _) => {
-            let decide = || decide(&session, prepared(call.clone()), args.agent);
-            // No hook can keep a sub-agent from starting. One that was refused has its calls denied.
-            decision = Some(match (decide(), sub_agent) {
-                (Err(error), Some(child)) if error.code() == ErrorCode::UnknownAgent => {
-                    spawn(&root, child)?.map_or_else(decide, Ok)?
-                }
-                (decision, _) => decision?,
-            });
+            if let Some(prompt) = claude::scheduled_prompt(&call) {
+                notes.add(scheduled(prompt))?;
+            }
+            decision = Some(admit(&call)?);
+        }
+        (Happening::SkillCommand(call), _) => {
+            let answer = admit(&call)?;
+            if answer.decision == Verdict::Allow {
+                // Its output is never seen, so it is like no other's.
+                let digest = Some(call.id.clone());
+                let result = CallResult { id: call.id, digest, unconfirmed: true, ..CallResult::default() };
+                unless_unknown(session.report(result))?;
+            }
+            decision = Some(answer);
         }
         (Happening::Result(result), _) => unless_unknown(session.report(result))?,
         (Happening::SubAgentStart, Some(child)) => drop(spawn(&root, child)?),
@@ -37,30 +57,13 @@ pub fn judge(args: &Args, message: Message) -> Result<Reply> {
     Ok(Reply { decision, notices })
 }
 
-/// The message's session, and if it is new, what its user should know.
-fn open(args: &Args, message: &Message) -> Result<(Session, Vec<String>)> {
-    ensure!(!message.session.is_empty(), "`session_id` is empty");
-    let mut id = format!("{}-{}", args.agent.name(), message.session);
-    // Two hooks with policies of their own must not share counts and marks.
-    if !args.policy.is_empty() {
-        id.extend(['-'].into_iter().chain(gate::digest(args.policy.join("\n")).chars().take(6)));
+/// A scheduled prompt begins a new turn, which may well repeat the last. But only a person lifts a stop.
+fn wake(root: &Session) -> toolgate::Result<()> {
+    let is_stopped = root.status()?.agents.first().is_some_and(|root| root.stop_reason.is_some());
+    if !is_stopped {
+        root.report(Body::User)?;
     }
-    let store = gate::store()?;
-    if let Some(known) = store.session(&id).map_err(toolgate::Error::Store)? {
-        return Ok((Setup::from_labels(known.labels)?.policy()?.resume(store, &id)?, Vec::new()));
-    }
-    let (host, folder) = (Host::Agent(args.agent), &message.folder);
-    let given = args.policy.iter().map(|name| Layer { name: name.clone(), untrusted: false });
-    let setup = match args.policy.is_empty() {
-        true => Setup::discover(host, folder)?,
-        false => Setup::given(host, folder, given.collect())?,
-    };
-    // Even under a faulty policy the session begins here. A later call may come from a folder with none.
-    let policy = setup.policy().or_else(|fault| {
-        setup.start(&Policy::from_text("{}")?, store.clone(), id.clone())?;
-        Err(fault)
-    })?;
-    Ok((setup.start(&policy, store, id)?, setup.notices(&policy)?))
+    Ok(())
 }
 
 fn decide(session: &Session, call: Call, agent: Agent) -> toolgate::Result<Decision> {

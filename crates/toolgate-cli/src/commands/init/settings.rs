@@ -5,18 +5,28 @@ use jsonc_parser::cst::{CstInputValue, CstNode, CstObject};
 use serde_json::{Value, json};
 
 use crate::edit;
-use crate::gate::Agent;
+use crate::gate::{Agent, places};
 
 /// Longer than the hook's own timeout, which blocks the call where the agent's might let it run.
 const TIMEOUT_SECONDS: u32 = 30;
 
-/// The events to hook. The first comes before a call.
+/// The events to hook.
 fn events(agent: Agent) -> &'static [&'static str] {
     match agent {
-        Agent::Claude => {
-            &["PreToolUse", "PostToolUse", "PostToolUseFailure", "UserPromptSubmit", "SubagentStart", "SubagentStop"]
+        Agent::Claude => &[
+            "PreToolUse",
+            "PostToolUse",
+            "PostToolUseFailure",
+            "UserPromptSubmit",
+            "SubagentStart",
+            "SubagentStop",
+            "PreSkillShellCommand",
+            "DirectoryAdded",
+            "SessionStart",
+        ],
+        Agent::Codex => {
+            &["PreToolUse", "PostToolUse", "UserPromptSubmit", "SubagentStart", "SubagentStop", "SessionStart"]
         }
-        Agent::Codex => &["PreToolUse", "PostToolUse", "UserPromptSubmit", "SubagentStart", "SubagentStop"],
         Agent::Gemini => &["BeforeTool", "AfterTool", "BeforeAgent"],
     }
 }
@@ -31,8 +41,7 @@ pub fn set(before: Option<&str>, agent: Agent, command: Option<&str>) -> Result<
     for event in events(agent) {
         let groups = hooks.array_value_or_create(event);
         let groups = groups.with_context(|| format!("`hooks.{event}` is not a list"))?;
-        let wanted = command.map(|command| handler(agent, command, *event == "PreToolUse"));
-        let wanted = wanted.map(|handler| json!({ "hooks": [handler] }));
+        let wanted = command.map(|command| group(agent, command, event));
         let mut is_there = false;
         for group in groups.elements() {
             match !is_there && wanted.is_some() && group.to_serde_value() == wanted {
@@ -59,26 +68,43 @@ pub fn set(before: Option<&str>, agent: Agent, command: Option<&str>) -> Result<
     Ok((!is_empty).then(|| format!("{}{after}", edit::split_mark(text).0)))
 }
 
-fn handler(agent: Agent, command: &str, blocks: bool) -> Value {
+fn group(agent: Agent, command: &str, event: &str) -> Value {
+    let hooks = [handler(agent, command, event)];
+    match event {
+        "SessionStart" => json!({ "matcher": "fork", "hooks": hooks }),
+        _ => json!({ "hooks": hooks }),
+    }
+}
+
+fn handler(agent: Agent, command: &str, event: &str) -> Value {
     let (kind, timeout) = ("command", TIMEOUT_SECONDS);
-    match agent {
-        Agent::Gemini => {
-            json!({ "type": kind, "name": "toolgate", "command": command, "timeout": timeout * 1000 })
+    match (agent, event) {
+        (Agent::Gemini, _) => {
+            // With nothing after it, bash would give way to the hook. This way it reports one that is
+            // killed, and Gemini CLI takes that for a denial. PowerShell's `exit` would hide a failure.
+            let command = if cfg!(windows) { command.into() } else { format!("{command} ; exit") };
+            let copies = places::VARIABLES.map(|name| (places::copy_of(name), json!(format!("${name}"))));
+            let env = serde_json::Map::from_iter(copies);
+            json!({ "type": kind, "name": "toolgate", "command": command, "timeout": timeout * 1000, "env": env })
         }
-        _ if blocks => {
+        (_, "PreToolUse" | "PreSkillShellCommand") => {
             json!({ "type": kind, "command": command, "timeout": timeout, "onFailure": "block" })
         }
         _ => json!({ "type": kind, "command": command, "timeout": timeout }),
     }
 }
 
+/// The options that a handler gives to our hook, or nothing if it runs something else.
+pub fn options(handler: &Value, agent: Agent) -> Option<Vec<String>> {
+    let words = shlex::split(handler.get("command")?.as_str()?)?;
+    let [program, hook, name, options @ ..] = words.as_slice() else { return None };
+    let is_ours = program.trim_end_matches(".exe").ends_with("toolgate") && hook == "hook" && name == agent.name();
+    is_ours.then(|| options.iter().take_while(|word| *word != ";").cloned().collect())
+}
+
 /// Removes our handlers from a group, and the group if they were all it had.
 fn take_out(group: CstNode, agent: Agent) -> bool {
-    let is_ours = |handler: &CstNode| {
-        let words = handler.to_serde_value().and_then(|it| shlex::split(it.get("command")?.as_str()?));
-        matches!(words.as_deref(), Some([program, hook, name, ..])
-            if program.trim_end_matches(".exe").ends_with("toolgate") && hook == "hook" && name == agent.name())
-    };
+    let is_ours = |handler: &CstNode| handler.to_serde_value().is_some_and(|it| options(&it, agent).is_some());
     let handlers = group.as_object().and_then(|group| group.array_value("hooks"));
     let handlers = handlers.map(|list| list.elements()).unwrap_or_default();
     let (ours, others): (Vec<_>, Vec<_>) = handlers.into_iter().partition(is_ours);

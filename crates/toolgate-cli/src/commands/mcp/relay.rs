@@ -16,7 +16,8 @@ use toolgate::protocol::Annotations;
 use toolgate::protocol::json::Strict;
 use toolgate::{Body, Call, CallResult, Decision, ErrorCode, Policy, Session, Verdict};
 
-use super::ask;
+use super::roots::Roots;
+use super::{ask, resource};
 use crate::gate::{self, requests::how_to_approve};
 
 /// As many as a session keeps pending. A client need never come back with an answer.
@@ -34,6 +35,7 @@ pub struct Relay {
     server: String,
     policy: Policy,
     session: Session,
+    roots: Roots,
     idle: Duration,
     last_active: Instant,
     serial: u64,
@@ -70,12 +72,13 @@ struct Asking {
 }
 
 impl Relay {
-    pub fn new(server: String, policy: Policy, session: Session, idle: Duration) -> Self {
+    pub fn new(server: String, policy: Policy, session: Session, roots: Roots, idle: Duration) -> Self {
         Self {
             outbox: Vec::new(),
             server,
             policy,
             session,
+            roots,
             idle,
             last_active: Instant::now(),
             serial: 0,
@@ -112,6 +115,7 @@ impl Relay {
                     Err(error) => self.refuse(id, ErrorData::invalid_params(error.to_string(), None)),
                 };
             }
+            Some("resources/read") => return self.read_resource(id, field(params, "uri"), line),
             Some("tools/list") => drop(self.forwarded.insert(id.to_string(), Forwarded::List)),
             Some("initialize") => {
                 let capabilities = ClientCapabilities::deserialize(field(params, "capabilities"));
@@ -123,6 +127,7 @@ impl Relay {
                     return self.answered(asking, field(&message, "result"));
                 }
             }
+            None => drop(self.roots.learn(field(&message, "result"))),
             _ => {}
         }
         self.outbox.push(Line::ToServer(line));
@@ -145,15 +150,47 @@ impl Relay {
         self.outbox.push(Line::ToClient(line));
     }
 
-    fn call(&mut self, request: Request) {
+    /// A long pause counts as a new prompt.
+    fn note_activity(&mut self) -> toolgate::Result<()> {
         let is_idle = self.forwarded.is_empty() && self.last_active.elapsed() > self.idle;
         self.last_active = Instant::now();
-        if is_idle && let Err(error) = self.session.report(Body::User) {
+        if is_idle {
+            self.session.report(Body::User)?;
+        }
+        Ok(())
+    }
+
+    fn read_resource(&mut self, id: &Value, uri: &Value, line: Vec<u8>) {
+        self.serial += 1;
+        let Some(call) = resource::call(self.serial.to_string(), &self.server, uri) else {
+            return self.outbox.push(Line::ToServer(line));
+        };
+        let admitted = self.note_activity().and_then(|()| self.roots.place(&self.session, call.clone()));
+        let decision = admitted.and_then(|call| gate::admit(&self.session, call)).unwrap_or_else(Decision::from);
+        let reason = match decision.decision {
+            Verdict::Allow => {
+                self.forwarded.insert(id.to_string(), Forwarded::Call(call.into(), None));
+                return self.outbox.push(Line::ToServer(line));
+            }
+            Verdict::Ask => how_to_approve(&decision),
+            _ => decision.reason,
+        };
+        self.refuse(id, ErrorData::invalid_request(format!("toolgate: {reason}"), None));
+    }
+
+    fn call(&mut self, request: Request) {
+        if let Err(error) = self.note_activity() {
             return self.deny(&request, Decision::from(error).reason);
         }
         let params = &request.params;
         let (args, state) = (params.arguments.clone().unwrap_or_default(), &params.request_state);
         let is_same = |call: &Call| call.tool == params.name && call.args == args;
+
+        // Since revision 2026-07-28, roots come with the retry of a call.
+        let mut has_new_roots = false;
+        for answer in params.input_responses.iter().flat_map(|answers| answers.values()) {
+            has_new_roots |= self.roots.learn(answer);
+        }
 
         if let Some(asked) = self.take_asking(|it| Some(&it.ticket) == state.as_ref() && is_same(&it.call)) {
             let responses = params.input_responses.as_ref();
@@ -169,7 +206,10 @@ impl Relay {
         let is_retry = state.is_some() || params.input_responses.is_some();
         let continued = self.continuing.iter().position(|(call, own)| is_retry && is_same(call) && own == state);
         if let Some((call, _)) = continued.and_then(|at| self.continuing.remove(at)) {
-            return self.forward(request, call, None);
+            if !has_new_roots {
+                return self.forward(request, call, None);
+            }
+            self.report(CallResult { id: call.id, cancelled: true, ..CallResult::default() });
         }
         self.serial += 1;
         let call = Call {
@@ -177,7 +217,10 @@ impl Relay {
             annotations: self.annotations.get(&*params.name).cloned(),
             ..Call::new(self.serial.to_string(), &*params.name, args)
         };
-        self.judge(request, call);
+        match self.roots.place(&self.session, call) {
+            Ok(call) => self.judge(request, call),
+            Err(error) => self.deny(&request, Decision::from(error).reason),
+        }
     }
 
     fn judge(&mut self, request: Request, call: Call) {
@@ -265,13 +308,14 @@ impl Relay {
     /// Reports a call's result, and adds the warning for the model to it.
     fn settle(&mut self, call: Call, warning: Option<String>, message: &mut Value) -> bool {
         self.last_active = Instant::now();
+        self.roots.forget_former();
         let result = field(message, "result");
         if field(result, "resultType") == "input_required" {
             self.continuing.push_back((call, field(result, "requestState").as_str().map(Into::into)));
             self.continuing.drain(..self.continuing.len().saturating_sub(MOST_PAUSED));
             return false;
         }
-        let output = ["content", "structuredContent", "task", "taskId"].map(|name| field(result, name));
+        let output = ["content", "contents", "structuredContent", "task", "taskId"].map(|name| field(result, name));
         self.report(CallResult {
             id: call.id,
             digest: Some(gate::digest(json!(output).to_string())),
