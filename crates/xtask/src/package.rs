@@ -45,7 +45,7 @@ pub fn built_module() -> PathBuf {
 
 /// Copies all that cargo reads.
 pub fn copy_workspace(to: &Path) -> Result<()> {
-    ["Cargo.toml", "Cargo.lock", "crates", "host-examples/rust"]
+    ["Cargo.toml", "Cargo.lock", "crates", "host-examples/rust", "tests/compat"]
         .iter()
         .try_for_each(|path| copy(&root().join(path), &to.join(path)))
 }

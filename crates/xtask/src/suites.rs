@@ -38,11 +38,19 @@ pub const SUITES: &[Suite] = &[
     suite("crates", InCi, "the packaged crates, from outside the checkout", install::packaged),
     suite("frameworks", Always, "the adapters, through each real framework", || script("test:frameworks")),
     suite("docs", Always, "every example and link in the manual", || script("test:docs")),
+    suite("compat", Always, "what each release's programs and files still get", compat),
+    suite("reality", Always, "the gate against the files that bash really touches", || script("test:reality")),
     suite("examples", Always, "the two agent loops print the same decisions", demo::compare),
     suite("soak", InCi, "millions of events and a full module, in Node", || script("test:soak")),
     suite("node", Always, "the npm package's tests, and the behaviour spec", || script("test")),
     suite("calibration", Always, "the default safeguards on real runs, if at hand", || script("test:calibration")),
 ];
+
+fn compat() -> Result<()> {
+    cargo("test", "--test released_api").run()?;
+    cargo("build", "--example resume").run()?;
+    script("test:compat")
+}
 
 fn rig() -> Result<()> {
     command("cargo test --locked --no-default-features --manifest-path host-examples/rust-rig/Cargo.toml")

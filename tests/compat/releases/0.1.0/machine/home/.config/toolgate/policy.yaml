@@ -1,0 +1,1 @@
+deny: [run(make)]

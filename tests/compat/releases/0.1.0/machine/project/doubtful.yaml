@@ -1,0 +1,2 @@
+allow: [tool(a)]
+deny: [tool(a)]

@@ -1,0 +1,1 @@
+tests: [{ name: wrong, tool: deploy, expect: allow }]

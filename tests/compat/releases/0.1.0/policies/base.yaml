@@ -1,0 +1,1 @@
+{ "name": "base", "extends": "cautious", "use": "secrets", "deny": ["tool(inherited)"] }

@@ -1,0 +1,2 @@
+extends: full-auto
+explanation: { required: true }
