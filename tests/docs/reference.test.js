@@ -17,6 +17,9 @@ const commands = help()
 const spansOf = ({ prose }) => [...prose.matchAll(/`([^`]+)`/g)].map(([, span]) => span);
 const spans = pages.flatMap(spansOf);
 
+/** Options of Claude Code, Codex and Gemini CLI. */
+const AGENTS_OPTIONS = ['--add-dir', '--include-directories', '--session-file'];
+
 test('the table of commands has them all', () => {
   const listed = read('docs/cli.md').match(/(?<=^\| `)[a-z]+/gm);
   assert.deepEqual(listed.sort(), commands.toSorted());
@@ -28,6 +31,7 @@ test('each command and option that the prose names exists', () => {
   // The page on the shell names other programs' options.
   const ours = pages.filter(({ page }) => page !== 'docs/shell.md').flatMap(spansOf);
   const wrong = ours.filter((span) => {
+    if (AGENTS_OPTIONS.includes(span)) return false;
     const [first, second] = span.split(' ');
     const command = first === 'toolgate' && /^[a-z]/.test(second ?? '') ? second : undefined;
     if (command && !helps.has(command)) return true;

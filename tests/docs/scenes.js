@@ -66,6 +66,20 @@ export const SCENES = [
   },
   {
     page: 'docs/agents.md',
+    has: 'toolgate prune --restart',
+    prepare(box, script) {
+      box.toolgate('init');
+      const [session_id] = script.match(/(?<=claude-)\S+/);
+      const call = { tool_name: 'Bash', tool_use_id: '1', tool_input: { command: 'ls' } };
+      const input = lines({ hook_event_name: 'PreToolUse', session_id, cwd: box.cwd, ...call });
+      execFileSync('toolgate', ['hook', 'claude'], { cwd: box.cwd, env: box.env, input });
+      box.toolgate('prune', '--older-than', '1ms');
+      return script;
+    },
+    prints: '...begins again...',
+  },
+  {
+    page: 'docs/agents.md',
     has: 'toolgate import',
     prepare(box, script) {
       box.write({
@@ -106,17 +120,18 @@ export const SCENES = [
         console.log((await agent.invoke({ messages }, thread)).messages.at(-1).text);`,
     },
     {
-      has: 'facts:',
+      has: 'priceOf',
       prelude: 'facts',
       after: "console.log((await run(gated, 'Go.')).finalOutput);",
       prints: 'refunded 20 on order-7\nDone.\n',
     },
     {
-      has: 'answerQueued',
+      has: 'import { answerQueued }',
       prelude: 'queued',
       after: 'console.log(outcome.status);',
       prints: 'refunded 500 on order-7\ndone\n',
     },
+    { has: 'leftToRefund', prelude: 'capped', prints: undefined },
     { has: 'subagent(', prelude: 'ai', after: "console.log(await execute({ prompt: 'Go.' }));" },
   ].map((scene) => ({ page: 'docs/frameworks.md', prints: LOOKED_UP, ...scene })),
 ];
