@@ -61,8 +61,6 @@ await build({
   format: 'cjs',
   // So that an adapter's `import()` reaches the same copy of a framework as its `require`.
   supported: { 'dynamic-import': false },
-  // Only the bindings' asynchronous loader reads `import.meta`, and nothing calls it.
-  logOverride: { 'empty-import-meta': 'silent' },
 });
 cpSync('dist/types', 'dist/cjs', { recursive: true });
 writeFileSync('dist/cjs/package.json', '{ "type": "commonjs" }\n');

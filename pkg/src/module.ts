@@ -1,16 +1,15 @@
 // The one instance of the wasm module, and the only file that calls into it.
 
+import { Abi } from './abi.js';
 import { fault, messageOf, ToolgateError } from './errors.js';
-import * as bindings from './generated/bindings.js';
-import type { ErrorDetail, Request } from './generated/protocol.js';
+import type { Request } from './generated/protocol.js';
 import { encode } from './json.js';
 
 /** The module refuses work before it needs more than this. */
 const MEMORY = 1 << 30;
-/** These replies are built as objects in the module. The rest are frequent, and cheaper as text. */
-const STRUCTURED = ['load', 'check', 'test', 'explain', 'registry'];
 
 let source: (() => object) | undefined;
+let compiled: WebAssembly.Module | undefined;
 let instance: Instance | undefined;
 
 /** One life of the module, from its start to a trap. */
@@ -19,6 +18,8 @@ class Instance {
   readonly sessions = new Map<number, string | undefined>();
   /** What ended this instance. */
   trap?: ToolgateError;
+
+  constructor(readonly abi: Abi) {}
 }
 
 /** Says where the module's bytes, or the compiled module, come from. It is read at first use. */
@@ -30,14 +31,19 @@ function current(): Instance {
   if (instance && !instance.trap) return instance;
   if (!source) throw fault('bad_argument', 'With `toolgate/slim`, call `init(module)` first.');
   try {
-    if (instance) bindings.__wbg_reset_state();
-    else bindings.initSync({ module: source() });
-    bindings.call(0, JSON.stringify({ configure: { memory: MEMORY } } satisfies Request));
+    compiled ??= compile(source());
+    const abi = new Abi(compiled);
+    abi.call(0, JSON.stringify({ configure: { memory: MEMORY } } satisfies Request));
+    instance = new Instance(abi);
+    return instance;
   } catch (error) {
     throw fault('trap', `The toolgate module did not start: ${messageOf(error)}.`, error);
   }
-  instance = new Instance();
-  return instance;
+}
+
+function compile(module: object): WebAssembly.Module {
+  if (module instanceof WebAssembly.Module) return module;
+  return new WebAssembly.Module(module as BufferSource);
 }
 
 /** Gives up on an instance: after a trap, nothing in its memory can be trusted. */
@@ -55,30 +61,24 @@ function abandon(trapped: Instance, cause: unknown): ToolgateError {
 }
 
 function call(live: Instance, target: number, text: string): string {
+  let answer: string | undefined;
   try {
-    return bindings.call(target, text);
+    answer = live.abi.call(target, text);
   } catch (error) {
     throw abandon(live, error);
   }
+  if (answer === undefined) {
+    throw fault('out_of_memory', `The module has no room for ${text.length} characters of input.`);
+  }
+  return answer;
 }
 
 /** Sends any request. `Reply` is the type that the protocol names for it. */
 export function request<Reply>(body: Request): Reply {
   const text = encode(body, 'bad_argument');
-  const live = current();
-  if (STRUCTURED.some((name) => name in body)) return structured(live, text);
-  const reply = call(live, 0, text);
+  const reply = call(current(), 0, text);
   if (reply.startsWith('{"error":')) throw new ToolgateError(JSON.parse(reply).error);
   return JSON.parse(reply);
-}
-
-function structured<Reply>(live: Instance, text: string): Reply {
-  try {
-    return bindings.request(text);
-  } catch (error) {
-    const { detail } = error as { detail?: ErrorDetail };
-    throw detail ? new ToolgateError(detail) : abandon(live, error);
-  }
 }
 
 // Some edge runtimes have no finalisers. There a forgotten handle lasts as long as the isolate.

@@ -66,7 +66,7 @@ test('a trap denies, says what was lost, and leaves a module that works', async 
     assert.equal(gist(await session.handle(call('c', 'search'))), 'allow auto_approve');
   }
 
-  assert.throws(() => loadPolicy(`# ${'x'.repeat(7 << 20)}`), { code: 'trap' });
+  assert.throws(() => loadPolicy(`# ${'x'.repeat(5 << 20)}`), { code: 'trap' });
   assert.equal(loadPolicy('manual').profile.name, 'manual');
 });
 

@@ -60,11 +60,7 @@ test('the guards and safeguards that are shown are all of them, at their default
 
 test("the ABI's calls get the answers in its table", async () => {
   const module = await WebAssembly.compile(readFileSync(join(root, 'pkg/dist/toolgate.wasm')));
-  const imports = {};
-  for (const { module: from, name } of WebAssembly.Module.imports(module)) {
-    imports[from] = { ...imports[from], [name]: () => assert.fail(`It reached ${name}.`) };
-  }
-  const { exports } = await WebAssembly.instantiate(module, imports);
+  const { exports } = await WebAssembly.instantiate(module);
   const bytes = (at, length) => Buffer.from(exports.memory.buffer, Number(at), Number(length));
 
   const rows = [...read('docs/abi.md').matchAll(/^\| (\d+) \| `(.*)` \| `(.*)` \|$/gm)];

@@ -4,9 +4,12 @@
 use std::alloc::{self, Layout};
 use std::cell::RefCell;
 
-use crate::ENGINE;
+use toolgate_core::Engine;
+
+use crate::heap;
 
 thread_local! {
+    static ENGINE: RefCell<Engine> = RefCell::new(Engine::new(heap::in_use));
     static ANSWER: RefCell<Vec<u8>> = const { RefCell::new(Vec::new()) };
 }
 
@@ -26,7 +29,9 @@ extern "C" fn toolgate_alloc(len: usize) -> *mut u8 {
 /// `buffer` came from `toolgate_alloc(len)`, and is not used again.
 #[unsafe(no_mangle)]
 unsafe extern "C" fn toolgate_free(buffer: *mut u8, len: usize) {
-    if let Some(layout) = layout(len).filter(|_| !buffer.is_null()) {
+    if !buffer.is_null()
+        && let Some(layout) = layout(len)
+    {
         unsafe { alloc::dealloc(buffer, layout) }
     }
 }

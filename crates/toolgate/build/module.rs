@@ -14,7 +14,7 @@ pub const FILE: &str = "toolgate.wasm";
 pub const TARGET: &str = "wasm32-unknown-unknown";
 
 /// The beginnings of the variables by which an outer build would change this one.
-const OUTER_SETTINGS: [&str; 12] = [
+const OUTER_SETTINGS: [&str; 11] = [
     "CARGO_BUILD_",
     "CARGO_CFG_",
     "CARGO_FEATURE_",
@@ -26,16 +26,16 @@ const OUTER_SETTINGS: [&str; 12] = [
     "RUSTC_BOOTSTRAP",
     "RUSTC_WORKSPACE_WRAPPER",
     "RUSTC_WRAPPER",
-    "WASM_BINDGEN_",
 ];
 
-/// Writes the module, `bindings.js` and `bindings.d.ts` to `out`, and returns the files that they
-/// were made from. It compiles in `TOOLGATE_MODULE_DIR`, or in `scratch` if that is unset.
+/// Writes the module to the folder `out`, and returns the files that it was made from. It compiles in
+/// `TOOLGATE_MODULE_DIR`, or in `scratch` if that is unset.
 pub fn build(workspace: &Path, scratch: &Path, out: &Path) -> Result<Vec<PathBuf>> {
     install_target()?;
     let scratch = env::var_os("TOOLGATE_MODULE_DIR").map_or(scratch.into(), PathBuf::from);
     let compiled = compile(workspace, &scratch)?;
-    bind(&compiled, out)?;
+    fs::create_dir_all(out)?;
+    fs::write(out.join(FILE), fs::read(&compiled)?)?;
     sources(workspace, &compiled)
 }
 
@@ -62,9 +62,12 @@ fn compile(workspace: &Path, scratch: &Path) -> Result<PathBuf> {
             cargo.env_remove(name);
         }
     }
+    let mut flags = remapped_paths(scratch);
+    // The linker would otherwise leave five bytes for every address.
+    flags.push("-Clink-arg=--compress-relocations".into());
     let status = cargo
         .current_dir(workspace)
-        .env("CARGO_ENCODED_RUSTFLAGS", remapped_paths(scratch).join("\x1f"))
+        .env("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1f"))
         .args(["build", "--locked", "--package", "toolgate-wasm", "--profile", "module"])
         .args(["--target", TARGET, "--target-dir"])
         .arg(scratch)
@@ -82,21 +85,6 @@ fn remapped_paths(scratch: &Path) -> Vec<String> {
         .into_iter()
         .filter_map(|(from, to)| Some(format!("--remap-path-prefix={}={to}", from?.display())))
         .collect()
-}
-
-fn bind(compiled: &Path, out: &Path) -> Result<()> {
-    wasm_bindgen_cli_support::Bindgen::new()
-        .input_path(compiled)
-        .out_name("bindings")
-        .web(true)?
-        .typescript(true)
-        .omit_default_module_path(true)
-        .reset_state_function(true)
-        .remove_name_section(true)
-        .remove_producers_section(true)
-        .generate(out)?;
-    fs::rename(out.join("bindings_bg.wasm"), out.join(FILE))?;
-    Ok(fs::remove_file(out.join("bindings_bg.wasm.d.ts"))?)
 }
 
 /// The workspace's files that cargo read. Those of other crates change only with the lock file.

@@ -59,10 +59,7 @@ pub(crate) fn failed(error: wasmtime::Error) -> Error {
 }
 
 fn link(module: Module) -> wasmtime::Result<InstancePre<StoreLimits>> {
-    let mut linker = Linker::new(module.engine());
-    // The imports belong to the JavaScript door, and the ABI reaches none of them.
-    linker.define_unknown_imports_as_traps(&module)?;
-    linker.instantiate_pre(&module)
+    Linker::new(module.engine()).instantiate_pre(&module)
 }
 
 fn config() -> Config {

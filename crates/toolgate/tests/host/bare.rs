@@ -1,10 +1,10 @@
-//! A host written from docs/abi.md alone, in which every import traps. It counts the instructions that it runs.
+//! A host written from docs/abi.md alone. It counts the instructions that it runs.
 
 use std::sync::LazyLock;
 
 use serde_json::Value;
 use toolgate::runtime::MODULE;
-use wasmtime::{Config, Engine, Instance, Linker, Module, Store, WasmParams, WasmResults};
+use wasmtime::{Config, Engine, Instance, Module, Store, WasmParams, WasmResults};
 
 /// Some minutes of work. Past it a call traps, where it might otherwise never end.
 const FUEL: u64 = 100_000_000_000;
@@ -16,10 +16,9 @@ pub struct Bare(Store<()>, Instance);
 
 impl Bare {
     pub fn new() -> Self {
-        let (mut linker, mut store) = (Linker::new(METERED.engine()), Store::new(METERED.engine(), ()));
+        let mut store = Store::new(METERED.engine(), ());
         store.set_fuel(FUEL).unwrap();
-        linker.define_unknown_imports_as_traps(&METERED).unwrap();
-        let instance = linker.instantiate(&mut store, &METERED).unwrap();
+        let instance = Instance::new(&mut store, &METERED, &[]).unwrap();
         Self(store, instance)
     }
 
