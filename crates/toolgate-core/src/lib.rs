@@ -1,11 +1,11 @@
-//! toolgate's decisions.
+//! toolgate's core.
 //!
-//! The core is pure: it has no clock, file, network or randomness. Time, usage and what the file
-//! system looks like arrive in events, so the same events always give the same answers.
+//! It is pure: it has no clock, file, network or randomness. Time, usage and what the file system
+//! looks like arrive in events, so the same events always give the same answers.
 //!
-//! Data flows one way. Text becomes a [`Policy`]. In a [`Session`], a call becomes its effects
-//! (`effects`), the effects become a verdict (`decide`), and only then does the state change
-//! (`session`). An [`Engine`] puts all this behind one function from bytes to bytes.
+//! [`Policy`] and [`Session`] come from `toolgate-decider`, which holds all that a verdict depends on. This crate
+//! adds what builds on those: tools for a policy's author, the registry of profiles, and readers of recorded runs.
+//! An [`Engine`] puts it all behind one function from bytes to bytes.
 //!
 //! ```
 //! use std::rc::Rc;
@@ -20,24 +20,14 @@
 //! ```
 
 mod author;
-mod decide;
-mod digest;
-mod effects;
 mod engine;
 mod memory;
-mod output;
-mod pattern;
-mod policy;
-mod prompt;
 mod registry;
-mod session;
-mod text;
 mod trace;
 
 pub use author::check;
 #[cfg(feature = "schema")]
 pub use author::generate_schema;
 pub use engine::Engine;
-pub use policy::Policy;
-pub use session::Session;
+pub use toolgate_decider::{Policy, Session};
 pub use toolgate_protocol as protocol;

@@ -35,27 +35,26 @@ impl Memory {
 
     /// Whether there is room to parse this JSON and act on it.
     pub fn admit_input(&self, json: &[u8]) -> Result<(), Error> {
-        self.check(
-            if json.len() <= SMALL_INPUT { 0 } else { weight(json) },
-            7,
-            "for this input. Send a large result as a `digest`",
-        )
+        let needed = if json.len() <= SMALL_INPUT { 0 } else { weight(json) };
+        self.check(needed, 7, "for this input. Send a large result as a `digest`")
     }
 }
 
 /// A generous guess at what JSON takes once parsed: a few copies of its text, and far more for many small values.
 fn weight(json: &[u8]) -> usize {
-    let (mut in_string, mut escaped) = (false, false);
-    let mut weigh = |byte| {
-        let was_escaped = std::mem::replace(&mut escaped, false);
-        match byte {
-            b'\\' if !was_escaped => escaped = true,
-            b'"' if !was_escaped => in_string = !in_string,
-            b'{' if !in_string => return 512,
-            b',' | b'[' if !in_string => return 64,
-            _ => {}
+    let mut total = 0_usize;
+    let mut is_in_string = false;
+    let mut is_escaped = false;
+    for &byte in json {
+        total = total.saturating_add(match byte {
+            b'{' if !is_in_string => 512,
+            b',' | b'[' if !is_in_string => 64,
+            _ => 6,
+        });
+        if byte == b'"' && !is_escaped {
+            is_in_string = !is_in_string;
         }
-        6
-    };
-    json.iter().fold(0, |total: usize, &byte| total.saturating_add(weigh(byte)))
+        is_escaped = byte == b'\\' && !is_escaped;
+    }
+    total
 }

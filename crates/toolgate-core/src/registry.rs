@@ -4,9 +4,11 @@ use std::collections::BTreeMap;
 
 use toolgate_protocol::{Error, ErrorCode, Layer, PolicySource, ProfileChoice, Receipt, RegistryAction, Reply};
 
-use crate::Policy;
-use crate::policy::shipped::PROFILES;
-use crate::text::quote;
+use toolgate_decider::Policy;
+use toolgate_decider::policy::shipped::PROFILES;
+use toolgate_decider::render::errors;
+use toolgate_decider::session::ask_guards;
+use toolgate_decider::text::quote;
 
 /// What applies when nothing names a profile: the one that asks for everything.
 const FALLBACK: &str = "manual";
@@ -19,17 +21,24 @@ pub struct Registry {
     default: Option<String>,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Put {
+    Create,
+    Update,
+}
+
 fn invalid(message: String) -> Error {
     Error::new(ErrorCode::Validation, message)
 }
 
 impl Registry {
+    #[inline(never)]
     pub fn act(&mut self, action: RegistryAction) -> Result<Reply, Error> {
         let done = |()| Reply::Done(Receipt::default());
         let profile = |policy: Policy| Reply::Profile(policy.profile());
         match action {
-            RegistryAction::Create { text } => self.put(text, false).map(profile),
-            RegistryAction::Update { text } => self.put(text, true).map(profile),
+            RegistryAction::Create { text } => self.put(text, Put::Create).map(profile),
+            RegistryAction::Update { text } => self.put(text, Put::Update).map(profile),
             RegistryAction::Delete { name } => self.delete(&name).map(done),
             RegistryAction::Get { name } => self.load(&name).map(profile),
             RegistryAction::Source { name } => self.source(&name).map(Reply::Source),
@@ -38,8 +47,8 @@ impl Registry {
             }
             RegistryAction::SetDefault { name } => self.set_default(name).map(done),
             RegistryAction::Effective(choice) => self.load(self.choose(&choice)).map(profile),
-            RegistryAction::Guard { name, query } => self.load(&name)?.check_guard(query).map(Reply::Guard),
-            _ => Err(crate::engine::unsupported()),
+            RegistryAction::Guard { name, query } => ask_guards(&self.load(&name)?, &query).map(Reply::Guard),
+            _ => Err(errors::unknown_request()),
         }
     }
 
@@ -47,8 +56,7 @@ impl Registry {
         PROFILES.names().into_iter().chain(self.texts.keys().map(String::as_str)).collect()
     }
 
-    /// The profile's own text, and those of the profiles that it extends.
-    fn source(&self, name: &str) -> Result<PolicySource, Error> {
+    fn check_known(&self, name: &str) -> Result<(), Error> {
         if name.is_empty() {
             return Err(invalid("The profile's name is empty.".into()));
         }
@@ -57,6 +65,12 @@ impl Registry {
                 format!("No profile is called `{}`. The known ones are: {}.", quote(name), self.names().join(", "));
             return Err(Error::new(ErrorCode::UnknownProfile, message));
         }
+        Ok(())
+    }
+
+    /// The profile's own text, and those of the profiles that it extends.
+    fn source(&self, name: &str) -> Result<PolicySource, Error> {
+        self.check_known(name)?;
         Ok(PolicySource { layers: vec![Layer { name: name.into(), untrusted: false }], files: self.texts.clone() })
     }
 
@@ -69,12 +83,12 @@ impl Registry {
         self.names().into_iter().map(|name| self.load(name)).collect()
     }
 
-    fn put(&mut self, text: String, replaces: bool) -> Result<Policy, Error> {
+    fn put(&mut self, text: String, put: Put) -> Result<Policy, Error> {
         let mut trial = self.clone();
         trial.texts.insert(UNNAMED.into(), text.clone());
         let name =
             trial.load(UNNAMED)?.name.ok_or_else(|| invalid("A profile in a registry needs a `name`.".into()))?;
-        if replaces {
+        if put == Put::Update {
             self.check_changeable(&name)?;
         } else if self.names().contains(&name.as_str()) {
             return Err(invalid(format!("A profile called `{name}` already exists.")));
@@ -102,11 +116,13 @@ impl Registry {
         if PROFILES.get(name).is_some() {
             return Err(invalid(format!("`{name}` is a built-in profile, which cannot be changed or deleted.")));
         }
-        self.source(name).map(drop)
+        self.check_known(name)
     }
 
     fn set_default(&mut self, name: Option<String>) -> Result<(), Error> {
-        name.iter().try_for_each(|name| self.source(name).map(drop))?;
+        if let Some(name) = &name {
+            self.check_known(name)?;
+        }
         self.default = name;
         Ok(())
     }

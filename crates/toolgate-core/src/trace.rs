@@ -1,19 +1,19 @@
 //! Reads recorded runs, to replay them, calibrate the safeguards or suggest rules.
 //!
-//! Text is cut into records (`frames`), and `sorter` tells what each is: an event, a line of an audit
+//! Text is cut into records (`frames`), and `records` tells what each is: an event, a line of an audit
 //! log (`audit`), or part of a transcript (`messages`, `claude_code`) that becomes events. A run's
-//! events go through a session of its own (`lane`), and `study` keeps the figures. `verify` checks a
+//! events go through a session of its own (`player`), and `playback` keeps the figures. `verify` checks a
 //! log's chains, and `witness` its answers. Nothing grows with the length of the input.
 
 mod audit;
 mod calibrate;
 mod claude_code;
 mod frames;
-mod lane;
 mod messages;
+mod playback;
+mod player;
+mod records;
 mod replay;
-mod sorter;
-mod study;
 mod suggest;
 mod verify;
 mod witness;
@@ -21,13 +21,13 @@ mod witness;
 use toolgate_protocol::{Error, FullReport, PolicySource, TraceNote, TraceOptions, TraceRow};
 
 use self::frames::Frames;
-use self::sorter::Sorter;
+use self::records::Records;
 use crate::memory::Memory;
 
 /// Takes the text of files piece by piece, and gives a report.
 pub struct Reader {
     file: Option<(String, Frames)>,
-    sorter: Sorter,
+    records: Records,
     /// After a fault the figures would be short, so it is the answer to all that follows.
     fault: Option<Error>,
 }
@@ -46,8 +46,9 @@ impl Place<'_> {
 }
 
 impl Reader {
+    #[inline(never)]
     pub fn open(source: &PolicySource, options: TraceOptions) -> Result<Self, Error> {
-        Ok(Self { file: None, sorter: Sorter::new(source, options)?, fault: None })
+        Ok(Self { file: None, records: Records::new(source, options)?, fault: None })
     }
 
     /// Reads a piece of a file. Another name, or `end`, ends the file.
@@ -55,12 +56,18 @@ impl Reader {
         if self.fault.is_none() {
             self.fault = self.read(file, text, end, memory).err();
         }
-        self.fault.clone().map_or_else(|| Ok(self.sorter.study.take_rows()), Err)
+        match &self.fault {
+            Some(fault) => Err(fault.clone()),
+            None => Ok(self.records.playback.take_rows()),
+        }
     }
 
     pub fn finish(mut self, memory: &Memory) -> Result<FullReport, Error> {
-        self.fault.take().map_or_else(|| self.end_file(memory), Err)?;
-        self.sorter.finish()
+        if let Some(fault) = self.fault {
+            return Err(fault);
+        }
+        self.end_file(memory)?;
+        self.records.finish()
     }
 
     fn read(&mut self, file: &str, text: &str, end: bool, memory: &Memory) -> Result<(), Error> {
@@ -68,14 +75,14 @@ impl Reader {
             self.end_file(memory)?;
         }
         let (_, frames) = self.file.get_or_insert_with(|| (file.into(), Frames::default()));
-        frames.push(text, &mut |frame| self.sorter.take(file, frame, memory))?;
+        frames.push(text, &mut |frame| self.records.take(file, frame, memory))?;
         if end { self.end_file(memory) } else { Ok(()) }
     }
 
     fn end_file(&mut self, memory: &Memory) -> Result<(), Error> {
         if let Some((file, frames)) = self.file.take() {
-            let has_records = frames.finish(&mut |frame| self.sorter.take(&file, frame, memory))?;
-            self.sorter.end_file(&file, has_records);
+            let contents = frames.finish(&mut |frame| self.records.take(&file, frame, memory))?;
+            self.records.end_file(&file, contents);
         }
         Ok(())
     }

@@ -37,6 +37,12 @@ impl Amount {
         Self(self.0.saturating_sub(other.0))
     }
 
+    /// The product.
+    #[must_use]
+    pub fn times(self, factor: u64) -> Self {
+        Self(self.0.saturating_mul(factor.into()).min(MAX))
+    }
+
     /// This amount times `numerator / denominator`, rounded up so that nothing is free.
     #[must_use]
     pub fn scaled(self, numerator: u64, denominator: u64) -> Self {

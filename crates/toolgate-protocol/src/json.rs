@@ -1,29 +1,96 @@
 //! JSON read strictly: where parsers disagree on a text's meaning, it is refused.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::fmt;
 use std::marker::PhantomData;
 use std::str::FromStr;
 
-use serde::de::{self, Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
+use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use serde_json::value::RawValue;
 
 /// The largest integer that every JSON reader holds exactly.
 pub const MAX_SAFE_INTEGER: u64 = (1 << 53) - 1;
 
+/// As in `serde_json`, which has to be able to read whatever an event could hold.
+const MAX_DEPTH: usize = 128;
+
 /// A JSON object, as a call's arguments are.
 pub type Object = serde_json::Map<String, Value>;
+
+/// JSON that is kept as its text, for whoever reads it next.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct RawJson(Box<RawValue>);
+
+impl RawJson {
+    /// The JSON of a value.
+    ///
+    /// # Errors
+    /// If the value has none, as a map does whose keys are no text.
+    pub fn of(value: &impl Serialize) -> serde_json::Result<Self> {
+        serde_json::value::to_raw_value(value).map(Self)
+    }
+
+    /// Its text.
+    pub fn get(&self) -> &str {
+        self.0.get()
+    }
+}
+
+impl PartialEq for RawJson {
+    fn eq(&self, other: &Self) -> bool {
+        self.get() == other.get()
+    }
+}
+
+/// The key of an object, borrowed from the text unless it holds an escape.
+#[doc(hidden)]
+#[derive(Deserialize)]
+#[serde(transparent)]
+#[non_exhaustive]
+pub struct Key<'a> {
+    #[serde(borrow)]
+    pub text: Cow<'a, str>,
+}
 
 /// A value that holds no duplicate key. The gate might read one of the two and the tool the other.
 pub struct Strict(pub Value);
 
 impl<'de> Deserialize<'de> for Strict {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(StrictVisitor).map(Self)
+        StrictVisitor { depth: 0 }.deserialize(deserializer).map(Self)
     }
 }
 
-struct StrictVisitor;
+#[derive(Clone, Copy)]
+struct StrictVisitor {
+    /// How many lists and objects are around the value.
+    depth: usize,
+}
+
+impl StrictVisitor {
+    /// The value of one of an event's fields.
+    const IN_EVENT: Self = Self { depth: 1 };
+
+    fn inner<E: de::Error>(self) -> Result<Self, E> {
+        let depth = self.depth + 1;
+        if depth >= MAX_DEPTH {
+            return Err(E::custom(format_args!("nested {MAX_DEPTH} levels deep or more")));
+        }
+        Ok(Self { depth })
+    }
+}
+
+impl<'de> DeserializeSeed<'de> for StrictVisitor {
+    type Value = Value;
+
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Value, D::Error> {
+        deserializer.deserialize_any(self)
+    }
+}
 
 impl<'de> Visitor<'de> for StrictVisitor {
     type Value = Value;
@@ -57,18 +124,20 @@ impl<'de> Visitor<'de> for StrictVisitor {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut seq: A) -> Result<Value, A::Error> {
+        let inner = self.inner()?;
         let mut items = Vec::new();
-        while let Some(Strict(item)) = seq.next_element()? {
+        while let Some(item) = seq.next_element_seed(inner)? {
             items.push(item);
         }
         Ok(items.into())
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Value, A::Error> {
+        let inner = self.inner()?;
         let mut object = Object::new();
         while let Some(key) = map.next_key::<String>()? {
             match object.entry(key) {
-                serde_json::map::Entry::Vacant(slot) => slot.insert(map.next_value::<Strict>()?.0),
+                serde_json::map::Entry::Vacant(slot) => slot.insert(map.next_value_seed(inner)?),
                 serde_json::map::Entry::Occupied(slot) => return Err(duplicate(slot.key())),
             };
         }
@@ -81,7 +150,7 @@ fn duplicate<E: de::Error>(key: &str) -> E {
 }
 
 pub(crate) fn value<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Value>, D::Error> {
-    Ok(Some(Strict::deserialize(deserializer)?.0))
+    StrictVisitor::IN_EVENT.deserialize(deserializer).map(Some)
 }
 
 pub(crate) fn object<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Object, D::Error> {
@@ -89,7 +158,7 @@ pub(crate) fn object<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Objec
 }
 
 pub(crate) fn optional_object<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Object>, D::Error> {
-    match Strict::deserialize(deserializer)?.0 {
+    match StrictVisitor::IN_EVENT.deserialize(deserializer)? {
         Value::Object(object) => Ok(Some(object)),
         Value::Null => Ok(None),
         _ => Err(de::Error::custom("expected an object")),

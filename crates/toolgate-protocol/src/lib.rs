@@ -17,6 +17,7 @@
 
 mod amount;
 mod answer;
+mod drive;
 mod duration;
 mod error;
 mod event;
@@ -36,6 +37,7 @@ mod view;
 
 pub use amount::Amount;
 pub use answer::*;
+pub use drive::*;
 pub use duration::Duration;
 pub use error::*;
 pub use event::*;
@@ -50,6 +52,8 @@ pub use view::*;
 pub const ABI_VERSION: u32 = 1;
 /// The agent that an event concerns when it names none.
 pub const ROOT: &str = "root";
+/// The fact in which a host gives another name of a tool, as `server/name`.
+pub const ALIAS_FACT: &str = "toolgate.alias";
 /// The size of the largest event, in bytes.
 pub const MAX_EVENT_BYTES: usize = 16 << 20;
 /// The size of the largest policy file, in bytes.

@@ -7,8 +7,9 @@ use serde_with::skip_serializing_none;
 
 use crate::json::Object;
 use crate::{
-    Approval, Decision, Diagnostic, Event, Explanation, FullReport, GuardQuery, GuardResult, NamedPaths, Pending,
-    PolicySource, Profile, Receipt, Resolve, Risk, Status, TestReport, TraceOptions, TraceReport, TraceRow,
+    Approval, Decision, Diagnostic, Drive, DriverId, Event, Explanation, FullReport, GuardQuery, GuardResult,
+    NamedPaths, NextStep, Pending, PolicySource, Profile, Receipt, Resolve, Resume, Risk, Status, TestReport,
+    TraceOptions, TraceReport, TraceRow,
 };
 
 /// Names a policy, session, registry or reader inside one instance of the module. It is never 0, nor used twice.
@@ -76,6 +77,12 @@ pub enum Request {
     Close { handle: Handle },
     /// Whether the policy reads the facts of a `call` event: `Flag`.
     ReadsFacts { session: Handle, event: Box<Event> },
+    /// Starts a driver: `Step`, or what its task ends in.
+    Drive(Box<Drive>),
+    /// Answers a driver's step: `Step`, or what its task ends in.
+    Resume(Box<Resume>),
+    /// Frees a driver that waits. Its call stays as it is, so a request goes on waiting: `Done`.
+    Leave { driver: DriverId },
 }
 
 /// What can be done with a registry of profiles.
@@ -169,6 +176,7 @@ pub enum Reply {
     Rows(Vec<TraceRow>),
     Report(Box<TraceReport>),
     FullReport(Box<FullReport>),
+    Step(NextStep),
 }
 
 /// A compiled policy.

@@ -8,6 +8,11 @@ pub fn is_hidden(c: char) -> bool {
         || matches!(c, '\u{e0000}'..='\u{e007f}')
 }
 
+/// Text without the byte order mark that it began with. Many a caller reads a file as UTF-8 and leaves that in.
+pub fn without_bom(text: &str) -> &str {
+    text.trim_start_matches('\u{feff}')
+}
+
 /// JavaScript programs cut long text in the middle of a character, and write the half as an escape
 /// in their JSON. Such a half becomes U+FFFD, as it would on its way to a file or a shell.
 pub fn without_lone_surrogates(json: &str) -> String {

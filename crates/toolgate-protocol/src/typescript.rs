@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use ts_rs::{Config, TS, TypeVisitor};
 
-use crate::{Answer, Event, Failure, Reply, Request};
+use crate::{ALIAS_FACT, Answer, Event, Failure, MAX_EVENT_BYTES, MAX_POLICY_BYTES, Reply, Request};
 
 /// One module that exports every type of the protocol.
 pub fn declarations() -> String {
@@ -16,7 +16,12 @@ pub fn declarations() -> String {
     types.visit::<Failure>();
     types.visit::<Request>();
     types.visit::<Reply>();
-    let header = "// Generated from the Rust types of toolgate-protocol.\n\n".to_owned();
+    let header = format!(
+        "// Generated from the Rust types of toolgate-protocol.\n\n\
+         export const ALIAS_FACT = '{ALIAS_FACT}';\n\
+         export const MAX_EVENT_BYTES = {MAX_EVENT_BYTES};\n\
+         export const MAX_POLICY_BYTES = {MAX_POLICY_BYTES};\n\n"
+    );
     types.declarations.into_values().fold(header, |module, declaration| module + &declaration)
 }
 

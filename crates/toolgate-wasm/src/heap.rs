@@ -12,7 +12,7 @@ const STEP: usize = 16;
 const ALIGN: usize = 8;
 const SIZES: usize = 64;
 /// For each size. At most 2 MB is ever kept from the system's allocator.
-const MOST_SPARES: usize = 64;
+const MAX_SPARES: usize = 64;
 
 #[global_allocator]
 static HEAP: Heap = Heap { in_use: Cell::new(0), spares: [const { Spares::none() }; SIZES] };
@@ -74,7 +74,7 @@ unsafe impl GlobalAlloc for Heap {
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
         let (spares, layout) = self.class(layout);
         self.in_use.set(self.in_use.get() - layout.size());
-        match spares.filter(|spares| spares.count.get() < MOST_SPARES) {
+        match spares.filter(|spares| spares.count.get() < MAX_SPARES) {
             Some(Spares { first, count }) => {
                 count.set(count.get() + 1);
                 unsafe { *block.cast() = first.replace(block) }

@@ -2,36 +2,40 @@
 
 use std::rc::Rc;
 
-use toolgate_protocol::{Call, Context, Diagnostic, EffectKind, Error, ErrorCode, PolicySource, Severity, Verdict};
-use toolgate_shell::{Fit, Input};
+use toolgate_decider::Policy;
+use toolgate_decider::effect::ToolName;
+use toolgate_decider::pattern::{Pattern, Shape};
+use toolgate_decider::policy::rules::Rule;
+use toolgate_decider::policy::tools::{Description, Entry, Use};
+use toolgate_decider::source::{Fault, Span};
+use toolgate_protocol::{Diagnostic, EffectKind, Error, ErrorCode, PolicySource, Severity, Verdict};
 
-use crate::Policy;
-use crate::effects::{Destination, Surroundings, World};
-use crate::pattern::{Key, Pattern, Shape, ToolName};
-use crate::policy::files::{Fault, Span};
-use crate::policy::rules::Rule;
-use crate::policy::tools::{Description, Entry, Use};
+use super::shadow::Shadows;
+
+const KINDS: [EffectKind; 5] =
+    [EffectKind::Tool, EffectKind::Run, EffectKind::Read, EffectKind::Write, EffectKind::Fetch];
 
 /// A policy's errors or, if it loads, its warnings.
 ///
 /// # Errors
 /// `missing_file`, naming a text that `source` lacks.
+#[inline(never)]
 pub fn check(source: &PolicySource) -> Result<Vec<Diagnostic>, Error> {
     let policy = match Policy::load(source) {
         Ok(policy) => policy,
         Err(error) if error.code == ErrorCode::BadPolicy => return Ok(error.diagnostics),
         Err(error) => return Err(error),
     };
-    let (context, call) = (Context::default(), Call::default());
-    let checker = Checker {
-        policy: &policy,
-        world: World::new(Surroundings { context: &context, policy: &policy, checkouts: &[] }, &call, false),
-    };
-    let rules = checker.rules();
+    let checker = Checker::new(&policy);
     let mut doubts = policy.doubts.clone();
-    doubts.extend(
-        rules.filter(|it| !policy.files.is_shipped(it.selector.pattern.span)).filter_map(|it| checker.rule(it)),
-    );
+    for set in [&policy.loosening, &policy.tightening] {
+        let authored: Vec<&Rule> = set.iter().filter(|it| !policy.files.is_shipped(it.selector.pattern.span)).collect();
+        // One entry of a policy gives a rule for each of its patterns, and they share its exceptions.
+        for entry in authored.chunk_by(|a, b| Rc::ptr_eq(&a.selector.unless, &b.selector.unless)) {
+            let kinds: Vec<EffectKind> = KINDS.into_iter().filter(|&kind| has_kind(entry, kind)).collect();
+            doubts.extend(entry.iter().filter_map(|rule| checker.rule(rule, &kinds)));
+        }
+    }
     doubts.extend(checker.settings());
     doubts.retain(|doubt| doubt.span.is_some_and(|span| !policy.files.is_shipped(span)));
     doubts.extend(checker.idle_sets());
@@ -41,11 +45,31 @@ pub fn check(source: &PolicySource) -> Result<Vec<Diagnostic>, Error> {
 
 struct Checker<'a> {
     policy: &'a Policy,
-    world: World<'a>,
+    shadows: Shadows<'a>,
+    /// The ways in which any tool is described as using an argument.
+    uses: Vec<Use>,
+    /// The tools that are described as running commands.
+    shells: Vec<&'a Entry>,
 }
 
-impl Checker<'_> {
-    fn rule(&self, rule: &Rule) -> Option<Fault> {
+fn has_kind(rules: &[&Rule], kind: EffectKind) -> bool {
+    rules.iter().any(|rule| rule.selector.pattern.kind() == kind)
+}
+
+impl<'a> Checker<'a> {
+    fn new(policy: &'a Policy) -> Self {
+        let mut uses = Vec::new();
+        for argument in policy.described().flat_map(|entry| &entry.descriptions).flat_map(|it| &it.arguments) {
+            if !uses.contains(&argument.usage) {
+                uses.push(argument.usage);
+            }
+        }
+        let runs = |entry: &&Entry| entry.descriptions.iter().any(|description| description.uses(Use::Runs));
+        Self { policy, shadows: Shadows::new(policy), uses, shells: policy.described().filter(runs).collect() }
+    }
+
+    /// `entry_kinds` are those of all the patterns that were written together with the rule's.
+    fn rule(&self, rule: &Rule, entry_kinds: &[EffectKind]) -> Option<Fault> {
         let pattern = &rule.selector.pattern;
         let doubt = |what: &str, hint: &str| Fault::new(pattern.span, format!("`{}` {what}", pattern.text)).hint(hint);
         let never = |why: &str, hint| doubt(&format!("can never take effect: {why}"), hint);
@@ -59,21 +83,14 @@ impl Checker<'_> {
                 "For any further words, end it in ` *` instead.",
             ));
         }
-        if let Some(other) = rule.selector.unless.iter().find(|it| it.kind() != pattern.kind()) {
+        if let Some(other) = rule.selector.unless.iter().find(|it| it.kind() != pattern.kind())
+            && !entry_kinds.contains(&other.kind())
+        {
             let doubt = Fault::new(other.span, format!("`{}` can never excuse `{}`", other.text, pattern.text));
-            let is_for_another = || {
-                self.rules().any(|it| {
-                    Rc::ptr_eq(&it.selector.unless, &rule.selector.unless) && it.selector.pattern.kind() == other.kind()
-                })
-            };
-            if !is_for_another() {
-                return Some(
-                    doubt
-                        .hint("An `unless` excuses only the effect that it matches, so it has to be of the same kind."),
-                );
-            }
+            let hint = "An `unless` excuses only the effect that it matches, so it has to be of the same kind.";
+            return Some(doubt.hint(hint));
         }
-        if let Some(other) = self.shadow(rule) {
+        if let Some(other) = self.shadows.of(rule) {
             let why = format!("it is shadowed by the {} rule `{}`", other.verdict, other.selector.pattern.text);
             return Some(never(
                 &why,
@@ -86,9 +103,7 @@ impl Checker<'_> {
         if let Some(guard) = self.defeat(pattern) {
             return Some(never(guard, "An allow rule acts only inside the approval gate."));
         }
-        let is_shell = |tool| {
-            self.policy.described().any(|it| it.key.admits(tool) && it.descriptions.iter().any(|it| it.uses(Use::Runs)))
-        };
+        let is_shell = |tool| self.shells.iter().any(|shell| shell.key.admits(tool));
         let admits_anything = match &pattern.shape {
             Shape::Run(run) => run.admits_anything(),
             Shape::Tool(tool) => is_shell(ToolName::split(&tool.text)) || tool.text == "*",
@@ -99,12 +114,8 @@ impl Checker<'_> {
             .then(|| doubt("admits anything, since what it allows can run any code", hint))
     }
 
-    fn rules(&self) -> impl Iterator<Item = &Rule> {
-        self.policy.loosening.iter().chain(self.policy.tightening.iter())
-    }
-
     fn has_tool_for(&self, kind: EffectKind) -> bool {
-        let any = |usage| self.policy.described().flat_map(|entry| &entry.descriptions).any(|it| it.uses(usage));
+        let any = |usage| self.uses.contains(&usage);
         any(Use::Runs)
             || match kind {
                 EffectKind::Read => any(Use::Reads) || any(Use::Opens),
@@ -112,42 +123,6 @@ impl Checker<'_> {
                 EffectKind::Fetch => any(Use::Fetches),
                 kind => kind == EffectKind::Tool,
             }
-    }
-
-    /// A stricter rule that always matches when this one does.
-    fn shadow(&self, rule: &Rule) -> Option<&Rule> {
-        let mut stricter =
-            self.policy.tightening.iter().filter(|it| it.verdict > rule.verdict && it.is_unconditional());
-        stricter
-            .find(|other| self.holds(&other.selector.pattern, &rule.selector.pattern, rule.verdict != Verdict::Allow))
-    }
-
-    /// Whether `outer`, which tightens, matches all that `inner` does. It is tried on `inner` with its wildcards left in.
-    fn holds(&self, outer: &Pattern, inner: &Pattern, inner_tightens: bool) -> bool {
-        let text = inner.text.split_once('(').and_then(|(_, rest)| rest.strip_suffix(')')).unwrap_or_default();
-        match (&outer.shape, &inner.shape) {
-            (Shape::Tool(outer), Shape::Tool(inner)) => outer.meets(ToolName::split(&inner.text)),
-            (Shape::Run(run), Shape::Run(_)) => {
-                let is_rival = match (outer.key(), inner.key()) {
-                    (Key::Program(Some(ours)), Key::Program(theirs)) => theirs == Some(ours),
-                    _ => true,
-                };
-                let commands =
-                    || toolgate_shell::analyse(Input::Line(text.trim_end_matches(" *")), &self.policy.programs);
-                is_rival && commands().iter().any(|command| run.meets(command, &|a, b| a == b) == Fit::Yes)
-            }
-            (Shape::Read(outer), Shape::Read(inner)) | (Shape::Write(outer), Shape::Write(inner)) => {
-                let reaches_further = inner_tightens && inner.floats() && !outer.floats();
-                !reaches_further
-                    && inner.as_places(&self.world).all(|place| outer.meets(&self.world, &place) == Fit::Yes)
-            }
-            (Shape::Fetch(outer), Shape::Fetch(_)) => {
-                let scheme = if text.contains("://") { "" } else { "any://" };
-                let example = Destination::of(&format!("{scheme}{}", text.replace('*', "any--name")));
-                matches!(example, Destination::Remote(address) if outer.meets(&address) == Fit::Yes)
-            }
-            _ => false,
-        }
     }
 
     /// The setting that leaves an allow rule nothing to do.

@@ -7,9 +7,10 @@ use toolgate_protocol::{Error, Event};
 
 use super::Place;
 use super::witness::Witness;
-use crate::digest::Digest;
-use crate::session::log::{FORMAT, Head};
-use crate::text::quote;
+use toolgate_decider::digest::Digest;
+use toolgate_decider::session::log::FORMAT;
+use toolgate_decider::state::LogHead;
+use toolgate_decider::text::quote;
 
 pub struct Line<'a> {
     text: &'a str,
@@ -20,7 +21,7 @@ pub struct Line<'a> {
     /// What it records, or why this release cannot read that.
     pub exchange: Result<Exchange<'a>, String>,
     prev: Digest,
-    head: Head,
+    head: LogHead,
 }
 
 /// An event, and the answer that it got under the policy with this digest.
@@ -61,13 +62,16 @@ impl<'a> Line<'a> {
             _ => Err(format!("The log is in format {log}, and this release reads format {FORMAT}.")),
         };
         let build = build.and_then(|build| serde_json::from_str(build.get()).ok());
-        Ok(Self { text, format: log, session, build, exchange, prev, head: Head { seq, hash } })
+        Ok(Self { text, format: log, session, build, exchange, prev, head: LogHead { seq, hash } })
     }
 
     /// The chain that this line follows, or should. Sessions need have no id, so the hash comes first.
     pub fn find_chain(&self, chains: &mut dyn DoubleEndedIterator<Item = (usize, &Chain)>) -> Option<usize> {
+        if self.head.seq == 1 {
+            return None;
+        }
         let mut namesake = None;
-        for (index, chain) in chains.rev().take_while(|_| self.head.seq != 1) {
+        for (index, chain) in chains.rev() {
             if chain.head.hash == self.prev {
                 return Some(index);
             }
@@ -132,7 +136,7 @@ impl Exchange<'_> {
 /// One session's lines so far.
 pub struct Chain {
     pub session: Option<String>,
-    pub head: Head,
+    pub head: LogHead,
     pub file: String,
     pub line: u64,
     /// There is one only when the log is being verified.
@@ -141,12 +145,12 @@ pub struct Chain {
 
 impl Chain {
     pub fn new(first: &Line<'_>) -> Self {
-        let (head, file, line, witness) = Default::default();
-        Self { session: first.session.clone(), head, file, line, witness }
+        Self { session: first.session.clone(), head: LogHead::default(), file: String::new(), line: 0, witness: None }
     }
 
     pub fn extend(&mut self, place: Place<'_>, line: &Line<'_>) {
-        (self.head, self.line) = (line.head, place.line);
+        self.head = line.head;
+        self.line = place.line;
         place.file.clone_into(&mut self.file);
     }
 }

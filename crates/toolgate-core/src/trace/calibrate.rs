@@ -5,12 +5,12 @@
 
 use toolgate_protocol::{Calibration, Candidate, Curve, Error, ErrorCode, Runs, Safeguards};
 
-use super::study::Run;
-use crate::decide::safeguards::Safeguard;
+use super::playback::Run;
+use toolgate_decider::decide::safeguards::Safeguard;
 
 const FALSE_STOP_RATE: f64 = 0.001;
 /// The highest candidate for a loop limit. The history that an agent keeps has to reach as far.
-const MOST_ROUNDS: u32 = 200;
+const MAX_ROUNDS: u32 = 200;
 const MINUTES: [u64; 19] = [1, 2, 5, 10, 15, 20, 30, 45, 60, 90, 120, 180, 240, 360, 480, 720, 1440, 2880, 10_080];
 /// The candidates of each power of ten, in tenths.
 const STEPS: [u64; 12] = [10, 12, 15, 20, 25, 30, 40, 50, 60, 70, 80, 90];
@@ -45,8 +45,8 @@ impl Calibrator {
             let candidates = values.into_iter().map(|value| Candidate { value, ..Candidate::default() }).collect();
             Curve { setting: safeguard.setting().into(), current, candidates, ..Curve::default() }
         });
-        limits.repeat_call_limit = limits.repeat_call_limit.max(Some(MOST_ROUNDS));
-        limits.cycle_limit = limits.cycle_limit.max(Some(MOST_ROUNDS));
+        limits.repeat_call_limit = limits.repeat_call_limit.max(Some(MAX_ROUNDS));
+        limits.cycle_limit = limits.cycle_limit.max(Some(MAX_ROUNDS));
         Ok(Self { rate, curves, kinds: Vec::new() })
     }
 
@@ -71,12 +71,15 @@ impl Calibrator {
                 candidate.stopped += one;
                 candidate.calls_saved += run.calls - before;
             }
-            curve.candidates.get_mut(stops.len()).into_iter().for_each(|it| it.reached += one);
+            if let Some(tightest_passed) = curve.candidates.get_mut(stops.len()) {
+                tightest_passed.reached += one;
+            }
         }
         let levels = run.gauge.0.each_ref().map(|stops| stops.as_ref().map_or(0, Vec::len));
-        match self.kinds.binary_search_by_key(&levels, |(levels, _)| *levels) {
-            Ok(index) => self.kinds.get_mut(index).into_iter().for_each(|(_, runs)| *runs += one),
-            Err(index) => self.kinds.insert(index, (levels, one)),
+        let index = self.kinds.partition_point(|(known, _)| *known < levels);
+        match self.kinds.get_mut(index) {
+            Some((known, runs)) if *known == levels => *runs += one,
+            _ => self.kinds.insert(index, (levels, one)),
         }
     }
 
@@ -155,7 +158,7 @@ fn candidates(safeguard: Safeguard) -> Vec<u64> {
     let (least, most) = match safeguard {
         Safeguard::Duration => return MINUTES.iter().map(|minutes| minutes * 60_000).collect(),
         Safeguard::Input => (10_000, 100_000_000),
-        Safeguard::Repeat | Safeguard::Cycle | Safeguard::Stall => (1, u64::from(MOST_ROUNDS)),
+        Safeguard::Repeat | Safeguard::Cycle | Safeguard::Stall => (1, u64::from(MAX_ROUNDS)),
         Safeguard::Children | Safeguard::Depth | Safeguard::Agents => (1, 10_000),
     };
     let round = (0..9).flat_map(|power| STEPS.map(|step| step * 10u64.pow(power) / 10));

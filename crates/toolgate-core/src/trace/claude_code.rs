@@ -11,9 +11,9 @@ use super::messages::{Dialogue, field, list, text, unless_empty};
 /// How the result of a call begins when a person refused it at the prompt.
 const REFUSED: &str = "The user doesn't want to proceed with this tool use";
 /// How many of the latest lines of sidechains a new line's parent is looked for among.
-const MOST_LINKS: usize = 256;
+const MAX_LINKS: usize = 256;
 /// Sidechains that are followed at once. Their ends are not marked.
-const MOST_CHILDREN: usize = 1024;
+const MAX_CHILDREN: usize = 1024;
 
 /// The id of the session that this line is a message of, if it is one. It may be empty.
 pub fn session(record: &Value) -> Option<&str> {
@@ -111,7 +111,7 @@ impl Family {
             None => format!("sidechain {uuid}"),
         };
         self.links.push_back((uuid.into(), name.clone()));
-        self.links.drain(..self.links.len().saturating_sub(MOST_LINKS));
+        self.links.drain(..self.links.len().saturating_sub(MAX_LINKS));
         Some(name)
     }
 
@@ -124,7 +124,7 @@ impl Family {
                 events.push(Body::Step.into());
             }
             self.prompt = prompt.into();
-            self.end_children(MOST_CHILDREN, events);
+            self.end_children(MAX_CHILDREN, events);
             self.children.push_back((name.into(), Dialogue::default()));
             events.push(Spawn { child: name.into(), ..Spawn::default() }.into());
         }

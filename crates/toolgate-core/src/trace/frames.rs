@@ -5,7 +5,7 @@ use toolgate_protocol::Error;
 use toolgate_protocol::text::without_lone_surrogates;
 
 /// A record is held whole. This is room for a conversation with pictures in it.
-const MOST_BYTES: usize = 64 << 20;
+const MAX_BYTES: usize = 64 << 20;
 
 pub enum Frame<'a> {
     /// `is_cut` when the file ends inside it.
@@ -19,6 +19,13 @@ pub enum Frame<'a> {
         line: u64,
         cause: &'static str,
     },
+}
+
+/// What a file held.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Contents {
+    Records,
+    Nothing,
 }
 
 type Sink<'a> = dyn FnMut(Frame<'_>) -> Result<(), Error> + 'a;
@@ -86,7 +93,7 @@ impl Frames {
             if !record.is_line {
                 self.breaks += part.bytes().filter(|&byte| byte == b'\n').count() as u64;
             }
-            if self.held.len() + part.len() > MOST_BYTES {
+            if self.held.len() + part.len() > MAX_BYTES {
                 return sink(Frame::Fault { line, cause: "The record is larger than 64 MiB." });
             }
             self.held.push_str(part);
@@ -124,14 +131,14 @@ impl Frames {
         Ok(chars.as_str())
     }
 
-    /// Ends the file, and tells whether it held anything.
-    pub fn finish(self, sink: &mut Sink<'_>) -> Result<bool, Error> {
+    /// Ends the file.
+    pub fn finish(self, sink: &mut Sink<'_>) -> Result<Contents, Error> {
         if let Some(Record { line, .. }) = self.record {
             sink(Frame::Record { line, text: self.held.trim_end(), is_cut: true })?;
         } else if self.in_array {
             sink(Frame::Record { line: self.breaks + 1, text: "[", is_cut: true })?;
         }
-        Ok(self.has_records)
+        Ok(if self.has_records { Contents::Records } else { Contents::Nothing })
     }
 }
 
@@ -154,10 +161,8 @@ pub fn parse(text: &str, is_cut: bool) -> Result<Value, Broken> {
     }
     let first_line = text.split_once('\n').map(|(first, _)| first.trim_end());
     let is_document = first_line.is_some_and(|first| first.ends_with(['{', '[', ',']));
-    let message = error.to_string();
-    let cause = message.split(" at line ").next().unwrap_or_default();
     Err(Broken {
-        cause: format!("It is not JSON: {cause}."),
+        cause: format!("It is not JSON: {error} of this record."),
         lines_down: if is_document { (error.line() as u64).saturating_sub(1) } else { 0 },
         is_torn: first_line.is_none() && text.starts_with(['{', '[']) && (is_cut || error.is_eof()),
     })

@@ -5,7 +5,7 @@ use serde_json::Value;
 use toolgate_protocol::json::Object;
 use toolgate_protocol::{Body, Call, CallResult, Context, Response, Turn, Usage};
 
-use crate::digest::Hasher;
+use toolgate_decider::digest::Hasher;
 
 const UNKNOWN: &str = "It is not an event, a line of an audit log, or a message from OpenAI, \
     Anthropic or Claude Code.";

@@ -8,13 +8,13 @@ use toolgate_protocol::{
 };
 
 use super::Place;
-use super::study::Run;
-use crate::text::Visible;
+use super::playback::Run;
+use toolgate_decider::text::visible;
 
 /// A label with more values than this is not one to group by. The rest are pooled.
-const MOST_GROUPS: usize = 200;
+const MAX_GROUPS: usize = 200;
 /// Policies bound the rules, but grants and the profiles of sub-agents do not.
-const MOST_COUNTS: usize = 2000;
+const MAX_COUNTS: usize = 2000;
 const SUMMARY_CHARS: usize = 200;
 
 pub struct Replayer {
@@ -45,13 +45,16 @@ impl Replayer {
         if !is_plain_turn {
             self.count(decision);
         }
-        if let Some(rows) = self.rows.as_mut().filter(|_| !is_plain_turn || other.is_some()) {
+        if let Some(rows) = &mut self.rows
+            && (!is_plain_turn || other.is_some())
+        {
             rows.push(row());
         }
         if let (Some(comparison), Some(other)) = (&mut self.comparison, other) {
-            match other.decision > decision.decision {
-                true => comparison.stricter += 1,
-                false => comparison.looser += 1,
+            if other.decision > decision.decision {
+                comparison.stricter += 1;
+            } else {
+                comparison.looser += 1;
             }
             if comparison.changes.len() < self.limit {
                 comparison.changes.push(row());
@@ -66,12 +69,13 @@ impl Replayer {
     fn count(&mut self, Decision { decision, code, rule, .. }: &Decision) {
         let counts = &mut self.replay.decisions;
         let find = |rule| counts.binary_search_by(|it| (it.decision, it.code, &it.rule).cmp(&(*decision, *code, rule)));
-        let rule = if counts.len() < MOST_COUNTS || find(rule).is_ok() { rule } else { &None };
-        match find(rule) {
-            Ok(index) => counts.get_mut(index).into_iter().for_each(|it| it.count += 1),
-            Err(index) => {
-                counts.insert(index, DecisionCount { decision: *decision, code: *code, rule: rule.clone(), count: 1 })
-            }
+        let rule = if counts.len() < MAX_COUNTS || find(rule).is_ok() { rule } else { &None };
+        let index = find(rule).unwrap_or_else(|index| {
+            counts.insert(index, DecisionCount { decision: *decision, code: *code, rule: rule.clone(), count: 0 });
+            index
+        });
+        if let Some(counted) = counts.get_mut(index) {
+            counted.count += 1;
         }
     }
 
@@ -81,13 +85,15 @@ impl Replayer {
             run.stop.as_ref().map_or_else(Default::default, |(_, before)| (one, run.calls - before));
         replay.stopped += stopped;
         replay.calls_saved += calls_saved;
-        if let Some((at, _)) = run.stop.as_ref().filter(|_| replay.stops.len() < self.limit) {
+        if let Some((at, _)) = &run.stop
+            && replay.stops.len() < self.limit
+        {
             replay.stops.push(StoppedRun { at: TraceRow::clone(at), solved: run.solved, calls_saved });
         }
 
         let Some(name) = run.group.as_deref() else { return };
         let find = |name: &str| replay.groups.binary_search_by(|group| group.name.as_str().cmp(name));
-        let name = if replay.groups.len() < MOST_GROUPS || find(name).is_ok() { name } else { "(others)" };
+        let name = if replay.groups.len() < MAX_GROUPS || find(name).is_ok() { name } else { "(others)" };
         let index = find(name).unwrap_or_else(|index| {
             replay.groups.insert(index, RunGroup { name: name.into(), ..RunGroup::default() });
             index
@@ -123,7 +129,7 @@ fn row(run: &str, place: Place<'_>, event: &Event, decision: &Decision, other: O
         line: place.line,
         agent: event.agent.clone().filter(|agent| agent != ROOT),
         tool,
-        summary: Visible(&summary, SUMMARY_CHARS).to_string(),
+        summary: visible(&summary, SUMMARY_CHARS).to_string(),
         decision: decision.decision,
         code: decision.code,
         rule: decision.rule.clone(),

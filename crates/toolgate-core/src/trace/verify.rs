@@ -7,9 +7,9 @@ use toolgate_protocol::{ChainOnly, Coverage, Error, ErrorCode, FullReport, Trace
 
 use super::Place;
 use super::audit::{Chain, Line, name};
-use super::study::Study;
+use super::playback::Playback;
 use super::witness::{Doubt, Testimony, Witness};
-use crate::Policy;
+use toolgate_decider::Policy;
 
 pub struct Auditor {
     policy: Rc<Policy>,
@@ -23,8 +23,8 @@ pub struct Auditor {
 }
 
 impl Auditor {
-    pub fn new(study: &Study, heads: BTreeMap<String, String>) -> Self {
-        let (policy, limit) = (study.policy.clone(), study.limit);
+    pub fn new(playback: &Playback, heads: BTreeMap<String, String>) -> Self {
+        let (policy, limit) = (playback.policy.clone(), playback.limit);
         Self { policy, heads, limit, last: None, report: Verification::default(), coverage: Coverage::default() }
     }
 

@@ -11,9 +11,10 @@ use serde_json::Value;
 use toolgate_protocol::ChainOnlyCause;
 
 use super::audit::{Exchange, Line};
-use crate::session::log::{BUILD, FORMAT, answer_text};
-use crate::text::{Visible, quote};
-use crate::{Policy, Session};
+use toolgate_decider::json::answer_text;
+use toolgate_decider::session::log::{BUILD, FORMAT};
+use toolgate_decider::text::{quote, visible};
+use toolgate_decider::{Policy, Session};
 
 /// The most characters of an answer that a message shows.
 const MAX_SHOWN_CHARS: usize = 400;
@@ -76,11 +77,11 @@ impl Witness {
             return self.lose(ChainOnlyCause::OtherPolicy, message);
         }
 
-        let again = answer_text(session.handle(event.clone()));
+        let again = answer_text(&session.handle(event.clone()));
         if again == *answer {
             return Testimony::SameAnswer;
         }
-        let (logged, given) = (Visible(answer, MAX_SHOWN_CHARS), Visible(&again, MAX_SHOWN_CHARS));
+        let (logged, given) = (visible(answer, MAX_SHOWN_CHARS), visible(&again, MAX_SHOWN_CHARS));
         let Some(build) = other_build else {
             return Testimony::Fault(format!("The log has the answer {logged}, but the policy gives {given}."));
         };

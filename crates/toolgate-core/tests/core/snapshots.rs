@@ -38,7 +38,7 @@ fn a_corrupt_or_newer_snapshot_is_refused() {
     let gate = gate();
     let good = gate.session.snapshot();
     for (bad, cause) in [
-        (good.replace(r#""snapshot":1"#, r#""snapshot":2"#), "is in format 2"),
+        (good.replace(r#""snapshot":2"#, r#""snapshot":3"#), "is in format 3"),
         (good.replace(r#""now":0"#, r#""now":1"#), "checksum"),
         (good.replace("}}", "}"), "corrupt"),
         (String::new(), "corrupt"),

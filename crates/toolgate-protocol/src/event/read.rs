@@ -10,11 +10,12 @@ use std::marker::PhantomData;
 use std::str::FromStr;
 
 use serde::Deserialize;
-use serde::de::value::MapAccessDeserializer;
-use serde::de::{self, DeserializeOwned, DeserializeSeed, Deserializer, IgnoredAny, IntoDeserializer, MapAccess};
+use serde::de::value::{MapAccessDeserializer, StrDeserializer};
+use serde::de::{self, DeserializeOwned, DeserializeSeed, Deserializer, IgnoredAny, MapAccess};
 
 use super::{Body, Event};
-use crate::json::MAX_SAFE_INTEGER;
+use crate::json::{Key, MAX_SAFE_INTEGER};
+use crate::text::without_bom;
 use crate::{Error, ErrorCode, MAX_EVENT_BYTES, spelling};
 
 const KINDS: [&str; 16] = [
@@ -45,8 +46,9 @@ impl FromStr for Event {
             let message = "The event is larger than 16 MiB. Send a large result as a `digest`.";
             return Err(Error::new(ErrorCode::TooLarge, message));
         }
-        let text = text.trim_start_matches('\u{feff}');
-        let event = kind_of(text).and_then(|kind| match &*kind {
+        let text = without_bom(text);
+        let bad = |error: serde_json::Error| bad_event(&error.to_string(), ".");
+        let event = match &*kind_of(text).map_err(bad)? {
             "call" => read(text, Body::Call),
             "result" => read(text, Body::Result),
             "turn" => read(text, Body::Turn),
@@ -63,18 +65,23 @@ impl FromStr for Event {
             "policy" => read(text, Body::Policy),
             "workspace" => read(text, Body::Workspace),
             "mark" => read(text, Body::Mark),
-            other => Err(de::Error::custom(format_args!("unknown event `{other:.64}`"))),
-        });
-        event.map_err(|error| Error::new(ErrorCode::BadEvent, describe(&error)))
+            other => {
+                let hint = spelling::hint(other, &KINDS);
+                return Err(bad_event(&format!("unknown event `{other:.64}`"), &format!(". {hint}")));
+            }
+        };
+        event.map_err(bad)
     }
+}
+
+/// The cause is cut short, since it may quote a large value.
+fn bad_event(cause: &str, ending: &str) -> Error {
+    Error::new(ErrorCode::BadEvent, format!("Bad event: {cause:.400}{ending}"))
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct NoFields {}
-
-#[derive(Deserialize)]
-struct Text<'a>(#[serde(borrow)] Cow<'a, str>);
 
 fn kind_of(text: &str) -> serde_json::Result<Cow<'_, str>> {
     #[derive(Deserialize)]
@@ -90,6 +97,7 @@ fn kind_of(text: &str) -> serde_json::Result<Cow<'_, str>> {
     }
 }
 
+#[inline(never)]
 fn read<T: DeserializeOwned>(text: &str, wrap: fn(T) -> Body) -> serde_json::Result<Event> {
     struct Fields<'a, T>(&'a mut Shared, PhantomData<T>);
 
@@ -107,6 +115,8 @@ fn read<T: DeserializeOwned>(text: &str, wrap: fn(T) -> Body) -> serde_json::Res
 
     let mut shared = Shared::default();
     let mut json = serde_json::Deserializer::from_str(text);
+    // Whatever can nest is read by `crate::json`, which has a limit of its own and words it.
+    json.disable_recursion_limit();
     let fields = json.deserialize_map(Fields(&mut shared, PhantomData))?;
     json.end()?;
     Ok(Event { body: wrap(fields), agent: shared.agent, at: shared.at, key: shared.key })
@@ -129,7 +139,7 @@ struct Envelope<'a, 'de, A> {
 
 impl<'de, A: MapAccess<'de>> Envelope<'_, 'de, A> {
     fn next_own_field(&mut self) -> Result<Option<&str>, A::Error> {
-        while let Some(Text(field)) = self.map.next_key()? {
+        while let Some(Key { text: field }) = self.map.next_key()? {
             self.field = field;
             let Some((_, seen)) =
                 SHARED_FIELDS.iter().zip(&mut self.shared.seen).find(|(name, _)| self.field == **name)
@@ -142,7 +152,7 @@ impl<'de, A: MapAccess<'de>> Envelope<'_, 'de, A> {
             match &*self.field {
                 "agent" => self.shared.agent = self.next_value()?,
                 "key" => self.shared.key = self.next_value()?,
-                "at" => self.shared.at = self.next_value::<Option<f64>>()?.map(millis).transpose()?,
+                "at" => self.shared.at = millis(self.next_value()?)?,
                 _ => _ = self.next_value::<IgnoredAny>()?,
             }
         }
@@ -154,7 +164,8 @@ impl<'de, A: MapAccess<'de>> MapAccess<'de> for Envelope<'_, 'de, A> {
     type Error = A::Error;
 
     fn next_key_seed<K: DeserializeSeed<'de>>(&mut self, seed: K) -> Result<Option<K::Value>, A::Error> {
-        self.next_own_field()?.map(|field| seed.deserialize(field.into_deserializer())).transpose()
+        let Some(field) = self.next_own_field()? else { return Ok(None) };
+        seed.deserialize(StrDeserializer::<FieldError>::new(field)).map(Some).map_err(de::Error::custom)
     }
 
     fn next_value_seed<V: DeserializeSeed<'de>>(&mut self, seed: V) -> Result<V::Value, A::Error> {
@@ -166,27 +177,36 @@ fn in_field<E: de::Error>(field: &str, error: E) -> E {
     E::custom(format_args!("in `{field}`, {error}"))
 }
 
-fn millis<E: de::Error>(at: f64) -> Result<u64, E> {
-    if (0.0..=MAX_SAFE_INTEGER as f64).contains(&at) {
-        return Ok(at as u64);
+fn millis<E: de::Error>(at: Option<f64>) -> Result<Option<u64>, E> {
+    match at {
+        None => Ok(None),
+        Some(at) if (0.0..=MAX_SAFE_INTEGER as f64).contains(&at) => Ok(Some(at as u64)),
+        Some(_) => Err(E::custom("`at` must be a time in milliseconds, from 0 to 2^53")),
     }
-    Err(E::custom("`at` must be a time in milliseconds, from 0 to 2^53"))
 }
 
-/// serde's message, cut short where it quotes a large value, with the nearest spelling if it names an unknown word.
-fn describe(error: &serde_json::Error) -> String {
-    let message = error.to_string().replace("recursion limit exceeded", "nested more than 128 levels deep");
-    let mut quoted = message.split_once("unknown ").map_or("", |(_, rest)| rest).split('`').skip(1).step_by(2);
-    let nearest = match quoted.next() {
-        Some(word) if message.starts_with("unknown event") => Some(spelling::hint(word, &KINDS)),
-        Some(word) => spelling::nearest(word, quoted.chain(SHARED_FIELDS)).map(|near| spelling::hint(word, &[near])),
-        None => None,
-    };
-    match nearest {
-        Some(hint) => format!("Bad event: {message:.400}. {hint}"),
-        None => format!("Bad event: {message:.400}."),
+/// The error of reading a field's name. serde's own would keep no more than a sentence of it.
+#[derive(Debug)]
+struct FieldError(String);
+
+impl de::Error for FieldError {
+    fn custom<T: fmt::Display>(message: T) -> Self {
+        Self(message.to_string())
+    }
+
+    fn unknown_field(field: &str, own: &'static [&'static str]) -> Self {
+        let known = [own, &SHARED_FIELDS].concat();
+        Self(format!("unknown field `{field:.64}` ({})", spelling::hint(field, &known)))
     }
 }
+
+impl fmt::Display for FieldError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for FieldError {}
 
 #[cfg(test)]
 mod tests {

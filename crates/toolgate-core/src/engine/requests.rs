@@ -1,0 +1,136 @@
+//! What each request does.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use toolgate_decider::json::answer_text;
+use toolgate_decider::policy::shipped;
+use toolgate_decider::render::{errors, prompt};
+use toolgate_decider::session::{ask_gate, ask_guards};
+use toolgate_decider::{Policy, Session};
+use toolgate_protocol::{Error, Handle, Loaded, MAX_POLICY_BYTES, PolicySource, Receipt, Recorded, Reply, Request};
+
+use super::Engine;
+use super::handles::Opened;
+use crate::author;
+use crate::trace::Reader;
+
+impl Engine {
+    /// The requests that come before a first decision are apart from the rest, so that it has less to compile.
+    pub(super) fn dispatch(&mut self, request: Request) -> Result<Reply, Error> {
+        match request {
+            Request::Drive(drive) => self.drive(drive),
+            Request::Resume(reply) => self.resume(reply),
+            Request::Configure { memory } => {
+                self.memory.cap = memory as usize;
+                Ok(done())
+            }
+            Request::Load(source) => self.load(&source).map(Reply::Loaded),
+            Request::Open { policy } => self.open_session(Session::new(self.handles.policy(policy)?.clone())),
+            other => self.dispatch_rarer(other),
+        }
+    }
+
+    #[inline(never)]
+    fn dispatch_rarer(&mut self, request: Request) -> Result<Reply, Error> {
+        let session = |handle: Handle| self.handles.session(handle).map(|session| session.borrow());
+        let policy = |handle: Handle| self.handles.policy(handle);
+        Ok(match request {
+            Request::Check(source) => {
+                self.admit_policy(&source)?;
+                Reply::Diagnostics(author::check(&source)?)
+            }
+            Request::Schema {} => Reply::Text(author::SCHEMA.into()),
+            Request::Shipped {} => Reply::Texts(shipped::texts()),
+            Request::Test { policy: handle } => Reply::Tests(author::run_tests(policy(handle)?)),
+            Request::Guard { policy: handle, query } => Reply::Guard(ask_guards(policy(handle)?, &query)?),
+            Request::Hidden { policy: handle, server, tools } => {
+                let policy = policy(handle)?;
+                Reply::Flags(tools.iter().map(|tool| policy.hides(server.as_deref(), tool)).collect())
+            }
+            Request::Restore { policy: handle, snapshot } => {
+                self.memory.admit_input(snapshot.as_bytes())?;
+                self.open_session(Session::restore(policy(handle)?.clone(), &snapshot)?)?
+            }
+            Request::Snapshot { session: handle } => Reply::Text(session(handle)?.snapshot()),
+            Request::Status { session: handle, at } => Reply::Status(session(handle)?.status(at)),
+            Request::Paths { session: handle, event } => Reply::Paths(session(handle)?.paths(&event)?),
+            Request::ReadsFacts { session: handle, event } => Reply::Flag(session(handle)?.reads_facts(&event)?),
+            Request::Explain { session: handle, event } => Reply::Explanation(session(handle)?.explain(*event)?),
+            Request::Record { session, event } => Reply::Recorded(self.record(session, &event)?),
+            Request::Transact { policy: handle, snapshot, event, at } => {
+                self.memory.admit_input(snapshot.as_deref().unwrap_or_default().as_bytes())?;
+                self.memory.admit_input(event.as_bytes())?;
+                Reply::Transaction(Session::transact(policy(handle)?.clone(), snapshot.as_deref(), &event, at)?)
+            }
+            Request::Gate { settings, tool, risk, requires_approval } => {
+                Reply::Decision(ask_gate(&settings, &tool, risk, requires_approval)?)
+            }
+            Request::Prompt(question) => Reply::Text(prompt::question(&question)),
+            Request::Typed { line, can_remember } => Reply::Typed(prompt::typed(&line, can_remember)),
+            Request::Confirms { line } => Reply::Flag(prompt::confirms(&line)),
+            Request::OpenRegistry {} => Reply::Handle(self.open(Opened::Registry(Box::default()))?),
+            Request::Registry { registry, action } => self.handles.registry(registry)?.act(action)?,
+            Request::OpenTrace { policy, options } => {
+                self.admit_policy(&policy)?;
+                if let Some(against) = &options.against {
+                    self.admit_policy(against)?;
+                }
+                Reply::Handle(self.open(Opened::Reader(Reader::open(&policy, *options)?.into()))?)
+            }
+            Request::Feed { reader, file, text, end } => {
+                Reply::Rows(self.handles.reader(reader)?.feed(&file, &text, end, &self.memory)?)
+            }
+            Request::Finish { reader } => {
+                Reply::FullReport(self.handles.take_reader(reader)?.finish(&self.memory)?.into())
+            }
+            Request::Close { handle } => {
+                self.handles.remove(handle)?;
+                done()
+            }
+            Request::Leave { driver } => {
+                self.drivers.take(driver)?;
+                done()
+            }
+            _ => return Err(errors::unknown_request()),
+        })
+    }
+
+    fn admit_policy(&self, source: &PolicySource) -> Result<(), Error> {
+        self.memory.admit_handle(source.files.values().map(|text| text.len().min(MAX_POLICY_BYTES)).sum())
+    }
+
+    #[inline(never)]
+    fn load(&mut self, source: &PolicySource) -> Result<Loaded, Error> {
+        self.admit_policy(source)?;
+        let policy = Rc::new(Policy::load(source)?);
+        Ok(Loaded {
+            profile: policy.profile(),
+            names_paths: policy.described().flat_map(|entry| &entry.descriptions).any(|it| !it.arguments.is_empty()),
+            shell: policy.described().find_map(|entry| entry.as_shell()),
+            policy: self.open(Opened::Policy(policy.clone()))?,
+        })
+    }
+
+    fn record(&self, session: Handle, event: &str) -> Result<Recorded, Error> {
+        self.memory.admit_input(event.as_bytes())?;
+        let session = self.handles.session(session)?;
+        Ok(match event.parse() {
+            Ok(event) => session.borrow_mut().record(event),
+            Err(error) => Recorded { answer: answer_text(&Err(error)), entry: None },
+        })
+    }
+
+    fn open_session(&mut self, session: Session) -> Result<Reply, Error> {
+        self.open(Opened::Session(Rc::new(RefCell::new(session)))).map(Reply::Handle)
+    }
+
+    fn open(&mut self, opened: Opened) -> Result<Handle, Error> {
+        self.memory.admit_handle(0)?;
+        self.handles.add(opened)
+    }
+}
+
+fn done() -> Reply {
+    Reply::Done(Receipt::default())
+}

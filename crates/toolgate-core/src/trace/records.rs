@@ -1,0 +1,244 @@
+//! Tells each record's format by its content, and the run that it belongs to.
+
+use std::collections::VecDeque;
+
+use serde_json::Value;
+use toolgate_protocol::{Body, Context, Error, ErrorCode, Event, FullReport, PolicySource, TraceOptions};
+
+use super::Place;
+use super::audit::{Chain, Line};
+use super::claude_code::{self, Family};
+use super::frames::{self, Contents, Frame};
+use super::messages::{self, Dialogue};
+use super::playback::{Playback, Run};
+use super::verify::Auditor;
+use crate::memory::Memory;
+use toolgate_decider::text::visible;
+
+/// How many interleaved sessions of an audit log are followed at once, by default.
+const MAX_SESSIONS: u32 = 4096;
+/// A Claude Code session's sub-agents have files of their own, which come soon before or after its own.
+const MAX_FAMILIES: usize = 256;
+
+pub struct Records {
+    pub playback: Playback,
+    auditor: Option<Auditor>,
+    /// The run that events and messages belong to, since they name none.
+    current: Option<(Box<Run>, Dialogue)>,
+    /// Sessions that may go on later, the one that was last seen at the back.
+    logged: VecDeque<(Box<Run>, Chain)>,
+    families: VecDeque<(Box<Run>, Family)>,
+    max_sessions: usize,
+    /// A line that ends too soon, which is forgiven if it proves to be the file's last.
+    torn: Option<(u64, String)>,
+    /// Whether anything in this file has been understood.
+    is_understood: bool,
+}
+
+impl Records {
+    pub fn new(source: &PolicySource, mut options: TraceOptions) -> Result<Self, Error> {
+        let verify = options.verify == Some(true);
+        let heads = options.heads.take();
+        let max_sessions = options.max_sessions.unwrap_or(MAX_SESSIONS).max(1) as usize;
+        let playback = Playback::new(source, options)?;
+        let auditor = verify.then(|| Auditor::new(&playback, heads.unwrap_or_default()));
+        Ok(Self {
+            playback,
+            auditor,
+            current: None,
+            logged: VecDeque::new(),
+            families: VecDeque::new(),
+            max_sessions,
+            torn: None,
+            is_understood: false,
+        })
+    }
+
+    pub fn end_file(&mut self, file: &str, contents: Contents) {
+        let is_understood = std::mem::take(&mut self.is_understood);
+        if let Some((line, _)) = self.torn.take() {
+            self.playback.warn(Place { file, line }, "The last line is cut short, and was left out.");
+        } else if contents == Contents::Records && !is_understood {
+            self.playback.warn(Place { file, line: 1 }, "The file holds no events and no messages.");
+        }
+        self.end_current();
+    }
+
+    pub fn finish(self) -> Result<FullReport, Error> {
+        let Self { mut playback, mut auditor, logged, families, .. } = self;
+        for (run, chain) in logged {
+            if let Some(auditor) = &mut auditor {
+                auditor.end(&chain);
+            }
+            playback.end(&run);
+        }
+        for (run, _) in &families {
+            playback.end(run);
+        }
+        let mut full = FullReport::from(playback.finish());
+        if let Some(auditor) = auditor {
+            auditor.finish(&mut full)?;
+        }
+        Ok(full)
+    }
+
+    pub fn take(&mut self, file: &str, frame: Frame<'_>, memory: &Memory) -> Result<(), Error> {
+        let (line, text, is_cut) = match frame {
+            Frame::Record { line, text, is_cut } => (line, text, is_cut),
+            Frame::Fault { line, cause } => return Err(unreadable(Place { file, line }, cause)),
+            Frame::ArrayEnd => {
+                self.end_current();
+                return Ok(());
+            }
+        };
+        if let Some((line, cause)) = self.torn.take() {
+            self.reject(Place { file, line }, &cause)?;
+        }
+        let place = Place { file, line };
+        memory.admit_input(text.as_bytes()).map_err(|error| unreadable(place, &error.message))?;
+
+        // The bulk of most traces is read once, straight into its type.
+        if text.starts_with(r#"{"log""#)
+            && let Ok(entry) = Line::read(text)
+        {
+            return self.log_line(place, &entry).map_err(|cause| unreadable(place, &cause));
+        }
+        if text.starts_with(r#"{"event""#)
+            && self.auditor.is_none()
+            && let Ok(event) = text.parse()
+        {
+            self.event(place, event);
+            return Ok(());
+        }
+        match frames::parse(text, is_cut) {
+            Ok(record) => self.record(place, text, &record),
+            Err(broken) if broken.is_torn => {
+                self.torn = Some((line, broken.cause));
+                Ok(())
+            }
+            Err(broken) => self.reject(Place { file, line: line + broken.lines_down }, &broken.cause),
+        }
+    }
+
+    fn record(&mut self, place: Place<'_>, text: &str, record: &Value) -> Result<(), Error> {
+        let has = |key| record.get(key).is_some();
+        let read = if has("log") && (has("answer") || has("hash")) {
+            Line::read(text).and_then(|entry| self.log_line(place, &entry))
+        } else if self.auditor.is_some() {
+            Err("It is not a line of an audit log.".into())
+        } else if has("event") && !has("type") {
+            text.parse().map(|event| self.event(place, event)).map_err(|it: Error| it.message)
+        } else if let Some(session) = claude_code::session(record) {
+            self.claude_code(place, session, record)
+        } else if let Some((context, messages)) = messages::conversation(record) {
+            self.event(place, context.into());
+            let read = messages.into_iter().try_for_each(|message| self.message(place, message));
+            self.end_current();
+            read
+        } else {
+            self.message(place, record)
+        };
+        read.or_else(|cause| self.reject(place, &cause))
+    }
+
+    /// In a log that is being verified, a line that cannot be read is a line that was changed.
+    fn reject(&mut self, place: Place<'_>, cause: &str) -> Result<(), Error> {
+        let auditor = self.auditor.as_mut().ok_or_else(|| unreadable(place, cause))?;
+        auditor.fault(place, cause.into());
+        Ok(())
+    }
+
+    fn event(&mut self, place: Place<'_>, event: Event) {
+        if matches!(event.body, Body::Start(_)) {
+            self.end_current();
+        }
+        self.is_understood = true;
+        let begin = || (self.playback.begin(place, context_of(&event)), Dialogue::default());
+        let (run, _) = self.current.get_or_insert_with(begin);
+        self.playback.step(run, place, &event, None);
+    }
+
+    fn message(&mut self, place: Place<'_>, message: &Value) -> Result<(), String> {
+        let mut dialogue = self.current.as_mut().map(|(_, kept)| std::mem::take(kept)).unwrap_or_default();
+        for body in dialogue.read(message)? {
+            self.event(place, body.into());
+        }
+        if let Some((_, kept)) = &mut self.current {
+            *kept = dialogue;
+        }
+        Ok(())
+    }
+
+    fn end_current(&mut self) {
+        if let Some((run, _)) = self.current.take() {
+            self.playback.end(&run);
+        }
+    }
+
+    fn claude_code(&mut self, place: Place<'_>, id: &str, record: &Value) -> Result<(), String> {
+        self.is_understood = true;
+        let id = if id.is_empty() { place.file } else { id };
+        let known = self.families.iter().rposition(|(_, family)| family.id == id);
+        let (mut run, mut family) = known.and_then(|index| self.families.remove(index)).unwrap_or_else(|| {
+            let context = claude_code::context(id, record);
+            (self.playback.begin(place, Some(&context)), Family::new(id))
+        });
+        for event in family.read(place.file, record)? {
+            self.playback.step(&mut run, place, &event, None);
+        }
+        self.families.push_back((run, family));
+        if self.families.len() > MAX_FAMILIES
+            && let Some((run, _)) = self.families.pop_front()
+        {
+            self.playback.end(&run);
+        }
+        Ok(())
+    }
+
+    fn log_line(&mut self, place: Place<'_>, line: &Line<'_>) -> Result<(), String> {
+        // A chain can be checked without reading the event, and nothing else can.
+        if let (Err(cause), None) = (&line.exchange, &self.auditor) {
+            return Err(cause.clone());
+        }
+        self.is_understood = true;
+        let known = line.find_chain(&mut self.logged.iter().map(|(_, chain)| chain).enumerate());
+        let (mut run, mut chain) = known.and_then(|index| self.logged.remove(index)).unwrap_or_else(|| {
+            if self.auditor.is_none()
+                && let Some(gap) = line.missing_beginning()
+            {
+                self.playback.warn(place, &gap);
+            }
+            let named = Context { id: line.session.clone(), ..Context::default() };
+            let context = line.exchange.as_ref().ok().and_then(|it| context_of(&it.event)).unwrap_or(&named);
+            (self.playback.begin(place, Some(context)), Chain::new(line))
+        });
+        if let Some(auditor) = &mut self.auditor {
+            auditor.check(&mut chain, place, line);
+        }
+        chain.extend(place, line);
+        match &line.exchange {
+            Ok(exchange) if exchange.is_error() => {}
+            Ok(exchange) => self.playback.step(&mut run, place, &exchange.event, exchange.request().as_deref()),
+            Err(_) => self.playback.skip(),
+        }
+        self.logged.push_back((run, chain));
+        if self.logged.len() > self.max_sessions
+            && let Some((run, chain)) = self.logged.pop_front()
+        {
+            if let Some(auditor) = &mut self.auditor {
+                auditor.end(&chain);
+            }
+            self.playback.end(&run);
+        }
+        Ok(())
+    }
+}
+
+fn context_of(event: &Event) -> Option<&Context> {
+    if let Body::Start(context) = &event.body { Some(context) } else { None }
+}
+
+fn unreadable(Place { file, line }: Place<'_>, cause: &str) -> Error {
+    let file = visible(file, 1024);
+    Error::new(ErrorCode::BadTrace, format!("{file}, line {line}: {cause}"))
+}

@@ -1,0 +1,47 @@
+//! How a call is decided. Nothing here changes state or makes a sentence.
+//!
+//! Each stage has a file of its name and reports what it finds against the call. The strictest
+//! finding stands, and among equals the earliest stage's.
+
+pub mod approval;
+mod arguments;
+pub mod budget;
+mod case;
+mod evidence;
+pub mod explanation;
+pub mod facts;
+mod finding;
+pub mod guards;
+mod limits;
+mod marks;
+mod protected;
+mod remember;
+pub mod reservation;
+mod rules;
+mod ruling;
+pub mod safeguards;
+
+pub use self::case::{Case, Sending};
+pub use self::finding::{Cause, Finding, LimitStanding, concern_key, limit_key, rule_key};
+pub use self::ruling::{Ruling, Warning};
+
+/// What each stage finds.
+pub fn findings<'a>(case: &Case<'a>) -> Vec<Finding<'a>> {
+    let mut found = Vec::with_capacity(4);
+    if let Some(runaway) = safeguards::of_call(case) {
+        found.push(Finding::of_runaway(runaway, case.lineage.agent));
+    }
+    explanation::judge(case, &mut found);
+    arguments::judge(case, &mut found);
+    rules::judge(case, &mut found);
+    limits::judge(case, &mut found);
+    protected::judge(case, &mut found);
+    guards::judge(case, &mut found);
+    approval::judge(case, &[], &mut found);
+    found
+}
+
+/// The ruling on a call.
+pub fn judge<'a>(case: &Case<'a>) -> Ruling<'a> {
+    ruling::weigh(case, findings(case))
+}

@@ -1,0 +1,144 @@
+//! The approval gate: the only stage that can allow, and the only one where allow rules and grants act.
+
+use toolgate_protocol::{ROOT, Risk, Verdict};
+use toolgate_shell::Fit;
+
+use super::case::Case;
+use super::finding::{Cause, Finding};
+use super::marks;
+use crate::analyse::names_critical_place;
+use crate::effect::{Effect, EffectKind, ToolName};
+use crate::pattern::Pattern;
+use crate::policy::Policy;
+use crate::policy::gate::Gate;
+use crate::state::Agent;
+
+/// `offered` are patterns to try as if they were granted.
+pub fn judge<'a>(case: &Case<'a>, offered: &'a [Pattern], found: &mut Vec<Finding<'a>>) {
+    for (owner, policy) in case.lineage.policies() {
+        // A sub-agent's profile that only adds a rule or a limit leaves the gate to its ancestors.
+        let has_gate = policy.stated.auto_approve.is_some() || policy.stated.risk_threshold.is_some();
+        if !has_gate && !owner.is_root() {
+            continue;
+        }
+        found.push(match by_settings(&policy.gate, case.call.tool) {
+            Some((verdict, cause)) => Finding::new(verdict, cause, &owner.id),
+            None => by_effects(case, owner, policy, offered),
+        });
+    }
+}
+
+/// What a gate alone says of a tool, outside any session.
+pub fn query(gate: &Gate, tool: ToolName<'_>, risk: Risk, is_flagged: bool) -> Finding<'static> {
+    let (verdict, cause) = match by_settings(gate, tool) {
+        Some(settled) => settled,
+        None if is_flagged => (Verdict::Ask, Cause::Flagged),
+        None => by_risk(gate, risk, None),
+    };
+    Finding::new(verdict, cause, ROOT)
+}
+
+/// The answer that the settings give for a tool, whatever the call does.
+fn by_settings(gate: &Gate, tool: ToolName<'_>) -> Option<(Verdict, Cause<'static>)> {
+    if gate.auto_approve {
+        Some((Verdict::Allow, Cause::AutoApproved))
+    } else if gate.denies(tool) {
+        Some((Verdict::Deny, Cause::Overridden))
+    } else if gate.always_allows(tool) {
+        Some((Verdict::Allow, Cause::Overridden))
+    } else {
+        None
+    }
+}
+
+fn by_risk(gate: &Gate, risk: Risk, effect: Option<usize>) -> (Verdict, Cause<'static>) {
+    if risk >= gate.threshold {
+        (Verdict::Ask, Cause::Risky { risk, threshold: gate.threshold, effect })
+    } else {
+        (Verdict::Allow, Cause::BelowThreshold)
+    }
+}
+
+/// An allow rule or a grant that matches.
+#[derive(Clone, Copy)]
+struct Cover<'a> {
+    is_grant: bool,
+    pattern: &'a Pattern,
+}
+
+impl Cover<'_> {
+    /// Of two, the one to name: a rule before a grant, and then by text, so that order never shows.
+    fn preferred_to(self, other: Option<Self>) -> Self {
+        match other {
+            Some(other) if (other.is_grant, &other.pattern.text) <= (self.is_grant, &self.pattern.text) => other,
+            _ => self,
+        }
+    }
+}
+
+fn by_effects<'a>(case: &Case<'a>, owner: &'a Agent, policy: &'a Policy, offered: &'a [Pattern]) -> Finding<'a> {
+    let effects = case.call.effects;
+    let mut named_cover = None;
+    let mut uncovered = Vec::new();
+    let mut riskiest: Option<(usize, Risk)> = None;
+    let mut is_tool_allowed = false;
+    let mut allowed_command = None;
+    for (index, effect) in effects.list.iter().enumerate().filter(|(_, effect)| !effect.is_mention()) {
+        if let Some(cover) = cover(case, owner, policy, offered, effect) {
+            match effect.kind {
+                EffectKind::Tool => is_tool_allowed = true,
+                EffectKind::Run => allowed_command = effect.command,
+                _ => {}
+            }
+            if effect.may_loosen() {
+                named_cover = Some(cover.preferred_to(named_cover));
+            }
+            continue;
+        }
+        let is_flagged = matches!(effect.kind, EffectKind::Tool) && effects.requires_approval;
+        let needs_cover = is_flagged || (effect.risk >= policy.gate.threshold && !effects.is_inert(effect));
+        let inherits_cover = is_tool_allowed || (effect.is_operand && effect.command == allowed_command);
+        if needs_cover && (!inherits_cover || effect.is_critical_write()) {
+            uncovered.push(index);
+            if riskiest.is_none_or(|(_, highest)| effect.risk > highest) {
+                riskiest = Some((index, effect.risk));
+            }
+        }
+    }
+    let (verdict, cause) = match (named_cover, riskiest) {
+        (Some(Cover { is_grant: true, pattern }), None) => (Verdict::Allow, Cause::Grant(pattern)),
+        (Some(Cover { is_grant: false, pattern }), None) => (Verdict::Allow, Cause::AllowRule(pattern)),
+        _ if effects.requires_approval && !is_tool_allowed => (Verdict::Ask, Cause::Flagged),
+        (_, Some((index, risk))) => by_risk(&policy.gate, risk, Some(index)),
+        (None, None) => by_risk(&policy.gate, effects.risk, None),
+    };
+    Finding { verdict, cause, owner: &owner.id, parts: uncovered, role: None }
+}
+
+fn cover<'a>(
+    case: &Case<'a>,
+    owner: &Agent,
+    policy: &'a Policy,
+    offered: &'a [Pattern],
+    effect: &Effect,
+) -> Option<Cover<'a>> {
+    let call = &case.call;
+    let suffices = |pattern: &Pattern| {
+        !effect.is_critical_write()
+            || pattern.path().is_some_and(|path| names_critical_place(call.effects.world(), path))
+    };
+    let mut best = None;
+    policy.loosening.candidates(call, effect, &mut |_, rule| {
+        let pattern = &rule.selector.pattern;
+        let marks_agree = || marks::raised(case, owner, policy, rule, effect).all(|raised| raised == Fit::No);
+        if rule.selector.admits(call, effect) && marks_agree() && suffices(pattern) {
+            best = Some(Cover { is_grant: false, pattern }.preferred_to(best));
+        }
+    });
+    if best.is_some() {
+        return best;
+    }
+    let granted = case.state.grants.live(case.state.clock()).filter_map(|grant| grant.pattern.as_ref());
+    let pattern = granted.chain(offered).find(|pattern| pattern.admits(call, effect) && suffices(pattern))?;
+    Some(Cover { is_grant: true, pattern })
+}

@@ -1,0 +1,35 @@
+//! What the stages are given.
+
+use toolgate_protocol::{Context, Safeguards};
+
+use crate::effect::AnalysedCall;
+use crate::state::{Lineage, OpenCall, SessionState, Streak};
+
+/// A call, and all that is known when it is judged.
+pub struct Case<'a> {
+    pub call: AnalysedCall<'a>,
+    pub open: &'a OpenCall,
+    pub sending: Sending,
+    /// The host has a prompt of its own for calls that only their risk speaks against.
+    pub defers_risk: bool,
+    pub context: &'a Context,
+    pub lineage: Lineage<'a>,
+    pub state: &'a SessionState,
+    pub safeguards: Safeguards,
+    /// The repetitions that the call would carry on.
+    pub streaks: Vec<Streak>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Sending {
+    First,
+    /// The call is sent again, or its request is answered.
+    Again,
+}
+
+impl Case<'_> {
+    /// The call was let run before, so it is not counted against limits again.
+    pub fn is_counted(&self) -> bool {
+        self.open.reservation.is_some()
+    }
+}

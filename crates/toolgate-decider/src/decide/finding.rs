@@ -1,0 +1,210 @@
+//! What one stage has to say about a call, a turn or a sub-agent.
+
+use std::cmp::Ordering;
+
+use toolgate_protocol::{Amount, Code, Risk, Stage, Verdict};
+use toolgate_shell::Fit;
+
+use super::budget::Overspending;
+use super::safeguards::Runaway;
+use crate::digest::Hasher;
+use crate::effect::InvalidArgument;
+use crate::pattern::Pattern;
+use crate::policy::limits::Limit;
+use crate::policy::rules::Rule;
+use crate::state::{Agent, Concern};
+
+#[derive(Clone)]
+pub struct Finding<'a> {
+    pub verdict: Verdict,
+    pub cause: Cause<'a>,
+    /// The agent whose policy, budget or limit it comes from.
+    pub owner: &'a str,
+    /// The effects that it is about, as indices.
+    pub parts: Vec<usize>,
+    /// The role that an approver needs to lift it.
+    pub role: Option<&'a str>,
+}
+
+/// In the order of the stages.
+#[derive(Clone, Copy)]
+pub enum Cause<'a> {
+    Runaway(Runaway<'a>),
+
+    /// The response has made its one call already.
+    SecondCall,
+    Unexplained,
+    /// The model has replied with nothing this often when it was asked to explain.
+    NeverExplained {
+        replies: u32,
+        max: u32,
+    },
+
+    InvalidArgument(&'a InvalidArgument),
+
+    /// An `ask` or `deny` rule that the call meets, or might.
+    Rule {
+        rule: &'a Rule,
+        fit: Fit,
+    },
+
+    Limit {
+        limit: &'a Limit,
+        total: Amount,
+        standing: LimitStanding,
+    },
+
+    Protected,
+
+    Denylisted,
+    NotAllowlisted,
+    TooManyCalls {
+        calls: u64,
+        max: u64,
+    },
+    Overspent(Overspending),
+    Write,
+    Apply,
+
+    AutoApproved,
+    /// `tool_overrides` has the verdict.
+    Overridden,
+    AllowRule(&'a Pattern),
+    Grant(&'a Pattern),
+    Flagged,
+    /// `effect` is the riskiest that nothing covers. With none, it is the tool itself.
+    Risky {
+        risk: Risk,
+        threshold: Risk,
+        effect: Option<usize>,
+    },
+    /// The same, where the host has a prompt of its own for that.
+    RiskDeferred,
+    BelowThreshold,
+    Approved,
+}
+
+/// How a call stands against an entry of `limits`.
+#[derive(Clone, Copy, PartialEq)]
+pub enum LimitStanding {
+    Past,
+    MightPass,
+    /// The argument to add up is no number.
+    Uncountable,
+}
+
+impl Cause<'_> {
+    pub fn stage_and_code(&self) -> (Stage, Code) {
+        match self {
+            Self::Runaway(runaway) => (Stage::Safeguards, runaway.code()),
+            Self::SecondCall => (Stage::Explanation, Code::OneCallPerTurn),
+            Self::Unexplained => (Stage::Explanation, Code::ExplanationRequired),
+            Self::NeverExplained { .. } => (Stage::Explanation, Code::ExplanationMissing),
+            Self::InvalidArgument(_) => (Stage::Arguments, Code::InvalidArguments),
+            Self::Rule { fit: Fit::Yes, rule } if rule.verdict == Verdict::Deny => (Stage::Rules, Code::DenyRule),
+            Self::Rule { fit: Fit::Yes, .. } => (Stage::Rules, Code::AskRule),
+            Self::Rule { .. } => (Stage::Rules, Code::Unresolved),
+            Self::Limit { standing: LimitStanding::Past, .. } => (Stage::Limits, Code::UsageLimit),
+            Self::Limit { .. } => (Stage::Limits, Code::Unresolved),
+            Self::Protected => (Stage::Protected, Code::Protected),
+            Self::Denylisted => (Stage::Guards, Code::Denylist),
+            Self::NotAllowlisted => (Stage::Guards, Code::Allowlist),
+            Self::TooManyCalls { .. } => (Stage::Guards, Code::CallLimit),
+            Self::Overspent(Overspending::Cost { .. }) => (Stage::Guards, Code::CostLimit),
+            Self::Overspent(Overspending::Unpriced { .. }) => (Stage::Guards, Code::Unresolved),
+            Self::Overspent(Overspending::Tokens { .. }) => (Stage::Guards, Code::TokenLimit),
+            Self::Write => (Stage::Guards, Code::WriteApproval),
+            Self::Apply => (Stage::Guards, Code::ApplyApproval),
+            Self::AutoApproved => (Stage::Approval, Code::AutoApprove),
+            Self::Overridden => (Stage::Approval, Code::ToolOverride),
+            Self::AllowRule(_) => (Stage::Approval, Code::AllowRule),
+            Self::Grant(_) => (Stage::Approval, Code::Grant),
+            Self::Flagged => (Stage::Approval, Code::RequiresApproval),
+            Self::Risky { .. } | Self::RiskDeferred => (Stage::Approval, Code::RiskThreshold),
+            Self::BelowThreshold => (Stage::Approval, Code::BelowThreshold),
+            Self::Approved => (Stage::Approval, Code::Approved),
+        }
+    }
+}
+
+impl<'a> Finding<'a> {
+    pub fn new(verdict: Verdict, cause: Cause<'a>, owner: &'a str) -> Self {
+        Self { verdict, cause, owner, parts: Vec::new(), role: None }
+    }
+
+    pub fn of_runaway(runaway: Runaway<'a>, agent: &'a Agent) -> Self {
+        Self::new(runaway.verdict(), Cause::Runaway(runaway), runaway.owner(agent))
+    }
+
+    pub fn stage(&self) -> Stage {
+        self.cause.stage_and_code().0
+    }
+
+    pub fn code(&self) -> Code {
+        self.cause.stage_and_code().1
+    }
+
+    /// The pattern of the rule, limit or grant that was met.
+    pub fn pattern(&self) -> Option<&'a Pattern> {
+        match self.cause {
+            Cause::Rule { rule, .. } => Some(&rule.selector.pattern),
+            Cause::Limit { limit, .. } => Some(&limit.selectors.first()?.pattern),
+            Cause::AllowRule(pattern) | Cause::Grant(pattern) => Some(pattern),
+            _ => None,
+        }
+    }
+
+    /// The least stands. What rules say breaks ties, so that their order never shows in an answer.
+    pub fn precedence(&self, other: &Self) -> Ordering {
+        let text = |finding: &Self| finding.pattern().map(|pattern| &pattern.text);
+        let strictest_first = other.verdict.cmp(&self.verdict);
+        strictest_first
+            .then_with(|| self.cause.stage_and_code().cmp(&other.cause.stage_and_code()))
+            .then_with(|| text(self).cmp(&text(other)))
+            .then_with(|| match (self.cause, other.cause) {
+                (Cause::Rule { rule: ours, .. }, Cause::Rule { rule: theirs, .. }) => {
+                    let rank = |rule: &'a Rule| (rule_key(rule, None), &rule.reason, &rule.approver);
+                    (&self.parts, rank(ours)).cmp(&(&other.parts, rank(theirs)))
+                }
+                (Cause::Limit { limit: ours, .. }, Cause::Limit { limit: theirs, .. }) => {
+                    (&ours.meter, ours.max, &ours.reason).cmp(&(&theirs.meter, theirs.max, &theirs.reason))
+                }
+                _ => Ordering::Equal,
+            })
+    }
+
+    /// What an approval has to name to lift this.
+    pub fn key(&self) -> u64 {
+        let (code, owner) = (self.code(), Some(self.owner));
+        match self.cause {
+            Cause::Rule { rule, .. } => rule_key(rule, self.role),
+            Cause::Limit { limit, .. } => limit_key(limit, code, self.role, self.owner),
+            Cause::TooManyCalls { .. } | Cause::Overspent(_) => concern_key(Some(code), None, self.role, owner),
+            _ => concern_key(Some(code), None, self.role, None),
+        }
+    }
+
+    /// This as a request keeps it.
+    pub fn concern(&self) -> Concern {
+        let is_about_budget = matches!(self.cause, Cause::Overspent(_));
+        let budget_of = is_about_budget.then(|| self.owner.into());
+        Concern { key: self.key(), role: self.role.map(String::from), budget_of }
+    }
+}
+
+/// A rule is the same rule whether it matched or only might have.
+pub fn rule_key(rule: &Rule, role: Option<&str>) -> u64 {
+    let mut hasher = Hasher::default();
+    rule.identify(hasher.text("rule"));
+    hasher.optional(role).finish().short()
+}
+
+pub fn limit_key(limit: &Limit, code: Code, role: Option<&str>, owner: &str) -> u64 {
+    concern_key(Some(code), Some(&format!("{} {}", limit.meter, limit.max)), role, Some(owner))
+}
+
+/// Stored approvals hold these, so what goes into one never changes.
+pub fn concern_key(code: Option<Code>, subject: Option<&str>, role: Option<&str>, owner: Option<&str>) -> u64 {
+    let code = code.map(|code| code.to_string());
+    Hasher::default().optional(code.as_deref()).optional(subject).optional(role).optional(owner).finish().short()
+}

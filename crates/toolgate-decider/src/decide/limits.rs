@@ -1,0 +1,101 @@
+//! `limits`: counts, sums and rates of matching calls.
+
+use toolgate_protocol::{Amount, Verdict};
+use toolgate_shell::Fit;
+
+use super::case::Case;
+use super::finding::{Cause, Finding, LimitStanding};
+use crate::effect::{AnalysedCall, Effect, EffectKind};
+use crate::path::Path;
+use crate::pattern::{ArgumentPath, Found, number};
+use crate::policy::limits::Limit;
+
+/// What a call would use of a limit.
+pub struct Draw {
+    /// Unset if the argument to sum is no number.
+    pub amount: Option<Amount>,
+    fit: Fit,
+    parts: Vec<usize>,
+    /// Some part is counted once, but may stand for any number.
+    may_repeat: bool,
+}
+
+pub fn draw(call: &AnalysedCall<'_>, limit: &Limit) -> Option<Draw> {
+    let mut fit = Fit::No;
+    let mut parts = Vec::new();
+    let mut words = Vec::new();
+    let mut may_repeat = false;
+    for (index, effect) in call.effects.list.iter().enumerate().filter(|(_, effect)| !effect.is_mention()) {
+        let met = limit.selectors.iter().map(|it| it.meets(call, effect)).max().unwrap_or(Fit::No);
+        if met != Fit::No {
+            fit = fit.max(met);
+            parts.push(index);
+            // A filter narrows a search that is counted already.
+            if !matches!(&effect.kind, EffectKind::Read(place) if place.is_filter) {
+                words.push(effect.word);
+            }
+            may_repeat |= is_open_ended(call, effect);
+        }
+    }
+    if fit == Fit::No {
+        return None;
+    }
+    words.dedup();
+    Some(match &limit.sum {
+        Some(path) => Draw { amount: sum(call, path), fit, parts, may_repeat: false },
+        None => Draw { amount: Some(Amount::from(words.len().max(1) as u64)), fit, parts, may_repeat },
+    })
+}
+
+fn sum(call: &AnalysedCall<'_>, path: &ArgumentPath) -> Option<Amount> {
+    let mut total = Amount::ZERO;
+    for found in path.find(call.inputs) {
+        let Found::Value(value) = found else { return None };
+        // A negative amount buys no room.
+        let amount = number(value)?.as_f64()?.max(0.0);
+        total = total.plus(amount.try_into().unwrap_or(Amount::MAX));
+    }
+    Some(total)
+}
+
+/// Whether there is no telling how many uses an effect is: in a loop, by a glob, or of all that a folder holds.
+fn is_open_ended(call: &AnalysedCall<'_>, effect: &Effect) -> bool {
+    let command = call.effects.command(effect);
+    if command.is_some_and(|command| command.repeats) {
+        return true;
+    }
+    // A move or a link is one change, whatever the folder holds.
+    let programs = || command.and_then(|command| command.programs()).unwrap_or_default();
+    let renames = || programs().iter().any(|program| matches!(*program, "mv" | "ln"));
+    match &effect.kind {
+        EffectKind::Run => call.effects.readable_command(effect).is_none(),
+        EffectKind::Read(place) if place.is_filter => false,
+        EffectKind::Write(place) if place.recursive && !renames() => true,
+        EffectKind::Read(place) | EffectKind::Write(place) => !place.resolved().is_some_and(Path::is_literal),
+        EffectKind::Fetch(address) => address.is_none() && command.is_some(),
+        _ => false,
+    }
+}
+
+pub fn judge<'a>(case: &Case<'a>, found: &mut Vec<Finding<'a>>) {
+    if case.is_counted() {
+        return;
+    }
+    for (owner, policy) in case.lineage.policies() {
+        for limit in &policy.limits {
+            let Some(Draw { amount, fit, parts, may_repeat }) = draw(&case.call, limit) else { continue };
+            let total = owner.meters.used(limit, case.state.now).plus(amount.unwrap_or_default());
+            let is_past = total > limit.max;
+            let (verdict, standing) = if amount.is_none() {
+                (Verdict::Ask, LimitStanding::Uncountable)
+            } else if is_past && fit == Fit::Yes {
+                (limit.verdict, LimitStanding::Past)
+            } else if is_past || may_repeat {
+                (Verdict::Ask, LimitStanding::MightPass)
+            } else {
+                continue;
+            };
+            found.push(Finding { parts, ..Finding::new(verdict, Cause::Limit { limit, total, standing }, &owner.id) });
+        }
+    }
+}

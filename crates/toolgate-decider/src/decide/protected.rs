@@ -1,0 +1,54 @@
+//! Keeps an agent from changing the policy or the gate's own state, under any profile.
+
+use std::cell::LazyCell;
+
+use toolgate_protocol::{ROOT, Verdict};
+use toolgate_shell::{Command, Fit, Programs, RunPattern};
+
+use super::case::Case;
+use super::finding::{Cause, Finding};
+use crate::effect::EffectKind;
+use crate::path::Place;
+
+/// The subcommands of `toolgate` that answer requests, change policies or write to a session.
+const CONTROLS: [&str; 9] = ["approve", "refuse", "allow", "trust", "init", "import", "hook", "prune", "revoke"];
+
+pub fn judge<'a>(case: &Case<'a>, found: &mut Vec<Finding<'a>>) {
+    let effects = case.call.effects;
+    if effects.is_only_tool() {
+        return;
+    }
+    // Most calls only read, and the protected places are then not needed.
+    let locate = |path: &String| effects.world().locate_from_workspace(path);
+    let places: LazyCell<Vec<Place>, _> = LazyCell::new(|| case.context.protected.iter().map(locate).collect());
+    let touches = |place: &Place| {
+        places.iter().map(|protected| place.touches(protected, effects.world().ignore_case)).fold(Fit::No, Fit::max)
+    };
+    // What cannot be known counts only where the host has named something to protect.
+    let at_least = if case.context.protected.is_empty() { Fit::Yes } else { Fit::Maybe };
+    let mut parts = Vec::new();
+    for (index, effect) in effects.list.iter().enumerate() {
+        let fit = match &effect.kind {
+            EffectKind::Run => effects.readable_command(effect).map_or(Fit::Maybe, controls_gate),
+            EffectKind::Write(place) => touches(place),
+            // Asking about every `$word` that a program is handed would nag.
+            EffectKind::MentionPath(place) if place.resolved().is_some() => touches(place),
+            _ => Fit::No,
+        };
+        if fit >= at_least {
+            parts.push(index);
+        }
+    }
+    if !parts.is_empty() {
+        found.push(Finding { parts, ..Finding::new(Verdict::Ask, Cause::Protected, ROOT) });
+    }
+}
+
+fn controls_gate(command: &Command) -> Fit {
+    if command.programs().is_some_and(|programs| !programs.contains(&"toolgate")) {
+        return Fit::No;
+    }
+    let pattern = |control| RunPattern::parse(&format!("toolgate {control}"), &Programs::default());
+    let meets = |control| pattern(control).map_or(Fit::Yes, |pattern| pattern.meets(command, &|_, _| false));
+    CONTROLS.into_iter().map(meets).max().unwrap_or(Fit::No)
+}

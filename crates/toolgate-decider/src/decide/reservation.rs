@@ -1,0 +1,44 @@
+//! What letting a call run would take.
+
+use super::case::Case;
+use super::{limits, marks};
+use crate::policy::marks::Watch;
+use crate::state::{Agent, Charge, Flag, Reservation, Touched};
+
+pub fn plan(case: &Case<'_>) -> Reservation {
+    let (call, state) = (&case.call, case.state);
+    let serial = state.serial.saturating_add(1);
+    let mut reservation = Reservation { serial, cost: call.effects.cost, ..Reservation::default() };
+    for (owner, policy) in case.lineage.policies() {
+        for limit in &policy.limits {
+            let Some(amount) = limits::draw(call, limit).and_then(|draw| draw.amount) else { continue };
+            // Two limits that differ only in their cap share a meter.
+            if !reservation.charges.iter().any(|(id, charge)| *id == owner.id && charge.meter == limit.meter) {
+                let charge = Charge { meter: limit.meter.clone(), amount, window: limit.per, at: state.now };
+                reservation.charges.push((owner.id.clone(), charge));
+            }
+        }
+        for watch in &policy.watches {
+            let touched = |flag| (owner.id.clone(), Touched { key: watch.key.clone(), flag });
+            let mut flag = owner.marks.flag(watch);
+            if marks::raises(call, watch) {
+                reservation.raised.push(touched(flag));
+                flag = Flag { is_raised: true, by: serial };
+            }
+            if marks::would_lower(call, watch) && !is_raised_by_a_running_call(case, owner, watch) {
+                reservation.promised.push(touched(flag));
+            }
+        }
+    }
+    reservation
+}
+
+/// Such a call may spoil the proof before that has ended.
+fn is_raised_by_a_running_call(case: &Case<'_>, owner: &Agent, watch: &Watch) -> bool {
+    let calls = case.state.calls.all();
+    calls.iter().filter_map(|open| open.reservation.as_ref()).any(|other| {
+        // A call from an earlier step that never got its result is not still running.
+        let is_running = other.serial > owner.spent.step_began;
+        is_running && other.raised.iter().any(|(id, touched)| *id == owner.id && touched.key == watch.key)
+    })
+}

@@ -1,0 +1,108 @@
+//! One call from its arrival to its result, as a state machine with no I/O.
+//!
+//! A host starts a [`Driver`] with an event, and answers each [`Step`] that it is given until it is done.
+//! The driver is written as `async` functions so that it reads from top to bottom, but there is no runtime
+//! and no waiting: each `await` hands one step to the host, and `resume` goes on from there.
+
+mod admit;
+mod context;
+mod disk;
+mod exchange;
+mod globs;
+mod host;
+mod lookup;
+
+use std::cell::RefCell;
+use std::pin::Pin;
+use std::rc::Rc;
+use std::task::{Context, Poll, Waker};
+
+use toolgate_protocol::{Answer, Body, Drive, Error, Event, Explanation, Resume, Step, Task};
+
+use self::admit::Claim;
+use self::exchange::Exchange;
+use self::host::{Host, HostReply};
+use crate::policy::Policy;
+use crate::render::errors;
+use crate::session::{Session, digest_of_output};
+
+/// Where a session's state is.
+pub enum Home {
+    Module(Rc<RefCell<Session>>),
+    /// The host brings it from a store for each event.
+    Store(Rc<Policy>),
+}
+
+/// What a task ends with.
+pub enum Outcome {
+    Answer(Answer),
+    Explanation(Box<Explanation>),
+}
+
+pub enum Progress {
+    /// The host has to take this step, and then resume the driver.
+    Waiting(Step, Driver),
+    Done(Result<Outcome, Error>),
+}
+
+/// A task that waits for its host.
+pub struct Driver {
+    work: Pin<Box<dyn Future<Output = Result<Outcome, Error>>>>,
+    host: Rc<Host>,
+}
+
+impl Driver {
+    /// Begins the task that `drive` names, for this event.
+    pub fn start(home: Home, mut drive: Box<Drive>, mut event: Event) -> Progress {
+        event.at = event.at.or(drive.at);
+        attach_output(&mut event, drive.output.take().as_ref().map(|output| output.get()));
+        let host = Rc::new(Host::default());
+        let exchange = Exchange::new(home, &drive, host.clone());
+        Self { work: Box::pin(perform(exchange, drive, event)), host }.advance()
+    }
+
+    /// Goes on with the host's reply to the last step. `event` is the one that the reply holds, if any.
+    pub fn resume(self, mut reply: Resume, mut event: Option<Result<Event, Error>>) -> Progress {
+        if let Some(Ok(event)) = &mut event {
+            attach_output(event, reply.output.take().as_ref().map(|output| output.get()));
+        }
+        self.host.deliver(HostReply { reply, event });
+        self.advance()
+    }
+
+    fn advance(mut self) -> Progress {
+        match self.work.as_mut().poll(&mut Context::from_waker(Waker::noop())) {
+            Poll::Ready(outcome) => Progress::Done(outcome),
+            Poll::Pending => match self.host.take_step() {
+                Some(step) => Progress::Waiting(step, self),
+                None => Progress::Done(Err(errors::unknown_request())),
+            },
+        }
+    }
+}
+
+async fn perform(exchange: Exchange, drive: Box<Drive>, mut event: Event) -> Result<Outcome, Error> {
+    let claim = match drive.task {
+        Task::Send | Task::Handle => {
+            if let (Body::Start(context), Some(machine)) = (&mut event.body, &drive.machine) {
+                Box::pin(context::complete(context, machine, &exchange)).await;
+            }
+            return exchange.send(event).await.map(Outcome::Answer);
+        }
+        Task::Explain => return Box::pin(exchange.explain(event)).await.map(|it| Outcome::Explanation(it.into())),
+        Task::Join => return Box::pin(exchange.join()).await.map(Outcome::Answer),
+        Task::Run => Claim::ToRun,
+        Task::RunIfApproved => Claim::ToRunIfApproved,
+        Task::Admit => Claim::OnlyApproval,
+        Task::Replay => Claim::Never,
+        _ => return Err(errors::unknown_request()),
+    };
+    Box::pin(admit::see_through(&exchange, event, claim)).await.map(Outcome::Answer)
+}
+
+/// Only an output's digest is kept, so it comes beside its `result`, where no limit on events applies.
+fn attach_output(event: &mut Event, output: Option<&str>) {
+    if let (Body::Result(result), Some(output)) = (&mut event.body, output) {
+        result.digest.get_or_insert_with(|| digest_of_output(output).to_string());
+    }
+}

@@ -1,0 +1,176 @@
+//! One event and its answer, with all the I/O around it: the store, the disk and the log.
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+use toolgate_protocol::{Answer, Body, Drive, Error, Event, Explanation, Step, System, Task, Verdict};
+
+use super::Home;
+use super::host::Host;
+use super::lookup;
+use crate::policy::Policy;
+use crate::render::errors;
+use crate::session::{Analysis, Session, Unparked, Waiting};
+
+pub struct Exchange {
+    pub host: Rc<Host>,
+    /// The system whose disk the host can look at, if the event's paths are to be looked up.
+    pub disk: Option<System>,
+    home: Home,
+    /// The host keeps a log of a session in the module.
+    logs: bool,
+    /// The task goes on after an ask, and needs to know its request.
+    follows_asks: bool,
+    /// The request that the latest event left waiting.
+    waiting: Cell<Option<Box<Waiting>>>,
+}
+
+/// A session as its store gave it.
+struct Opened {
+    /// There is none for a session that has not begun.
+    session: Option<Session>,
+    now: Option<u64>,
+    is_in_parts: bool,
+}
+
+impl Exchange {
+    pub fn new(home: Home, drive: &Drive, host: Rc<Host>) -> Self {
+        let disk = if matches!(drive.task, Task::Handle | Task::Replay) { None } else { drive.disk };
+        let follows_asks = !matches!(drive.task, Task::Send | Task::Handle);
+        Self { host, disk, home, logs: drive.logs, follows_asks, waiting: Cell::new(None) }
+    }
+
+    pub async fn send(&self, mut event: Event) -> Result<Answer, Error> {
+        let session = match &self.home {
+            Home::Module(session) => session,
+            Home::Store(policy) => return Box::pin(self.send_to_store(policy, event)).await,
+        };
+        let analysis = self.look_up(session, &mut event).await;
+        if !self.logs {
+            let answer = session.borrow_mut().handle_analysed(event, analysis);
+            self.note_request(&session.borrow(), &answer);
+            return answer;
+        }
+        let (answer, entry) = session.borrow_mut().record_analysed(event, analysis);
+        self.note_request(&session.borrow(), &answer);
+        self.host.perform(Step::Log(entry.line)).await;
+        answer
+    }
+
+    /// The answer is given only once the store has committed.
+    async fn send_to_store(&self, policy: &Rc<Policy>, mut event: Event) -> Result<Answer, Error> {
+        let Opened { session, now, is_in_parts } = self.open(policy).await?;
+        event.at = now.or(event.at);
+        let is_start = matches!(event.body, Body::Start(_));
+        let session = RefCell::new(match session {
+            Some(session) if is_start => return Ok(session.resumed()),
+            Some(session) => session,
+            None if is_start => Session::new(policy.clone()),
+            // Beginning afresh would hand a pruned session a new budget and no context.
+            None => return Err(errors::session_not_begun()),
+        });
+        let (analysis, unparked) = self.prepare(&session, &mut event).await?;
+
+        let mut session = session.into_inner();
+        let (answer, entry) = session.record_analysed(event, analysis);
+        self.note_request(&session, &answer);
+        let step = if is_in_parts {
+            Step::Save(session.park(unparked, entry).into())
+        } else {
+            Step::Commit(session.commit(entry).into())
+        };
+        drop(session);
+        self.host.perform(step).await;
+        answer
+    }
+
+    pub async fn explain(&self, mut event: Event) -> Result<Explanation, Error> {
+        let session = match &self.home {
+            Home::Module(session) => session.clone(),
+            Home::Store(policy) => {
+                let Opened { session, now, .. } = self.open(policy).await?;
+                event.at = event.at.and(now.or(event.at));
+                Rc::new(RefCell::new(session.ok_or_else(errors::session_not_begun)?))
+            }
+        };
+        self.prepare(&session, &mut event).await?;
+        session.borrow().explain(event)
+    }
+
+    /// Answers as a `start` would that resumes the session, and begins none.
+    pub async fn join(&self) -> Result<Answer, Error> {
+        match &self.home {
+            Home::Module(session) => Ok(session.borrow().resumed()),
+            Home::Store(policy) => {
+                Ok(self.open(policy).await?.session.ok_or_else(errors::session_not_begun)?.resumed())
+            }
+        }
+    }
+
+    /// The request that the latest event left waiting, if its answer was an ask.
+    pub fn take_waiting(&self) -> Option<Box<Waiting>> {
+        self.waiting.take()
+    }
+
+    fn note_request(&self, session: &Session, answer: &Result<Answer, Error>) {
+        if self.follows_asks
+            && let Ok(Answer::Decision(ask)) = answer
+            && ask.decision == Verdict::Ask
+        {
+            self.waiting.set(session.waiting(ask).map(Box::new));
+        }
+    }
+
+    async fn open(&self, policy: &Rc<Policy>) -> Result<Opened, Error> {
+        let reply = self.host.perform(Step::Open {}).await.reply;
+        let session = match &reply.snapshot {
+            None => None,
+            Some(head) if reply.in_parts => Some(Session::restore_head(policy.clone(), head)?),
+            Some(whole) => Some(Session::restore(policy.clone(), whole)?),
+        };
+        Ok(Opened { session, now: reply.now, is_in_parts: reply.in_parts })
+    }
+
+    /// Brings the parked calls that an event could touch, and what the disk says of its paths.
+    async fn prepare(
+        &self,
+        session: &RefCell<Session>,
+        event: &mut Event,
+    ) -> Result<(Option<Analysis>, Unparked), Error> {
+        let mut unparked = session.borrow().begin_unparking();
+        // An edit is looked up as part of the call that waits, and what is found adds to the call's weight.
+        self.unpark(session, event, &mut unparked).await?;
+        let analysis = self.look_up(session, event).await;
+        self.unpark(session, event, &mut unparked).await?;
+        Ok((analysis, unparked))
+    }
+
+    async fn unpark(&self, session: &RefCell<Session>, event: &Event, unparked: &mut Unparked) -> Result<(), Error> {
+        let Some(wanted) = session.borrow().wanted_for(event, unparked) else { return Ok(()) };
+        let rows = self.host.perform(Step::Requests(wanted)).await.reply.requests;
+        session.borrow_mut().unpark(rows, unparked)
+    }
+
+    /// Adds to an event the links and matches of its paths, and gives the analysis that named them.
+    async fn look_up(&self, session: &RefCell<Session>, event: &mut Event) -> Option<Analysis> {
+        let system = self.disk.filter(|system| system.platform() == session.borrow().platform())?;
+        match &event.body {
+            Body::Call(call) if call.links.is_empty() && call.globs.is_empty() => {}
+            Body::Call(_) => Box::pin(lookup::forget_stale(&mut event.body, &self.host, system)).await,
+            Body::Resolve(resolve) if resolve.args.is_some() => {
+                Box::pin(lookup::forget_stale(&mut event.body, &self.host, system)).await;
+            }
+            _ => return None,
+        }
+        // Whatever is wrong with the event is said when it is handled.
+        let (named, mut analysis) = session.borrow().survey(event).ok()?;
+        if named.paths.is_empty() && named.globs.is_empty() {
+            return analysis;
+        }
+        let has_news = Box::pin(lookup::fill_in(&mut event.body, named, &self.host, system)).await;
+        if let Some(analysis) = &mut analysis {
+            analysis.is_outdated = has_news;
+        }
+        analysis
+    }
+}

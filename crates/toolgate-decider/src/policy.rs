@@ -1,0 +1,177 @@
+//! A policy, compiled: text goes in once, and what decisions need comes out.
+
+mod compile;
+mod conditions;
+pub mod document;
+pub mod files;
+pub mod gate;
+pub mod guards;
+pub mod limits;
+mod load;
+pub mod marks;
+mod node;
+pub mod rules;
+#[cfg(feature = "schema")]
+mod schema;
+mod selectors;
+pub mod settings;
+pub mod shipped;
+pub mod tests;
+pub mod tools;
+mod workspaces;
+mod yaml;
+
+use toolgate_protocol::{Amount, Error, PolicySource, Profile, Safeguards, Usage};
+use toolgate_shell::Programs;
+
+use self::document::Price;
+use self::files::{Files, Origin};
+use self::gate::Gate;
+use self::guards::Guards;
+use self::limits::{Limit, Poll};
+use self::marks::Watch;
+use self::rules::{Rule, RuleSet};
+use self::settings::Settings;
+use self::tests::Test;
+use self::tools::{Entry, ToolTable};
+use crate::digest::{Digest, Hasher};
+use crate::effect::ToolName;
+use crate::path::Syntax;
+use crate::pattern::{PathPattern, Pattern, Selector, Wildcard};
+use crate::source::{Fault, Span};
+
+/// What sessions run under: one profile, or several layered.
+#[derive(Debug, Default)]
+pub struct Policy {
+    #[doc(hidden)]
+    pub name: Option<String>,
+    pub(crate) description: Option<String>,
+    #[doc(hidden)]
+    pub digest: Digest,
+    #[doc(hidden)]
+    pub files: Files,
+
+    pub(crate) tools: Vec<ToolTable>,
+    #[doc(hidden)]
+    pub programs: Programs,
+    #[doc(hidden)]
+    pub workspaces: Vec<(String, Syntax)>,
+    pub(crate) trusted_servers: Vec<Wildcard>,
+    pub(crate) prices: Vec<(Wildcard, Price)>,
+
+    /// `allow` rules.
+    #[doc(hidden)]
+    pub loosening: RuleSet,
+    /// `ask` and `deny` rules.
+    #[doc(hidden)]
+    pub tightening: RuleSet,
+    pub(crate) watches: Vec<Watch>,
+    #[doc(hidden)]
+    pub limits: Vec<Limit>,
+    pub(crate) polls: Vec<Poll>,
+    #[doc(hidden)]
+    pub guards: Guards,
+    #[doc(hidden)]
+    pub gate: Gate,
+    /// What its layers set, without the defaults, so that a sub-agent's profile inherits the rest.
+    pub(crate) stated: Settings,
+    #[doc(hidden)]
+    pub safeguards: Safeguards,
+    pub(crate) requires_explanation: bool,
+    /// What follows each result that has to be explained, where that is not the usual text.
+    pub(crate) reminder: Option<String>,
+    /// The tools that are always denied.
+    pub(crate) hidden: Vec<String>,
+
+    #[doc(hidden)]
+    pub tests: Vec<Test>,
+    /// Warnings that only the documents show. `check` adds those that the compiled rules do.
+    #[doc(hidden)]
+    pub doubts: Vec<Fault>,
+    /// Where a shipped set is first named.
+    #[doc(hidden)]
+    pub first_use: Option<Span>,
+}
+
+impl Policy {
+    /// Compiles a policy.
+    ///
+    /// # Errors
+    /// `bad_policy` with the place of each fault, or `missing_file` naming a text that `source` lacks.
+    pub fn load(source: &PolicySource) -> Result<Self, Error> {
+        let mut files = Files::default();
+        let layers = load::layers(source, &mut files)?;
+        compile::policy(layers, files)
+    }
+
+    /// Its settings, with everything that it extends and layers worked in.
+    pub fn profile(&self) -> Profile {
+        Profile {
+            name: self.name.clone(),
+            description: self.description.clone(),
+            built_in: self
+                .files
+                .0
+                .iter()
+                .all(|file| file.origin == Origin::Shipped || shipped::is_profile_name(&file.text)),
+            digest: self.digest.to_string(),
+            guards: self.guards.view(),
+            approval: self.gate.view(),
+            safeguards: self.safeguards.clone(),
+            explanation_required: self.requires_explanation,
+        }
+    }
+
+    /// Whether every call to this tool is denied, so that a host need not offer it.
+    pub fn hides(&self, server: Option<&str>, name: &str) -> bool {
+        let tool = ToolName::new(server, name);
+        self.gate.denies(tool) || self.tightening.iter().any(|rule| rule.always_denies(tool))
+    }
+
+    /// A digest of what its authors wrote, which stays the same when a release changes a shipped set.
+    pub(crate) fn authored_digest(&self) -> Digest {
+        let mut hasher = Hasher::default();
+        for file in self.files.0.iter().filter(|file| !shipped::is_profile_name(&file.text)) {
+            hasher.text(if file.origin == Origin::Shipped { &file.name } else { &file.text });
+        }
+        hasher.finish()
+    }
+
+    pub(crate) fn is_shipped(&self, rule: &Rule) -> bool {
+        self.files.is_shipped(rule.selector.pattern.span)
+    }
+
+    /// Each pattern over paths, wherever it stands.
+    pub(crate) fn path_patterns(&self) -> impl Iterator<Item = &PathPattern> {
+        let patterns = self.selectors().flat_map(|it| [&it.pattern].into_iter().chain(&*it.unless));
+        patterns.filter_map(Pattern::path)
+    }
+
+    /// Those of its rules, limits and marks.
+    pub(crate) fn selectors(&self) -> impl Iterator<Item = &Selector> {
+        let rules = self.tightening.iter().chain(self.loosening.iter()).map(|rule| &rule.selector);
+        let limits = self.limits.iter().flat_map(|limit| &limit.selectors);
+        let marks = self.watches.iter().flat_map(|watch| watch.raised_by.iter().chain(&watch.lowered_by));
+        rules.chain(limits).chain(marks)
+    }
+
+    /// The tool descriptions of every layer.
+    #[doc(hidden)]
+    pub fn described(&self) -> impl Iterator<Item = &Entry> {
+        self.tools.iter().flat_map(|table| &table.entries)
+    }
+
+    /// What a model's usage costs. Of several prices that fit, the most specific counts, then the dearest.
+    pub(crate) fn cost(&self, model: &str, usage: &Usage) -> Option<Amount> {
+        let input = usage.input_tokens.unwrap_or(0);
+        let cached = usage.cached_tokens.unwrap_or(0);
+        let of = |tokens, per_million: Amount| per_million.scaled(tokens, 1_000_000);
+        let cost = |price: &Price| {
+            of(input.saturating_sub(cached), price.input)
+                .plus(of(cached, price.cached.unwrap_or(price.input)))
+                .plus(of(usage.output_tokens.unwrap_or(0), price.output))
+        };
+        let fitting = self.prices.iter().filter(|(name, _)| name.matches(model));
+        fitting.map(|(name, price)| (name.specificity(), cost(price))).max().map(|(_, cost)| cost)
+    }
+}

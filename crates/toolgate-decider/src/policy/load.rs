@@ -1,0 +1,131 @@
+//! Follows `extends` and `use`, from a policy's source to the documents of each layer.
+
+use serde::Deserialize;
+use toolgate_protocol::text::without_bom;
+use toolgate_protocol::{Error, ErrorCode, PolicySource, spelling};
+
+use super::document::Document;
+use super::files::{File, Files, Origin};
+use super::node::Kind;
+use super::shipped::{PROFILES, SETS};
+use super::yaml;
+use crate::source::{Fault, Text};
+use crate::text::quote;
+
+/// Far more than any real policy has, and few enough to bound the work of loading one.
+const MAX_FILES: usize = 64;
+
+/// The documents of one layer. Each overrides those before it, and the layer's own is last.
+pub struct Layer {
+    pub name: String,
+    pub trusted: bool,
+    pub documents: Vec<Document>,
+}
+
+pub fn layers(source: &PolicySource, files: &mut Files) -> Result<Vec<Layer>, Error> {
+    if source.layers.is_empty() {
+        return Err(Error::new(ErrorCode::BadArgument, "A policy needs at least one layer."));
+    }
+    // A host asks again with each file that is missing, so nothing is parsed until every layer is here.
+    let is_absent = |name: &&String| !source.files.contains_key(*name) && PROFILES.get(name).is_none();
+    if let Some(name) = source.layers.iter().map(|layer| &layer.name).find(is_absent) {
+        return Err(missing(files, name, None));
+    }
+    let load = |layer: &toolgate_protocol::Layer| {
+        let mut loader = Loader { source, files, read: Vec::new(), documents: Vec::new() };
+        loader.profile(&layer.name, None)?;
+        Ok(Layer { name: layer.name.clone(), trusted: !layer.untrusted, documents: loader.documents })
+    };
+    source.layers.iter().map(load).collect()
+}
+
+struct Loader<'a> {
+    source: &'a PolicySource,
+    files: &'a mut Files,
+    read: Vec<String>,
+    documents: Vec<Document>,
+}
+
+impl Loader<'_> {
+    /// Reads a layer, or what `extended_by` names.
+    fn profile(&mut self, name: &str, extended_by: Option<&Text>) -> Result<(), Error> {
+        if let Some(at) = extended_by
+            && self.read.iter().any(|read| read == name)
+        {
+            return Err(self.fail(Fault::new(at.span, format!("`{}` extends itself", quote(&at.value)))));
+        }
+        match (self.source.files.get(name), PROFILES.get(name)) {
+            // No file that happens to lie beside a policy can stand in for the built-in that it extends.
+            (_, Some(built_in)) if extended_by.is_some() => self.document(name, built_in, Origin::Shipped),
+            (Some(text), _) => self.document(name, text, Origin::Authored),
+            (None, Some(built_in)) => self.document(name, built_in, Origin::Shipped),
+            (None, None) => Err(missing(self.files, name, extended_by)),
+        }
+    }
+
+    fn document(&mut self, name: &str, text: &str, origin: Origin) -> Result<(), Error> {
+        if self.files.0.len() == MAX_FILES {
+            return Err(Error::new(ErrorCode::TooLarge, format!("The policy has more than {MAX_FILES} files.")));
+        }
+        let text = without_bom(text).replace("\r\n", "\n");
+        let tree = yaml::parse(self.files.0.len(), &text);
+        self.files.0.push(File { name: name.into(), text, origin });
+        self.read.push(name.into());
+        let tree = tree.map_err(|fault| self.fail(fault))?;
+        if let Kind::Text(word) = &tree.kind {
+            let hint = spelling::hint(word, &PROFILES.names());
+            let fault = Fault::new(tree.span, "expected a map of keys, or a built-in profile's name").hint(hint);
+            return self.document(word, PROFILES.get(word).ok_or_else(|| self.fail(fault))?, Origin::Shipped);
+        }
+        let document = Document::deserialize(&tree).map_err(|fault| self.fail(fault))?;
+        if let Some(base) = &document.extends {
+            let is_name = PROFILES.get(&base.value).is_some() || self.is_registered(&base.value);
+            self.profile(&if is_name { base.value.clone() } else { beside(name, &base.value) }, Some(base))?;
+        }
+        document.sets.0.iter().try_for_each(|set| self.set(set))?;
+        self.documents.push(document);
+        Ok(())
+    }
+
+    /// A registry hands over its profiles by name, and a name has no dot as a file's does.
+    fn is_registered(&self, name: &str) -> bool {
+        !name.contains('.') && self.source.files.contains_key(name)
+    }
+
+    fn set(&mut self, set: &Text) -> Result<(), Error> {
+        let name = format!("use: {}", set.value);
+        match SETS.get(&set.value) {
+            Some(_) if self.read.contains(&name) => Ok(()),
+            Some(text) => self.document(&name, text, Origin::Shipped),
+            None => {
+                let fault = Fault::new(set.span, format!("no shipped set is called `{}`", quote(&set.value)));
+                Err(self.fail(fault.hint(spelling::hint(&set.value, &SETS.names()))))
+            }
+        }
+    }
+
+    fn fail(&self, fault: Fault) -> Error {
+        self.files.error(vec![fault])
+    }
+}
+
+fn missing(files: &Files, name: &str, extended_by: Option<&Text>) -> Error {
+    let written = extended_by.map_or(name, |at| &at.value);
+    let hint = spelling::hint(written, &PROFILES.names());
+    let message = format!("`{}` is neither a built-in profile nor a file that could be read", quote(written));
+    let error = match extended_by {
+        Some(at) => files.error(vec![Fault::new(at.span, message).hint(hint)]),
+        None => Error::new(ErrorCode::MissingFile, format!("{message}. {hint}")),
+    };
+    Error { code: ErrorCode::MissingFile, file: Some(name.into()), ..error }
+}
+
+/// The name of the file that `file` calls `relative`.
+fn beside(file: &str, relative: &str) -> String {
+    const SEPARATORS: [char; 2] = ['/', '\\'];
+    if relative.starts_with(SEPARATORS) || relative.get(1..2) == Some(":") {
+        return relative.into();
+    }
+    let folder = file.trim_end_matches(|c| !SEPARATORS.contains(&c));
+    format!("{folder}{}", relative.trim_start_matches("./"))
+}

@@ -1,0 +1,73 @@
+//! The words of every answer. No other layer builds, parses or keys on a sentence.
+
+mod effect;
+pub mod errors;
+mod explanation;
+mod limit;
+pub mod messages;
+pub mod prompt;
+mod reason;
+pub mod rule;
+
+use toolgate_protocol::{Concern, Decision, Notice, Stage, Verdict};
+
+pub use self::explanation::explanation;
+pub use self::reason::{Subject, budget_refusal, reason, warning};
+use crate::decide::{Finding, Ruling};
+use crate::effect::AnalysedCall;
+use crate::sort::sort_and_dedup;
+
+/// As many parts and concerns as a person will read of an ask.
+const MAX_SHOWN: usize = 16;
+
+/// The decision on a call. Only the finding that stands is worded, and for an ask what else it would lift.
+pub fn decision(ruling: Ruling<'_>, call: &AnalysedCall<'_>) -> Decision {
+    let subject = Subject::Call(call);
+    let mut decision = lone_decision(&ruling.deciding, subject);
+    decision.risk = Some(call.effects.risk);
+
+    let mut parts = Vec::new();
+    for finding in ruling.findings() {
+        parts.extend_from_slice(&finding.parts);
+    }
+    sort_and_dedup(&mut parts);
+    for part in parts.into_iter().take(MAX_SHOWN).filter_map(|index| call.effects.list.get(index)) {
+        decision.parts.push(effect::show(call, part));
+    }
+
+    if decision.decision == Verdict::Ask {
+        decision.role = ruling.findings().filter_map(|finding| finding.role).min().map(String::from);
+        decision.also = further_concerns(&decision.reason, &ruling.others, subject);
+    }
+    if ruling.deciding.stage() == Stage::Explanation {
+        decision.notice = Some(Notice::CallDropped);
+    }
+    decision.warning = ruling.warning.map(|found| warning(found, subject));
+    decision.remember = ruling.remember;
+    decision
+}
+
+/// The decision that one finding makes by itself.
+pub fn lone_decision(finding: &Finding<'_>, subject: Subject<'_>) -> Decision {
+    let mut decision = Decision::new(finding.verdict, finding.code(), reason(finding, subject));
+    decision.rule = finding.pattern().map(|pattern| pattern.text.clone());
+    decision.limit = limit::met_by(finding);
+    decision
+}
+
+/// Several layers often find the same, and that is said once.
+fn further_concerns(first: &str, others: &[Finding<'_>], subject: Subject<'_>) -> Vec<Concern> {
+    let mut concerns: Vec<Concern> = Vec::new();
+    for (index, finding) in others.iter().enumerate() {
+        let reason = reason(finding, subject);
+        if reason == concerns.last().map_or(first, |last| &last.reason) {
+            continue;
+        }
+        if concerns.len() == MAX_SHOWN {
+            concerns.push(Concern { code: finding.code(), reason: format!("And {} more.", others.len() - index) });
+            break;
+        }
+        concerns.push(Concern { code: finding.code(), reason });
+    }
+    concerns
+}

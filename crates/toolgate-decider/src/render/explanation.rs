@@ -1,0 +1,52 @@
+//! Shows how a call is decided, stage by stage.
+
+use toolgate_protocol::{Explanation, Location, ROOT, Stage, StageReport, Verdict};
+
+use super::effect::show;
+use super::reason::{Subject, reason};
+use crate::decide::{self, Case, Cause, Finding};
+
+const STAGES: [Stage; 8] = [
+    Stage::Safeguards,
+    Stage::Explanation,
+    Stage::Arguments,
+    Stage::Rules,
+    Stage::Limits,
+    Stage::Protected,
+    Stage::Guards,
+    Stage::Approval,
+];
+
+pub fn explanation(case: &Case<'_>) -> Explanation {
+    let found = decide::findings(case);
+    let ruling = decide::judge(case);
+    Explanation {
+        effects: case.call.effects.list.iter().map(|effect| show(&case.call, effect)).collect(),
+        stages: STAGES.iter().map(|&stage| report(case, stage, &found)).collect(),
+        location: location(case, &ruling.deciding),
+        decision: super::decision(ruling, &case.call),
+    }
+}
+
+fn report(case: &Case<'_>, stage: Stage, found: &[Finding<'_>]) -> StageReport {
+    let of_stage = found.iter().filter(|finding| finding.stage() == stage);
+    let Some(first) = of_stage.min_by(|a, b| a.precedence(b)) else {
+        return StageReport { stage, decision: Verdict::Allow, code: None, reason: None, rule: None, location: None };
+    };
+    StageReport {
+        stage,
+        decision: first.verdict,
+        code: Some(first.code()),
+        reason: Some(reason(first, Subject::Call(&case.call))),
+        rule: first.pattern().map(|pattern| pattern.text.clone()),
+        location: location(case, first),
+    }
+}
+
+/// Where the rule that was met is written, if that is in the session's own policy.
+fn location(case: &Case<'_>, finding: &Finding<'_>) -> Option<Location> {
+    if finding.owner != ROOT || matches!(finding.cause, Cause::Grant(_)) {
+        return None;
+    }
+    Some(case.lineage.policy.files.locate(finding.pattern()?.span))
+}

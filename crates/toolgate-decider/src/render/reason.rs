@@ -1,0 +1,240 @@
+//! Why: a sentence or two for each finding and each warning.
+
+use std::borrow::Cow;
+
+use toolgate_protocol::{Amount, Code, Decision, Risk, Verdict};
+use toolgate_shell::Fit;
+
+use super::effect::{phrase, tool_name};
+use super::{limit, rule};
+use crate::decide::budget::{Measure, NearCap, Overspending, WARN_AT_PERCENT};
+use crate::decide::safeguards::{Runaway, Safeguard};
+use crate::decide::{Cause, Finding, LimitStanding, Warning};
+use crate::effect::{AnalysedCall, ArgumentFault, InvalidArgument, ToolName};
+use crate::policy::limits::Limit;
+use crate::policy::rules::Rule;
+use crate::text::join;
+
+/// What a finding is about.
+#[derive(Clone, Copy)]
+pub enum Subject<'a> {
+    Call(&'a AnalysedCall<'a>),
+    /// A tool that the guards or the gate are asked about alone.
+    Tool(ToolName<'a>),
+    /// A turn or a sub-agent.
+    Agent,
+}
+
+impl<'a> Subject<'a> {
+    fn tool(self) -> Cow<'a, str> {
+        match self {
+            Self::Call(call) => tool_name(call.tool),
+            Self::Tool(tool) => tool_name(tool),
+            Self::Agent => "".into(),
+        }
+    }
+
+    /// One of its effects as the subject of a sentence, or else the use of its tool.
+    fn doing(self, effect: Option<usize>) -> String {
+        if let Self::Call(call) = self
+            && let Some(effect) = effect.and_then(|index| call.effects.list.get(index))
+        {
+            return phrase(call, effect);
+        }
+        join(&["Using `", &self.tool(), "`"])
+    }
+}
+
+pub fn reason(finding: &Finding<'_>, subject: Subject<'_>) -> String {
+    match finding.cause {
+        Cause::AllowRule(pattern) => join(&["Allowed by the rule `", &pattern.text, "`."]),
+        Cause::Grant(pattern) => join(&["Allowed by the remembered approval `", &pattern.text, "`."]),
+        Cause::AutoApproved => "The policy approves calls automatically.".into(),
+        Cause::BelowThreshold => "The call's risk is below the threshold.".into(),
+        Cause::RiskDeferred => "Only its risk speaks against the call, and the host decides that.".into(),
+        Cause::Approved => "The call was approved.".into(),
+        Cause::Risky { risk, threshold, effect } => {
+            let (doing, risk, threshold) = (subject.doing(effect), word_for(risk), word_for(threshold));
+            join(&[&doing, " is ", risk, " risk, and ", threshold, " risk or above needs approval."])
+        }
+        Cause::Rule { rule, fit } => of_rule(rule, fit, &subject.doing(finding.parts.first().copied())),
+        Cause::Runaway(runaway) => of_runaway(runaway, subject),
+        Cause::InvalidArgument(invalid) => of_argument(invalid, subject),
+        Cause::Limit { limit, total, standing } => of_limit(limit, total, standing),
+        Cause::Overspent(past) => of_budget(past, "Going on needs approval."),
+        Cause::Protected => {
+            let doing = subject.doing(finding.parts.first().copied());
+            join(&[&doing, " could change the policy or the gate's own state, so it needs approval."])
+        }
+        Cause::SecondCall => {
+            "Only the first call of a response runs. Explain its result, then make this call again.".into()
+        }
+        Cause::Unexplained => {
+            "The last tool result has to be explained, in a reply with no tool calls, before this call.".into()
+        }
+        Cause::NeverExplained { replies, .. } => {
+            format!("The model was asked {replies} times to explain a tool result, and said nothing.")
+        }
+        Cause::TooManyCalls { max, .. } => {
+            format!("The limit of {max} tool calls in one step is reached, so another needs approval.")
+        }
+        Cause::Apply => "Applying staged work needs approval.".into(),
+        Cause::Denylisted => about_tool("The tool", subject, " is on the denylist, so it needs approval."),
+        Cause::NotAllowlisted => about_tool("The tool", subject, " is not on the allowlist, so it needs approval."),
+        Cause::Write => about_tool("Writes need approval, and this call to", subject, " may write."),
+        Cause::Flagged => about_tool("The tool", subject, " always needs approval."),
+        Cause::Overridden if finding.verdict == Verdict::Allow => about_tool("The policy always allows", subject, "."),
+        Cause::Overridden => about_tool("The policy switches", subject, " off. Go on without it, or tell the user."),
+    }
+}
+
+fn about_tool(before: &str, subject: Subject<'_>, after: &str) -> String {
+    join(&[before, " `", &subject.tool(), "`", after])
+}
+
+fn word_for(risk: Risk) -> &'static str {
+    match risk {
+        Risk::Low => "low",
+        Risk::Medium => "medium",
+        Risk::High => "high",
+        Risk::Critical => "critical",
+    }
+}
+
+fn of_rule(rule: &Rule, fit: Fit, doing: &str) -> String {
+    let label = rule::label(rule);
+    let is_deny = rule.verdict == Verdict::Deny;
+    if fit == Fit::Yes && is_deny {
+        let advice =
+            rule.reason.as_deref().unwrap_or("Do not try to get around it; go on without it, or tell the user.");
+        return join(&[doing, " is denied by the rule `", &label, "`. ", advice]);
+    }
+    let reason = if fit == Fit::Yes {
+        join(&[doing, " needs approval under the rule `", &label, "`."])
+    } else {
+        let kind = if is_deny { "deny" } else { "ask" };
+        join(&[doing, " might meet the ", kind, " rule `", &label, "`; that cannot be told, so it needs approval."])
+    };
+    match &rule.reason {
+        Some(own) => join(&[&reason, " ", own]),
+        None => reason,
+    }
+}
+
+#[inline(never)]
+fn of_argument(InvalidArgument { path, fault }: &InvalidArgument, subject: Subject<'_>) -> String {
+    let fault = match fault {
+        ArgumentFault::Missing => "is missing",
+        ArgumentFault::NotAPath => "has to be a path",
+        ArgumentFault::NotText => "has to be a string or a list of strings",
+    };
+    format!("In the arguments of `{}`, `{path}` {fault}. Correct the call and try again.", subject.tool())
+}
+
+#[inline(never)]
+fn of_limit(limit: &Limit, total: Amount, standing: LimitStanding) -> String {
+    let (measure, max) = (rule::measure(limit, &limit.exceptions()), limit.max);
+    match standing {
+        LimitStanding::Uncountable => {
+            format!("The {measure} is limited to {max}, and this call gives no number to add, so it needs approval.")
+        }
+        LimitStanding::MightPass => {
+            format!("This call might take the {measure} past the limit of {max}, so it needs approval.")
+        }
+        LimitStanding::Past => {
+            let advice = match &limit.reason {
+                Some(own) => own,
+                None if limit.verdict == Verdict::Ask => "It needs approval.",
+                None if limit.per.is_some() => "Wait before trying again.",
+                None => "Tell the user.",
+            };
+            format!("This call would bring the {measure} to {total}, past the limit of {max}. {advice}")
+        }
+    }
+}
+
+#[inline(never)]
+fn of_budget(past: Overspending, way_on: &str) -> String {
+    match past {
+        Overspending::Cost { spent, declared: Amount::ZERO, max } => {
+            format!("Cost limit reached: {spent} of {max} is spent. {way_on}")
+        }
+        Overspending::Cost { spent, declared, max } => {
+            format!("Cost limit reached: {spent} of {max} is spent, and this call costs {declared}. {way_on}")
+        }
+        Overspending::Unpriced { max, .. } => format!(
+            "A model's usage came with no cost and has no entry in `prices`, so the cost limit of {max} cannot be kept. \
+             {way_on}"
+        ),
+        Overspending::Tokens { used, max } => format!("Token limit reached: {used} of {max} are used. {way_on}"),
+    }
+}
+
+/// The decision where an agent's budget asked and nobody lifted it.
+pub fn budget_refusal(verdict: Verdict, owner: &str, past: Overspending) -> Decision {
+    let code = if matches!(past, Overspending::Tokens { .. }) { Code::TokenLimit } else { Code::CostLimit };
+    let mut decision = Decision::new(verdict, code, of_budget(past, "Report what is done so far."));
+    decision.limit = limit::met_by(&Finding::new(verdict, Cause::Overspent(past), owner));
+    decision
+}
+
+#[inline(never)]
+fn of_runaway(runaway: Runaway<'_>, subject: Subject<'_>) -> String {
+    match runaway {
+        Runaway::Stopped(stop) => stop.reason.clone(),
+        Runaway::TooLong { max, .. } => {
+            format!("The session has run for longer than its limit of {max}. Report what is done so far.")
+        }
+        Runaway::Polling { max, .. } => {
+            format!("Polling has gone on for longer than its limit of {max}. Report what is still awaited.")
+        }
+        Runaway::Loop { period, rounds, is_idle, .. } => {
+            let outcome = if is_idle { " with nothing new" } else { "" };
+            format!("{}{outcome}, so the agent is stopped.", repeated(period, rounds, subject))
+        }
+        Runaway::Stall { rounds, .. } => format!("{}, so the agent is stopped.", nothing_new(rounds)),
+        Runaway::Resent { sends, .. } => {
+            format!("The same call to `{}` has been sent {sends} times, so the agent is stopped.", subject.tool())
+        }
+        Runaway::Oversized { tokens, max } => {
+            format!("The turn's input of {tokens} tokens is over the limit of {max}. Shrink it and try again.")
+        }
+        Runaway::Crowded { safeguard, max, .. } => {
+            let (kind, counted) = match safeguard {
+                Safeguard::Children => ("Spawn", "children of one agent"),
+                Safeguard::Depth => ("Depth", "levels below the root"),
+                _ => ("Agent", "agents in all"),
+            };
+            format!("{kind} limit exceeded: at most {max} {counted}. Do this work without another sub-agent.")
+        }
+    }
+}
+
+fn repeated(period: usize, rounds: u32, subject: Subject<'_>) -> String {
+    match period {
+        1 => format!("The same call to `{}` has been made {rounds} times in a row", subject.tool()),
+        _ => format!("The same {period} calls have been made {rounds} times in a row"),
+    }
+}
+
+fn nothing_new(rounds: u32) -> String {
+    format!("Calls have got the same results or errors again {rounds} times, with nothing new between")
+}
+
+#[inline(never)]
+pub fn warning(warning: Warning, subject: Subject<'_>) -> String {
+    const WAY_ON: &str = ". Try something else, or the agent will be stopped.";
+    match warning {
+        Warning::Looping(streak) => repeated(streak.period, streak.rounds + 1, subject) + WAY_ON,
+        Warning::Stalling { rounds } => nothing_new(rounds) + WAY_ON,
+        Warning::NearCap(NearCap { measure, used, max }) => {
+            let measure = match measure {
+                Measure::Cost => "cost",
+                Measure::Tokens => "token",
+            };
+            format!(
+                "{used} of the {measure} budget of {max} is used, which is {WARN_AT_PERCENT}% or more. Plan to finish."
+            )
+        }
+    }
+}

@@ -1,0 +1,317 @@
+//! The driver: a host starts it with an event, and takes its steps until it is done. docs/abi.md has examples.
+
+use serde::{Deserialize, Serialize};
+use serde_with::skip_serializing_none;
+
+use crate::json::{Object, RawJson};
+use crate::{Commit, Decision, Handle, LogEntry, Platform};
+
+/// Names a driver that waits for its host, inside one instance of the module.
+pub type DriverId = u64;
+
+/// Starts a driver. It is answered with a [`NextStep`], or at once with what its [`Task`] ends in.
+#[skip_serializing_none]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(optional_fields))]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Drive {
+    /// A session in the module.
+    pub session: Option<Handle>,
+    /// Or the policy of a session in a store.
+    pub policy: Option<Handle>,
+    /// What to do.
+    #[cfg_attr(feature = "typescript", ts(as = "Option<_>", optional))]
+    pub task: Task,
+    /// The system whose disk the host can look at. With none, no path is looked up.
+    pub disk: Option<System>,
+    /// The host keeps a log of this session in the module.
+    #[serde(skip_serializing_if = "crate::is_false")]
+    #[cfg_attr(feature = "typescript", ts(as = "Option<_>", optional))]
+    pub logs: bool,
+    /// The time, for an event that has none.
+    pub at: Option<u64>,
+    /// The event.
+    #[cfg_attr(feature = "typescript", ts(optional, type = "Event"))]
+    pub event: Option<RawJson>,
+    /// Or its text, where that may be no JSON.
+    pub text: Option<String>,
+    /// With a `result`: what the tool returned, however large or deep.
+    #[cfg_attr(feature = "typescript", ts(optional, type = "unknown"))]
+    pub output: Option<RawJson>,
+    /// With a `start`: what its context is completed from.
+    pub machine: Option<Box<Machine>>,
+}
+
+/// What a driver does with its event.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Task {
+    /// Looks up its paths, and ends in its answer.
+    #[default]
+    Send,
+    /// The same, with nothing looked up.
+    Handle,
+    /// Sees a call through to its result. It ends in the receipt for that, or in the decision by which it does not run.
+    Run,
+    /// The same, for a call that may run only on an approver's word.
+    RunIfApproved,
+    /// Sees a call through its asks, for a host that neither runs it nor claims it. An approval is used
+    /// up. It ends in the last decision.
+    Admit,
+    /// Sees a recorded call through its asks, with nothing looked up or claimed. It ends in the last decision.
+    Replay,
+    /// Looks up a call's paths, and ends in its `Explanation`.
+    Explain,
+    /// Takes up a stored session, and ends in the receipt of a `start` that resumes it. It needs no event.
+    Join,
+}
+
+/// A host's operating system, as far as its files differ.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum System {
+    /// Linux, and any other that is not listed.
+    Unix,
+    /// macOS, whose names ignore case.
+    Macos,
+    /// Windows.
+    Windows,
+}
+
+impl System {
+    /// How it writes paths.
+    pub fn platform(self) -> Platform {
+        if self == Self::Windows { Platform::Windows } else { Platform::Posix }
+    }
+}
+
+/// What a host's process knows.
+#[skip_serializing_none]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(optional_fields))]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Machine {
+    /// Its working directory.
+    pub cwd: Option<String>,
+    /// Its user's home folder.
+    pub home: Option<String>,
+    /// The absolute paths of the files that hold the policy, the log and the store.
+    pub protect: Vec<String>,
+}
+
+/// A driver that waits, and what for.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[non_exhaustive]
+pub struct NextStep {
+    /// Its name, for [`Resume`].
+    pub driver: DriverId,
+    /// What the host has to do.
+    pub step: Step,
+}
+
+impl NextStep {
+    /// A step of this driver.
+    pub fn new(driver: DriverId, step: Step) -> Self {
+        Self { driver, step }
+    }
+}
+
+/// What a driver needs its host to do. Each names the fields of [`Resume`] that answer it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(rename_all = "snake_case")]
+#[expect(missing_docs, reason = "each step's own line covers its fields")]
+#[non_exhaustive]
+pub enum Step {
+    /// Tell what lies at each of these paths, without following it: `links`.
+    Links(Vec<String>),
+    /// List each of these folders. More than `max` entries of one are not needed: `entries`.
+    Entries { folders: Vec<String>, max: u32 },
+    /// Add this line to the log.
+    Log(String),
+    /// Lock the session in its store, and read it: `snapshot`, `now` and `in_parts`. The lock holds through
+    /// the steps `links`, `entries` and `requests`. Any but those, `commit` and `save` ends it with nothing written.
+    Open {},
+    /// Read these rows of a session that is kept in parts: `requests`.
+    Requests(WantedRequests),
+    /// Write the whole session, and end the lock.
+    Commit(Box<Commit>),
+    /// Write what has changed of a session that is kept in parts, and end the lock.
+    Save(Box<Change>),
+    /// Ask the approver: `event`, which is a `resolve`, or a `result` to cancel the call.
+    Ask(Box<Question>),
+    /// Run the tool, with the decision's `args` if it has any: `event`, which is a `result`, and `output`.
+    Run(Box<Decision>),
+}
+
+/// An ask, for an approver.
+#[skip_serializing_none]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(optional_fields))]
+#[non_exhaustive]
+pub struct Question {
+    /// The ask. After an edit, its `args` are those that it is about.
+    pub ask: Decision,
+    /// When the request was made.
+    pub at: u64,
+    /// For a request that expires: the milliseconds after which to reply `timed_out`.
+    pub wait: Option<u64>,
+}
+
+impl Question {
+    /// A question about this ask.
+    pub fn new(ask: Decision, at: u64, wait: Option<u64>) -> Self {
+        Self { ask, at, wait }
+    }
+}
+
+/// A host's reply to a [`Step`]. It is answered as a [`Drive`] is.
+#[skip_serializing_none]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(optional_fields))]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Resume {
+    /// The driver.
+    pub driver: DriverId,
+    /// What lies at each path.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[cfg_attr(feature = "typescript", ts(as = "Option<_>", optional))]
+    pub links: Vec<FileKind>,
+    /// What each folder holds.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[cfg_attr(feature = "typescript", ts(as = "Option<_>", optional))]
+    pub entries: Vec<Listing>,
+    /// The session's snapshot, unless the store has no such session.
+    pub snapshot: Option<String>,
+    /// The store's time, if it keeps one. It replaces the event's.
+    pub now: Option<u64>,
+    /// The store keeps pending requests in rows of their own.
+    #[serde(skip_serializing_if = "crate::is_false")]
+    #[cfg_attr(feature = "typescript", ts(as = "Option<_>", optional))]
+    pub in_parts: bool,
+    /// The `state` and the `body` of each row that was wanted.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[cfg_attr(feature = "typescript", ts(as = "Option<_>", optional))]
+    pub requests: Vec<(String, String)>,
+    /// A `resolve` or a `result`, with its time. The driver fills in which call it is about.
+    #[cfg_attr(feature = "typescript", ts(optional, type = "Event"))]
+    pub event: Option<RawJson>,
+    /// With a `result`: what the tool returned, however large or deep.
+    #[cfg_attr(feature = "typescript", ts(optional, type = "unknown"))]
+    pub output: Option<RawJson>,
+    /// With a `resolve`: the approver did not answer in time.
+    #[serde(skip_serializing_if = "crate::is_false")]
+    #[cfg_attr(feature = "typescript", ts(as = "Option<_>", optional))]
+    pub timed_out: bool,
+    /// With a `resolve`: its `facts` were looked up again, so they stand even if there are none.
+    #[serde(skip_serializing_if = "crate::is_false")]
+    #[cfg_attr(feature = "typescript", ts(as = "Option<_>", optional))]
+    pub fresh_facts: bool,
+}
+
+/// What lies at a path, or why that cannot be told.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum FileKind {
+    /// Anything but a folder or a link.
+    File,
+    /// A folder.
+    Folder,
+    /// A symbolic link to this. What is not Unicode in it is U+FFFD.
+    Link(String),
+    /// Nothing.
+    Absent,
+    /// The host has no permission to look.
+    Closed,
+    /// The system refuses the path for its length.
+    TooLong,
+    /// Looking failed in any other way.
+    Failed,
+}
+
+/// The names in a folder. What is not Unicode in one is U+FFFD.
+#[skip_serializing_none]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(optional_fields))]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Listing {
+    /// Those that are neither folders nor links.
+    pub files: Vec<String>,
+    /// Those that are folders.
+    pub folders: Vec<String>,
+    /// Those that are symbolic links.
+    pub links: Vec<String>,
+    /// Why the folder could not be read, if it could not.
+    pub fault: Option<FileKind>,
+}
+
+/// Which of a session's rows to read.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[non_exhaustive]
+pub struct WantedRequests {
+    /// Each that has one of these keys.
+    pub keys: Vec<String>,
+    /// And this many with the lowest places.
+    pub oldest: u32,
+}
+
+/// What an event has changed of a session that is kept in parts.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[non_exhaustive]
+pub struct Change {
+    /// Its snapshot, less its pending requests.
+    pub head: String,
+    /// The line to add to its log.
+    pub entry: LogEntry,
+    /// Its labels.
+    #[cfg_attr(feature = "typescript", ts(type = "Record<string, unknown>"))]
+    pub labels: Object,
+    /// All its rows go first.
+    pub clear: bool,
+    /// The places of the rows that go.
+    pub delete: Vec<u64>,
+    /// The rows that are new, or that replace those in their places.
+    pub put: Vec<RequestRow>,
+}
+
+impl Change {
+    /// A change that leaves every row alone.
+    pub fn new(head: String, entry: LogEntry, labels: Object) -> Self {
+        Self { head, entry, labels, clear: false, delete: Vec::new(), put: Vec::new() }
+    }
+}
+
+/// A pending request in a store.
+#[skip_serializing_none]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(optional_fields))]
+#[non_exhaustive]
+pub struct RequestRow {
+    /// Its name among its session's rows, which also orders them.
+    pub place: u64,
+    /// What it can be found by: short texts of hexadecimal digits.
+    pub keys: Vec<String>,
+    /// Its token.
+    pub request: String,
+    /// When it was made.
+    pub at: u64,
+    /// When it expires.
+    pub expires_at: Option<u64>,
+    /// JSON text that only the core reads.
+    pub state: String,
+    /// The JSON text of its `Pending`.
+    pub body: String,
+}
