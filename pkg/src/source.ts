@@ -52,14 +52,19 @@ export function textOf(input: PolicyInput, name = 'policy'): string {
   return JSON.stringify(JSON.parse(encode(input, 'bad_policy')), null, 2);
 }
 
-/** Decodes UTF-8 or UTF-16. A profile begins with ASCII, so a zero byte betrays UTF-16 with no BOM. */
+/**
+ * `TextDecoder` drops a BOM, but has to be told the encoding. Policies in UTF-16 with no BOM are
+ * supported too: a policy begins with ASCII, so a zero byte gives them away.
+ */
+function encodingOf([first, second]: Uint8Array): string {
+  if (first === 0xff || second === 0) return 'utf-16le';
+  if (first === 0xfe || first === 0) return 'utf-16be';
+  return 'utf-8';
+}
+
 function decode(bytes: Uint8Array, name: string): string {
-  const [first, second] = bytes;
-  let encoding = 'utf-8';
-  if ((first === 0xff && second === 0xfe) || second === 0) encoding = 'utf-16le';
-  else if ((first === 0xfe && second === 0xff) || first === 0) encoding = 'utf-16be';
   try {
-    return new TextDecoder(encoding, { fatal: true }).decode(bytes);
+    return new TextDecoder(encodingOf(bytes), { fatal: true }).decode(bytes);
   } catch (error) {
     throw fault('bad_policy', `${name} is neither UTF-8 nor UTF-16 text. Save it as UTF-8.`, error);
   }

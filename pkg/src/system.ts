@@ -44,6 +44,7 @@ export function namesOf({ fs, path }: System, file: string): string[] {
   return [...new Set([absolute, attempt(() => fs.realpathSync(absolute)) ?? absolute])];
 }
 
+/** Not `crypto.randomUUID`, which a browser withholds from a page served over plain HTTP. */
 export function randomId(): string {
   const words = crypto.getRandomValues(new Uint32Array(4));
   return Array.from(words, (word) => word.toString(16).padStart(8, '0')).join('');
