@@ -23,9 +23,30 @@ mod test;
 mod trust;
 
 use anyhow::Result;
+use clap::{CommandFactory, Parser};
 
-use crate::Exit;
+use crate::exit::Exit;
 use crate::output::Output;
+
+const EXAMPLES: &str = "\
+Examples:
+  toolgate init --hook claude
+  toolgate profiles
+  toolgate explain cautious 'git log | head'
+  toolgate check policy.yaml && toolgate test policy.yaml
+
+Exit codes: 0 all is well, 1 a finding, 2 could not run.";
+
+/// A policy gate for AI agents: allow, ask, deny or stop, with the reason
+#[derive(Parser)]
+#[command(name = "toolgate", version, after_help = EXAMPLES)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+    /// Print JSON, for programs
+    #[arg(long, global = true, display_order = 100)]
+    pub json: bool,
+}
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -75,7 +96,7 @@ impl Command {
             Self::Allow(args) => allow::run(args, output),
             Self::Log(args) => log::run(args, output),
             Self::Prune(args) => prune::run(args, output),
-            Self::Completions(args) => completions::run(args),
+            Self::Completions(args) => completions::run(args, Cli::command()),
         }
     }
 }

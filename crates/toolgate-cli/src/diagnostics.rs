@@ -7,7 +7,7 @@ use toolgate::protocol::{Diagnostic, Location, PolicySource, Severity};
 use crate::output::Safe;
 
 pub fn render(diagnostics: &[Diagnostic], source: &PolicySource) -> String {
-    diagnostics.iter().map(|diagnostic| one(diagnostic, source) + "\n\n").collect()
+    diagnostics.iter().map(|diagnostic| render_one(diagnostic, source) + "\n\n").collect()
 }
 
 /// `file:line:column`, as editors read it.
@@ -15,13 +15,13 @@ pub fn place(Location { file, line, column, .. }: &Location) -> String {
     format!("{}:{line}:{column}", Safe(file))
 }
 
-fn one(Diagnostic { severity, message, hint, location }: &Diagnostic, source: &PolicySource) -> String {
+fn render_one(Diagnostic { severity, message, hint, location }: &Diagnostic, source: &PolicySource) -> String {
     let level = match severity {
         Severity::Error => Level::ERROR,
         Severity::Warning => Level::WARNING,
     };
     let title = Group::with_title(level.primary_title(Safe(message).to_string()));
-    let report = match line(location, source) {
+    let report = match source_line(location, source) {
         Some(line) => {
             let byte = |column| line.char_indices().nth(column).map_or(line.len(), |(byte, _)| byte);
             let first = location.column.saturating_sub(1) as usize;
@@ -40,8 +40,8 @@ fn one(Diagnostic { severity, message, hint, location }: &Diagnostic, source: &P
 }
 
 /// A hidden character is replaced by a single visible one, so that the columns still hold.
-fn line(location: &Location, source: &PolicySource) -> Option<String> {
-    let text = source.files.get(&location.file)?.trim_start_matches('\u{feff}');
+fn source_line(location: &Location, source: &PolicySource) -> Option<String> {
+    let text = source.files.get(&location.file)?;
     let line = text.lines().nth(location.line.checked_sub(1)? as usize)?;
     Some(line.replace(|c| c != '\t' && is_hidden(c), "\u{fffd}"))
 }

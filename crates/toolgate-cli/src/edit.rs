@@ -10,33 +10,39 @@ use jsonc_parser::cst::CstRootNode;
 use similar::{ChangeTag, TextDiff};
 
 use crate::output::{BAD, BOLD, GOOD, Safe};
+use crate::text::{self, BOM};
 
 /// A file's text, or nothing if there is no such file.
 pub fn read(file: &Path) -> Result<Option<String>> {
-    match fs::read_to_string(file) {
+    match text::read_file(file) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
         text => text.map(Some).with_context(|| format!("{} cannot be read", file.display())),
     }
 }
 
-/// Replaces a file's text all at once. Its permissions stay, as does a link to it.
+/// Replaces a file's text all at once. Its permissions and its byte order mark stay, as does a link to it.
 pub fn write(file: &Path, text: &str) -> Result<()> {
-    let replace = || -> io::Result<()> {
-        let file = file.canonicalize().or_else(|_| std::path::absolute(file))?;
-        let folder = file.parent().unwrap_or(&file);
-        fs::create_dir_all(folder)?;
-        let mut draft = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
-        if let Ok(old) = file.metadata() {
-            draft.as_file().set_permissions(old.permissions())?;
-        }
-        draft.write_all(text.as_bytes())?;
-        draft.as_file().sync_all()?;
-        draft.persist(&file).map(drop).map_err(|failure| failure.error)
-    };
-    replace().with_context(|| format!("{} cannot be written", file.display()))
+    replace(file, text).with_context(|| format!("{} cannot be written", file.display()))
 }
 
-/// JSON, with or without comments, as a tree that keeps its layout. A byte order mark is left out.
+fn replace(file: &Path, text: &str) -> io::Result<()> {
+    let file = file.canonicalize().or_else(|_| std::path::absolute(file))?;
+    let folder = file.parent().unwrap_or(&file);
+    fs::create_dir_all(folder)?;
+    let mut draft = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
+    if let Ok(old) = file.metadata() {
+        draft.as_file().set_permissions(old.permissions())?;
+    }
+    if fs::read(&file).is_ok_and(|old| old.starts_with(BOM.as_bytes())) {
+        draft.write_all(BOM.as_bytes())?;
+    }
+    draft.write_all(text.as_bytes())?;
+    draft.as_file().sync_all()?;
+    draft.persist(&file)?;
+    Ok(())
+}
+
+/// JSON, with or without comments, as a tree that keeps its layout.
 pub fn json(text: &str) -> Result<CstRootNode> {
     let options = ParseOptions {
         allow_loose_object_property_names: false,
@@ -44,12 +50,7 @@ pub fn json(text: &str) -> Result<CstRootNode> {
         allow_single_quoted_strings: false,
         ..ParseOptions::default()
     };
-    CstRootNode::parse(split_mark(text).1, &options).map_err(|error| anyhow::anyhow!("{error}"))
-}
-
-/// A text's byte order mark, if it has one, and the rest.
-pub fn split_mark(text: &str) -> (&str, &str) {
-    text.strip_prefix('\u{feff}').map_or(("", text), |rest| ("\u{feff}", rest))
+    CstRootNode::parse(text, &options).map_err(|error| anyhow::anyhow!("{error}"))
 }
 
 /// Writes out the lines that change, among their neighbours.

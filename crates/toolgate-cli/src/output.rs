@@ -1,17 +1,13 @@
 //! Printing, for a person or for a program.
 
-use std::fmt::{self, Display, Write as _};
+use std::fmt::{self, Display};
 use std::io::{self, Write};
 
 use anyhow::Result;
 use clap::builder::styling::{AnsiColor, Style};
 use serde::Serialize;
+use toolgate::Verdict;
 use toolgate::protocol::text::is_hidden;
-use toolgate::protocol::{self, Failure};
-use toolgate::{ErrorCode, Verdict};
-
-use crate::diagnostics;
-use crate::policy::LoadError;
 
 pub const BOLD: Style = Style::new().bold();
 pub const GOOD: Style = AnsiColor::Green.on_default().bold();
@@ -33,24 +29,6 @@ impl Output {
         let mut written = String::new();
         text(&mut written)?;
         print(anstream::stdout(), &written)
-    }
-
-    /// Says why a command could not run.
-    pub fn fail(self, error: &anyhow::Error) {
-        let load = error.downcast_ref::<LoadError>();
-        let detail = match load.map(|load| &load.error).or(error.downcast_ref()) {
-            Some(error) => error.detail(),
-            None => protocol::Error::new(ErrorCode::BadArgument, format!("{error:#}")),
-        };
-        let text = match load {
-            Some(load) if !detail.diagnostics.is_empty() => diagnostics::render(&detail.diagnostics, &load.source),
-            _ => format!("{BAD}error{BAD:#}: {}\n", Safe(format_args!("{error:#}"))),
-        };
-        // There is nowhere left to report a failure to print.
-        let _ = match self.json {
-            true => self.show(&Failure { error: detail }, |_| Ok(())),
-            false => print(anstream::stderr(), &text),
-        };
     }
 }
 
@@ -74,11 +52,6 @@ pub fn style(verdict: Verdict) -> Style {
     }
 }
 
-/// "1 test", "2 tests".
-pub fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
-}
-
 /// Somebody else's text, on one line, with whatever could act on a terminal spelled out.
 pub struct Safe<T>(pub T);
 
@@ -86,10 +59,7 @@ impl<T: Display> Display for Safe<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut text = String::new();
         for c in self.0.to_string().chars() {
-            match is_hidden(c) {
-                true => write!(text, "{}", c.escape_default())?,
-                false => text.push(c),
-            }
+            if is_hidden(c) { text.extend(c.escape_default()) } else { text.push(c) }
         }
         f.pad(&text)
     }

@@ -1,43 +1,43 @@
-//! The arguments by which a command is given a policy.
+//! Loading a policy, and keeping its source for the faults that are shown against it.
 
 use std::fmt;
-use std::path::PathBuf;
 
+use anyhow::{Result, ensure};
 use toolgate::protocol::PolicySource;
+use toolgate::protocol::text::is_hidden;
 use toolgate::{Policy, PolicyBuilder};
 
-use crate::gate::Host;
-
-#[derive(clap::Args)]
-pub struct PolicyArgs {
-    /// A policy file, or the name of a built-in profile
-    pub policy: PathBuf,
-    /// A further layer: rules are pooled, and each setting takes the strictest value
-    #[arg(long, value_name = "POLICY")]
-    pub layer: Vec<PathBuf>,
-    /// A further layer of which only what tightens counts
-    #[arg(long, value_name = "POLICY")]
-    pub untrusted_layer: Vec<PathBuf>,
-    /// Describe this agent's tools as its hook does, or with `mcp`, what the proxy sends
-    #[arg(long, value_name = "AGENT")]
-    pub hook: Option<Host>,
-}
-
-impl PolicyArgs {
-    pub fn builder(&self) -> PolicyBuilder {
-        let base = self.hook.map_or_else(Policy::builder, Host::tools);
-        let trusted = self.layer.iter().fold(base.layer(&self.policy), PolicyBuilder::layer);
-        self.untrusted_layer.iter().fold(trusted, PolicyBuilder::untrusted_layer)
-    }
-
-    pub fn load(&self) -> anyhow::Result<Policy> {
-        load(self.builder())
-    }
-}
-
 /// Loads a policy so that a failure is shown against its source.
-pub fn load(mut builder: PolicyBuilder) -> anyhow::Result<Policy> {
+pub fn load(mut builder: PolicyBuilder) -> Result<Policy> {
     builder.load().map_err(|error| LoadError { error, source: builder.source().clone() }.into())
+}
+
+/// Loads a policy, unless one of its files is empty.
+pub fn load_unless_empty(builder: PolicyBuilder) -> Result<Policy> {
+    let loaded = load(builder);
+    let source = match &loaded {
+        Ok(policy) => Some(policy.source()),
+        Err(error) => error.downcast_ref::<LoadError>().map(|error| &error.source),
+    };
+    if let Some(source) = source {
+        refuse_empty(source)?;
+    }
+    loaded
+}
+
+/// A failed save leaves a file with no bytes, or with NULs, and that would load as a policy with no rules.
+pub fn is_blank(text: &str) -> bool {
+    text.chars().all(|c| c.is_whitespace() || is_hidden(c))
+}
+
+pub fn refuse_empty(source: &PolicySource) -> Result<()> {
+    for (name, text) in &source.files {
+        ensure!(
+            !is_blank(text),
+            "the policy {name} is empty, as after a failed save; restore it, or write `{{}}` in it if it is to have no rules"
+        );
+    }
+    Ok(())
 }
 
 #[derive(Debug)]

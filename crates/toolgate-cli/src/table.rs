@@ -22,7 +22,7 @@ impl Table {
 
 impl fmt::Display for Table {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let titles: Vec<String> = self.header.iter().map(|it| it.trim_start_matches('>').into()).collect();
+        let titles: Vec<String> = self.header.iter().map(|title| title.trim_start_matches('>').into()).collect();
         let width = |column: usize| {
             let cells = self.rows.iter().chain([&titles]).filter_map(|row| row.get(column));
             cells.map(|cell| cell.chars().count()).max().unwrap_or(0)

@@ -1,12 +1,11 @@
 //! Hands recorded runs to the module: files, folders or standard input, plain or gzip, in any Unicode encoding.
 
-use std::fmt::{self, Write as _};
+use std::fmt;
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::bufread::MultiGzDecoder;
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::de::IgnoredAny;
@@ -14,11 +13,11 @@ use toolgate::Policy;
 use toolgate::protocol::{FullReport, Handle, Request, TraceNote, TraceOptions, TraceReport};
 
 use crate::output::{self, DOUBTFUL, Output, Safe};
-use crate::table::counted;
+use crate::table::{counted, number};
+use crate::text::{End, Piece, Pieces};
 
-const PIECE_BYTES: u64 = 256 << 10;
 /// Less is read before a bar could be seen.
-const LONG_BYTES: u64 = 512 << 10;
+const MIN_PROGRESS_BYTES: u64 = 512 << 10;
 const GZIP: [u8; 2] = [0x1f, 0x8b];
 
 #[derive(clap::Args)]
@@ -46,8 +45,12 @@ pub struct Reader<'a> {
 impl TraceArgs {
     /// Opens a reader, and feeds it every trace.
     pub fn read<'a>(&self, policy: &'a Policy, options: TraceOptions) -> Result<Reader<'a>> {
-        let (workspace, home) = (self.workspace.clone(), self.home.clone());
-        let options = TraceOptions { workspace, home, max_sessions: self.max_sessions, ..options };
+        let options = TraceOptions {
+            workspace: self.workspace.clone(),
+            home: self.home.clone(),
+            max_sessions: self.max_sessions,
+            ..options
+        };
         let open = Request::OpenTrace { policy: policy.source().clone(), options: options.into() };
         let reader = Reader { policy, handle: policy.request(|_| open)? };
 
@@ -57,11 +60,12 @@ impl TraceArgs {
             gather(path, &mut files).with_context(|| unreadable(path))?;
             ensure!(files.len() > before, "{} holds no .jsonl file.", path.display());
         }
-        let progress = progress(files.iter().filter_map(|it| Some(it.metadata().ok()?.len())).sum());
+        let progress = progress(files.iter().filter_map(|file| Some(file.metadata().ok()?.len())).sum());
         for path in &files {
-            let input: Box<dyn Read> = match path.as_os_str() == "-" {
-                true => Box::new(io::stdin()),
-                false => Box::new(File::open(path).with_context(|| unreadable(path))?),
+            let input: Box<dyn Read> = if path.as_os_str() == "-" {
+                Box::new(io::stdin())
+            } else {
+                Box::new(File::open(path).with_context(|| unreadable(path))?)
             };
             reader.read_file(path, progress.wrap_read(input))?;
         }
@@ -70,9 +74,9 @@ impl TraceArgs {
 }
 
 impl Reader<'_> {
-    pub fn feed(&self, file: &str, text: String, end: bool) -> Result<()> {
-        let feed = Request::Feed { reader: self.handle, file: file.into(), text, end };
-        Ok(self.policy.request::<IgnoredAny>(|_| feed).map(drop)?)
+    /// Adds a line to a log that is not read from a file.
+    pub fn feed_line(&self, name: &str, line: String) -> Result<()> {
+        self.send(Request::Feed { reader: self.handle, file: name.into(), text: line + "\n", end: false })
     }
 
     /// The report. A person is shown its warnings now, apart from it.
@@ -84,8 +88,10 @@ impl Reader<'_> {
     pub fn finish_in_full(self, output: Output) -> Result<FullReport> {
         let full: FullReport = self.policy.request(|_| Request::Finish { reader: self.handle })?;
         let report = &full.report;
-        for note in report.warnings.iter().filter(|_| !output.json || report.runs.total == 0) {
-            warn(Note(note))?;
+        if !output.json || report.runs.total == 0 {
+            for note in &report.warnings {
+                warn(NoteLine(note))?;
+            }
         }
         ensure!(report.runs.total > 0, "The input holds no run.");
         Ok(full)
@@ -96,40 +102,23 @@ impl Reader<'_> {
         let mut input = BufReader::new(input);
         let is_gzip = input.fill_buf().with_context(|| unreadable(path))?.starts_with(&GZIP);
         let bytes: Box<dyn Read> = if is_gzip { Box::new(MultiGzDecoder::new(input)) } else { Box::new(input) };
-        let mut text = DecodeReaderBytesBuilder::new().utf8_passthru(true).build(bytes);
-        let mut piece = Vec::new();
+        let mut pieces = Pieces::new(bytes);
         loop {
-            let end = match (&mut text).take(PIECE_BYTES).read_to_end(&mut piece) {
-                Ok(count) => count == 0,
-                Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => {
-                    warn(Safe(format_args!("{name} is cut short, and was read as far as it goes.")))?;
-                    true
-                }
-                Err(error) => return Err(error).with_context(|| unreadable(path)),
-            };
-            self.feed(&name, take_text(&mut piece, end), end)?;
-            if end {
+            let Piece { text, end } = pieces.read().with_context(|| unreadable(path))?;
+            if end == Some(End::CutShort) {
+                warn(Safe(format_args!("{name} is cut short, and was read as far as it goes.")))?;
+            }
+            self.send(Request::Feed { reader: self.handle, file: name.to_string(), text, end: end.is_some() })?;
+            if end.is_some() {
                 return Ok(());
             }
         }
     }
-}
 
-/// All but a character that the next piece may complete. What is not UTF-8 becomes NUL, which no JSON
-/// holds, so the module names its line.
-fn take_text(piece: &mut Vec<u8>, end: bool) -> String {
-    let (mut text, mut rest) = (String::new(), Vec::new());
-    let mut chunks = piece.utf8_chunks().peekable();
-    while let Some(chunk) = chunks.next() {
-        text.push_str(chunk.valid());
-        if !end && chunks.peek().is_none() {
-            rest = chunk.invalid().to_vec();
-        } else if !chunk.invalid().is_empty() {
-            text.push('\0');
-        }
+    fn send(&self, request: Request) -> Result<()> {
+        self.policy.request::<IgnoredAny>(|_| request)?;
+        Ok(())
     }
-    *piece = rest;
-    text
 }
 
 /// A folder's files come in an order that puts a Claude Code session just before its sub-agents.
@@ -155,7 +144,7 @@ fn gather(path: &Path, files: &mut Vec<PathBuf>) -> io::Result<()> {
 /// It shows only on a terminal, and is gone when it is dropped.
 fn progress(bytes: u64) -> ProgressBar {
     match ProgressStyle::with_template("{wide_bar} {percent:>3}%, {eta} left") {
-        Ok(style) if bytes >= LONG_BYTES => ProgressBar::new(bytes).with_style(style),
+        Ok(style) if bytes >= MIN_PROGRESS_BYTES => ProgressBar::new(bytes).with_style(style),
         _ => ProgressBar::hidden(),
     }
 }
@@ -172,16 +161,15 @@ fn warn(text: impl fmt::Display) -> Result<()> {
 pub fn overview(TraceReport { runs, calls, events, .. }: &TraceReport) -> String {
     let mut text = counted(runs.total, "run");
     if runs.unlabelled() < runs.total {
-        let [solved, unsolved] = [runs.solved, runs.unsolved].map(crate::table::number);
-        _ = write!(text, " ({solved} solved, {unsolved} unsolved)");
+        text += &format!(" ({} solved, {} unsolved)", number(runs.solved), number(runs.unsolved));
     }
     format!("{text}, {}, {}", counted(*calls, "call"), counted(*events, "event"))
 }
 
 /// A remark, after its place.
-pub struct Note<'a>(pub &'a TraceNote);
+pub struct NoteLine<'a>(pub &'a TraceNote);
 
-impl fmt::Display for Note<'_> {
+impl fmt::Display for NoteLine<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let TraceNote { file, line, message } = self.0;
         write!(f, "{}, line {line}: {}", Safe(file), Safe(message))

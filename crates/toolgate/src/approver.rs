@@ -1,3 +1,5 @@
+//! Who answers when a session asks.
+
 use std::pin::Pin;
 
 use toolgate_protocol::{Pending, Resolve};

@@ -4,11 +4,15 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
+use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE};
 use serde::de::DeserializeOwned;
 use toolgate_protocol::{self as protocol, Diagnostic, ErrorCode, Layer, MAX_POLICY_BYTES, PolicySource, Request};
 
 use crate::instance::{DEFAULT_MEMORY_LIMIT, Instance};
 use crate::{Error, Policy, Result, system};
+
+/// UTF-16 takes at most twice the bytes of UTF-8, and two more for its byte order mark.
+const MAX_FILE_BYTES: usize = 2 * MAX_POLICY_BYTES + 2;
 
 /// A policy of several layers, such as an organisation's, a user's and a project's.
 ///
@@ -36,14 +40,16 @@ impl PolicyBuilder {
 
     /// Adds a layer: a built-in's name, or else a file.
     #[must_use]
-    pub fn layer(self, name: impl AsRef<Path>) -> Self {
-        self.push(name.as_ref(), false)
+    pub fn layer(mut self, name: impl AsRef<Path>) -> Self {
+        self.source.layers.push(Layer { name: system::text(name.as_ref()), untrusted: false });
+        self
     }
 
     /// Adds a layer of which only what tightens counts.
     #[must_use]
-    pub fn untrusted_layer(self, name: impl AsRef<Path>) -> Self {
-        self.push(name.as_ref(), true)
+    pub fn untrusted_layer(mut self, name: impl AsRef<Path>) -> Self {
+        self.source.layers.push(Layer { name: system::text(name.as_ref()), untrusted: true });
+        self
     }
 
     /// Gives the text of a layer, or of a file that one extends, so that it is not read from disk.
@@ -74,7 +80,8 @@ impl PolicyBuilder {
     /// # Errors
     /// [`Error::Policy`] if a layer cannot be read.
     pub fn check(&mut self) -> Result<Vec<Diagnostic>> {
-        match self.send(&*Instance::new(self.memory_limit)?, Request::Check) {
+        let instance = Instance::new(self.memory_limit)?;
+        match self.send(&instance, Request::Check) {
             Err(Error::Policy(error)) if !error.diagnostics.is_empty() => Ok(error.diagnostics),
             checked => checked,
         }
@@ -85,55 +92,53 @@ impl PolicyBuilder {
         &self.source
     }
 
-    fn push(mut self, name: &Path, untrusted: bool) -> Self {
-        self.source.layers.push(Layer { name: system::text(name), untrusted });
-        self
-    }
-
+    /// Sends the request again and again, each time with the file that the module lacked.
     fn send<T: DeserializeOwned>(&mut self, instance: &Instance, request: fn(PolicySource) -> Request) -> Result<T> {
         loop {
             let error = match instance.request(&request(self.source.clone())) {
                 Err(Error::Policy(error) | Error::Request(error)) => error,
                 reply => return reply,
             };
-            let wanted = |name: &String| self.reads_files && !self.source.files.contains_key(name);
-            let Some(name) = error.file.clone().filter(wanted) else {
-                return Err(Error::Policy(error));
+            let name = match &error.file {
+                Some(name) if self.reads_files && !self.source.files.contains_key(name) => name.clone(),
+                _ => return Err(Error::Policy(error)),
             };
-            let named = self.source.layers.iter().any(|layer| layer.name == name && !layer.untrusted);
-            let text = read(Path::new(&name), named).map_err(|cause| unreadable(&name, error, &cause))?;
+            let text = self.read(&name).map_err(|cause| unreadable(&name, error, &cause))?;
             self.files.push(std::path::absolute(&name).unwrap_or_else(|_| name.as_str().into()));
             self.source.files.insert(name, text);
         }
     }
+
+    fn read(&self, name: &str) -> io::Result<String> {
+        // Only a trusted layer may be a pipe: a project's policy must not be able to make the gate hang.
+        let is_trusted_layer = self.source.layers.iter().any(|layer| layer.name == name && !layer.untrusted);
+        if !is_trusted_layer && !Path::new(name).metadata()?.is_file() {
+            return Err(io::Error::other("it is not a regular file"));
+        }
+        let mut bytes = Vec::new();
+        File::open(name)?.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+        if bytes.len() > MAX_FILE_BYTES {
+            return Err(io::Error::new(io::ErrorKind::FileTooLarge, "it is larger than 1 MiB"));
+        }
+        decode(&bytes)
+    }
 }
 
-/// Only a trusted layer may be a pipe: a project's policy must not be able to make the gate hang.
-fn read(path: &Path, may_wait: bool) -> io::Result<String> {
-    if !may_wait && !path.metadata()?.is_file() {
-        return Err(io::Error::other("it is not a regular file"));
-    }
-    // UTF-16 takes at most twice the bytes of UTF-8, so what is cut off here is too large anyway.
-    let most = 2 * MAX_POLICY_BYTES + 2;
-    let mut bytes = Vec::new();
-    if File::open(path)?.take(most as u64 + 1).read_to_end(&mut bytes)? > most {
-        return Err(io::Error::new(io::ErrorKind::FileTooLarge, "it is larger than 1 MiB"));
-    }
-    let unit = match bytes.as_slice() {
-        [0xff, 0xfe, ..] | [1..=0xff, 0, ..] => u16::from_le_bytes,
-        [0xfe, 0xff, ..] | [0, 1..=0xff, ..] => u16::from_be_bytes,
-        _ => return String::from_utf8(bytes).map_err(|error| not_text(&error)),
+/// A file's text, without its byte order mark.
+fn decode(bytes: &[u8]) -> io::Result<String> {
+    // Policies in UTF-16 with no mark have always loaded, so they must go on loading. A policy begins
+    // with ASCII, so a zero byte gives them away.
+    let encoding_if_unmarked = match bytes {
+        [1..=0xff, 0, ..] => UTF_16LE,
+        [0, 1..=0xff, ..] => UTF_16BE,
+        _ => UTF_8,
     };
-    match bytes.as_chunks() {
-        (pairs, []) => char::decode_utf16(pairs.iter().copied().map(unit))
-            .collect::<Result<_, _>>()
-            .map_err(|error| not_text(&error)),
-        _ => Err(not_text(&"it ends in the middle of a character")),
+    let (text, _, is_malformed) = encoding_if_unmarked.decode(bytes);
+    if is_malformed {
+        let line = 1 + text.lines().take_while(|line| !line.contains(char::REPLACEMENT_CHARACTER)).count();
+        return Err(io::Error::new(io::ErrorKind::InvalidData, format!("line {line} is neither UTF-8 nor UTF-16")));
     }
-}
-
-fn not_text(cause: &dyn std::fmt::Display) -> io::Error {
-    io::Error::new(io::ErrorKind::InvalidData, format!("it is neither UTF-8 nor UTF-16 ({cause})"))
+    Ok(text.into_owned())
 }
 
 /// For a file that is absent the module's own message stands, with its hint at a misspelt built-in.
@@ -146,7 +151,8 @@ fn unreadable(name: &str, mut error: protocol::Error, cause: &io::Error) -> Erro
         _ => {}
     }
     for diagnostic in &mut error.diagnostics {
-        (diagnostic.message, diagnostic.hint) = (message.clone(), None);
+        diagnostic.message = message.clone();
+        diagnostic.hint = None;
     }
     Error::Policy(protocol::Error { message: message + ".", ..error })
 }

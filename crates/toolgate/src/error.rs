@@ -1,3 +1,5 @@
+//! Why there is no answer, and the denial that it becomes.
+
 use std::fmt;
 use std::sync::Arc;
 
@@ -25,7 +27,7 @@ pub enum Error {
     #[error(transparent)]
     Trap(Arc<Trap>),
     /// The store or the audit log failed.
-    #[error("The store failed: {}", Causes(&**.0))]
+    #[error("The store failed: {}", WithCauses(&**.0))]
     Store(StoreError),
     /// wasmtime cannot compile or start the module here.
     #[error("The module cannot run: {0}")]
@@ -91,11 +93,14 @@ impl From<Error> for Decision {
 }
 
 /// An error with its causes. A database driver's own message is often just "db error".
-struct Causes<'a>(&'a dyn std::error::Error);
+struct WithCauses<'a>(&'a dyn std::error::Error);
 
-impl fmt::Display for Causes<'_> {
+impl fmt::Display for WithCauses<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}", self.0)?;
-        self.0.source().map_or(Ok(()), |cause| write!(f, ": {}", Self(cause)))
+        if let Some(cause) = self.0.source() {
+            write!(f, ": {}", Self(cause))?;
+        }
+        Ok(())
     }
 }

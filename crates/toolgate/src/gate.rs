@@ -1,3 +1,5 @@
+//! The approval gate by itself.
+
 use std::io::{self, BufRead, Write};
 
 use serde::Serialize;
@@ -43,18 +45,13 @@ impl ApprovalGate {
     /// Whether the call may run. It prompts where the settings leave that open, and any failure is a no.
     pub fn approved(&mut self, tool: &str, args: &Object, risk: Risk, requires_approval: bool) -> bool {
         let settings = self.settings.clone();
-        let asked = request(&Request::Gate { settings, tool: tool.into(), risk, requires_approval });
-        let Decision { decision, code, .. } = asked.unwrap_or_else(Decision::from);
-        let (approved, code) = match decision {
-            Verdict::Ask => {
-                let prompt = Prompt { tool: tool.into(), args: args.clone(), risk, ask: None };
-                match self.streams.confirm(prompt) {
-                    true => (true, Code::Approved),
-                    false => (false, Code::Refused),
-                }
-            }
-            _ => (decision == Verdict::Allow, code),
-        };
+        let reply = request(&Request::Gate { settings, tool: tool.into(), risk, requires_approval });
+        let Decision { decision, mut code, .. } = reply.unwrap_or_else(Decision::from);
+        let mut approved = decision == Verdict::Allow;
+        if decision == Verdict::Ask {
+            approved = self.streams.confirm(Prompt { tool: tool.into(), args: args.clone(), risk, ask: None });
+            code = if approved { Code::Approved } else { Code::Refused };
+        }
         self.last = Some(GateDecision { tool: tool.into(), approved, code });
         approved
     }

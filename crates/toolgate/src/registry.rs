@@ -1,3 +1,5 @@
+//! Profiles by name, which the module keeps.
+
 use serde::de::{DeserializeOwned, IgnoredAny};
 use toolgate_protocol::{GuardQuery, GuardResult, Profile, ProfileChoice, RegistryAction, Request};
 
@@ -29,7 +31,8 @@ impl Registry {
 
     /// Removes a profile.
     pub fn delete(&self, name: &str) -> Result<()> {
-        self.send::<IgnoredAny>(RegistryAction::Delete { name: name.into() }).map(drop)
+        self.send::<IgnoredAny>(RegistryAction::Delete { name: name.into() })?;
+        Ok(())
     }
 
     /// One profile's settings.
@@ -49,14 +52,19 @@ impl Registry {
 
     /// Sets or clears the global default.
     pub fn set_default(&self, name: Option<&str>) -> Result<()> {
-        self.send::<IgnoredAny>(RegistryAction::SetDefault { name: name.map(Into::into) }).map(drop)
+        self.send::<IgnoredAny>(RegistryAction::SetDefault { name: name.map(Into::into) })?;
+        Ok(())
     }
 
     /// The first profile that is named by the plan, the action, the project, the registry's default or
     /// `TOOLGATE_PROFILE`, or else `manual`.
     pub fn effective(&self, mut choice: ProfileChoice) -> Result<Profile> {
-        let variable = std::env::var_os("TOOLGATE_PROFILE").filter(|name| !name.is_empty());
-        choice.environment = choice.environment.or(variable.map(|name| name.to_string_lossy().into()));
+        if choice.environment.is_none()
+            && let Some(name) = std::env::var_os("TOOLGATE_PROFILE")
+            && !name.is_empty()
+        {
+            choice.environment = Some(name.to_string_lossy().into());
+        }
         self.send(RegistryAction::Effective(choice))
     }
 

@@ -1,23 +1,22 @@
 //! What the host knows and the module cannot: the time, the platform, and fresh ids.
 
 use std::fs::{DirBuilder, OpenOptions};
-use std::hash::{BuildHasher, RandomState};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::SystemTime;
 
 use toolgate_protocol::{Context, Platform};
+use uuid::Uuid;
 
 /// Milliseconds since 1970.
 pub fn now() -> u64 {
     SystemTime::UNIX_EPOCH.elapsed().map_or(0, |time| time.as_millis() as u64)
 }
 
-/// An id that no other process will pick. The standard hasher's keys come from the operating system.
+/// An id that no other process will pick.
 pub fn fresh_id() -> String {
-    let random = RandomState::new();
-    format!("{:016x}{:016x}", random.hash_one(0), random.hash_one(1))
+    Uuid::new_v4().simple().to_string()
 }
 
 /// Completes a context with this machine's facts, and protects `files`.

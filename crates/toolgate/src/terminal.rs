@@ -12,15 +12,18 @@ use crate::{Approver, request};
 
 /// Asks at the terminal, one request at a time. The person may approve once or for the session, edit
 /// the arguments, or refuse with a reason.
-pub struct TerminalApprover(Option<Arc<Mutex<Streams>>>);
+pub struct TerminalApprover(
+    /// `None` where there is no terminal.
+    Option<Arc<Mutex<Streams>>>,
+);
 
 impl TerminalApprover {
     /// Asks on standard error and reads standard input. If that is no terminal, it refuses at once.
     pub fn new() -> Self {
-        match io::stdin().is_terminal() {
-            true => Self::with_streams(standard_input(), io::stderr()),
-            false => Self(None),
+        if !io::stdin().is_terminal() {
+            return Self(None);
         }
+        Self::with_streams(standard_input(), io::stderr())
     }
 
     /// Asks on other streams.
@@ -47,10 +50,8 @@ impl Approver for TerminalApprover {
         };
         let prompt = Prompt { tool, args: call.args, risk: ask.risk.unwrap_or_default(), ask: Some(ask) };
         Box::pin(async {
-            Some(match self.0.clone() {
-                Some(streams) => blocking::unblock(move || lock(&streams).ask(prompt)).await,
-                None => nobody(),
-            })
+            let Some(streams) = self.0.clone() else { return Some(nobody()) };
+            Some(blocking::unblock(move || lock(&streams).ask(prompt)).await)
         })
     }
 }
@@ -60,7 +61,7 @@ pub(crate) fn standard_input() -> BufReader<io::Stdin> {
     BufReader::with_capacity(1, io::stdin())
 }
 
-type Asked<T> = Result<T, Box<dyn std::error::Error>>;
+type AnyError = Box<dyn std::error::Error>;
 
 pub(crate) struct Streams {
     input: Box<dyn BufRead + Send + Sync>,
@@ -74,31 +75,36 @@ impl Streams {
 
     /// Asks for yes or no. Any failure is a no.
     pub fn confirm(&mut self, prompt: Prompt) -> bool {
-        let ask = || -> Asked<bool> {
-            let line = self.line(&request::<String>(&Request::Prompt(Box::new(prompt)))?)?;
-            Ok(request(&Request::Confirms { line })?)
-        };
-        ask().unwrap_or(false)
+        self.try_confirm(prompt).unwrap_or(false)
+    }
+
+    fn try_confirm(&mut self, prompt: Prompt) -> Result<bool, AnyError> {
+        let question: String = request(&Request::Prompt(Box::new(prompt)))?;
+        let line = self.read_answer(&question)?;
+        Ok(request(&Request::Confirms { line })?)
     }
 
     /// Asks about a session's request. Any failure refuses.
     fn ask(&mut self, prompt: Prompt) -> Resolve {
-        self.converse(prompt)
-            .unwrap_or_else(|error| Resolve { reason: Some(format!("Nobody answered: {error}")), ..Resolve::default() })
+        match self.try_ask(prompt) {
+            Ok(resolve) => resolve,
+            Err(error) => Resolve { reason: Some(format!("Nobody answered: {error}")), ..Resolve::default() },
+        }
     }
 
-    fn converse(&mut self, prompt: Prompt) -> Asked<Resolve> {
+    fn try_ask(&mut self, prompt: Prompt) -> Result<Resolve, AnyError> {
         let can_remember = prompt.ask.as_ref().is_some_and(|ask| !ask.remember.is_empty());
         let mut question: String = request(&Request::Prompt(Box::new(prompt)))?;
         loop {
-            match request(&Request::Typed { line: self.line(&question)?, can_remember })? {
+            let line = self.read_answer(&question)?;
+            match request(&Request::Typed { line, can_remember })? {
                 Typed { again: Some(again), .. } => question = again,
                 Typed { resolve, .. } => return Ok(resolve.unwrap_or_default()),
             }
         }
     }
 
-    fn line(&mut self, question: &str) -> Asked<String> {
+    fn read_answer(&mut self, question: &str) -> Result<String, AnyError> {
         self.output.write_all(question.as_bytes())?;
         self.output.flush()?;
         let mut line = String::new();

@@ -8,9 +8,10 @@ use anyhow::{Context, Result};
 use serde_json::json;
 use toolgate::Policy;
 
-use crate::gate::{self, places, trust};
+use crate::exit::Exit;
+use crate::gate::{places, trust};
 use crate::output::{Output, Safe};
-use crate::{Exit, edit, policy};
+use crate::{edit, policy};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -32,19 +33,26 @@ pub struct Args {
 }
 
 pub fn run(args: Args, output: Output) -> Result<Exit> {
-    let project = places::project_policy(&env::current_dir()?).filter(|_| !args.user);
-    let file = trust::name(&args.policy.or(project).map_or_else(places::user_policy, Ok)?)?;
+    let file = match (args.policy, places::project_policy(&env::current_dir()?)) {
+        (Some(file), _) => file,
+        (None, Some(project)) if !args.user => project,
+        (None, _) => places::user_policy()?,
+    };
+    let file = trust::name(&file)?;
     let existing = edit::read(&file)?;
-    let was_empty = existing.as_deref().is_some_and(gate::is_blank);
+    let was_empty = existing.as_deref().is_some_and(policy::is_blank);
     let before = existing.unwrap_or_default();
     let after = insert::allow(&before, &args.rule)
         .with_context(|| format!("the rule cannot be added to {}", file.display()))?;
 
     // Trust carries over only from the very texts that were pinned.
-    let (name, mut builder) = (file.to_string_lossy(), Policy::builder().layer(&file));
-    let trusted = trust::load(&file).filter(|it| it.source().files.get(&*name) == Some(&before));
-    for (name, text) in trusted.iter().flat_map(|policy| &policy.source().files) {
-        builder = builder.text(name, text);
+    let name = file.to_string_lossy();
+    let mut builder = Policy::builder().layer(&file);
+    let trusted = trust::load(&file).filter(|policy| policy.source().files.get(&*name) == Some(&before));
+    if let Some(trusted) = &trusted {
+        for (name, text) in &trusted.source().files {
+            builder = builder.text(name, text);
+        }
     }
     let changed = policy::load(builder.text(name, &after))?;
     if after != before {
@@ -57,9 +65,10 @@ pub fn run(args: Args, output: Output) -> Result<Exit> {
     let is_ignored = trusted.is_none() && file.ends_with(places::PROJECT_POLICY);
     let report = json!({ "file": file, "added": after != before, "needs_trust": is_ignored });
     output.show(&report, |text| {
-        match after == before {
-            true => writeln!(text, "{} has this rule already.", Safe(file.display()))?,
-            false => edit::diff(text, &file, &before, &after)?,
+        if after == before {
+            writeln!(text, "{} has this rule already.", Safe(file.display()))?;
+        } else {
+            edit::diff(text, &file, &before, &after)?;
         }
         if was_empty {
             writeln!(text, "The file was empty. If a save failed, restore its rules: hooks no longer block on it.")?;

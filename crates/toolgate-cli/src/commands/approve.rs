@@ -4,8 +4,8 @@ use anyhow::Result;
 use toolgate::protocol::Remember;
 use toolgate::{Resolve, Verdict};
 
-use crate::Exit;
-use crate::gate::requests::{self, Shown};
+use crate::exit::Exit;
+use crate::gate::requests::{self, CallLine};
 use crate::output::{Output, Safe};
 
 const EXAMPLES: &str = "\
@@ -39,13 +39,16 @@ pub fn run(Args { request, remember, role, reason }: Args, output: Output) -> Re
         if !passes {
             let next = requests::approving_line(&decision).map(|line| format!(" Run `{line}`."));
             let why = decision.reason.clone() + &next.unwrap_or_default();
-            return writeln!(text, "{} still cannot run. {}", Shown(&call), Safe(why));
+            return writeln!(text, "{} still cannot run. {}", CallLine(&call), Safe(why));
         }
-        writeln!(text, "Approved {}\nTell the agent to make the call again.", Shown(&call))?;
+        writeln!(text, "Approved {}\nTell the agent to make the call again.", CallLine(&call))?;
         for rule in &decision.remember {
             writeln!(text, "Remembered {}", Safe(rule))?;
         }
-        decision.warning.iter().try_for_each(|warning| writeln!(text, "{}", Safe(warning)))
+        if let Some(warning) = &decision.warning {
+            writeln!(text, "{}", Safe(warning))?;
+        }
+        Ok(())
     })?;
     Ok(if passes { Exit::Fine } else { Exit::Finding })
 }

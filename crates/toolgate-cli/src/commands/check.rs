@@ -3,9 +3,11 @@ use std::fmt::Write;
 use anyhow::Result;
 use toolgate::protocol::Severity;
 
-use crate::output::{Output, Safe, count};
-use crate::policy::PolicyArgs;
-use crate::{Exit, diagnostics};
+use crate::diagnostics;
+use crate::exit::Exit;
+use crate::output::{Output, Safe};
+use crate::policy_args::PolicyArgs;
+use crate::table::counted;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -31,7 +33,7 @@ pub fn run(args: Args, output: Output) -> Result<Exit> {
     output.show(&found, |text| {
         text.push_str(&diagnostics::render(&found, builder.source()));
         let name = Safe(args.policy.policy.display());
-        writeln!(text, "{name}: {}, {}", count(errors, "error"), count(warnings, "warning"))
+        writeln!(text, "{name}: {}, {}", counted(errors as u64, "error"), counted(warnings as u64, "warning"))
     })?;
     Ok(if errors > 0 || (args.strict && warnings > 0) { Exit::Finding } else { Exit::Fine })
 }

@@ -1,10 +1,10 @@
 use std::io;
 
 use anyhow::Result;
-use clap::CommandFactory;
 use clap_complete::Shell;
 
-use crate::{Cli, Exit, output};
+use crate::exit::Exit;
+use crate::output;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -18,9 +18,9 @@ pub struct Args {
     shell: Shell,
 }
 
-pub fn run(args: Args) -> Result<Exit> {
+pub fn run(args: Args, mut cli: clap::Command) -> Result<Exit> {
     let mut script = Vec::new();
-    clap_complete::generate(args.shell, &mut Cli::command(), "toolgate", &mut script);
+    clap_complete::generate(args.shell, &mut cli, "toolgate", &mut script);
     output::print(io::stdout(), &String::from_utf8(script)?)?;
     Ok(Exit::Fine)
 }

@@ -7,9 +7,9 @@ use tempfile::NamedTempFile;
 use toolgate::Session;
 use toolgate::protocol::Failure;
 
-use crate::Exit;
-use crate::lines::Lines;
-use crate::policy::PolicyArgs;
+use crate::exit::Exit;
+use crate::policy_args::PolicyArgs;
+use crate::text::{self, Lines};
 
 const EXAMPLES: &str = r#"Examples:
   echo '{"event":"call","id":"1","tool":"deploy"}' | toolgate eval cautious
@@ -40,7 +40,7 @@ pub fn run(args: Args) -> Result<Exit> {
     let policy = args.policy.load()?;
     let session = match &args.restore {
         Some(file) => {
-            let snapshot = fs::read_to_string(file);
+            let snapshot = text::read_file(file);
             policy.restore(&snapshot.with_context(|| format!("{} cannot be read", file.display()))?)?
         }
         None => policy.open()?,
@@ -53,7 +53,8 @@ pub fn run(args: Args) -> Result<Exit> {
     if let Some(file) = &args.snapshot {
         replace(file, &session.snapshot()?).with_context(|| format!("{} cannot be written", file.display()))?;
     }
-    answered.map(|()| Exit::Fine)
+    answered?;
+    Ok(Exit::Fine)
 }
 
 fn answer(session: &Session) -> Result<()> {
@@ -81,5 +82,6 @@ fn replace(file: &Path, text: &str) -> io::Result<()> {
     let mut new = NamedTempFile::new_in(std::path::absolute(file)?.with_file_name(""))?;
     new.write_all(text.as_bytes())?;
     new.as_file().sync_all()?;
-    Ok(new.persist(file).map(drop)?)
+    new.persist(file)?;
+    Ok(())
 }

@@ -5,9 +5,11 @@ use toolgate::protocol::json::{Object, Strict};
 use toolgate::protocol::{Effect, Explanation, ShellTool, StageReport};
 use toolgate::{Call, Context, Policy};
 
+use crate::diagnostics;
+use crate::exit::Exit;
 use crate::output::{BOLD, Output, Safe, style};
-use crate::policy::{self, PolicyArgs};
-use crate::{Exit, diagnostics};
+use crate::policy;
+use crate::policy_args::PolicyArgs;
 
 const EXAMPLES: &str = r#"Examples:
   toolgate explain cautious 'cargo test 2>&1 | tail'
@@ -93,8 +95,12 @@ fn write(text: &mut String, explanation: &Explanation) -> fmt::Result {
         };
         let style = style(*decision);
         write!(text, "  {stage:12} {style}{decision:6}{style:#} {code}")?;
-        rule.iter().try_for_each(|rule| write!(text, "  {}", Safe(rule)))?;
-        location.iter().try_for_each(|at| write!(text, "  ({})", diagnostics::place(at)))?;
+        if let Some(rule) = rule {
+            write!(text, "  {}", Safe(rule))?;
+        }
+        if let Some(location) = location {
+            write!(text, "  ({})", diagnostics::place(location))?;
+        }
         writeln!(text)?;
     }
 

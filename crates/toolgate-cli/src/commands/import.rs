@@ -1,18 +1,24 @@
+mod command;
+mod convert;
 mod draft;
+mod escape;
+mod path;
 mod rule;
+mod source;
 
 use std::fmt::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
-use serde::Deserialize;
-use serde_json::{Value, json};
-use toolgate::protocol::json::Object;
+use serde_json::json;
 
-use self::draft::{Draft, Fate, List};
-use crate::gate::{Agent, places};
+use self::draft::{Draft, Fate};
+use self::rule::List;
+use self::source::{Permissions, Rank, Source};
+use crate::edit;
+use crate::exit::Exit;
+use crate::gate::places;
 use crate::output::{self, BOLD, Output, Safe};
-use crate::{Exit, edit};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -49,49 +55,12 @@ enum From {
     Claude,
 }
 
-/// The kinds of settings file, from the one whose single values count least.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Rank {
-    User,
-    Project,
-    Local,
-    Other,
-    Managed,
-}
-
-struct Source {
-    file: PathBuf,
-    rank: Rank,
-    /// What a path that begins with one `/` starts from.
-    anchor: String,
-    settings: Settings,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct Settings {
-    permissions: Permissions,
-    allow_managed_permission_rules_only: bool,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct Permissions {
-    allow: Vec<Value>,
-    ask: Vec<Value>,
-    deny: Vec<Value>,
-    default_mode: Option<String>,
-    additional_directories: Vec<String>,
-    #[serde(flatten)]
-    other: Object,
-}
-
 pub fn run(args: Args, output: Output) -> Result<Exit> {
     let From::Claude = args.from;
     let read = |file: &PathBuf| Source::read(file).with_context(|| file.display().to_string());
     let mut sources: Vec<Source> = args.settings.iter().map(read).collect::<Result<_>>()?;
     sources.sort_by_key(|source| source.rank);
-    let draft = convert(&sources);
+    let draft = draft_of(&sources);
     let policy = draft.text()?;
     toolgate::Policy::from_text(&policy)?;
     if let Some(file) = &args.output {
@@ -104,7 +73,9 @@ pub fn run(args: Args, output: Output) -> Result<Exit> {
     if !output.json {
         let mut text = String::new();
         for note in &draft.notes {
-            let (rule, file, why) = (Safe(&note.rule), Safe(note.file.display()), Safe(&note.why));
+            let rule = Safe(&note.rule);
+            let file = Safe(note.file.display());
+            let why = Safe(&note.why);
             writeln!(text, "{BOLD}{}{BOLD:#} {rule} ({file})\n  {why}", note.fate)?;
         }
         output::print(anstream::stderr(), &(text + DIFFERENCES))?;
@@ -112,19 +83,21 @@ pub fn run(args: Args, output: Output) -> Result<Exit> {
     Ok(if draft.has_lost_a_guard { Exit::Finding } else { Exit::Fine })
 }
 
-fn convert(sources: &[Source]) -> Draft {
+fn draft_of(sources: &[Source]) -> Draft {
     let mut draft = Draft::default();
-    let is_exclusive = |it: &Source| it.rank == Rank::Managed && it.settings.allow_managed_permission_rules_only;
+    let is_exclusive =
+        |source: &Source| source.rank == Rank::Managed && source.settings.allow_managed_permission_rules_only;
     let managed_only = sources.iter().any(is_exclusive);
     for source in sources {
         let Permissions { allow, ask, deny, additional_directories, other, .. } = &source.settings.permissions;
         for (list, rules) in [(List::Allow, allow), (List::Ask, ask), (List::Deny, deny)] {
-            match managed_only && source.rank != Rank::Managed {
-                false => draft.add(list, rules, source),
-                true => rules.iter().for_each(|rule| {
+            if managed_only && source.rank != Rank::Managed {
+                for rule in rules {
                     let why = "Managed settings discard the rules of other files.";
                     draft.note(Fate::Inert, source, format!("{list} {rule}"), why);
-                }),
+                }
+            } else {
+                draft.add(list, rules, source);
             }
         }
         draft.workspaces.extend(additional_directories.iter().cloned());
@@ -132,36 +105,11 @@ fn convert(sources: &[Source]) -> Draft {
             draft.note(Fate::Dropped, source, key.clone(), "A policy has no such setting.");
         }
     }
-    let mut modes =
-        sources.iter().rev().filter_map(|it| it.settings.permissions.default_mode.as_deref().map(|mode| (mode, it)));
-    if let Some((mode, source)) = modes.next() {
-        draft.set_mode(mode, source);
+    for source in sources.iter().rev() {
+        if let Some(mode) = &source.settings.permissions.default_mode {
+            draft.set_mode(mode, source);
+            break;
+        }
     }
     draft
-}
-
-impl Source {
-    fn read(file: &Path) -> Result<Self> {
-        let text = edit::read(file)?.context("there is no such file")?;
-        let value = edit::json(&text)?.to_serde_value().unwrap_or_else(|| json!({}));
-        ensure!(value.is_object(), "it is not a JSON object");
-        let path = std::path::absolute(file)?;
-        let folder = path.parent().unwrap_or(&path);
-        let rank = if path.ends_with("managed-settings.json") || folder.ends_with("managed-settings.d") {
-            Rank::Managed
-        } else if places::real(folder)? == places::real(&Agent::Claude.folder(None)?)? {
-            Rank::User
-        } else if path.ends_with(".claude/settings.local.json") {
-            Rank::Local
-        } else if path.ends_with(".claude/settings.json") {
-            Rank::Project
-        } else {
-            Rank::Other
-        };
-        let anchor = match rank {
-            Rank::Project | Rank::Local => ".".into(),
-            _ => rule::literal(&folder.to_string_lossy(), "*?[{}"),
-        };
-        Ok(Self { file: file.into(), rank, anchor, settings: serde_json::from_value(value)? })
-    }
 }

@@ -1,6 +1,3 @@
-mod outdated;
-mod settings;
-
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
@@ -10,10 +7,10 @@ use serde::Serialize;
 use serde_json::json;
 use toolgate::Policy;
 
-pub use self::outdated::outdated_hooks;
-use crate::gate::{self, Agent, Host, Setup, places, trust};
+use crate::exit::Exit;
+use crate::gate::{Agent, Host, Setup, places, settings, trust};
 use crate::output::{Output, Safe};
-use crate::{Exit, edit, policy};
+use crate::{edit, policy};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -55,7 +52,7 @@ struct Change {
 
 pub fn run(args: Args, output: Output) -> Result<Exit> {
     let here = places::real(&env::current_dir()?)?;
-    let project = (!args.user).then_some(here.as_path());
+    let project = if args.user { None } else { Some(here.as_path()) };
     let policy_file = match project {
         Some(_) => places::project_policy(&here).unwrap_or(here.join(places::PROJECT_POLICY)),
         None => places::user_policy()?,
@@ -67,12 +64,12 @@ pub fn run(args: Args, output: Output) -> Result<Exit> {
     if is_new {
         changes.push(Change { file: policy_file.clone(), before: None, after: Some(STARTER.into()) });
     } else if !args.undo {
-        gate::load_whole(Policy::builder().layer(&policy_file))?;
+        policy::load_unless_empty(Policy::builder().layer(&policy_file))?;
     }
     for &agent in &args.hook {
         let file = agent.hook_settings(project)?;
         let before = edit::read(&file)?;
-        let command = (!args.undo).then(|| command(agent, &args)).transpose()?;
+        let command = if args.undo { None } else { Some(command(agent, &args)?) };
         let after = settings::set(before.as_deref(), agent, command.as_deref())
             .with_context(|| format!("{} is left as it is", file.display()))?;
         changes.push(Change { file, before, after });
@@ -83,26 +80,30 @@ pub fn run(args: Args, output: Output) -> Result<Exit> {
     if !args.dry_run {
         changes.iter().try_for_each(Change::make)?;
         if is_new && !args.user {
-            let starter = Policy::builder().layer(&policy_file);
-            trust::pin(&policy_file, &policy::load(starter.text(policy_file.to_string_lossy(), STARTER))?)?;
+            let starter = Policy::builder().layer(&policy_file).text(policy_file.to_string_lossy(), STARTER);
+            trust::pin(&policy_file, &policy::load(starter)?)?;
         }
-        for &agent in args.hook.iter().filter(|_| !args.undo) {
-            notices.extend(advice(agent, &here)?);
+        if !args.undo {
+            for &agent in &args.hook {
+                notices.extend(advice(agent, &here)?);
+            }
         }
     }
     let report = json!({ "changes": changes, "written": !args.dry_run, "notices": notices });
     output.show(&report, |text| {
         for Change { file, before, after } in &changes {
-            let [before, after] = [before, after].map(|it| it.as_deref().unwrap_or_default());
-            edit::diff(text, file, before, after)?;
+            edit::diff(text, file, before.as_deref().unwrap_or_default(), after.as_deref().unwrap_or_default())?;
             writeln!(text)?;
         }
-        match (changes.is_empty(), args.dry_run) {
-            (true, _) => writeln!(text, "Nothing to change."),
-            (_, true) => writeln!(text, "Nothing was written."),
-            _ if args.undo => writeln!(text, "The hook is out."),
-            _ => writeln!(text, "Done. Try the policy with `toolgate test {}`.", Safe(policy_file.display())),
-        }?;
+        if changes.is_empty() {
+            writeln!(text, "Nothing to change.")?;
+        } else if args.dry_run {
+            writeln!(text, "Nothing was written.")?;
+        } else if args.undo {
+            writeln!(text, "The hook is out.")?;
+        } else {
+            writeln!(text, "Done. Try the policy with `toolgate test {}`.", Safe(policy_file.display()))?;
+        }
         notices.iter().try_for_each(|notice| writeln!(text, "{}", Safe(notice)))
     })?;
     Ok(Exit::Fine)
@@ -123,9 +124,9 @@ fn command(agent: Agent, args: &Args) -> Result<String> {
     let this = places::real(&env::current_exe()?)?;
     let name = format!("toolgate{}", env::consts::EXE_SUFFIX);
     let path = env::var_os("PATH").unwrap_or_default();
-    let on_path = env::split_paths(&path).map(|folder| folder.join(&name)).find(|it| it.is_file());
-    let program = match on_path.filter(|_| !args.user) {
-        Some(found) if places::real(&found)? == this => "toolgate".into(),
+    let on_path = env::split_paths(&path).map(|folder| folder.join(&name)).find(|file| file.is_file());
+    let program = match on_path {
+        Some(found) if !args.user && places::real(&found)? == this => "toolgate".into(),
         _ => this.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"),
     };
     let option = if args.only_gate { " --only-gate" } else { "" };
@@ -139,5 +140,7 @@ fn advice(agent: Agent, folder: &Path) -> Result<Vec<String>> {
         Agent::Codex => "Codex skips a new hook until you trust it: start Codex and open /hooks.",
         Agent::Gemini => "Start a new session of Gemini CLI, in a folder that it trusts, for the hook to count.",
     };
-    Ok([setup.notices(&setup.policy()?)?, vec![next.into()]].concat())
+    let mut notices = setup.notices(&setup.policy()?)?;
+    notices.push(next.into());
+    Ok(notices)
 }

@@ -8,9 +8,10 @@ use serde_json::{Value, json};
 use toolgate::store::Store;
 use toolgate::{Body, Decision, Error, Event, Verdict};
 
-use crate::gate::requests::Shown;
+use crate::exit::Exit;
+use crate::gate;
+use crate::gate::requests::CallLine;
 use crate::output::{self, Output, Safe, style};
-use crate::{Exit, gate};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -19,7 +20,7 @@ Examples:
   toolgate log 49b73d82 --json > audit.jsonl";
 
 /// Enough to recognise a call. `--json` has all of it.
-const MOST_CALL_CHARS: usize = 160;
+const MAX_CALL_CHARS: usize = 160;
 
 /// Show what a hook or the proxy decided. With --json, print the session's whole audit log
 #[derive(clap::Args)]
@@ -47,10 +48,11 @@ pub fn run(args: Args, output: Output) -> Result<Exit> {
     let id = choose(&ids, args.session.as_deref())?;
     let lines = store.log(id).map_err(Error::Store)?;
     if output.json {
-        output::print(io::stdout(), &lines.iter().flat_map(|it| [it, "\n"]).collect::<String>())?;
+        let log: String = lines.into_iter().map(|line| line + "\n").collect();
+        output::print(io::stdout(), &log)?;
         return Ok(Exit::Fine);
     }
-    let lines: Vec<Line> = lines.iter().map(|it| serde_json::from_str(it)).collect::<Result<_, _>>()?;
+    let lines: Vec<Line> = lines.iter().map(|line| serde_json::from_str(line)).collect::<Result<_, _>>()?;
     output.show(&(), |text| {
         writeln!(text, "Session {}", Safe(id))?;
         lines.iter().try_for_each(|line| show(text, line))
@@ -62,21 +64,29 @@ fn choose<'a>(ids: &'a [String], part: Option<&str>) -> Result<&'a String> {
     let Some(part) = part else {
         return ids.first().ok_or_else(|| anyhow::anyhow!("no hook or proxy has run yet"));
     };
+    if let Some(exact) = ids.iter().find(|id| *id == part) {
+        return Ok(exact);
+    }
     let fitting: Vec<_> = ids.iter().filter(|id| id.contains(part)).collect();
-    match (fitting.iter().find(|id| **id == part), fitting.as_slice()) {
-        (Some(id), _) | (None, [id]) => Ok(id),
+    match fitting.as_slice() {
+        [only] => Ok(only),
         _ => bail!("{} sessions fit `{part}`; `toolgate log --sessions` lists them", fitting.len()),
     }
 }
 
 fn list(store: &dyn Store, ids: &[String], output: Output) -> Result<Exit> {
-    let (mut values, mut lines) = (Vec::new(), String::new());
+    let mut values = Vec::new();
+    let mut lines = String::new();
     for id in ids {
-        let Some(it) = store.session(id).map_err(Error::Store)? else { continue };
-        let workspace = it.labels.get("workspace").and_then(Value::as_str).unwrap_or_default();
-        writeln!(lines, "{}  {}  {}", time(it.updated_at), Safe(id), Safe(workspace))?;
+        let Some(session) = store.session(id).map_err(Error::Store)? else { continue };
+        let workspace = session.labels.get("workspace").and_then(Value::as_str).unwrap_or_default();
+        writeln!(lines, "{}  {}  {}", time(session.updated_at), Safe(id), Safe(workspace))?;
         values.push(json!({
-            "id": id, "labels": it.labels, "updated_at": it.updated_at, "seq": it.seq, "head": it.head,
+            "id": id,
+            "labels": session.labels,
+            "updated_at": session.updated_at,
+            "seq": session.seq,
+            "head": session.head,
         }));
     }
     output.show(&values, |text| text.write_str(&lines))?;
@@ -88,15 +98,17 @@ fn show(text: &mut String, Line { event, answer }: &Line) -> fmt::Result {
         return Ok(());
     };
     let what = match &event.body {
-        Body::Call(call) => format!("{:.MOST_CALL_CHARS$}", Shown(call)),
+        Body::Call(call) => format!("{:.MAX_CALL_CHARS$}", CallLine(call)),
         Body::Spawn(spawn) => format!("sub-agent {}", Safe(&spawn.child)),
-        Body::Resolve(it) => {
-            let [request, by] = [&it.request, &it.by].map(|it| Safe(it.as_deref().unwrap_or("?")));
+        Body::Resolve(resolve) => {
+            let request = Safe(resolve.request.as_deref().unwrap_or("?"));
+            let by = Safe(resolve.by.as_deref().unwrap_or("?"));
             format!("request {request}, answered by {by}")
         }
         _ => return Ok(()),
     };
-    let (at, style) = (time(event.at.unwrap_or_default()), style(decision));
+    let at = time(event.at.unwrap_or_default());
+    let style = style(decision);
     writeln!(text, "{at}  {style}{:5}{style:#} {:17} {what}", Safe(decision), Safe(code))?;
     match decision {
         Verdict::Allow => Ok(()),

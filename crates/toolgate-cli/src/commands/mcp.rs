@@ -2,6 +2,7 @@
 
 mod ask;
 mod child;
+mod message;
 mod relay;
 mod resource;
 mod roots;
@@ -16,10 +17,10 @@ use toolgate::protocol::Duration;
 
 use self::relay::Relay;
 use self::roots::Roots;
-use crate::Exit;
+use crate::exit::Exit;
 use crate::gate::{self, Host, Setup};
 use crate::output::{self, Safe};
-use crate::policy::PolicyArgs;
+use crate::policy_args::PolicyArgs;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -34,7 +35,7 @@ const NAMELESS: &str = "npx npm pnpm pnpx yarn bun bunx deno node tsx uv uvx pip
 
 /// Put a policy in front of an MCP server that speaks over standard input and output
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES, mut_arg("hook", |it| it.hide(true)))]
+#[command(after_help = EXAMPLES, mut_arg("hook", |arg| arg.hide(true)))]
 pub struct Args {
     #[command(flatten)]
     policy: PolicyArgs,
@@ -61,8 +62,9 @@ pub fn run(args: Args) -> Result<Exit> {
     let id = format!("mcp-{name}-{}-{}", SystemTime::UNIX_EPOCH.elapsed()?.as_millis(), process::id());
     let session = setup.start(&policy, gate::store()?, id)?;
 
-    let opening = format!("The policy knows this server's tools as `{name}/TOOL`.");
-    for notice in [vec![opening], setup.notices(&policy)?].concat() {
+    let mut notices = vec![format!("The policy knows this server's tools as `{name}/TOOL`.")];
+    notices.extend(setup.notices(&policy)?);
+    for notice in notices {
         output::print(io::stderr(), &format!("toolgate: {}\n", Safe(notice)))?;
     }
     let idle = std::time::Duration::from_millis(args.idle.millis());
@@ -76,11 +78,18 @@ pub fn run(args: Args) -> Result<Exit> {
 
 /// The first telling name in a command. What a server calls itself is not asked: it could claim any.
 fn name_of(command: &[OsString]) -> Option<String> {
-    let words = command.iter().filter_map(|word| word.to_str());
-    let mut names = words.filter(|word| !word.starts_with('-') && !word.contains('=')).flat_map(|word| {
-        let names = word.rsplit(['/', '\\']).map(|name| name.split(['.', '@', ':']).next().unwrap_or(name));
+    for word in command.iter().filter_map(|word| word.to_str()) {
+        if word.starts_with('-') || word.contains('=') {
+            continue;
+        }
         // Only a script takes its name from its folder.
-        names.take(if word.ends_with("js") || word.ends_with(".ts") || word.ends_with(".py") { 3 } else { 1 })
-    });
-    names.find(|name| !name.is_empty() && NAMELESS.split(' ').all(|it| it != *name)).map(Into::into)
+        let is_script = word.ends_with("js") || word.ends_with(".ts") || word.ends_with(".py");
+        for part in word.rsplit(['/', '\\']).take(if is_script { 3 } else { 1 }) {
+            let name = part.split(['.', '@', ':']).next().unwrap_or(part);
+            if !name.is_empty() && !NAMELESS.split(' ').any(|nameless| nameless == name) {
+                return Some(name.into());
+            }
+        }
+    }
+    None
 }

@@ -5,9 +5,10 @@ use anyhow::Result;
 use toolgate::Error;
 use toolgate::store::{PendingFilter, StoredPending};
 
-use crate::gate::requests::{Shown, approving_line, reasons};
+use crate::exit::Exit;
+use crate::gate;
+use crate::gate::requests::{CallLine, approving_line, reasons};
 use crate::output::{DOUBTFUL, Output, Safe};
-use crate::{Exit, gate};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -33,7 +34,7 @@ pub fn run(output: Output) -> Result<Exit> {
 fn show(text: &mut String, StoredPending { session, pending, .. }: &StoredPending, now: u64) -> fmt::Result {
     let age = humantime::format_duration(Duration::from_secs(now.saturating_sub(pending.at) / 1000));
     writeln!(text, "{DOUBTFUL}{}{DOUBTFUL:#}  {age} ago  {}", pending.request, Safe(session))?;
-    writeln!(text, "  call:     {}", Shown(&pending.call))?;
+    writeln!(text, "  call:     {}", CallLine(&pending.call))?;
     if let Some(cwd) = &pending.call.cwd {
         writeln!(text, "  in:       {}", Safe(cwd))?;
     }

@@ -6,7 +6,7 @@ use serde_json::json;
 use toolgate::Registry;
 use toolgate::protocol::{Request, spelling};
 
-use crate::Exit;
+use crate::exit::Exit;
 use crate::output::{BOLD, Output};
 
 const EXAMPLES: &str = "\

@@ -4,9 +4,10 @@ use anyhow::Result;
 use serde_json::json;
 use toolgate::protocol::Duration;
 
-use crate::gate::notes;
-use crate::output::{Output, Safe, count};
-use crate::{Exit, gate};
+use crate::exit::Exit;
+use crate::gate::{self, notes};
+use crate::output::{Output, Safe};
+use crate::table::counted;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -37,7 +38,6 @@ pub fn run(args: Args, output: Output) -> Result<Exit> {
     }
     let idle = std::time::Duration::from_millis(args.older_than.millis());
     let pruned = notes::prune(&*store, idle)?;
-    output
-        .show(&json!({ "pruned": pruned }), |text| writeln!(text, "Deleted {}.", count(pruned as usize, "session")))?;
+    output.show(&json!({ "pruned": pruned }), |text| writeln!(text, "Deleted {}.", counted(pruned, "session")))?;
     Ok(Exit::Fine)
 }

@@ -3,8 +3,8 @@ use std::fmt::Write;
 use anyhow::Result;
 use toolgate::Resolve;
 
-use crate::Exit;
-use crate::gate::requests::{self, Shown};
+use crate::exit::Exit;
+use crate::gate::requests::{self, CallLine};
 use crate::output::Output;
 
 const EXAMPLES: &str = "\
@@ -24,6 +24,6 @@ pub struct Args {
 
 pub fn run(Args { request, reason }: Args, output: Output) -> Result<Exit> {
     let (call, decision) = requests::answer(request, Resolve { reason, ..Resolve::default() })?;
-    output.show(&decision, |text| writeln!(text, "Refused {}", Shown(&call)))?;
+    output.show(&decision, |text| writeln!(text, "Refused {}", CallLine(&call)))?;
     Ok(Exit::Fine)
 }

@@ -1,3 +1,4 @@
+mod summary;
 mod verification;
 
 use std::collections::BTreeMap;
@@ -6,13 +7,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use toolgate::Policy;
-use toolgate::protocol::{Comparison, Replay, Runs, TraceOptions, TraceReport, TraceRow};
+use toolgate::protocol::TraceOptions;
 use toolgate::store::{SqliteStore, Store};
 
-use crate::Exit;
-use crate::output::{BAD, BOLD, Output, Safe};
-use crate::policy::{self, PolicyArgs};
-use crate::table::{Table, counted, number, share};
+use crate::exit::Exit;
+use crate::output::Output;
+use crate::policy;
+use crate::policy_args::PolicyArgs;
 use crate::traces::{TraceArgs, overview};
 
 const EXAMPLES: &str = "\
@@ -30,7 +31,7 @@ const SHOWN_STOPS: u32 = 20;
 
 /// Show what a policy decides on recorded runs, or verify an audit log
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES, mut_arg("traces", |it| it.required(false).required_unless_present("store")))]
+#[command(after_help = EXAMPLES, mut_arg("traces", |arg| arg.required(false).required_unless_present("store")))]
 pub struct Args {
     #[command(flatten)]
     policy: PolicyArgs,
@@ -63,27 +64,35 @@ pub struct Args {
 }
 
 fn head(text: &str) -> Result<(String, String), &'static str> {
-    let is_hash = |hash: &str| hash.len() == 64 && hash.bytes().all(|it| it.is_ascii_hexdigit());
-    let head = text.rsplit_once('=').filter(|(_, hash)| is_hash(hash));
-    head.map(|(id, hash)| (id.into(), hash.into())).ok_or("expected a session's id, `=` and 64 hexadecimal digits")
+    let is_hash = |hash: &str| hash.len() == 64 && hash.bytes().all(|byte| byte.is_ascii_hexdigit());
+    match text.rsplit_once('=') {
+        Some((id, hash)) if is_hash(hash) => Ok((id.into(), hash.into())),
+        _ => Err("expected a session's id, `=` and 64 hexadecimal digits"),
+    }
 }
 
 pub fn run(args: Args, output: Output) -> Result<Exit> {
     let policy = args.policy.load()?;
-    let against = args.against.map(|other| policy::load(Policy::builder().layer(other)));
-    let store = args.store.as_deref().map(open_store).transpose()?;
+    let against = match args.against {
+        Some(other) => Some(policy::load(Policy::builder().layer(other))?.source().clone()),
+        None => None,
+    };
+    let store = match &args.store {
+        Some(place) => Some(open_store(place)?),
+        None => None,
+    };
     let mut heads = BTreeMap::new();
     if let Some(store) = &store {
-        let ids = if args.session.is_empty() { store.sessions().map_err(failed)? } else { args.session };
+        let ids = if args.session.is_empty() { store.sessions().map_err(unreadable_store)? } else { args.session };
         for id in ids {
-            let session = store.session(&id).map_err(failed)?;
+            let session = store.session(&id).map_err(unreadable_store)?;
             let session = session.with_context(|| format!("The store has no session `{id}`."))?;
             heads.insert(id, session);
         }
     }
     let stored = heads.iter().map(|(id, session)| (id.clone(), session.head.clone()));
     let options = TraceOptions {
-        against: against.transpose()?.map(|other| other.source().clone()),
+        against,
         verify: Some(args.verify),
         heads: args.verify.then(|| stored.chain(args.head).collect()),
         by: args.by.clone(),
@@ -91,12 +100,15 @@ pub fn run(args: Args, output: Output) -> Result<Exit> {
         ..TraceOptions::default()
     };
     let reader = args.input.read(&policy, options)?;
-    if let Some(store) = store.filter(|_| args.input.traces.is_empty()) {
+    if let Some(store) = store
+        && args.input.traces.is_empty()
+    {
         for (id, session) in &heads {
-            let (name, lines) = (format!("session {id}"), store.log(id).map_err(failed)?);
+            let name = format!("session {id}");
+            let lines = store.log(id).map_err(unreadable_store)?;
             // A session that is still running may have moved on since its head was read.
             for line in lines.into_iter().take(session.seq as usize) {
-                reader.feed(&name, line + "\n", false)?;
+                reader.feed_line(&name, line)?;
             }
         }
     }
@@ -105,127 +117,35 @@ pub fn run(args: Args, output: Output) -> Result<Exit> {
 
     output.show(&full, |text| {
         writeln!(text, "{}", overview(report))?;
-        if let Some(replay) = report.replay.as_ref().filter(|_| !args.verify && report.against.is_none()) {
-            decisions(text, replay, report)?;
-            stops(text, replay, report.runs, args.limit.unwrap_or(SHOWN_STOPS))?;
+        if let Some(replay) = &report.replay
+            && !args.verify
+            && report.against.is_none()
+        {
+            summary::decisions(text, replay, report)?;
+            summary::stops(text, replay, report.runs, args.limit.unwrap_or(SHOWN_STOPS))?;
         }
-        report.against.iter().try_for_each(|it| changes(text, it))?;
+        if let Some(comparison) = &report.against {
+            summary::changes(text, comparison)?;
+        }
         verification::write(text, &full)
     })?;
-    let has_faults = report.verification.as_ref().is_some_and(|it| it.failed > 0);
-    let has_doubts = args.strict && full.coverage.as_ref().is_some_and(|it| it.chain_only > 0);
-    let has_changes = report.against.as_ref().is_some_and(|it| it.stricter + it.looser > 0);
+    let has_faults = report.verification.as_ref().is_some_and(|verification| verification.failed > 0);
+    let has_doubts = args.strict && full.coverage.as_ref().is_some_and(|coverage| coverage.chain_only > 0);
+    let has_changes = report.against.as_ref().is_some_and(|changes| changes.stricter + changes.looser > 0);
     Ok(if has_faults || has_doubts || has_changes { Exit::Finding } else { Exit::Fine })
 }
 
 fn open_store(place: &str) -> Result<Box<dyn Store>> {
     if place.starts_with("postgres://") || place.starts_with("postgresql://") {
         #[cfg(feature = "postgres")]
-        return Ok(Box::new(toolgate::store::PostgresStore::connect(place).map_err(failed)?));
+        return Ok(Box::new(toolgate::store::PostgresStore::connect(place).map_err(unreadable_store)?));
         #[cfg(not(feature = "postgres"))]
         anyhow::bail!("This build has no PostgreSQL. Install it with `--features postgres`.");
     }
     ensure!(Path::new(place).is_file(), "There is no store at {place}.");
-    Ok(Box::new(SqliteStore::open(place).map_err(failed)?))
+    Ok(Box::new(SqliteStore::open(place).map_err(unreadable_store)?))
 }
 
-fn failed(error: impl fmt::Display) -> anyhow::Error {
+fn unreadable_store(error: impl fmt::Display) -> anyhow::Error {
     anyhow!("The store cannot be read: {error}")
-}
-
-fn decisions(text: &mut String, replay: &Replay, report: &TraceReport) -> fmt::Result {
-    let mut by_code = BTreeMap::new();
-    for it in &replay.decisions {
-        *by_code.entry((it.decision, it.code)).or_insert(0) += it.count;
-    }
-    let mut table = Table::new(&["decision", "code", ">count"]);
-    for ((verdict, code), count) in by_code {
-        table.row([verdict.to_string(), code.to_string(), number(count)]);
-    }
-    write!(text, "\n{table}")?;
-
-    let mut table = Table::new(&["decision", "rule", ">count"]);
-    for (it, rule) in replay.decisions.iter().filter_map(|it| Some((it, it.rule.clone()?))) {
-        table.row([it.decision.to_string(), rule, number(it.count)]);
-    }
-    if !table.rows.is_empty() {
-        write!(text, "\n{table}")?;
-    }
-    if report.skipped > 0 {
-        let events = counted(report.skipped, "event");
-        writeln!(text, "\nSkipped: {events} of no running agent or open call, or that did not fit.")?;
-    }
-    Ok(())
-}
-
-fn stops(text: &mut String, replay: &Replay, runs: Runs, shown: u32) -> fmt::Result {
-    let Replay { stopped, calls_saved, .. } = replay;
-    if stopped.total == 0 {
-        return writeln!(text, "\nNo run would have been stopped.");
-    }
-    let (count, saved) = (counted(stopped.total, "run"), counted(*calls_saved, "call"));
-    writeln!(text, "\n{BOLD}{count} would have been stopped{BOLD:#}, saving {saved}.")?;
-    if runs.unlabelled() < runs.total {
-        let (solved, unsolved) = (share(stopped.solved, runs.solved), share(stopped.unsolved, runs.unsolved));
-        writeln!(text, "Solved: {solved}. Unsolved: {unsolved}.")?;
-    }
-    if replay.groups.len() > 1 {
-        let mut table = Table::new(&["group", ">solved", ">unsolved", ">unlabelled", ">calls saved"]);
-        for group in &replay.groups {
-            let of = |part: fn(Runs) -> u64| match part(group.runs) {
-                0 => "-".into(),
-                all => format!("{} of {}", number(part(group.stopped)), number(all)),
-            };
-            let saved = number(group.calls_saved);
-            table.row([group.name.clone(), of(|it| it.solved), of(|it| it.unsolved), of(Runs::unlabelled), saved]);
-        }
-        write!(text, "\n{table}")?;
-    }
-
-    // Good work that is stopped matters most.
-    let mut listed = Vec::from_iter(&replay.stops);
-    listed.sort_by_key(|it| (it.solved != Some(true), std::cmp::Reverse(it.calls_saved)));
-    listed.truncate(shown as usize);
-    for stop in &listed {
-        let label = stop.solved.map_or("", |solved| if solved { " (solved)" } else { " (unsolved)" });
-        let TraceRow { run, code, .. } = &stop.at;
-        write!(text, "\n{BAD}{code}{BAD:#} {}{label}\n  {}\n", Safe(run), Placed(&stop.at))?;
-    }
-    rest(text, stopped.total, listed.len())
-}
-
-fn changes(text: &mut String, Comparison { stricter, looser, changes }: &Comparison) -> fmt::Result {
-    let why =
-        |code, rule: &Option<String>| rule.as_ref().map_or(format!("{code}"), |rule| format!("{code} {}", Safe(rule)));
-    for (row, other) in changes.iter().filter_map(|row| Some((row, row.against.as_ref()?))) {
-        let (before, after) = (why(row.code, &row.rule), why(other.code, &other.rule));
-        writeln!(text, "\n{BOLD}{} -> {}{BOLD:#}  ({before} -> {after})", row.decision, other.decision)?;
-        writeln!(text, "  {}", Placed(row))?;
-    }
-    rest(text, stricter + looser, changes.len())?;
-    match stricter + looser {
-        0 => writeln!(text, "\nThe other policy changes no verdict."),
-        all => {
-            let (all, stricter, looser) = (counted(all, "verdict"), number(*stricter), number(*looser));
-            writeln!(text, "\nThe other policy changes {all}: {stricter} stricter, {looser} looser.")
-        }
-    }
-}
-
-fn rest(text: &mut String, all: u64, listed: usize) -> fmt::Result {
-    match all.saturating_sub(listed as u64) {
-        0 => Ok(()),
-        rest => writeln!(text, "\n... and {} more, which a higher --limit lists.", number(rest)),
-    }
-}
-
-/// A decision's place, and what it was about.
-struct Placed<'a>(&'a TraceRow);
-
-impl fmt::Display for Placed<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let TraceRow { file, line, tool, summary, .. } = self.0;
-        let tool = tool.as_ref().map(|tool| format!("{tool} ")).unwrap_or_default();
-        write!(f, "{}", Safe(format_args!("{file}:{line}  {tool}{summary}")))
-    }
 }

@@ -3,7 +3,8 @@ use std::io;
 use anyhow::Result;
 use toolgate::protocol::Request;
 
-use crate::{Exit, output};
+use crate::exit::Exit;
+use crate::output;
 
 const EXAMPLES: &str = "\
 Examples:

@@ -4,9 +4,9 @@ use anyhow::{Context, Result};
 use toolgate::protocol::text::is_hidden;
 use toolgate::protocol::{Suggestion, Suggestions, TraceOptions, TraceTask};
 
-use crate::Exit;
+use crate::exit::Exit;
 use crate::output::Output;
-use crate::policy::PolicyArgs;
+use crate::policy_args::PolicyArgs;
 use crate::table::{counted, number, share};
 use crate::traces::{TraceArgs, overview};
 
@@ -42,13 +42,13 @@ pub fn run(args: Args, output: Output) -> Result<Exit> {
 }
 
 fn yaml(text: &mut String, Suggestions { prompts, without_rule, allow }: &Suggestions) -> fmt::Result {
-    let removed = allow.iter().map(|it| it.prompts).sum();
+    let removed = allow.iter().map(|suggestion| suggestion.prompts).sum();
     writeln!(text, "# Prompts that these rules remove: {}.", share(removed, *prompts))?;
     if *without_rule > 0 {
         writeln!(text, "# Prompts with no rule that is safe to suggest: {}.", number(*without_rule))?;
     }
     writeln!(text, "allow:{}", if allow.is_empty() { " []" } else { "" })?;
-    let widths = allow.iter().flat_map(|it| &it.rules).map(|rule| quoted(rule).chars().count());
+    let widths = allow.iter().flat_map(|suggestion| &suggestion.rules).map(|rule| quoted(rule).chars().count());
     let width = widths.filter(|&width| width <= 60).max().unwrap_or(0);
     for Suggestion { rules, prompts } in allow {
         for (index, rule) in rules.iter().enumerate() {

@@ -3,9 +3,10 @@ use std::fmt::Write;
 use anyhow::{Result, ensure};
 use toolgate::protocol::TestReport;
 
+use crate::diagnostics;
+use crate::exit::Exit;
 use crate::output::{BAD, GOOD, Output, Safe};
-use crate::policy::PolicyArgs;
-use crate::{Exit, diagnostics};
+use crate::policy_args::PolicyArgs;
 
 const EXAMPLES: &str = "\
 Examples:

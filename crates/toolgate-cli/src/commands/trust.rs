@@ -6,9 +6,10 @@ use anyhow::{Context, Result};
 use serde_json::json;
 use toolgate::Policy;
 
+use crate::exit::Exit;
 use crate::gate::{places, trust};
 use crate::output::{Output, Safe};
-use crate::{Exit, policy};
+use crate::policy;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -41,8 +42,10 @@ pub fn run(args: Args, output: Output) -> Result<Exit> {
     }
     let pin = trust::pin(&file, &policy::load(Policy::builder().layer(&file))?)?;
     output.show(&json!({ "trusted": pin }), |text| {
-        let line = |(name, digest)| writeln!(text, "Trusted {} (sha256 {digest:.12})", Safe(name));
-        pin.iter().try_for_each(line)
+        for (name, digest) in &pin {
+            writeln!(text, "Trusted {} (sha256 {digest:.12})", Safe(name))?;
+        }
+        Ok(())
     })?;
     Ok(Exit::Fine)
 }

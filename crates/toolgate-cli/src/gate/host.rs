@@ -46,9 +46,9 @@ impl Agent {
             Self::Codex => ("codex", Some("Bash")),
             Self::Gemini => ("gemini-cli", Some("run_shell_command")),
         };
-        let text = match powershell.filter(|_| cfg!(windows)) {
-            Some(tool) => format!("use: {set}\ntools: {{ {tool}: {{ dialect: powershell }} }}"),
-            None => format!("use: {set}"),
+        let text = match powershell {
+            Some(tool) if cfg!(windows) => format!("use: {set}\ntools: {{ {tool}: {{ dialect: powershell }} }}"),
+            _ => format!("use: {set}"),
         };
         let name = format!("the tools of {self}");
         Policy::builder().text(&name, text).layer(name)
@@ -71,7 +71,7 @@ impl Agent {
 }
 
 /// Every file in which a hook or a proxy could be switched off.
-pub fn settings(workspace: &Path) -> Result<Vec<PathBuf>> {
+pub fn settings_files(workspace: &Path) -> Result<Vec<PathBuf>> {
     let mut files = vec![workspace.join(".mcp.json"), places::home()?.join(".claude.json")];
     for scope in [Some(workspace), None] {
         for agent in [Agent::Claude, Agent::Codex, Agent::Gemini] {
@@ -119,8 +119,10 @@ impl Host {
     /// A sentence for each setting of the policy that can have no effect here.
     pub fn unenforced(self, policy: &Policy) -> Result<Vec<String>> {
         let plain = Policy::from_text("{}")?;
-        let (profile, usual) = (policy.profile(), &plain.profile().safeguards);
-        let (guards, safeguards) = (&profile.guards, &profile.safeguards);
+        let usual = &plain.profile().safeguards;
+        let profile = policy.profile();
+        let guards = &profile.guards;
+        let safeguards = &profile.safeguards;
         let is_set = |own: Option<u32>, usual| own.is_some() && own != usual;
         let input = safeguards.per_turn_input_max;
         let misses_children = matches!(self, Self::Mcp | Self::Agent(Agent::Gemini));
@@ -133,9 +135,12 @@ impl Host {
             ("max_agents", misses_children && is_set(safeguards.max_agents, usual.max_agents), "sub-agents"),
             ("max_depth_below", is_set(safeguards.max_depth_below, usual.max_depth_below), "which agent starts which"),
         ];
-        let unseen = settings.into_iter().filter(|(_, is_set, _)| *is_set);
-        let mut notices: Vec<_> =
-            unseen.map(|(name, _, what)| format!("`{name}` is not enforced: {self} cannot see {what}.")).collect();
+        let mut notices = Vec::new();
+        for (name, is_unenforced, unseen) in settings {
+            if is_unenforced {
+                notices.push(format!("`{name}` is not enforced: {self} cannot see {unseen}."));
+            }
+        }
         if guards.max_total_cost.is_some() {
             notices.push(format!("`max_total_cost` counts only tools' declared costs: {self} cannot see the model's."));
         }

@@ -15,7 +15,8 @@ use serde::{Deserialize, Serialize};
 use toolgate::Error;
 use toolgate::store::{SessionRecord, Store};
 
-use super::{digest, places};
+use super::digest::digest;
+use super::places;
 use crate::edit;
 
 /// How many pruned sessions are remembered, each by an empty file.

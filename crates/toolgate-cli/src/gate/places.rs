@@ -66,6 +66,10 @@ pub fn is_there(file: &Path) -> bool {
 /// A path's one name, so that what is pinned for it is found again.
 pub fn real(path: &Path) -> Result<PathBuf> {
     // Windows would answer in a form that no agent writes its paths in.
-    let followed = if cfg!(windows) { None } else { path.canonicalize().ok() };
-    Ok(followed.map_or_else(|| std::path::absolute(path), Ok)?)
+    if !cfg!(windows)
+        && let Ok(followed) = path.canonicalize()
+    {
+        return Ok(followed);
+    }
+    Ok(std::path::absolute(path)?)
 }

@@ -1,19 +1,22 @@
 //! Requests that wait for a person at another terminal.
 
-use std::fmt::{self, Write};
+use std::fmt::{self, Display};
 
 use anyhow::{Context, Result};
 use serde_json::Value;
 use toolgate::store::PendingFilter;
 use toolgate::{Call, Decision, Resolve};
 
-use super::Setup;
+use super::decide;
+use super::setup::Setup;
+use super::store::store;
 use crate::output::Safe;
 
 /// All the reasons for an ask, as one text.
 pub fn reasons(ask: &Decision) -> String {
-    let all = [&ask.reason].into_iter().chain(ask.also.iter().map(|concern| &concern.reason));
-    Vec::from_iter(all.map(String::as_str)).join(" ")
+    let mut all = vec![ask.reason.as_str()];
+    all.extend(ask.also.iter().map(|concern| concern.reason.as_str()));
+    all.join(" ")
 }
 
 /// What to tell a model whose host cannot put the question to anyone.
@@ -27,32 +30,39 @@ pub fn how_to_approve(ask: &Decision) -> String {
 }
 
 pub fn approving_line(ask: &Decision) -> Option<String> {
-    let role = ask.role.iter().filter_map(|role| shlex::try_quote(role).ok());
-    let role: String = role.map(|role| format!(" --role {role}")).collect();
-    Some(format!("toolgate approve {}{role}", ask.request.as_ref()?))
+    let mut line = format!("toolgate approve {}", ask.request.as_ref()?);
+    if let Some(role) = &ask.role
+        && let Ok(role) = shlex::try_quote(role)
+    {
+        line += &format!(" --role {role}");
+    }
+    Some(line)
 }
 
 /// Answers a request under its session's own policy, and returns the call with its fate.
 pub fn answer(token: String, resolve: Resolve) -> Result<(Call, Decision)> {
-    let store = super::store()?;
+    let store = store()?;
     let filter = PendingFilter { request: Some(token.clone()), ..PendingFilter::default() };
     let waiting = store.pending(&filter).map_err(toolgate::Error::Store)?.pop();
     let waiting =
         waiting.with_context(|| format!("no request `{token}` is pending; `toolgate pending` lists those that are"))?;
     let session = Setup::from_labels(waiting.labels)?.policy()?.resume(store, &waiting.session)?;
     let by = ["USER", "USERNAME"].into_iter().find_map(|name| std::env::var(name).ok());
-    let decision = super::decide(&session, Resolve { request: Some(token), by, ..resolve })?;
+    let decision = decide(&session, Resolve { request: Some(token), by, ..resolve })?;
     Ok((waiting.pending.call, decision))
 }
 
 /// A call on one line, with nothing left out.
-pub struct Shown<'a>(pub &'a Call);
+pub struct CallLine<'a>(pub &'a Call);
 
-impl fmt::Display for Shown<'_> {
+impl Display for CallLine<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Call { server, tool, args, .. } = self.0;
-        let mut text = server.as_ref().map_or_else(|| tool.clone(), |it| format!("{it}/{tool}"));
-        write!(text, " {}", Value::Object(args.clone()))?;
-        Safe(text).fmt(f)
+        let args = Value::Object(args.clone());
+        let line = match server {
+            Some(server) => format!("{server}/{tool} {args}"),
+            None => format!("{tool} {args}"),
+        };
+        Safe(line).fmt(f)
     }
 }

@@ -7,8 +7,11 @@ use std::{fs, io};
 use anyhow::Result;
 use toolgate::{Policy, PolicyBuilder};
 
-use super::{digest, places};
+use super::digest::digest;
+use super::places;
+use super::store::store;
 use crate::edit;
+use crate::text::BOM;
 
 /// The digest of a policy's file, and of each that it extends.
 pub type Pin = BTreeMap<String, String>;
@@ -18,7 +21,7 @@ pub fn pin(file: &Path, policy: &Policy) -> Result<Pin> {
     let texts = policy.source().files.iter();
     let pin: Pin = texts.map(|(name, text)| (name.clone(), digest(text))).collect();
     // The store makes the state's folder, for its owner alone.
-    super::store()?;
+    store()?;
     edit::write(&record(file)?, &serde_json::to_string_pretty(&pin)?)?;
     Ok(pin)
 }
@@ -26,8 +29,9 @@ pub fn pin(file: &Path, policy: &Policy) -> Result<Pin> {
 /// Tells whether there was anything to forget.
 pub fn unpin(file: &Path) -> Result<bool> {
     match fs::remove_file(record(file)?) {
+        Ok(()) => Ok(true),
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(false),
-        removed => Ok(removed.map(|()| true)?),
+        Err(error) => Err(error.into()),
     }
 }
 
@@ -38,12 +42,24 @@ pub fn load(file: &Path) -> Option<Policy> {
 
 /// The same, on top of other layers. What is compared is what was loaded, so no write can come between.
 pub fn load_over(layers: PolicyBuilder, file: &Path) -> Option<Policy> {
-    let pin: Pin = serde_json::from_slice(&fs::read(record(file).ok()?).ok()?).ok()?;
-    pin.get(file.to_str()?).filter(|_| file.is_file())?;
+    let recorded = fs::read(record(file).ok()?).ok()?;
+    let pin: Pin = serde_json::from_slice(&recorded).ok()?;
+    if !pin.contains_key(file.to_str()?) || !file.is_file() {
+        return None;
+    }
     let policy = layers.layer(file).load().ok()?;
     let texts = &policy.source().files;
-    let is_pinned = |(name, pinned): (&String, &String)| texts.get(name).is_some_and(|text| digest(text) == *pinned);
-    pin.iter().all(is_pinned).then_some(policy)
+    for (name, pinned) in &pin {
+        if !is_digest_of(pinned, texts.get(name)?) {
+            return None;
+        }
+    }
+    Some(policy)
+}
+
+/// Release 0.1.0 pinned a file's byte order mark along with its text, and those pins still hold.
+fn is_digest_of(pinned: &str, text: &str) -> bool {
+    pinned == digest(text) || pinned == digest(format!("{BOM}{text}"))
 }
 
 /// A policy's file as a hook will name it. A link stays one, since another project may hold its target.

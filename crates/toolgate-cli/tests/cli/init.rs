@@ -116,3 +116,15 @@ fn a_hook_from_an_earlier_init_works_and_its_user_is_told_to_renew_it() {
         assert_eq!(agent.send("UserPromptSubmit", json!({ "session_id": "next" })).stdout, "");
     }
 }
+
+#[test]
+fn settings_keep_their_byte_order_mark_and_line_ends() {
+    let saved = "\u{feff}{\r\n  \"model\": \"a\"\r\n}\r\n";
+    let folder = Folder::new().with(".claude/settings.json", saved);
+    let settings = || fs::read_to_string(folder.path(".claude/settings.json")).unwrap();
+    folder.run(&["init", "--hook", "claude"]);
+    assert!(settings().starts_with("\u{feff}{\r\n") && settings().contains("PreToolUse"));
+    assert!(!settings().replace("\r\n", "").contains('\n'));
+    folder.run(&["init", "--hook", "claude", "--undo"]);
+    assert_eq!(settings(), saved);
+}

@@ -1,6 +1,7 @@
 use std::fs;
 
 use serde_json::json;
+use sha2::{Digest, Sha256};
 
 use crate::hook::{Agent, user_with};
 
@@ -22,6 +23,19 @@ fn a_projects_policy_only_tightens_until_its_texts_are_pinned() {
     folder.run(&["trust", "work"]);
     folder.run(&["trust", "--revoke", "work/toolgate.yaml"]);
     assert_eq!(verdicts(), ["ask", "deny", "deny"]);
+}
+
+#[test]
+fn a_pin_that_counts_the_byte_order_mark_still_holds() {
+    let saved = "\u{feff}allow: [run(make)]";
+    let folder = user_with("{}").with("work/toolgate.yaml", saved);
+    let mut pin = folder.run(&["trust", "work", "--json"]).json()["trusted"].take();
+    for digest in pin.as_object_mut().unwrap().values_mut() {
+        *digest = json!(format!("{:x}", Sha256::digest(saved)));
+    }
+    let record = fs::read_dir(folder.path("home/.local/state/toolgate/trusted")).unwrap().next().unwrap();
+    fs::write(record.unwrap().path(), pin.to_string()).unwrap();
+    assert_eq!(Agent::new(&folder, "claude", &["--only-gate"]).shell("make").verdict(), "allow");
 }
 
 #[test]

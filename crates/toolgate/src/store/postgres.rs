@@ -1,30 +1,41 @@
-use std::sync::Mutex;
-use std::sync::atomic::AtomicUsize;
-use std::sync::atomic::Ordering::Relaxed;
 use std::thread;
 use std::time::Duration;
 
+use deadpool::managed::{Manager, Metrics, Pool, PoolError, RecycleResult};
+use futures_lite::future::block_on;
 use postgres::types::{ToSql, Type};
 use postgres::{Client, Config, IsolationLevel, NoTls, Row};
 use toolgate_protocol::Commit;
 
 use super::{PendingFilter, SessionRecord, Step, Store, StoreError, StoredPending, millis};
 use crate::Error;
-use crate::system::lock;
 
 /// The most connections that one store opens. An event holds one for about a millisecond.
-const CONNECTIONS: usize = 4;
+const MAX_CONNECTIONS: usize = 4;
 /// How long a server may be silent before it counts as down.
 const PATIENCE: Duration = Duration::from_secs(10);
 
-type Connect = dyn Fn() -> Result<Client, postgres::Error> + Send + Sync;
+/// How the pool makes and tests connections. `deadpool` does both on the caller's thread, so a failure
+/// comes back at once, with its cause.
+struct Connector(Box<dyn Fn() -> Result<Client, postgres::Error> + Send + Sync>);
+
+impl Manager for Connector {
+    type Type = Client;
+    type Error = postgres::Error;
+
+    async fn create(&self) -> Result<Client, postgres::Error> {
+        (self.0)()
+    }
+
+    async fn recycle(&self, client: &mut Client, _: &Metrics) -> RecycleResult<postgres::Error> {
+        Ok(client.is_valid(PATIENCE)?)
+    }
+}
 
 /// A store for a fleet, on the same schema as the npm package's. Events take their time from the
 /// database. A lost connection is made again at the next event.
 pub struct PostgresStore {
-    connect: Box<Connect>,
-    pool: [Mutex<Option<Client>>; CONNECTIONS],
-    next: AtomicUsize,
+    pool: Pool<Connector>,
 }
 
 impl PostgresStore {
@@ -50,20 +61,18 @@ impl PostgresStore {
     pub fn with_connector(
         connect: impl Fn() -> Result<Client, postgres::Error> + Send + Sync + 'static,
     ) -> crate::Result<Self> {
-        let store = Self { connect: Box::new(connect), pool: Default::default(), next: 0.into() };
+        let pool = Pool::builder(Connector(Box::new(connect))).max_size(MAX_CONNECTIONS).build();
+        let store = Self { pool: pool.map_err(|error| Error::Store(error.into()))? };
         let schema = include_str!("postgres.sql");
         store.with(|client| Ok(client.batch_execute(schema)?)).map_err(Error::Store)?;
         Ok(store)
     }
 
     fn with<T: Send>(&self, work: impl FnOnce(&mut Client) -> Result<T, StoreError> + Send) -> Result<T, StoreError> {
-        let idle = self.pool.iter().find_map(|slot| slot.try_lock().ok());
-        let in_turn = || self.pool.get(self.next.fetch_add(1, Relaxed) % CONNECTIONS).map(lock);
-        let mut slot = idle.or_else(in_turn).ok_or("the pool is empty")?;
-        let slot = &mut *slot;
-        apart(|| {
-            let sound = slot.take().and_then(|mut client| client.is_valid(PATIENCE).ok().map(|()| client));
-            work(slot.insert(sound.map_or_else(&self.connect, Ok)?))
+        apart(|| match block_on(self.pool.get()) {
+            Ok(mut client) => work(&mut client),
+            Err(PoolError::Backend(error)) => Err(error.into()),
+            Err(error) => Err(error.into()),
         })?
     }
 
@@ -152,7 +161,7 @@ impl Store for PostgresStore {
 
 impl Drop for PostgresStore {
     fn drop(&mut self) {
-        let _ = apart(|| self.pool = Default::default());
+        let _ = apart(|| self.pool.close());
     }
 }
 

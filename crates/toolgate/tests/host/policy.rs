@@ -38,7 +38,8 @@ fn a_file_that_cannot_be_read_says_why() {
     let folder = tempfile::tempdir().unwrap();
     let file = folder.path().join("policy.yaml");
     for (bytes, code, cause) in [
-        (b"name: caf\xe9".to_vec(), ErrorCode::BadPolicy, "neither UTF-8 nor UTF-16"),
+        (b"#\nname: caf\xe9".to_vec(), ErrorCode::BadPolicy, "line 2 is neither UTF-8 nor UTF-16"),
+        (b"\xff\xfe#\0\n".to_vec(), ErrorCode::BadPolicy, "neither UTF-8 nor UTF-16"),
         (vec![b'#'; 3 << 20], ErrorCode::TooLarge, "1 MiB"),
         (b"extends: ./absent.yaml".to_vec(), ErrorCode::MissingFile, "absent.yaml"),
         (b"extends: ..".to_vec(), ErrorCode::MissingFile, "not a regular file"),

@@ -100,7 +100,8 @@ async fn time_is_the_databases_and_a_restart_is_ridden_out() {
     assert!(server.crash());
     let outcome = session.run_async(call("2", "b", json!({})), async |args| Ok::<_, ()>(args)).await;
     assert_eq!((outcome.decision.code, outcome.result), (Code::GateError, None));
-    assert!(PostgresStore::connect(&server.url()).is_err());
+    let error = PostgresStore::connect(&server.url()).err().unwrap();
+    assert!(error.to_string().contains("refused"), "{error}");
 
     server.start();
     assert_eq!(session.decide(call("3", "c", json!({}))).decision, Verdict::Allow);

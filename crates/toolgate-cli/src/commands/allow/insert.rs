@@ -8,18 +8,17 @@ use serde_json::Value;
 use crate::edit;
 
 pub fn allow(text: &str, rule: &str) -> Result<String> {
-    let (mark, body) = edit::split_mark(text);
-    let (settings, mut rules) = parts(body)?;
+    let (settings, mut rules) = parts(text)?;
     if rules.iter().any(|known| known == rule) {
         return Ok(text.into());
     }
-    let after = in_json(body, rule).unwrap_or_else(|| in_yaml(body, rule));
+    let after = in_json(text, rule).unwrap_or_else(|| in_yaml(text, rule));
     rules.push(rule.into());
     let is_exact = |(new_settings, new_rules): (Value, Vec<Value>)| {
         new_settings == settings && new_rules.len() == rules.len() && rules.iter().all(|rule| new_rules.contains(rule))
     };
     ensure!(parts(&after).is_ok_and(is_exact), "its layout is unusual; add the rule by hand");
-    Ok(format!("{mark}{after}"))
+    Ok(after)
 }
 
 /// Everything but the allow rules, and those.
@@ -43,10 +42,12 @@ fn in_json(text: &str, rule: &str) -> Option<String> {
 fn in_yaml(text: &str, rule: &str) -> String {
     let end = if text.contains("\r\n") { "\r\n" } else { "\n" };
     let quoted = Value::from(rule).to_string();
-    let is_plain = serde_yaml::from_str::<Vec<Value>>(&format!("- {rule}")).is_ok_and(|it| it == [rule]);
+    let is_plain = serde_yaml::from_str::<Vec<Value>>(&format!("- {rule}")).is_ok_and(|list| list == [rule]);
     let item = if is_plain { rule } else { &quoted };
     let mut lines: Vec<String> = text.split_inclusive('\n').map(String::from).collect();
-    if let Some(last) = lines.last_mut().filter(|last| !last.ends_with('\n')) {
+    if let Some(last) = lines.last_mut()
+        && !last.ends_with('\n')
+    {
         last.push_str(end);
     }
 
@@ -74,7 +75,7 @@ fn in_yaml(text: &str, rule: &str) -> String {
             }
         }
         _ => {
-            let indent = below.first().map_or(2, |(_, it)| it.len() - it.trim_start().len());
+            let indent = below.first().map_or(2, |(_, line)| line.len() - line.trim_start().len());
             let last = below.last().map_or(key, |(at, _)| *at);
             lines.insert(last + 1, format!("{:indent$}- {item}{end}", ""));
         }

@@ -3,7 +3,8 @@
 
 use std::fmt::{self, Write};
 
-use super::{View, about, plot};
+use super::plot;
+use super::view::{View, about};
 use crate::table::Table;
 use crate::traces::overview;
 
@@ -27,10 +28,11 @@ pub fn write(html: &mut String, view: &View<'_>) -> fmt::Result {
     table(html, &view.totals())?;
     writeln!(html, "<p>{}</p>\n<div class=\"pair\">", view.remarks().join(" "))?;
     table(html, &view.summary())?;
-    match view.yaml() {
-        yaml if yaml.is_empty() => writeln!(html, "</div>")?,
-        yaml => writeln!(html, "<pre>{yaml}</pre></div>")?,
+    let yaml = view.yaml();
+    if !yaml.is_empty() {
+        write!(html, "<pre>{yaml}</pre>")?;
     }
+    writeln!(html, "</div>")?;
     for curve in view.curves() {
         let setting = &curve.setting;
         writeln!(
@@ -57,7 +59,9 @@ fn table(html: &mut String, Table { header, rows }: &Table) -> fmt::Result {
     }
     for row in rows {
         write!(html, "\n<tr>")?;
-        row.iter().zip(header).try_for_each(|(cell, title)| write!(html, "<td{}>{cell}</td>", class(title)))?;
+        for (cell, title) in row.iter().zip(header) {
+            write!(html, "<td{}>{cell}</td>", class(title))?;
+        }
     }
     writeln!(html, "</table></div>")
 }

@@ -4,7 +4,7 @@ use std::fmt::{self, Write};
 
 use toolgate::protocol::{Candidate, Curve, Runs};
 
-use super::{Series, View, value};
+use super::view::{Series, View, value};
 use crate::table::number;
 
 const LEFT: f64 = 50.0;
@@ -13,7 +13,7 @@ const TOP: f64 = 76.0;
 const BOTTOM: f64 = 250.0;
 /// The room between 0 and 1, in powers of ten.
 const FLOOR: f64 = 0.5;
-const MOST_TICKS: usize = 12;
+const MAX_TICKS: usize = 12;
 
 struct Plot<'a> {
     curve: &'a Curve,
@@ -24,13 +24,14 @@ struct Plot<'a> {
 
 /// Bars: the runs for which each value is the tightest that lets them through.
 pub fn reached(svg: &mut String, view: &View<'_>, curve: &Curve) -> fmt::Result {
-    let plot = Plot::begin(svg, view, curve, "Runs that need each value", |it| it.reached)?;
+    let plot = Plot::begin(svg, view, curve, "Runs that need each value", |candidate| candidate.reached)?;
     let width = (plot.step() * 0.8 / view.series().count() as f64).min(18.0);
     let left = width * view.series().count() as f64 / 2.0;
     for (slot, series) in view.series().enumerate() {
         write!(svg, r#"<g class="{}">"#, series.name)?;
         for (x, y, tip) in plot.points(series).filter(|(_, y, _)| *y < BOTTOM) {
-            let (x, height) = (x - left + width * slot as f64, BOTTOM - y);
+            let x = x - left + width * slot as f64;
+            let height = BOTTOM - y;
             write!(svg, r#"<rect x="{x:.1}" y="{y:.1}" width="{width:.1}" height="{height:.1}">{tip}</rect>"#)?;
         }
         writeln!(svg, "</g>")?;
@@ -40,7 +41,7 @@ pub fn reached(svg: &mut String, view: &View<'_>, curve: &Curve) -> fmt::Result 
 
 /// Lines: the runs that each value stops.
 pub fn stopped(svg: &mut String, view: &View<'_>, curve: &Curve) -> fmt::Result {
-    let plot = Plot::begin(svg, view, curve, "Runs that each value stops", |it| it.stopped)?;
+    let plot = Plot::begin(svg, view, curve, "Runs that each value stops", |candidate| candidate.stopped)?;
     for series in view.series() {
         let points: String = plot.points(series).map(|(x, y, _)| format!("{x:.1},{y:.1} ")).collect();
         write!(svg, r#"<g class="{}"><polyline points="{points}"/>"#, series.name)?;
@@ -61,7 +62,10 @@ impl<'a> Plot<'a> {
         title: &str,
         runs: fn(&Candidate) -> Runs,
     ) -> Result<Self, fmt::Error> {
-        let counts = curve.candidates.iter().flat_map(|it| view.series().map(move |series| (series.count)(runs(it))));
+        let counts = curve
+            .candidates
+            .iter()
+            .flat_map(|candidate| view.series().map(move |series| (series.count)(runs(candidate))));
         let decades = counts.max().unwrap_or(0).saturating_sub(1).max(1).ilog10() + 1;
         let plot = Self { curve, runs, decades };
         let setting = &curve.setting;
@@ -87,8 +91,8 @@ impl<'a> Plot<'a> {
             writeln!(svg, r#"<text x="{}" y="{:.1}" text-anchor="end">{}</text>"#, LEFT - 6.0, y + 4.0, number(count))?;
         }
         let candidates = &self.curve.candidates;
-        for (index, it) in candidates.iter().enumerate().step_by(candidates.len().div_ceil(MOST_TICKS).max(1)) {
-            let label = value(self.curve, it.value).replace(",000,000", "M").replace(",000", "k");
+        for (index, candidate) in candidates.iter().enumerate().step_by(candidates.len().div_ceil(MAX_TICKS).max(1)) {
+            let label = value(self.curve, candidate.value).replace(",000,000", "M").replace(",000", "k");
             writeln!(
                 svg,
                 r#"<text x="{:.1}" y="{}" text-anchor="middle">{label}</text>"#,
@@ -107,10 +111,13 @@ impl<'a> Plot<'a> {
     fn marks(&self, svg: &mut String) -> fmt::Result {
         let Curve { current, recommended, candidates, .. } = self.curve;
         for (name, marked, y) in [("current", current, TOP - 22.0), ("recommended", recommended, TOP - 8.0)] {
-            let Some((index, it)) = candidates.iter().enumerate().find(|(_, it)| Some(it.value) == *marked) else {
+            let Some((index, candidate)) =
+                candidates.iter().enumerate().find(|(_, candidate)| Some(candidate.value) == *marked)
+            else {
                 continue;
             };
-            let (x, label) = (self.x(index), value(self.curve, it.value));
+            let x = self.x(index);
+            let label = value(self.curve, candidate.value);
             let (anchor, gap) = if x > RIGHT - 150.0 { ("end", -5.0) } else { ("start", 5.0) };
             write!(svg, r#"<path class="mark" d="M{x:.1} {}V{BOTTOM}"/>"#, y - 9.0)?;
             writeln!(svg, r#"<text x="{:.1}" y="{y}" text-anchor="{anchor}">{name} {label}</text>"#, x + gap)?;
@@ -120,9 +127,10 @@ impl<'a> Plot<'a> {
 
     /// Each candidate's place, and its tooltip.
     fn points(&self, series: &'a Series) -> impl Iterator<Item = (f64, f64, String)> {
-        self.curve.candidates.iter().enumerate().map(move |(index, it)| {
-            let count = (series.count)((self.runs)(it));
-            let tip = format!("<title>{}: {} {}</title>", value(self.curve, it.value), number(count), series.name);
+        self.curve.candidates.iter().enumerate().map(move |(index, candidate)| {
+            let count = (series.count)((self.runs)(candidate));
+            let tip =
+                format!("<title>{}: {} {}</title>", value(self.curve, candidate.value), number(count), series.name);
             (self.x(index), self.y(count), tip)
         })
     }

@@ -10,7 +10,8 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use toolgate::{Call, CallResult, Code, Decision, Verdict};
 
-use super::{Args, Happening, Message};
+use super::args::Args;
+use super::message::{Happening, Message, tool_call};
 use crate::gate::requests::{approving_line, how_to_approve, reasons};
 use crate::gate::{Agent, digest};
 
@@ -98,7 +99,7 @@ pub fn read(text: &str, agent: Agent) -> Result<Message> {
         "BeforeTool" => anyhow::bail!("`BeforeTool` is an event of Gemini CLI"),
         _ => Happening::Other,
     };
-    let project = env::var("CLAUDE_PROJECT_DIR").ok().filter(|_| agent == Agent::Claude);
+    let project = if agent == Agent::Claude { env::var("CLAUDE_PROJECT_DIR").ok() } else { None };
     let worktree = input.worktree();
     let transcript = input.transcript_path;
     let folder = project.or(input.workspace_cwd).unwrap_or(input.cwd).into();
@@ -140,12 +141,14 @@ impl Input {
 
     fn call(&self) -> Result<Call> {
         let name = self.tool_name.as_deref().context("`tool_name` is missing")?;
-        let call = super::call(self.id()?, name.into(), self.tool_input.clone(), &SHELLS);
+        let call = tool_call(self.id()?, name.into(), self.tool_input.clone(), &SHELLS);
         let call = Call { cwd: Some(self.cwd.clone()), ..call };
         let joined = name.strip_prefix("mcp__").unwrap_or_default();
         let Some((server, tool)) = joined.split_once("__") else { return Ok(call) };
         let mut call = Call { server: Some(server.into()), tool: tool.into(), ..call };
-        if let Some(alias) = self.configured_name(joined).filter(|alias| *alias != format!("{server}/{tool}")) {
+        if let Some(alias) = self.configured_name(joined)
+            && alias != format!("{server}/{tool}")
+        {
             call.facts.insert("toolgate.alias".into(), alias.into());
         }
         Ok(call)
@@ -162,8 +165,9 @@ impl Input {
 
     fn result(&self, agent: Agent) -> Result<CallResult> {
         let response = &self.tool_response;
-        let has =
-            |value: &Value, field| value.get(field).is_some_and(|it| !matches!(it, Value::Null | Value::Bool(false)));
+        let has = |value: &Value, field| {
+            value.get(field).is_some_and(|value| !matches!(value, Value::Null | Value::Bool(false)))
+        };
         // Codex gives a command's output without its exit code. Claude Code reports a command as done
         // when it moves to the background, and when it takes a failing code to be harmless.
         let is_shell = self.tool_name.as_deref().is_some_and(|tool| SHELLS.contains(&tool));
@@ -201,7 +205,7 @@ pub fn reply(answer: &Decision, role: Role) -> Value {
         Verdict::Stop => json!({
             "continue": false,
             "stopReason": reason,
-            "hookSpecificOutput": specific("deny", &reason),
+            "hookSpecificOutput": hook_output("deny", &reason),
         }),
     };
     if role == Role::SkillGate {
@@ -231,10 +235,10 @@ pub fn reply_to_codex(answer: &Decision) -> Value {
 }
 
 pub fn decision(verdict: &str, reason: &str) -> Value {
-    json!({ "hookSpecificOutput": specific(verdict, reason) })
+    json!({ "hookSpecificOutput": hook_output(verdict, reason) })
 }
 
-fn specific(verdict: &str, reason: &str) -> Value {
+fn hook_output(verdict: &str, reason: &str) -> Value {
     json!({
         "hookEventName": "PreToolUse",
         "permissionDecision": verdict,

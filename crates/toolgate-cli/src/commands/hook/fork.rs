@@ -8,8 +8,10 @@ use anyhow::Result;
 use toolgate::Error;
 use toolgate::protocol::Mark;
 
-use super::session::{HookSession, stored_id};
-use super::{Args, Message, transcript};
+use super::args::Args;
+use super::hook_session::{HookSession, stored_id};
+use super::message::Message;
+use super::transcript;
 use crate::gate::Setup;
 use crate::gate::notes::{self, Note, Notes};
 

@@ -11,7 +11,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use toolgate::{Call, CallResult, Decision, Verdict};
 
-use super::{Happening, Message};
+use super::message::{Happening, Message, tool_call};
 use crate::gate::digest;
 use crate::gate::requests::how_to_approve;
 
@@ -78,10 +78,10 @@ pub fn add_readings(call: &mut Call) -> Result<()> {
             ("paths", if path == text("file_path") { Vec::new() } else { vec![path] })
         }
         // A URI may have its server's name before it.
-        "read_mcp_resource" => {
-            let uri = text("uri").split_once(':').map(|(_, uri)| uri);
-            ("uris", uri.into_iter().filter(|uri| !uri.starts_with("//")).map(String::from).collect())
-        }
+        "read_mcp_resource" => match text("uri").split_once(':') {
+            Some((_, uri)) if !uri.starts_with("//") => ("uris", vec![uri.into()]),
+            _ => return Ok(()),
+        },
         "web_fetch" => {
             let words = text("prompt").split(wrapper::is_space);
             ("urls", words.filter(|word| word.contains("://")).map(String::from).collect())
@@ -99,9 +99,10 @@ impl Input {
     /// tells a second call from the first one sent again.
     fn call(&self) -> Result<Call> {
         let name = self.tool_name.clone().context("`tool_name` is missing")?;
-        let mut call = super::call(String::new(), name, self.tool_input.clone(), &[SHELL]);
+        let mut call = tool_call(String::new(), name, self.tool_input.clone(), &[SHELL]);
         if let Some(McpContext { server_name, tool_name }) = &self.mcp_context {
-            (call.server, call.tool) = (Some(server_name.clone()), tool_name.clone());
+            call.server = Some(server_name.clone());
+            call.tool = tool_name.clone();
         }
         let id = digest(json!([call.server, call.tool, call.args]).to_string());
         Ok(Call { id, cwd: Some(self.cwd.clone()), claim: true, ..call })
@@ -119,11 +120,11 @@ impl Input {
         if self.tool_name.as_deref() != Some(SHELL) {
             return Ok(result);
         }
-        // How a command ended is told in lines after its output, with a process id that always differs.
+        // How a command ended is with_warning in lines after its output, with a process id that always differs.
         let lines = || report.lines().filter(|line| !line.starts_with("Process Group PGID:"));
         let says = |start: &str| lines().any(|line| line.starts_with(start));
         let is_background = self.tool_input.get("is_background") == Some(&Value::Bool(true));
-        let has_bad_code = lines().filter_map(|it| it.strip_prefix("Exit Code: ")).any(|it| it != "0");
+        let has_bad_code = lines().filter_map(|line| line.strip_prefix("Exit Code: ")).any(|code| code != "0");
         Ok(CallResult {
             digest: Some(digest(Vec::from_iter(lines()).join("\n"))),
             failed: result.failed || has_bad_code,
@@ -135,17 +136,17 @@ impl Input {
 
 /// Its undocumented `ask` ends a headless run without a word, so an ask is a denial here.
 pub fn reply(answer: &Decision) -> Value {
-    let told = |text: &str| {
-        let warning = answer.warning.iter().map(String::as_str);
-        Vec::from_iter(["toolgate:", text].into_iter().chain(warning)).join(" ")
+    let with_warning = |text: &str| match &answer.warning {
+        Some(warning) => format!("toolgate: {text} {warning}"),
+        None => format!("toolgate: {text}"),
     };
-    let reason = told(&answer.reason);
+    let reason = with_warning(&answer.reason);
     match answer.decision {
         Verdict::Allow => match &answer.warning {
             Some(warning) => json!({ "systemMessage": format!("toolgate: {warning}") }),
             None => json!({}),
         },
-        Verdict::Ask => json!({ "decision": "deny", "reason": told(&how_to_approve(answer)) }),
+        Verdict::Ask => json!({ "decision": "deny", "reason": with_warning(&how_to_approve(answer)) }),
         Verdict::Deny => json!({ "decision": "deny", "reason": reason }),
         Verdict::Stop => {
             json!({ "decision": "deny", "reason": reason, "continue": false, "stopReason": reason })

@@ -3,10 +3,20 @@
 use anyhow::Result;
 use toolgate::{Body, Call, CallResult, Code, Decision, ErrorCode, Session, Spawn, Verdict};
 
-use super::session::{self, HookSession};
-use super::{Args, Happening, Message, Reply, claude};
+use super::args::Args;
+use super::hook_session::HookSession;
+use super::message::{Happening, Message};
+use super::{claude, session};
 use crate::gate::notes::Note;
 use crate::gate::{self, Agent};
+
+/// What to tell the agent.
+#[derive(Default)]
+pub struct Reply {
+    pub decision: Option<Decision>,
+    /// For the user's eyes.
+    pub notices: Vec<String>,
+}
 
 pub fn judge(args: &Args, message: Message) -> Result<Reply> {
     if matches!(message.happening, Happening::Other) {
@@ -21,9 +31,10 @@ pub fn judge(args: &Args, message: Message) -> Result<Reply> {
         let decide = || decide(&session, prepared(call.clone()), args.agent);
         // No hook can keep a sub-agent from starting. One that was refused has its calls denied.
         match (decide(), sub_agent) {
-            (Err(error), Some(child)) if error.code() == ErrorCode::UnknownAgent => {
-                spawn(&root, child)?.map_or_else(decide, Ok)
-            }
+            (Err(error), Some(child)) if error.code() == ErrorCode::UnknownAgent => match spawn(&root, child)? {
+                Some(refusal) => Ok(refusal),
+                None => decide(),
+            },
             (decision, _) => decision,
         }
     };
@@ -31,7 +42,9 @@ pub fn judge(args: &Args, message: Message) -> Result<Reply> {
     match (message.happening, sub_agent) {
         (Happening::Wakeup, _) => wake(&root)?,
         (Happening::UnsignedPrompt(text), _) if notes.has(&scheduled(&text)) => wake(&root)?,
-        (Happening::Prompt | Happening::UnsignedPrompt(_), _) => drop(root.report(Body::User)?),
+        (Happening::Prompt | Happening::UnsignedPrompt(_), _) => {
+            root.report(Body::User)?;
+        }
         (Happening::Review(call), _) => decision = Some(root.explain(prepared(call))?.decision),
         (Happening::Call(call), _) => {
             if let Some(prompt) = claude::scheduled_prompt(&call) {
@@ -50,7 +63,9 @@ pub fn judge(args: &Args, message: Message) -> Result<Reply> {
             decision = Some(answer);
         }
         (Happening::Result(result), _) => unless_unknown(session.report(result))?,
-        (Happening::SubAgentStart, Some(child)) => drop(spawn(&root, child)?),
+        (Happening::SubAgentStart, Some(child)) => {
+            spawn(&root, child)?;
+        }
         (Happening::SubAgentStop, Some(_)) => unless_unknown(session.report(Body::Exit))?,
         _ => {}
     }
@@ -82,7 +97,9 @@ fn decide(session: &Session, call: Call, agent: Agent) -> toolgate::Result<Decis
 fn spawn(root: &Session, child: &str) -> toolgate::Result<Option<Decision>> {
     match gate::decide(root, Spawn { child: child.into(), ..Spawn::default() }) {
         Err(error) if error.code() == ErrorCode::DuplicateAgent => Ok(None),
-        decision => Ok(Some(decision?).filter(|it| it.decision != Verdict::Allow)),
+        Err(error) => Err(error),
+        Ok(answer) if answer.decision == Verdict::Allow => Ok(None),
+        Ok(refusal) => Ok(Some(refusal)),
     }
 }
 

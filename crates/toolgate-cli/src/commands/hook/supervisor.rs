@@ -7,12 +7,14 @@ use std::process::{Command, Stdio};
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 
+use crate::text;
+
 /// Runs this same command again on the same input, and returns its reply.
 pub fn answer() -> Result<Value> {
     let mut worker = Command::new(env::current_exe()?);
     worker.args(env::args_os().skip(1)).arg("--supervised").stdin(Stdio::inherit());
     let output = worker.output().context("its worker cannot be started")?;
-    let last_words = String::from_utf8_lossy(&output.stderr);
+    let last_words = text::lossy(&output.stderr);
     ensure!(output.status.success(), "it ended with {}. {}", output.status, last_words.trim());
     if output.stdout.is_empty() {
         return Ok(json!({}));

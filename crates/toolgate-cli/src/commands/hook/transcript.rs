@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use crate::gate::Agent;
-use crate::lines::Lines;
+use crate::text::Lines;
 
 /// The other agents say it all in their first rows.
 const OPENING_ROWS: usize = 2;
@@ -25,14 +25,15 @@ pub struct Origin {
 
 pub fn read(transcript: Option<&Path>, agent: Agent, session: &str) -> Origin {
     let mut origin = Origin::default();
-    let Some(Ok(file)) = transcript.filter(|path| path.is_file()).map(File::open) else {
-        return origin;
-    };
+    let Some(path) = transcript.filter(|path| path.is_file()) else { return origin };
+    let Ok(file) = File::open(path) else { return origin };
     let mut lines = Lines::new(file);
     let max_rows = if agent == Agent::Claude { usize::MAX } else { OPENING_ROWS };
     for _ in 0..max_rows {
         let Ok(Some(line)) = lines.read() else { break };
-        if let Some(row) = line.ok().and_then(|line| line.parse().ok()) {
+        if let Ok(line) = line
+            && let Ok(row) = line.parse()
+        {
             origin.learn(&row, agent, session);
         }
     }

@@ -7,15 +7,9 @@ use serde::Serialize;
 use serde_json::{Value, json};
 use toolgate::Policy;
 
-use super::Source;
-use super::rule::{self, Outcome, Rule};
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum List {
-    Allow,
-    Ask,
-    Deny,
-}
+use super::convert::convert;
+use super::rule::{List, Outcome, Rule};
+use super::source::Source;
 
 #[derive(Clone, Copy, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -51,7 +45,7 @@ impl Draft {
         let first = self.rules.len();
         for value in written {
             let outcome = match value.as_str() {
-                Some(text) => rule::convert(text, list, &source.anchor),
+                Some(text) => convert(text, list, &source.anchor),
                 None => Outcome::Inert("A rule has to be a string.".into()),
             };
             let shown = value.as_str().map_or_else(|| value.to_string(), String::from);
@@ -67,8 +61,9 @@ impl Draft {
                 Outcome::Exception(exception) => match fault(list, &exception) {
                     Some(fault) => (Fate::Dropped, fault),
                     None => {
-                        let earlier = self.rules.iter_mut().skip(first);
-                        earlier.for_each(|(_, rule)| rule.except(&exception));
+                        for (_, earlier) in self.rules.iter_mut().skip(first) {
+                            earlier.except(&exception);
+                        }
                         continue;
                     }
                 },
@@ -83,8 +78,14 @@ impl Draft {
     pub fn set_mode(&mut self, mode: &str, source: &Source) {
         let (fate, why) = match mode {
             "default" | "manual" => return,
-            "acceptEdits" => return self.rules.push((List::Allow, Rule::of(["write(**)".into()]))),
-            "bypassPermissions" => return self.extends = Some("full-auto"),
+            "acceptEdits" => {
+                self.rules.push((List::Allow, Rule::of(["write(**)".into()])));
+                return;
+            }
+            "bypassPermissions" => {
+                self.extends = Some("full-auto");
+                return;
+            }
             "plan" => (Fate::Changed, "Edits ask, where plan mode refused them."),
             "dontAsk" => (Fate::Changed, "What is not allowed asks, where this mode refused it."),
             "auto" => (Fate::Dropped, "A model decides in this mode. What is not allowed now asks."),
@@ -108,7 +109,9 @@ impl Draft {
             let mut lines = Vec::new();
             for (_, rule) in self.rules.iter().filter(|(own, _)| *own == list) {
                 for line in rule.entries().iter().map(yaml) {
-                    lines.extend((!lines.contains(&line)).then_some(line));
+                    if !lines.contains(&line) {
+                        lines.push(line);
+                    }
                 }
             }
             if !lines.is_empty() {
@@ -140,16 +143,6 @@ fn yaml(value: &Value) -> String {
     match value {
         Value::String(text) if is_plain(text) => text.clone(),
         _ => value.to_string().chars().map(escape).collect(),
-    }
-}
-
-impl fmt::Display for List {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Allow => "allow",
-            Self::Ask => "ask",
-            Self::Deny => "deny",
-        })
     }
 }
 

@@ -6,12 +6,12 @@ use serde_json::{Value, json};
 use toolgate::protocol::Remember;
 use toolgate::{Call, Decision, Resolve};
 
-use crate::gate::requests::{Shown, reasons};
+use crate::gate::requests::{CallLine, reasons};
 use crate::output::Safe;
 
 /// Whether a client can show a form. One that names no mode means forms.
 pub fn has_forms(capabilities: &ClientCapabilities) -> bool {
-    capabilities.elicitation.as_ref().is_some_and(|it| it.form.is_some() || it.url.is_none())
+    capabilities.elicitation.as_ref().is_some_and(|modes| modes.form.is_some() || modes.url.is_none())
 }
 
 /// The parameters of `elicitation/create`. The form has a field to tick, since some clients accept
@@ -25,15 +25,17 @@ pub fn question(call: &Call, ask: &Decision) -> Value {
     }
     json!({
         "mode": "form",
-        "message": format!("toolgate: {}\n\n{}", Safe(reasons(ask)), Shown(call)),
+        "message": format!("toolgate: {}\n\n{}", Safe(reasons(ask)), CallLine(call)),
         "requestedSchema": { "type": "object", "properties": fields, "required": ["approve"] },
     })
 }
 
 /// Anything but a clear yes refuses.
 pub fn answer(request: String, result: &Value) -> Resolve {
-    let result = ElicitResult::deserialize(result).ok();
-    let form = result.filter(|it| it.action == ElicitationAction::Accept).and_then(|it| it.content);
+    let form = match ElicitResult::deserialize(result) {
+        Ok(result) if result.action == ElicitationAction::Accept => result.content,
+        _ => None,
+    };
     let is_ticked = |name| form.as_ref().and_then(|form| form.get(name)) == Some(&Value::Bool(true));
     Resolve {
         request: Some(request),

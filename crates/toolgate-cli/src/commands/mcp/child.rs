@@ -14,12 +14,20 @@ use tokio::task::JoinHandle;
 use tokio::time::{sleep, timeout};
 
 use super::relay::{Line, Relay};
-use crate::Exit;
+use crate::exit::Exit;
 
 /// Far past what any client takes, so that only a line that never ends meets it.
-const MOST_LINE_BYTES: u64 = 256 << 20;
+const MAX_LINE_BYTES: u64 = 256 << 20;
 /// How long a server has to end by itself, and again once it is told to.
 const GRACE: Duration = Duration::from_millis(1500);
+
+/// Why the relaying ended.
+enum Ending {
+    /// The server closed its output while the client was still there.
+    ServerLeft,
+    /// The client left, or the proxy was told to stop.
+    Dismissed,
+}
 
 /// Runs the server behind `relay` until either side is done.
 pub async fn serve(command: &[OsString], mut relay: Relay) -> Result<Exit> {
@@ -48,25 +56,28 @@ pub async fn serve(command: &[OsString], mut relay: Relay) -> Result<Exit> {
             line = from_server.recv() => match line {
                 Some(Ok(line)) => relay.hear_server(line),
                 Some(Err(error)) => break Err(error),
-                None => break Ok(to_server.is_some()),
+                None if to_server.is_some() => break Ok(Ending::ServerLeft),
+                None => break Ok(Ending::Dismissed),
             },
-            () = &mut grace => break Ok(false),
-            () = &mut interrupted => break Ok(false),
+            () = &mut grace => break Ok(Ending::Dismissed),
+            () = &mut interrupted => break Ok(Ending::Dismissed),
         }
         for line in relay.outbox.drain(..) {
-            match line {
-                Line::ToClient(line) => drop(to_client.send(line)),
-                Line::ToServer(line) => drop(to_server.as_ref().map(|server| server.send(line))),
-            }
+            let _ = match (line, &to_server) {
+                (Line::ToClient(line), _) => to_client.send(line),
+                (Line::ToServer(line), Some(to_server)) => to_server.send(line),
+                (Line::ToServer(_), None) => continue,
+            };
         }
     };
 
-    drop((to_server, to_client));
-    let has_closed_output = from_server.is_closed();
-    let status = end(&mut *child, has_closed_output).await;
+    drop(to_server);
+    drop(to_client);
+    let patience = if from_server.is_closed() { GRACE } else { Duration::ZERO };
+    let status = end(&mut *child, patience).await;
     let _ = timeout(GRACE, written).await;
     match (outcome?, status) {
-        (true, Some(status)) if !status.success() => bail!("the server ended with {status}"),
+        (Ending::ServerLeft, Some(status)) if !status.success() => bail!("the server ended with {status}"),
         _ => Ok(Exit::Fine),
     }
 }
@@ -85,8 +96,7 @@ fn spawn(command: &[OsString]) -> Result<Box<dyn ChildWrapper>> {
 }
 
 /// Asks, then forces, and leaves nothing of the group behind. It gives the status of one that ended by itself.
-async fn end(child: &mut dyn ChildWrapper, is_ending: bool) -> Option<ExitStatus> {
-    let patience = if is_ending { GRACE } else { Duration::ZERO };
+async fn end(child: &mut dyn ChildWrapper, patience: Duration) -> Option<ExitStatus> {
     let status = timeout(patience, child.wait()).await.ok().and_then(Result::ok);
     #[cfg(unix)]
     let _ = timeout(GRACE, terminate(child)).await;
@@ -120,7 +130,9 @@ fn interruption() -> io::Result<impl Future<Output = ()>> {
 
 #[cfg(not(unix))]
 fn interruption() -> io::Result<impl Future<Output = ()>> {
-    Ok(async { drop(tokio::signal::ctrl_c().await) })
+    Ok(async {
+        let _ = tokio::signal::ctrl_c().await;
+    })
 }
 
 fn reader(stream: impl AsyncRead + Send + Unpin + 'static) -> Receiver<io::Result<Vec<u8>>> {
@@ -129,12 +141,13 @@ fn reader(stream: impl AsyncRead + Send + Unpin + 'static) -> Receiver<io::Resul
         let mut stream = BufReader::new(stream);
         loop {
             let mut line = Vec::new();
-            let read = match (&mut stream).take(MOST_LINE_BYTES).read_until(b'\n', &mut line).await {
+            let read = match (&mut stream).take(MAX_LINE_BYTES).read_until(b'\n', &mut line).await {
                 Ok(0) => break,
-                Ok(length) if length as u64 == MOST_LINE_BYTES => {
+                Ok(length) if length as u64 == MAX_LINE_BYTES => {
                     Err(io::Error::other("a message is larger than 256 MiB"))
                 }
-                read => read.map(|_| line),
+                Ok(_) => Ok(line),
+                Err(error) => Err(error),
             };
             if sender.send(read).await.is_err() {
                 break;
@@ -151,7 +164,9 @@ fn writer(
     let (sender, mut receiver) = mpsc::unbounded_channel::<Vec<u8>>();
     let task = tokio::spawn(async move {
         while let Some(mut line) = receiver.recv().await {
-            line.extend((!line.ends_with(b"\n")).then_some(b'\n'));
+            if !line.ends_with(b"\n") {
+                line.push(b'\n');
+            }
             stream.write_all(&line).await?;
             stream.flush().await?;
         }

@@ -4,24 +4,24 @@
 //! the fields and methods that they do not know, and hold a handshake of their own with each side.
 
 use std::collections::{HashMap, VecDeque};
-use std::hash::{BuildHasher, RandomState};
 use std::time::{Duration, Instant};
 
-use rmcp::model::{
-    CallToolRequestParams, CallToolResult, ClientCapabilities, ContentBlock, ErrorData, ToolAnnotations,
-};
-use serde::{Deserialize, Serialize};
+use rmcp::model::{CallToolRequestParams, CallToolResult, ClientCapabilities, ContentBlock, ErrorData};
+use serde::Deserialize;
 use serde_json::{Value, json};
 use toolgate::protocol::Annotations;
 use toolgate::protocol::json::Strict;
 use toolgate::{Body, Call, CallResult, Decision, ErrorCode, Policy, Session, Verdict};
+use uuid::Uuid;
 
+use super::message::{Request, annotations, bytes, call_result, field, id_in, restore};
 use super::roots::Roots;
 use super::{ask, resource};
-use crate::gate::{self, requests::how_to_approve};
+use crate::gate::requests::how_to_approve;
+use crate::{gate, output};
 
 /// As many as a session keeps pending. A client need never come back with an answer.
-const MOST_PAUSED: usize = 256;
+const MAX_PAUSED: usize = 256;
 /// The key of the proxy's question among a result's `inputRequests`.
 const QUESTION: &str = "toolgate";
 
@@ -39,7 +39,6 @@ pub struct Relay {
     idle: Duration,
     last_active: Instant,
     serial: u64,
-    secret: RandomState,
     /// What an older client said in its handshake.
     has_forms: bool,
     annotations: HashMap<String, Annotations>,
@@ -54,13 +53,6 @@ pub struct Relay {
 enum Forwarded {
     List,
     Call(Box<Call>, Option<String>),
-}
-
-/// A `tools/call`, as it came and as it is read.
-struct Request {
-    id: Value,
-    line: Vec<u8>,
-    params: CallToolRequestParams,
 }
 
 struct Asking {
@@ -82,7 +74,6 @@ impl Relay {
             idle,
             last_active: Instant::now(),
             serial: 0,
-            secret: RandomState::new(),
             has_forms: false,
             annotations: HashMap::new(),
             forwarded: HashMap::new(),
@@ -92,11 +83,16 @@ impl Relay {
     }
 
     pub fn hear_client(&mut self, line: Vec<u8>) {
+        if line.trim_ascii().is_empty() {
+            return;
+        }
         // A line that the server might read otherwise than we do, say by a duplicate key, stops here.
         let message = match serde_json::from_slice(&line) {
-            _ if line.trim_ascii().is_empty() => return,
             Ok(Strict(Value::Array(batch))) if batch.iter().all(Value::is_object) => {
-                return batch.iter().for_each(|message| self.hear_client(bytes(message)));
+                for message in &batch {
+                    self.hear_client(bytes(message));
+                }
+                return;
             }
             Ok(Strict(message @ Value::Object(_))) => message,
             Ok(_) => {
@@ -106,28 +102,33 @@ impl Relay {
                 return self.refuse(&id_in(&line), ErrorData::parse_error(error.to_string(), None));
             }
         };
-        let (id, params) = (field(&message, "id"), field(&message, "params"));
+        let id = field(&message, "id");
+        let params = field(&message, "params");
         match field(&message, "method").as_str() {
+            Some("tools/call") if id.is_null() => return,
             Some("tools/call") => {
                 return match CallToolRequestParams::deserialize(params) {
-                    _ if id.is_null() => {}
                     Ok(params) => self.call(Request { id: id.clone(), line, params }),
                     Err(error) => self.refuse(id, ErrorData::invalid_params(error.to_string(), None)),
                 };
             }
             Some("resources/read") => return self.read_resource(id, field(params, "uri"), line),
-            Some("tools/list") => drop(self.forwarded.insert(id.to_string(), Forwarded::List)),
+            Some("tools/list") => {
+                self.forwarded.insert(id.to_string(), Forwarded::List);
+            }
             Some("initialize") => {
                 let capabilities = ClientCapabilities::deserialize(field(params, "capabilities"));
-                self.has_forms = capabilities.is_ok_and(|it| ask::has_forms(&it));
+                self.has_forms = capabilities.is_ok_and(|capabilities| ask::has_forms(&capabilities));
             }
             Some("notifications/cancelled") => self.cancel(field(params, "requestId")),
             None if id.as_str().is_some_and(|id| id.starts_with(QUESTION)) => {
-                if let Some(asking) = self.take_asking(|it| *id == it.ticket) {
+                if let Some(asking) = self.take_asking(|asking| *id == asking.ticket) {
                     return self.answered(asking, field(&message, "result"));
                 }
             }
-            None => drop(self.roots.learn(field(&message, "result"))),
+            None => {
+                self.roots.learn(field(&message, "result"));
+            }
             _ => {}
         }
         self.outbox.push(Line::ToServer(line));
@@ -135,16 +136,18 @@ impl Relay {
 
     pub fn hear_server(&mut self, mut line: Vec<u8>) {
         let mut message: Value = serde_json::from_slice(&line).unwrap_or_default();
-        let (id, method) = (field(&message, "id").to_string(), field(&message, "method"));
+        let id = field(&message, "id").to_string();
+        let method = field(&message, "method");
         if method == "notifications/tools/list_changed" {
             self.annotations.clear();
         }
-        let amended = match method.is_null().then(|| self.forwarded.remove(&id)).flatten() {
-            Some(Forwarded::List) => self.list(&mut message),
+        let answered = if method.is_null() { self.forwarded.remove(&id) } else { None };
+        let is_amended = match answered {
+            Some(Forwarded::List) => self.amend_list(&mut message),
             Some(Forwarded::Call(call, warning)) => self.settle(*call, warning, &mut message),
             None => false,
         };
-        if amended {
+        if is_amended {
             line = bytes(&message);
         }
         self.outbox.push(Line::ToClient(line));
@@ -183,7 +186,8 @@ impl Relay {
             return self.deny(&request, Decision::from(error).reason);
         }
         let params = &request.params;
-        let (args, state) = (params.arguments.clone().unwrap_or_default(), &params.request_state);
+        let args = params.arguments.clone().unwrap_or_default();
+        let state = &params.request_state;
         let is_same = |call: &Call| call.tool == params.name && call.args == args;
 
         // Since revision 2026-07-28, roots come with the retry of a call.
@@ -192,9 +196,10 @@ impl Relay {
             has_new_roots |= self.roots.learn(answer);
         }
 
-        if let Some(asked) = self.take_asking(|it| Some(&it.ticket) == state.as_ref() && is_same(&it.call)) {
+        if let Some(asked) = self.take_asking(|asking| Some(&asking.ticket) == state.as_ref() && is_same(&asking.call))
+        {
             let responses = params.input_responses.as_ref();
-            let result = responses.and_then(|it| it.get(QUESTION)).cloned().unwrap_or_default();
+            let result = responses.and_then(|responses| responses.get(QUESTION)).cloned().unwrap_or_default();
             // The server gets the call as it first came, with none of our question in it.
             let mut message: Value = serde_json::from_slice(&request.line).unwrap_or_default();
             let first = &asked.request.params;
@@ -239,9 +244,7 @@ impl Relay {
     }
 
     fn ask(&mut self, question: Value, token: String, call: Call, request: Request) {
-        self.serial += 1;
-        let [high, low] = [0, 1].map(|half| self.secret.hash_one((self.serial, half)));
-        let ticket = format!("{QUESTION}-{high:016x}{low:016x}");
+        let ticket = format!("{QUESTION}-{}", Uuid::new_v4().simple());
         let method = "elicitation/create";
         self.tell(match request.capabilities() {
             Some(_) => json!({ "id": request.id, "result": {
@@ -252,7 +255,9 @@ impl Relay {
             None => json!({ "id": ticket, "method": method, "params": question }),
         });
         self.asking.push_back(Asking { ticket, token, call, request });
-        self.asking.drain(..self.asking.len().saturating_sub(MOST_PAUSED));
+        if self.asking.len() > MAX_PAUSED {
+            self.asking.pop_front();
+        }
     }
 
     fn answered(&mut self, Asking { token, call, request, .. }: Asking, result: &Value) {
@@ -280,24 +285,18 @@ impl Relay {
             // It may have done its work all the same, so what it used stays used.
             self.report(CallResult { id: call.id, failed: true, ..CallResult::default() });
         }
-        if let Some(Asking { ticket, call, .. }) = self.take_asking(|it| it.request.id == *id) {
+        if let Some(Asking { ticket, call, .. }) = self.take_asking(|asking| asking.request.id == *id) {
             self.report(CallResult { id: call.id, cancelled: true, ..CallResult::default() });
             self.tell(json!({ "method": "notifications/cancelled", "params": { "requestId": ticket } }));
         }
     }
 
-    /// Notes what the server claims of its tools, and hides those that are always denied.
-    fn list(&mut self, message: &mut Value) -> bool {
+    /// Notes what the server claims of its tools, and hides those that are always denied. Tells whether it hid any.
+    fn amend_list(&mut self, message: &mut Value) -> bool {
         let Some(Value::Array(tools)) = message.pointer_mut("/result/tools") else { return false };
         let name = |tool: &Value| field(tool, "name").as_str().unwrap_or_default().to_owned();
         for tool in tools.iter() {
-            let hints = ToolAnnotations::deserialize(field(tool, "annotations")).unwrap_or_default();
-            let claims = Annotations {
-                read_only: hints.read_only_hint,
-                destructive: hints.destructive_hint,
-                open_world: hints.open_world_hint,
-            };
-            self.annotations.insert(name(tool), claims);
+            self.annotations.insert(name(tool), annotations(tool));
         }
         // Hiding is a courtesy: a call to such a tool is denied whether or not it is listed.
         let hidden = self.policy.hidden(tools.iter().map(name).collect(), Some(&self.server)).unwrap_or_default();
@@ -305,25 +304,19 @@ impl Relay {
         !hidden.is_empty()
     }
 
-    /// Reports a call's result, and adds the warning for the model to it.
+    /// Reports a call's result, and adds the warning for the model to it. Tells whether it added one.
     fn settle(&mut self, call: Call, warning: Option<String>, message: &mut Value) -> bool {
         self.last_active = Instant::now();
         self.roots.forget_former();
         let result = field(message, "result");
         if field(result, "resultType") == "input_required" {
             self.continuing.push_back((call, field(result, "requestState").as_str().map(Into::into)));
-            self.continuing.drain(..self.continuing.len().saturating_sub(MOST_PAUSED));
+            if self.continuing.len() > MAX_PAUSED {
+                self.continuing.pop_front();
+            }
             return false;
         }
-        let output = ["content", "contents", "structuredContent", "task", "taskId"].map(|name| field(result, name));
-        self.report(CallResult {
-            id: call.id,
-            digest: Some(gate::digest(json!(output).to_string())),
-            failed: result.is_null() || field(result, "isError") == true,
-            // A task has only been begun.
-            unconfirmed: field(result, "content").is_null(),
-            ..CallResult::default()
-        });
+        self.report(call_result(call.id, result));
         let (Some(warning), Some(Value::Array(content))) = (warning, message.pointer_mut("/result/content")) else {
             return false;
         };
@@ -335,7 +328,7 @@ impl Relay {
     fn report(&self, result: CallResult) {
         if let Err(error) = self.session.report(result) {
             let text = format!("toolgate: a result was not recorded: {error}\n");
-            let _ = crate::output::print(std::io::stderr(), &text);
+            let _ = output::print(std::io::stderr(), &text);
         }
     }
 
@@ -345,7 +338,9 @@ impl Relay {
 
     fn deny(&mut self, request: &Request, reason: String) {
         let mut result = CallToolResult::error(vec![ContentBlock::text(format!("toolgate: {reason}"))]);
-        result.result_type.take_if(|_| request.capabilities().is_none());
+        if request.capabilities().is_none() {
+            result.result_type = None;
+        }
         self.tell(json!({ "id": request.id, "result": result }));
     }
 
@@ -354,39 +349,9 @@ impl Relay {
     }
 
     fn tell(&mut self, mut message: Value) {
-        message.as_object_mut().map(|fields| fields.insert("jsonrpc".into(), "2.0".into()));
+        if let Some(fields) = message.as_object_mut() {
+            fields.insert("jsonrpc".into(), "2.0".into());
+        }
         self.outbox.push(Line::ToClient(bytes(&message)));
-    }
-}
-
-impl Request {
-    /// Since revision 2026-07-28 each request says what its client can do. Before that, none does.
-    fn capabilities(&self) -> Option<ClientCapabilities> {
-        let meta = self.params.meta.as_ref()?;
-        meta.protocol_version().map(|_| meta.client_capabilities().unwrap_or_default())
-    }
-}
-
-fn field<'a>(value: &'a Value, name: &str) -> &'a Value {
-    value.get(name).unwrap_or(&Value::Null)
-}
-
-fn bytes(message: &Value) -> Vec<u8> {
-    message.to_string().into()
-}
-
-/// The id of a request that is refused unread, so that its client need not wait in vain.
-fn id_in(line: &[u8]) -> Value {
-    #[derive(Default, Deserialize)]
-    struct Envelope {
-        id: Value,
-    }
-    serde_json::from_slice::<Envelope>(line).unwrap_or_default().id
-}
-
-fn restore(message: &mut Value, name: &str, value: Option<&impl Serialize>) {
-    if let Some(Value::Object(params)) = message.get_mut("params") {
-        params.remove(name);
-        params.extend(value.map(|value| (name.into(), json!(value))));
     }
 }

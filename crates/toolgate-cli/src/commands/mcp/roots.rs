@@ -65,16 +65,18 @@ impl Roots {
         }
 
         let from_workspace = session.explain(call.clone())?;
-        let mut worst = (strictness(&from_workspace.decision), call.clone());
+        let mut worst = call.clone();
+        let mut strictest = strictness(&from_workspace.decision);
         // The first root comes last and wins a tie, since limits and marks should count the likeliest file.
         for root in others.into_iter().rev() {
             let moved = Call { cwd: Some(root.to_string_lossy().into()), ..call.clone() };
             let from_root = session.explain(moved.clone())?;
-            if from_root.effects != from_workspace.effects && strictness(&from_root.decision) >= worst.0 {
-                worst = (strictness(&from_root.decision), moved);
+            if from_root.effects != from_workspace.effects && strictness(&from_root.decision) >= strictest {
+                worst = moved;
+                strictest = strictness(&from_root.decision);
             }
         }
-        Ok(worst.1)
+        Ok(worst)
     }
 }
 

@@ -4,19 +4,20 @@ use std::fmt::{self, Write};
 
 use toolgate::protocol::{ChainOnly, ChainOnlyCause, FullReport};
 
-use super::rest;
+use super::summary::unlisted;
 use crate::output::{BAD, DOUBTFUL, GOOD};
 use crate::table::counted;
-use crate::traces::Note;
+use crate::traces::NoteLine;
 
 pub fn write(text: &mut String, full: &FullReport) -> fmt::Result {
     let (Some(found), Some(coverage)) = (&full.report.verification, &full.coverage) else { return Ok(()) };
     for fault in &found.faults {
-        writeln!(text, "\n{}", Note(fault))?;
+        writeln!(text, "\n{}", NoteLine(fault))?;
     }
-    rest(text, found.failed, found.faults.len())?;
+    unlisted(text, found.failed, found.faults.len())?;
 
-    let (judged, chain_only) = (counted(coverage.judged_again, "line"), counted(coverage.chain_only, "line"));
+    let judged = counted(coverage.judged_again, "line");
+    let chain_only = counted(coverage.chain_only, "line");
     let counts = format!("{judged} judged again, {chain_only} only chain-checked");
     if found.failed > 0 {
         writeln!(text, "\n{BAD}Not verified{BAD:#}: {}. Of the rest, {counts}.", counted(found.failed, "fault"))?;
@@ -26,7 +27,7 @@ pub fn write(text: &mut String, full: &FullReport) -> fmt::Result {
         writeln!(text, "\n{GOOD}Verified{GOOD:#}: {judged} chained and reproduced.")?;
     }
     for ChainOnly { cause, lines, first, .. } in &coverage.causes {
-        writeln!(text, "  {} {}\n    {}", counted(*lines, "line"), why(*cause), Note(first))?;
+        writeln!(text, "  {} {}\n    {}", counted(*lines, "line"), why(*cause), NoteLine(first))?;
     }
 
     let unanchored = full.report.runs.total.saturating_sub(found.anchored);

@@ -8,6 +8,7 @@ use serde_json::Value;
 use toolgate::Call;
 
 use crate::gate::{Agent, places};
+use crate::text;
 
 /// Adds the files that a call will have attached, as the fact that the `claude-code` set reads.
 pub fn add(call: &mut Call, project: &Path) -> Result<()> {
@@ -44,7 +45,8 @@ fn skill_texts(name: &str, project: &Path) -> Result<Vec<String>> {
     let mut texts = Vec::new();
     for scope in project.ancestors().map(Some).chain([None]) {
         let settings = Agent::Claude.folder(scope)?;
-        let (skills, commands) = (settings.join("skills"), settings.join("commands"));
+        let skills = settings.join("skills");
+        let commands = settings.join("commands");
         let by_path = [skills.join(&as_path).join("SKILL.md"), commands.join(format!("{as_path}.md"))];
         texts.extend(by_path.iter().filter_map(|file| text_of(file)));
 
@@ -63,7 +65,7 @@ fn text_of(file: &Path) -> Option<String> {
         return None;
     }
     let bytes = fs::read(file).ok()?;
-    Some(String::from_utf8_lossy(&bytes).replace("${CLAUDE_SKILL_DIR}", &file.parent()?.to_string_lossy()))
+    Some(text::lossy(&bytes).replace("${CLAUDE_SKILL_DIR}", &file.parent()?.to_string_lossy()))
 }
 
 /// A skill also answers to the `name` in its front matter.

@@ -5,9 +5,9 @@ use std::path::Path;
 use anyhow::Result;
 use serde_json::Value;
 
+use super::host::Agent;
 use super::settings;
 use crate::edit;
-use crate::gate::Agent;
 
 const FORKS: (&str, &str) = ("SessionStart", "a forked session may lose its marks");
 
@@ -25,7 +25,7 @@ fn later_events(agent: Agent) -> &'static [(&'static str, &'static str)] {
 }
 
 /// A sentence for each of the agent's settings files that has to be brought up to date.
-pub fn outdated_hooks(agent: Agent, project: &Path) -> Result<Vec<String>> {
+pub fn notices(agent: Agent, project: &Path) -> Result<Vec<String>> {
     let mut files = Vec::new();
     for (scope, flag) in [(None, " --user"), (Some(project), "")] {
         let file = agent.hook_settings(scope)?;
@@ -68,7 +68,8 @@ fn read(file: &Path) -> Option<Value> {
     if !file.is_file() {
         return None;
     }
-    edit::json(&edit::read(file).ok()??).ok()?.value()?.to_serde_value()
+    let Ok(Some(text)) = edit::read(file) else { return None };
+    edit::json(&text).ok()?.value()?.to_serde_value()
 }
 
 fn our_handler<'a>(settings: &'a Value, agent: Agent, event: &str) -> Option<(&'a Value, Vec<String>)> {

@@ -4,8 +4,9 @@ use anyhow::{Context, Result};
 use jsonc_parser::cst::{CstInputValue, CstNode, CstObject};
 use serde_json::{Value, json};
 
+use super::host::Agent;
+use super::places;
 use crate::edit;
-use crate::gate::{Agent, places};
 
 /// Longer than the hook's own timeout, which blocks the call where the agent's might let it run.
 const TIMEOUT_SECONDS: u32 = 30;
@@ -44,13 +45,14 @@ pub fn set(before: Option<&str>, agent: Agent, command: Option<&str>) -> Result<
         let wanted = command.map(|command| group(agent, command, event));
         let mut is_there = false;
         for group in groups.elements() {
-            match !is_there && wanted.is_some() && group.to_serde_value() == wanted {
-                true => is_there = true,
-                false => is_changed |= take_out(group, agent),
+            if !is_there && wanted.is_some() && group.to_serde_value() == wanted {
+                is_there = true;
+            } else {
+                is_changed |= take_out(group, agent);
             }
         }
-        if let Some(wanted) = wanted.filter(|_| !is_there) {
-            groups.append(input(&wanted));
+        if !is_there && let Some(wanted) = wanted {
+            groups.append(to_cst(&wanted));
             is_changed = true;
         }
         if groups.elements().is_empty() {
@@ -65,7 +67,7 @@ pub fn set(before: Option<&str>, agent: Agent, command: Option<&str>) -> Result<
     }
     let after = root.to_string();
     let is_empty = after.chars().all(|c| c.is_whitespace() || matches!(c, '{' | '}'));
-    Ok((!is_empty).then(|| format!("{}{after}", edit::split_mark(text).0)))
+    Ok(if is_empty { None } else { Some(after) })
 }
 
 fn group(agent: Agent, command: &str, event: &str) -> Value {
@@ -77,7 +79,7 @@ fn group(agent: Agent, command: &str, event: &str) -> Value {
 }
 
 fn handler(agent: Agent, command: &str, event: &str) -> Value {
-    let (kind, timeout) = ("command", TIMEOUT_SECONDS);
+    let timeout = TIMEOUT_SECONDS;
     match (agent, event) {
         (Agent::Gemini, _) => {
             // With nothing after it, bash would give way to the hook. This way it reports one that is
@@ -85,12 +87,12 @@ fn handler(agent: Agent, command: &str, event: &str) -> Value {
             let command = if cfg!(windows) { command.into() } else { format!("{command} ; exit") };
             let copies = places::VARIABLES.map(|name| (places::copy_of(name), json!(format!("${name}"))));
             let env = serde_json::Map::from_iter(copies);
-            json!({ "type": kind, "name": "toolgate", "command": command, "timeout": timeout * 1000, "env": env })
+            json!({ "type": "command", "name": "toolgate", "command": command, "timeout": timeout * 1000, "env": env })
         }
         (_, "PreToolUse" | "PreSkillShellCommand") => {
-            json!({ "type": kind, "command": command, "timeout": timeout, "onFailure": "block" })
+            json!({ "type": "command", "command": command, "timeout": timeout, "onFailure": "block" })
         }
-        _ => json!({ "type": kind, "command": command, "timeout": timeout }),
+        _ => json!({ "type": "command", "command": command, "timeout": timeout }),
     }
 }
 
@@ -102,33 +104,38 @@ pub fn options(handler: &Value, agent: Agent) -> Option<Vec<String>> {
     is_ours.then(|| options.iter().take_while(|word| *word != ";").cloned().collect())
 }
 
-/// Removes our handlers from a group, and the group if they were all it had.
+/// Removes our handlers from a group, and the group if they were all it had. Tells whether there were any.
 fn take_out(group: CstNode, agent: Agent) -> bool {
-    let is_ours = |handler: &CstNode| handler.to_serde_value().is_some_and(|it| options(&it, agent).is_some());
+    let is_ours = |handler: &CstNode| handler.to_serde_value().is_some_and(|value| options(&value, agent).is_some());
     let handlers = group.as_object().and_then(|group| group.array_value("hooks"));
     let handlers = handlers.map(|list| list.elements()).unwrap_or_default();
     let (ours, others): (Vec<_>, Vec<_>) = handlers.into_iter().partition(is_ours);
-    let has_ours = !ours.is_empty();
-    match has_ours && others.is_empty() {
-        true => group.remove(),
-        false => ours.into_iter().for_each(CstNode::remove),
+    if ours.is_empty() {
+        return false;
     }
-    has_ours
+    if others.is_empty() {
+        group.remove();
+    } else {
+        ours.into_iter().for_each(CstNode::remove);
+    }
+    true
 }
 
 fn remove(object: &CstObject, key: &str) {
-    object.get(key).into_iter().for_each(|property| property.remove());
+    if let Some(property) = object.get(key) {
+        property.remove();
+    }
 }
 
-fn input(value: &Value) -> CstInputValue {
+fn to_cst(value: &Value) -> CstInputValue {
     match value {
         Value::Null => CstInputValue::Null,
-        Value::Bool(it) => CstInputValue::Bool(*it),
-        Value::Number(it) => CstInputValue::Number(it.to_string()),
-        Value::String(it) => CstInputValue::String(it.clone()),
-        Value::Array(items) => CstInputValue::Array(items.iter().map(input).collect()),
+        Value::Bool(value) => CstInputValue::Bool(*value),
+        Value::Number(value) => CstInputValue::Number(value.to_string()),
+        Value::String(value) => CstInputValue::String(value.clone()),
+        Value::Array(items) => CstInputValue::Array(items.iter().map(to_cst).collect()),
         Value::Object(fields) => {
-            CstInputValue::Object(fields.iter().map(|(key, it)| (key.clone(), input(it))).collect())
+            CstInputValue::Object(fields.iter().map(|(key, value)| (key.clone(), to_cst(value))).collect())
         }
     }
 }

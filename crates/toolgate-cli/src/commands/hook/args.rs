@@ -1,0 +1,34 @@
+//! The hook's command line.
+
+use toolgate::protocol::Duration;
+
+use crate::gate::Agent;
+
+const EXAMPLES: &str = "\
+Examples:
+  toolgate init --hook claude          adds this command to the agent's settings
+  toolgate hook codex --only-gate
+  toolgate hook gemini --policy ~/policies/strict.yaml
+
+Policies, unless --policy is given: /etc/toolgate/policy.yaml, ~/.config/toolgate/policy.yaml
+and the project's toolgate.yaml. TOOLGATE_STATE names the folder that holds the sessions.";
+
+/// Answer one message of an agent's hook protocol, from standard input
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// Whose protocol to speak
+    pub agent: Agent,
+    /// Use this file or built-in profile, and look for no other. Repeat it for layers
+    #[arg(long)]
+    pub policy: Vec<String>,
+    /// Decide by risk as well, in place of the agent's own prompt
+    #[arg(long)]
+    pub only_gate: bool,
+    /// Block the call if there is no answer by then. Keep it below the agent's own timeout
+    #[arg(long, value_name = "DURATION", default_value = "20s")]
+    pub timeout: Duration,
+    /// Another process answers if this one dies
+    #[arg(long, hide = true)]
+    pub supervised: bool,
+}

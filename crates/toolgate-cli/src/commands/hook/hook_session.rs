@@ -1,0 +1,54 @@
+//! An agent's stored session, as a hook holds it while it answers one message.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use anyhow::Result;
+use toolgate::protocol::Workspace;
+use toolgate::store::Store;
+use toolgate::{Policy, Session};
+
+use super::args::Args;
+use crate::gate::notes::{Note, Notes};
+use crate::gate::{self, places};
+
+pub struct HookSession {
+    pub root: Session,
+    pub policy: Policy,
+    pub store: Arc<dyn Store>,
+    pub workspace: PathBuf,
+    pub notes: Notes,
+    /// What its user should know.
+    pub notices: Vec<String>,
+}
+
+impl HookSession {
+    /// Has the workspace's ask and deny rules hold in each further folder.
+    pub fn cover_folders(&mut self) -> Result<()> {
+        let own_worktrees = self.workspace.join(".claude/worktrees");
+        for note in self.notes.all().to_vec() {
+            let Note::Folder(folder) = note else { continue };
+            let covered = Note::Covered(folder.clone());
+            if self.notes.has(&covered) {
+                continue;
+            }
+            let real = places::real(&folder)?;
+            // The core knows these by itself.
+            if real != self.workspace && real.parent() != Some(&own_worktrees) {
+                self.root.report(Workspace::new(real.to_string_lossy()))?;
+            }
+            self.notes.add(covered)?;
+        }
+        Ok(())
+    }
+}
+
+/// The store's name for one of the agent's sessions.
+pub fn stored_id(args: &Args, session: &str) -> String {
+    let mut id = format!("{}-{session}", args.agent.name());
+    // Two hooks with policies of their own must not share counts and marks.
+    if !args.policy.is_empty() {
+        id += &format!("-{:.6}", gate::digest(args.policy.join("\n")));
+    }
+    id
+}
