@@ -75,23 +75,30 @@ function call(live: Instance, target: number, text: string): string {
 
 /** Sends any request. `Reply` is the type that the protocol names for it. */
 export function request<Reply>(body: Request): Reply {
-  const text = encode(body, 'bad_argument');
-  const reply = call(current(), 0, text);
+  const reply = requestText(encode(body, 'bad_argument'));
   if (reply.startsWith('{"error":')) throw new ToolgateError(JSON.parse(reply).error);
   return JSON.parse(reply);
 }
+
+/** The same, from text to text. An error is a reply like any other. */
+export function requestText(text: string): string {
+  return call(current(), 0, text);
+}
+
+type HandleKind = 'policy' | 'session' | 'registry' | 'reader' | 'driver';
 
 // Some edge runtimes have no finalisers. There a forgotten handle lasts as long as the isolate.
 const finaliser =
   typeof FinalizationRegistry === 'undefined'
     ? undefined
-    : new FinalizationRegistry<[Instance, number]>(([home, id]) => release(home, id));
+    : new FinalizationRegistry<Parameters<typeof release>>((held) => release(...held));
 
-function release(home: Instance, handle: number): void {
+function release(home: Instance, kind: HandleKind, id: number): void {
   if (home.trap) return;
-  home.sessions.delete(handle);
+  if (kind === 'session') home.sessions.delete(id);
+  const ending: Request = kind === 'driver' ? { leave: { driver: id } } : { close: { handle: id } };
   try {
-    call(home, 0, JSON.stringify({ close: { handle } } satisfies Request));
+    call(home, 0, JSON.stringify(ending));
   } catch {
     // The trap is on record, and whoever next uses this instance hears of it.
   }
@@ -101,22 +108,27 @@ function release(home: Instance, handle: number): void {
 export class Handle {
   readonly #home = current();
   readonly #id: number;
-  readonly #kind: string;
+  readonly #kind: HandleKind;
   #closed = false;
 
-  constructor(kind: 'policy' | 'session' | 'registry' | 'reader', id: number) {
+  constructor(kind: HandleKind, id: number) {
     this.#id = id;
     this.#kind = kind;
     if (kind === 'session') this.#home.sessions.set(id, undefined);
-    finaliser?.register(this, [this.#home, id], this);
+    finaliser?.register(this, [this.#home, kind, id], this);
   }
 
   /** The number to put in a request. A new instance reuses numbers, so a lost one is never given. */
   get id(): number {
+    this.check();
+    return this.#id;
+  }
+
+  /** Throws if it is closed or lost. */
+  check(): void {
     if (this.#closed) throw fault('unknown_handle', `This ${this.#kind} is closed.`);
     const { trap } = this.#home;
     if (trap) throw fault('trap', `This ${this.#kind} was lost. ${trap.message}`, trap.cause);
-    return this.#id;
   }
 
   get lost(): boolean {
@@ -135,8 +147,13 @@ export class Handle {
 
   close(): void {
     if (this.#closed) return;
+    this.forget();
+    release(this.#home, this.#kind, this.#id);
+  }
+
+  /** Lets go of what the module has ended by itself. */
+  forget(): void {
     this.#closed = true;
     finaliser?.unregister(this);
-    release(this.#home, this.#id);
   }
 }

@@ -1,9 +1,9 @@
 // From what a user has (text, bytes, objects, files) to the texts that the core loads.
 
 import { fault, messageOf, ToolgateError } from './errors.js';
-import type { PolicySource } from './generated/protocol.js';
+import { MAX_POLICY_BYTES, type PolicySource } from './generated/protocol.js';
 import { encode } from './json.js';
-import { namesOf, requireSystem, type System } from './system.js';
+import { requireSystem, type System } from './system.js';
 
 /** One profile: YAML or JSON text, a built-in's name, the bytes of a file, or a plain object. */
 export type PolicyInput = string | Uint8Array | Record<string, unknown>;
@@ -20,7 +20,7 @@ export interface LoadOptions {
 }
 
 /** No file of the largest policy is larger than this, whatever its encoding. */
-const MAX_FILE_BYTES = 4 << 20;
+const MAX_FILE_BYTES = 4 * MAX_POLICY_BYTES;
 
 export function sourceOf(input: PolicyInput | Layer[], options: LoadOptions = {}): PolicySource {
   const files = new Map(Object.entries(options.files ?? {}));
@@ -83,7 +83,7 @@ export function withFiles<T>(
   const files = new Map<string, string>();
   for (;;) {
     try {
-      const paths = [...files.keys()].flatMap((file) => namesOf(host, file));
+      const paths = [...files.keys()].map((file) => host.path.resolve(file));
       return use({ layers, files: Object.fromEntries(files) }, paths);
     } catch (error) {
       if (!(error instanceof ToolgateError) || error.code !== 'missing_file') throw error;

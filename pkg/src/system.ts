@@ -38,12 +38,6 @@ export function environment(name: string): string | undefined {
   return attempt(() => globalThis.process?.env[name]) || undefined;
 }
 
-/** A path made absolute, then the same with its links resolved if that differs. */
-export function namesOf({ fs, path }: System, file: string): string[] {
-  const absolute = path.resolve(file);
-  return [...new Set([absolute, attempt(() => fs.realpathSync(absolute)) ?? absolute])];
-}
-
 /** Not `crypto.randomUUID`, which a browser withholds from a page served over plain HTTP. */
 export function randomId(): string {
   const words = crypto.getRandomValues(new Uint32Array(4));

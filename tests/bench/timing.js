@@ -41,6 +41,16 @@ export function local(decide, requests) {
   };
 }
 
+/** The same, for an engine that answers with a promise. Each request waits for the one before it. */
+export function awaited(decide, requests) {
+  return async () => {
+    const verdicts = [];
+    const start = performance.now();
+    for (const request of requests) verdicts.push(await decide(request));
+    return { verdicts, micros: (performance.now() - start) * 1000 };
+  };
+}
+
 const rounded = (value) => Number(value.toPrecision(3)).toLocaleString('en');
 
 /** Prints the median of each list of figures, and the range of its middle half. */

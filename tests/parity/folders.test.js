@@ -92,11 +92,11 @@ test('a link to a folder is found where a line may make a file behind it', (t) =
   expect('deny', lines);
 });
 
-test('more links than an event holds leave a glob unknown, but only if it matches them', (t) => {
+test('more links than the driver follows leave a glob unknown, but only if it matches them', (t) => {
   const { at, expect } = workspace(t);
-  for (let n = 0; n < 1100; n++) symlinkSync('sub', at(`d/link${n}`));
+  for (let n = 0; n < 8100; n++) symlinkSync('sub', at(`d/link${n}`));
   expect('ask', ['cat d/*/a.md']);
-  expect('allow', ['cat d/*.txt', 'cat d/**/*.txt', 'cat d/link1*/a.md']);
+  expect('allow', ['cat d/*.txt', 'cat d/**/*.txt', 'cat d/link10*/a.md']);
 });
 
 test('a name that is not UTF-8 is unknown only where it may lead elsewhere', (t) => {

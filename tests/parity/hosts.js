@@ -22,6 +22,14 @@ export function explainInRust(policy, workspace, line) {
   return JSON.parse(execFileSync(command, words, { maxBuffer: 1 << 29 }));
 }
 
+/** What a wrapped shell gives for each command and its approver's answer: its output, or a denial's code. */
+export function wrapInRust([policy, workspace, log], cases) {
+  const input = cases.map(([line, answer]) => `${JSON.stringify([line, answer])}\n`).join('');
+  const program = join(root, 'target/release/examples/wrap');
+  const output = execFileSync(program, [policy, workspace, log], { input, encoding: 'utf8' });
+  return output.trimEnd().split('\n').map(JSON.parse);
+}
+
 export function evalInNode(session, events) {
   return events.map((event) => Buffer.from(session.handleJson(event)).toString('latin1'));
 }

@@ -11,6 +11,7 @@ mod exchange;
 mod globs;
 mod host;
 mod lookup;
+mod paused;
 
 use std::cell::RefCell;
 use std::pin::Pin;
@@ -91,6 +92,12 @@ async fn perform(exchange: Exchange, drive: Box<Drive>, mut event: Event) -> Res
         }
         Task::Explain => return Box::pin(exchange.explain(event)).await.map(|it| Outcome::Explanation(it.into())),
         Task::Join => return Box::pin(exchange.join()).await.map(Outcome::Answer),
+        Task::Redeem => {
+            let answer = drive.answer.as_ref().ok_or_else(errors::wrong_reply)?.get().parse()?;
+            let decision = Box::pin(paused::redeem(&exchange, event, answer)).await?;
+            return Ok(Outcome::Answer(Answer::Decision(decision)));
+        }
+        Task::WithdrawRepeat => return Box::pin(paused::withdraw_repeat(&exchange, event)).await.map(Outcome::Answer),
         Task::Run => Claim::ToRun,
         Task::RunIfApproved => Claim::ToRunIfApproved,
         Task::Admit => Claim::OnlyApproval,

@@ -26,7 +26,7 @@ use toolgate_protocol::{Answer, Body, Context, Decision, Error, Event, ROOT, Too
 
 pub use self::analysis::Analysis;
 pub use self::parking::Unparked;
-pub use self::query::{Waiting, ask_gate, ask_guards};
+pub use self::query::{Search, Waiting, ask_gate, ask_guards};
 pub use self::resolve::edited;
 pub use self::result::digest_of_output;
 use crate::digest::Digest;

@@ -39,6 +39,9 @@ pub struct Drive {
     /// With a `result`: what the tool returned, however large or deep.
     #[cfg_attr(feature = "typescript", ts(optional, type = "unknown"))]
     pub output: Option<RawJson>,
+    /// With the task `redeem`: the `resolve` that came back for the call.
+    #[cfg_attr(feature = "typescript", ts(optional, type = "Event"))]
+    pub answer: Option<RawJson>,
     /// With a `start`: what its context is completed from.
     pub machine: Option<Box<Machine>>,
 }
@@ -63,6 +66,12 @@ pub enum Task {
     Admit,
     /// Sees a recorded call through its asks, with nothing looked up or claimed. It ends in the last decision.
     Replay,
+    /// Gives a call that a framework has paused its `answer`, if it is the call that was asked about and needs
+    /// no role. It ends in a decision, and claims nothing.
+    Redeem,
+    /// Cancels a call that has just been judged if the same one waits for an approver with a role. It ends in
+    /// the earlier one's ask, or in a receipt if there is none.
+    WithdrawRepeat,
     /// Looks up a call's paths, and ends in its `Explanation`.
     Explain,
     /// Takes up a stored session, and ends in the receipt of a `start` that resumes it. It needs no event.
@@ -141,7 +150,7 @@ pub enum Step {
     Open {},
     /// Read these rows of a session that is kept in parts: `requests`.
     Requests(WantedRequests),
-    /// Write the whole session, and end the lock.
+    /// Write the whole session, and end the lock: nothing, or `conflict`.
     Commit(Box<Commit>),
     /// Write what has changed of a session that is kept in parts, and end the lock.
     Save(Box<Change>),
@@ -197,6 +206,10 @@ pub struct Resume {
     #[serde(skip_serializing_if = "crate::is_false")]
     #[cfg_attr(feature = "typescript", ts(as = "Option<_>", optional))]
     pub in_parts: bool,
+    /// The commit was not written, since another came first. The driver then begins again, with `open`.
+    #[serde(skip_serializing_if = "crate::is_false")]
+    #[cfg_attr(feature = "typescript", ts(as = "Option<_>", optional))]
+    pub conflict: bool,
     /// The `state` and the `body` of each row that was wanted.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     #[cfg_attr(feature = "typescript", ts(as = "Option<_>", optional))]

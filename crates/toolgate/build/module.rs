@@ -91,8 +91,8 @@ fn remapped_paths(scratch: &Path) -> Vec<String> {
 fn sources(workspace: &Path, compiled: &Path) -> Result<Vec<PathBuf>> {
     let rule = fs::read_to_string(compiled.with_extension("d"))?.replace("\\ ", "\0");
     let read = rule.split_whitespace().skip(1).map(|path| workspace.join(path.replace('\0', " ")));
-    let manifests =
-        ["protocol", "shell", "core", "wasm"].map(|name| workspace.join(format!("crates/toolgate-{name}/Cargo.toml")));
+    let manifests = ["protocol", "shell", "decider", "core", "wasm"]
+        .map(|name| workspace.join(format!("crates/toolgate-{name}/Cargo.toml")));
     let shared = ["Cargo.toml", "Cargo.lock"].map(|name| workspace.join(name));
     Ok(read.filter(|path| path.starts_with(workspace)).chain(manifests).chain(shared).collect())
 }

@@ -30,12 +30,19 @@ pub struct PolicyBuilder {
     /// The files that were read from disk.
     pub(crate) files: Vec<PathBuf>,
     pub(crate) memory_limit: u32,
-    pub(crate) reads_files: bool,
+    pub(crate) missing_files: MissingFiles,
+}
+
+/// What becomes of the files whose texts have not been given.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum MissingFiles {
+    AreRead,
+    AreErrors,
 }
 
 impl PolicyBuilder {
-    pub(crate) fn new(source: PolicySource, reads_files: bool) -> Self {
-        Self { source, files: Vec::new(), memory_limit: DEFAULT_MEMORY_LIMIT, reads_files }
+    pub(crate) fn new(missing_files: MissingFiles) -> Self {
+        Self { source: PolicySource::default(), files: Vec::new(), memory_limit: DEFAULT_MEMORY_LIMIT, missing_files }
     }
 
     /// Adds a layer: a built-in's name, or else a file.
@@ -99,8 +106,9 @@ impl PolicyBuilder {
                 Err(Error::Policy(error) | Error::Request(error)) => error,
                 reply => return reply,
             };
+            let reads_files = self.missing_files == MissingFiles::AreRead;
             let name = match &error.file {
-                Some(name) if self.reads_files && !self.source.files.contains_key(name) => name.clone(),
+                Some(name) if reads_files && !self.source.files.contains_key(name) => name.clone(),
                 _ => return Err(Error::Policy(error)),
             };
             let text = self.read(&name).map_err(|cause| unreadable(&name, error, &cause))?;

@@ -79,6 +79,14 @@ impl Error {
         }
     }
 
+    pub(crate) fn unreadable(cause: serde_json::Error) -> Self {
+        Self::Runtime(format!("its reply cannot be read: {cause}"))
+    }
+
+    pub(crate) fn unexpected_step() -> Self {
+        Self::Runtime("it asked for a step that does not fit its task".into())
+    }
+
     pub(crate) fn bad_argument(message: impl Into<String>) -> Self {
         Self::Request(protocol::Error::new(ErrorCode::BadArgument, message))
     }

@@ -15,7 +15,7 @@ use crate::{Error, Result, Trap, runtime};
 /// Room for a hundred thousand idle sessions and the largest event. Only what is used is committed.
 pub const DEFAULT_MEMORY_LIMIT: u32 = 1 << 30;
 /// The target that takes requests, where any other is a session.
-const REQUESTS: Handle = 0;
+pub const REQUESTS: Handle = 0;
 
 /// Sends any request that needs no handle, to an instance of its own.
 ///
@@ -63,13 +63,7 @@ impl Instance {
     }
 
     pub fn request<T: DeserializeOwned>(&self, request: &Request) -> Result<T> {
-        let read = |reply: &str| match reply.starts_with(r#"{"error":"#) {
-            true => serde_json::from_str(reply).map(|Failure { error }| Err(error)),
-            false => serde_json::from_str(reply).map(Ok),
-        };
-        self.call(REQUESTS, to_json(request)?.as_bytes(), read)?
-            .map_err(|error| Error::Runtime(format!("its reply cannot be read: {error}")))?
-            .map_err(Error::of_request)
+        self.call(REQUESTS, to_json(request)?.as_bytes(), read_reply)?
     }
 
     /// Sends a request that is answered with a handle.
@@ -105,6 +99,14 @@ impl Drop for Owned {
         // This fails only after a trap, which has freed everything.
         let _ = self.request::<IgnoredAny>(|handle| Request::Close { handle });
     }
+}
+
+pub fn read_reply<T: DeserializeOwned>(reply: &str) -> Result<T> {
+    if reply.starts_with(r#"{"error":"#) {
+        let Failure { error } = serde_json::from_str(reply).map_err(Error::unreadable)?;
+        return Err(Error::of_request(error));
+    }
+    serde_json::from_str(reply).map_err(Error::unreadable)
 }
 
 pub fn to_json(value: &impl Serialize) -> Result<String> {

@@ -27,12 +27,11 @@
 mod abi;
 mod approver;
 mod builder;
+mod disk;
+mod driver;
 mod error;
 mod gate;
-mod globs;
 mod instance;
-mod links;
-mod lookup;
 mod policy;
 mod registry;
 pub mod runtime;
@@ -49,6 +48,8 @@ pub use gate::{ApprovalGate, GateDecision};
 pub use instance::request;
 pub use policy::Policy;
 pub use registry::Registry;
+#[doc(hidden)]
+pub use session::{Admission, OpenAsk};
 pub use session::{CallError, Outcome, Permit, Session};
 pub use terminal::TerminalApprover;
 /// Every type of the wire format. Those in daily use are also at the top of this crate.

@@ -7,6 +7,7 @@ use toolgate_protocol::{
     Context, GuardQuery, GuardResult, Handle, Loaded, PolicySource, Profile, Request, ShellTool, TestReport,
 };
 
+use crate::builder::MissingFiles;
 use crate::instance::{Instance, Owned};
 use crate::store::Store;
 use crate::system::{self, lock};
@@ -56,12 +57,12 @@ impl Policy {
     /// # Errors
     /// [`Error::Policy`] if a text is faulty or missing.
     pub fn from_source(source: PolicySource) -> Result<Self> {
-        PolicyBuilder::new(source, false).load()
+        PolicyBuilder { source, ..PolicyBuilder::new(MissingFiles::AreErrors) }.load()
     }
 
     /// Begins a policy of several layers, or one with a memory limit of its own.
     pub fn builder() -> PolicyBuilder {
-        PolicyBuilder::new(PolicySource::default(), true)
+        PolicyBuilder::new(MissingFiles::AreRead)
     }
 
     /// Its settings, with everything that it extends and layers worked in.
@@ -123,8 +124,7 @@ impl Policy {
     /// # Errors
     /// If the store has no such session, or fails.
     pub fn resume(&self, store: Arc<dyn Store>, id: &str) -> Result<Session> {
-        let session = Session::stored(self, store, id.into());
-        session.snapshot().map(|_| session)
+        Session::resumed(self, store, id.into())
     }
 
     /// Asks the policy's guards alone, with no session.
@@ -178,7 +178,7 @@ impl Policy {
         })
     }
 
-    fn compiled(&self) -> Result<Arc<Owned>> {
+    pub(crate) fn compiled(&self) -> Result<Arc<Owned>> {
         let mut compiled = lock(&self.0.compiled);
         if compiled.instance.has_trapped() {
             let instance = Instance::new(self.0.builder.memory_limit)?;

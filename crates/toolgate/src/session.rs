@@ -1,5 +1,7 @@
 //! A session's methods. They are the same whether its state is in the module or in a store.
 
+mod admission;
+mod drive;
 mod memory;
 mod permit;
 mod run;
@@ -9,19 +11,23 @@ use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
 
+use serde::Serialize;
 use serde::de::DeserializeOwned;
+use toolgate_protocol::json::RawJson;
 use toolgate_protocol::{
-    Answer, Body, Call, Context, Decision, Event, Explanation, Grant, Handle, MAX_EVENT_BYTES, Pending, Receipt,
-    Replacement, Request, Status,
+    Answer, Body, Call, CallResult, Context, Decision, Drive, Event, Explanation, Grant, Handle, MAX_EVENT_BYTES,
+    Pending, ROOT, Receipt, Replacement, Request, Status, Task,
 };
 
+pub use self::admission::{Admission, OpenAsk};
+use self::drive::{raw, read_answer};
 use self::memory::InMemory;
 pub use self::permit::Permit;
 pub use self::run::{CallError, Outcome};
 use self::stored::Stored;
-use crate::instance::{Owned, to_json};
+use crate::instance::{Owned, read_reply, to_json};
 use crate::store::Store;
-use crate::{Approver, Error, Policy, Result, lookup, system};
+use crate::{Approver, Error, Policy, Result, system};
 
 /// One agent and its sub-agents, under a policy. Clones are the same session.
 ///
@@ -31,12 +37,13 @@ use crate::{Approver, Error, Policy, Result, lookup, system};
 #[derive(Clone)]
 pub struct Session {
     policy: Policy,
-    state: Arc<State>,
+    backing: Arc<Backing>,
     approver: Option<Arc<dyn Approver>>,
     agent: Option<String>,
 }
 
-enum State {
+/// Where a session's state is.
+enum Backing {
     InMemory(InMemory),
     Stored(Stored),
 }
@@ -60,9 +67,9 @@ impl Session {
     /// # Errors
     /// If the file cannot be opened, or the session has a log already, as every stored one does.
     pub fn log_to(&self, file: impl AsRef<Path>) -> Result<()> {
-        match &*self.state {
-            State::InMemory(session) => session.log_to(file.as_ref()),
-            State::Stored(_) => Err(Error::bad_argument("A stored session's log is in its store.")),
+        match &*self.backing {
+            Backing::InMemory(session) => session.log_to(file.as_ref()),
+            Backing::Stored(_) => Err(Error::bad_argument("A stored session's log is in its store.")),
         }
     }
 
@@ -72,12 +79,16 @@ impl Session {
     /// # Errors
     /// As for [`handle`](Self::handle).
     pub fn start(&self, context: Context) -> Result<Receipt> {
-        let own = match &*self.state {
-            State::InMemory(session) => session.files(),
-            State::Stored(session) => session.store.files(),
+        let own = match &*self.backing {
+            Backing::InMemory(session) => session.files(),
+            Backing::Stored(session) => session.store.files(),
         };
-        let context = system::complete(context, self.policy.files().iter().cloned().chain(own));
-        let receipt = receipt(self.handle(&context.into())?)?;
+        let event = Event::from(context);
+        let mut drive = Drive::default();
+        drive.disk = Some(system::SYSTEM);
+        drive.machine = Some(system::machine(self.policy.files().iter().chain(&own)).into());
+        drive.event = Some(raw(&event)?);
+        let receipt = receipt(self.note(&event, read_answer(&self.drive_to_end(drive)?)?))?;
         if let Some(warning) = &receipt.warning {
             tracing::warn!("{warning}");
         }
@@ -89,14 +100,8 @@ impl Session {
     /// # Errors
     /// [`Error::Event`] for a bad event, [`Error::Trap`] if the session is lost, and [`Error::Store`].
     pub fn handle(&self, event: &Event) -> Result<Answer> {
-        let answer = self.exchange(&to_json(event)?, Answer::from_json)?.map_err(Error::of_event)?;
-        if let (Body::Start(context), State::InMemory(session)) = (&event.body, &*self.state) {
-            session.state.track(context.id.clone());
-        }
-        if let Answer::Decision(decision) = &answer {
-            log(event, decision);
-        }
-        Ok(answer)
+        let answer = self.exchange(&to_json(event)?, read_answer)??;
+        Ok(self.note(event, answer))
     }
 
     /// Answers an event's text with the module's exact text, which for a bad event is `{"error": ...}`.
@@ -108,7 +113,7 @@ impl Session {
         if tracing::enabled!(tracing::Level::INFO)
             && let (Ok(Answer::Decision(decision)), Ok(event)) = (Answer::from_json(&answer), event.parse())
         {
-            log(&event, &decision);
+            log_event(&event, &decision);
         }
         Ok(answer)
     }
@@ -118,11 +123,9 @@ impl Session {
     /// # Errors
     /// As for [`handle`](Self::handle).
     pub fn send(&self, event: impl Into<Event>) -> Result<Answer> {
-        let event = self.complete(event.into())?;
-        if let State::InMemory(session) = &*self.state {
-            session.use_clock();
-        }
-        self.handle(&event)
+        let mut event = event.into();
+        let answer = read_answer(&self.drive_to_end(self.task(Task::Send, &mut event)?)?)?;
+        Ok(self.note(&event, answer))
     }
 
     /// [Sends](Self::send) a `turn`, `call`, `resolve` or `spawn`, and fails closed: an error is a
@@ -139,13 +142,21 @@ impl Session {
         receipt(self.send(event)?)
     }
 
+    /// [Reports](Self::report) how a call ended, with its output. Only a digest of that is kept, so it may
+    /// be larger and deeper than an event.
+    ///
+    /// # Errors
+    /// As for [`handle`](Self::handle), and if JSON cannot hold the output.
+    pub fn report_output(&self, result: CallResult, output: &impl Serialize) -> Result<Receipt> {
+        self.send_result(result, Some(raw(output)?))
+    }
+
     /// How [`decide`](Self::decide) would answer a call, stage by stage. Nothing changes.
     ///
     /// # Errors
     /// As for [`handle`](Self::handle).
     pub fn explain(&self, call: Call) -> Result<Explanation> {
-        let event = Box::new(self.complete(call.into())?);
-        self.request(|session| Request::Explain { session, event })
+        read_reply(&self.drive_to_end(self.task(Task::Explain, &mut call.into())?)?)
     }
 
     /// The requests, grants, marks and budgets as they stand.
@@ -153,9 +164,9 @@ impl Session {
     /// # Errors
     /// [`Error::Trap`] if the session is lost, and [`Error::Store`].
     pub fn status(&self) -> Result<Status> {
-        let at = match &*self.state {
-            State::InMemory(session) => session.now(),
-            State::Stored(session) => Some(session.store.now().map_err(Error::Store)?),
+        let at = match &*self.backing {
+            Backing::InMemory(session) => session.now(),
+            Backing::Stored(session) => Some(session.store.now().map_err(Error::Store)?),
         };
         self.request(|session| Request::Status { session, at })
     }
@@ -181,9 +192,9 @@ impl Session {
     /// # Errors
     /// As for [`status`](Self::status).
     pub fn snapshot(&self) -> Result<String> {
-        match &*self.state {
-            State::InMemory(_) => self.request(|session| Request::Snapshot { session }),
-            State::Stored(session) => session.snapshot(),
+        match &*self.backing {
+            Backing::InMemory(_) => self.request(|session| Request::Snapshot { session }),
+            Backing::Stored(session) => session.snapshot(),
         }
     }
 
@@ -193,55 +204,67 @@ impl Session {
     /// As for [`handle`](Self::handle). The old policy then stays.
     pub fn replace_policy(&self, policy: &Policy) -> Result<()> {
         let replacement = Replacement { text: None, source: Some(policy.source().clone()) };
-        self.handle(&replacement.into()).map(drop)
+        self.handle(&replacement.into())?;
+        Ok(())
     }
 
     /// Sends any request, given this session's handle. What it changes in a stored session is not kept.
     #[doc(hidden)]
     pub fn request<T: DeserializeOwned>(&self, about: impl FnOnce(Handle) -> Request) -> Result<T> {
-        match &*self.state {
-            State::InMemory(session) => session.state.request(about),
-            State::Stored(session) => self.policy.open_state(Some(session.snapshot()?))?.request(about),
+        match &*self.backing {
+            Backing::InMemory(session) => session.state.request(about),
+            Backing::Stored(session) => self.policy.open_state(Some(session.snapshot()?))?.request(about),
         }
     }
 
     pub(crate) fn in_memory(policy: &Policy, state: Owned, id: Option<String>) -> Self {
         state.track(id);
-        Self::new(policy, State::InMemory(InMemory::new(state)))
+        Self::new(policy, Backing::InMemory(InMemory::new(state)))
     }
 
     pub(crate) fn stored(policy: &Policy, store: Arc<dyn Store>, id: String) -> Self {
-        Self::new(policy, State::Stored(Stored { store, id }))
+        Self::new(policy, Backing::Stored(Stored { store, id }))
     }
 
-    fn new(policy: &Policy, state: State) -> Self {
-        Self { policy: policy.clone(), state: Arc::new(state), approver: None, agent: None }
+    pub(crate) fn resumed(policy: &Policy, store: Arc<dyn Store>, id: String) -> Result<Self> {
+        let stored = Stored { store, id };
+        stored.check_exists()?;
+        Ok(Self::new(policy, Backing::Stored(stored)))
+    }
+
+    fn new(policy: &Policy, backing: Backing) -> Self {
+        Self { policy: policy.clone(), backing: Arc::new(backing), approver: None, agent: None }
     }
 
     fn exchange<T>(&self, event: &str, read: impl FnOnce(&str) -> T) -> Result<T> {
         // One character past the limit is enough for the module to refuse the event.
         let event = event.get(..event.ceil_char_boundary(MAX_EVENT_BYTES + 1)).unwrap_or(event);
-        match &*self.state {
-            State::InMemory(session) => session.exchange(event, read),
-            State::Stored(session) => Ok(read(&session.exchange(&self.policy, event)?)),
+        if let Backing::InMemory(session) = &*self.backing
+            && !session.has_log()
+        {
+            return session.state.instance.call(session.state.handle, event.as_bytes(), read);
         }
+        let mut drive = Drive::default();
+        drive.task = Task::Handle;
+        drive.text = Some(event.into());
+        Ok(read(&self.drive_to_end(drive)?))
     }
 
-    fn complete(&self, mut event: Event) -> Result<Event> {
-        event.agent = event.agent.or_else(|| self.agent.clone());
-        event.at.get_or_insert_with(system::now);
-        let names_paths = match &event.body {
-            Body::Call(_) => true,
-            Body::Resolve(resolve) => resolve.args.is_some(),
-            _ => false,
-        };
-        if !names_paths {
-            return Ok(event);
+    fn send_result(&self, result: CallResult, output: Option<RawJson>) -> Result<Receipt> {
+        let mut drive = self.task(Task::Send, &mut result.into())?;
+        drive.output = output;
+        receipt(read_answer(&self.drive_to_end(drive)?)?)
+    }
+
+    /// Passes an answer on, once what the host keeps of it has been kept.
+    fn note(&self, event: &Event, answer: Answer) -> Answer {
+        if let (Body::Start(context), Backing::InMemory(session)) = (&event.body, &*self.backing) {
+            session.state.track(context.id.clone());
         }
-        lookup::forget_local(&mut event.body);
-        let asked = Box::new(event.clone());
-        lookup::fill_in(&mut event.body, self.request(|session| Request::Paths { session, event: asked })?);
-        Ok(event)
+        if let Answer::Decision(decision) = &answer {
+            log_event(event, decision);
+        }
+        answer
     }
 }
 
@@ -270,13 +293,17 @@ fn deny(error: Error) -> Decision {
     error.into()
 }
 
-/// Arguments and reasons may hold secrets, so they are left to the audit log.
-fn log(event: &Event, Decision { decision, code, notice, .. }: &Decision) {
-    let agent = event.agent.as_deref().unwrap_or(toolgate_protocol::ROOT);
+fn log_event(event: &Event, decision: &Decision) {
     let tool = match &event.body {
         Body::Call(call) => Some(call.tool.as_str()),
         _ => None,
     };
+    log_decision(event.agent.as_deref(), tool, decision);
+}
+
+/// Arguments and reasons may hold secrets, so they are left to the audit log.
+fn log_decision(agent: Option<&str>, tool: Option<&str>, Decision { decision, code, notice, .. }: &Decision) {
+    let agent = agent.unwrap_or(ROOT);
     tracing::debug!(agent, tool, %decision, %code, "decided");
     if let Some(notice) = notice {
         tracing::info!(agent, tool, %notice, "the explanation rule acted");

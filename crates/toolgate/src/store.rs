@@ -20,6 +20,7 @@
 //! ```
 
 mod memory;
+mod parts;
 #[cfg(feature = "postgres")]
 mod postgres;
 #[cfg(feature = "sqlite")]
@@ -33,6 +34,8 @@ use toolgate_protocol::json::Object;
 use toolgate_protocol::{Commit, Pending};
 
 pub use self::memory::MemoryStore;
+#[doc(hidden)]
+pub use self::parts::{LockedSession, StepInParts, StoreInParts};
 #[cfg(feature = "postgres")]
 pub use self::postgres::PostgresStore;
 #[cfg(feature = "sqlite")]
@@ -54,6 +57,11 @@ pub trait Store: Send + Sync {
     /// One session as it was last committed.
     fn session(&self, id: &str) -> Result<Option<SessionRecord>, StoreError>;
 
+    /// The labels of one session, if the store has it. A store may be able to tell them without its state.
+    fn labels(&self, id: &str) -> Result<Option<Object>, StoreError> {
+        Ok(self.session(id)?.map(|session| session.labels))
+    }
+
     /// The ids of all sessions, the most recently active first.
     fn sessions(&self) -> Result<Vec<String>, StoreError>;
 
@@ -74,6 +82,12 @@ pub trait Store: Send + Sync {
     /// The files that hold the store, which its sessions protect from their agents.
     fn files(&self) -> Vec<PathBuf> {
         Vec::new()
+    }
+
+    /// This store, if it can keep each pending request apart from its session.
+    #[doc(hidden)]
+    fn in_parts(&self) -> Option<&dyn StoreInParts> {
+        None
     }
 }
 

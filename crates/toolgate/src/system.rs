@@ -6,8 +6,16 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::SystemTime;
 
-use toolgate_protocol::{Context, Platform};
+use toolgate_protocol::{Machine, System};
 use uuid::Uuid;
+
+pub const SYSTEM: System = if cfg!(windows) {
+    System::Windows
+} else if cfg!(target_os = "macos") {
+    System::Macos
+} else {
+    System::Unix
+};
 
 /// Milliseconds since 1970.
 pub fn now() -> u64 {
@@ -19,29 +27,13 @@ pub fn fresh_id() -> String {
     Uuid::new_v4().simple().to_string()
 }
 
-/// Completes a context with this machine's facts, and protects `files`.
-pub fn complete(mut context: Context, files: impl IntoIterator<Item = PathBuf>) -> Context {
-    let native = if cfg!(windows) { Platform::Windows } else { Platform::Posix };
-    if *context.platform.get_or_insert(native) != native {
-        return context;
-    }
-    if cfg!(target_os = "macos") {
-        context.case_sensitive.get_or_insert(false);
-    }
-    context.home = context.home.or_else(|| std::env::home_dir().as_deref().map(text));
-    // A call's paths are judged with their links followed, so these must be too.
-    for folder in [&mut context.workspace, &mut context.cwd, &mut context.home].into_iter().flatten() {
-        *folder = text(&crate::links::real(Path::new(folder)));
-    }
-    for file in files {
-        let named = std::path::absolute(&file).unwrap_or(file);
-        for name in [text(&named), text(&crate::links::real(&named))] {
-            if !context.protected.contains(&name) {
-                context.protected.push(name);
-            }
-        }
-    }
-    context
+/// What this process knows, and the files that an agent must not change unasked.
+pub fn machine<'a>(protect: impl Iterator<Item = &'a PathBuf>) -> Machine {
+    let mut machine = Machine::default();
+    machine.cwd = std::env::current_dir().ok().as_deref().map(text);
+    machine.home = std::env::home_dir().as_deref().map(text);
+    machine.protect = protect.map(|file| text(std::path::absolute(file).as_ref().unwrap_or(file))).collect();
+    machine
 }
 
 pub fn text(path: &Path) -> String {

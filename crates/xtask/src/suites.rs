@@ -34,7 +34,7 @@ pub const SUITES: &[Suite] = &[
     suite("rig", Named, "the rig example, on its mock model", rig),
     suite("playground", Always, "the page in Chromium, axe, and the browser's bytes", playground::test),
     suite("agents", InCi, "the real agents and MCP programs", || npm("tests/agents", "test")?.run()),
-    suite("parity", Always, "both hosts give the same bytes", || script("test:parity")),
+    suite("parity", Always, "both hosts give the same bytes", parity),
     suite("crates", InCi, "the packaged crates, from outside the checkout", install::packaged),
     suite("frameworks", Always, "the adapters, through each real framework", || script("test:frameworks")),
     suite("docs", Always, "every example and link in the manual", || script("test:docs")),
@@ -50,6 +50,11 @@ fn compat() -> Result<()> {
     cargo("test", "--test released_api").run()?;
     cargo("build", "--example resume").run()?;
     script("test:compat")
+}
+
+fn parity() -> Result<()> {
+    cargo("build", "--example wrap").run()?;
+    script("test:parity")
 }
 
 fn rig() -> Result<()> {

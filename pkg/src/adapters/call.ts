@@ -1,7 +1,7 @@
 // A tool call in the terms that the adapters share.
 
 import { fault, messageOf } from '../errors.js';
-import type { Call } from '../generated/protocol.js';
+import { ALIAS_FACT, type Call } from '../generated/protocol.js';
 
 export type Args = Record<string, unknown>;
 
@@ -20,8 +20,6 @@ export interface ModelCall {
   parse?(edit: Args): Promise<Args>;
 }
 
-/** The fact that carries a call's alias to the gate. */
-const ALIAS_FACT = 'toolgate.alias';
 /** The fact that says that a call was made with a context, which is itself never stored. */
 const CONTEXT_FACT = 'toolgate.context';
 

@@ -9,8 +9,7 @@ import { type Args, type ModelCall, parseEdit } from './call.js';
 import { isHidden } from './hidden.js';
 import { keep } from './kept.js';
 import { type GateOptions, OptionsByTool } from './options.js';
-import { redeem, unlessApproved } from './redeem.js';
-import { isQueuedAs, withdrawRepeat } from './repeats.js';
+import { redeem, withdrawRepeat } from './paused.js';
 import { charsOf } from './size.js';
 import type { Scope } from './subagent.js';
 import * as say from './wording.js';
@@ -110,9 +109,9 @@ export class Gate {
     if (decision.decision === 'ask' && decision.role) return this.#queue(call, decision);
 
     // Facts or marks may have changed, so that this needs no role though the same call still waits for one.
-    if (this.#waiting.some((pending) => isQueuedAs(pending, known, call.alias))) {
-      const earlier = await withdrawRepeat(this.session, known, call.alias);
-      if (earlier) return { action: 'refuse', text: say.stillQueued(earlier.ask) };
+    if (this.#waiting.some(({ ask }) => ask.role)) {
+      const earlier = await withdrawRepeat(this.session, call, known);
+      if (earlier) return { action: 'refuse', text: say.stillQueued(earlier) };
     }
     if (decision.decision === 'allow') return this.#verdict(call, decision);
     if (this.session.host.approver) return this.#admit(call);
@@ -124,7 +123,7 @@ export class Gate {
   async resume(call: ModelCall, request: string | undefined, answer: Resolution): Promise<Verdict> {
     this.#resumed.add(call.id);
     const described = this.#described(call);
-    const decision = await redeem(this.session, described, call.alias, request, answer);
+    const decision = await redeem(this.session, call, described, request, answer);
     if (decision.decision !== 'ask') return this.#verdict(call, decision);
     if (decision.role) return this.#queue({ ...call, args: decision.args ?? call.args }, decision);
     // The request is closed at the next turn, like any whose call has a result.
@@ -157,7 +156,7 @@ export class Gate {
       alwaysTakesTurn: true,
       answer,
       parseEdit: (args) => parseEdit(call, args),
-      veto: this.#resumed.has(call.id) ? unlessApproved : undefined,
+      needsItsApproval: this.#resumed.has(call.id),
     };
     const outcome = await runCall(this.session, described, start, hooks).catch(lacksRole);
 
@@ -197,8 +196,8 @@ export class Gate {
 
   /** Leaves a call for an approver with a role, unless the same call waits for one already. */
   async #queue(call: ModelCall, ask: Decision): Promise<Verdict> {
-    const earlier = await withdrawRepeat(this.session, this.#described(call), call.alias);
-    if (earlier) return { action: 'refuse', text: say.stillQueued(earlier.ask) };
+    const earlier = await withdrawRepeat(this.session, call, this.#described(call));
+    if (earlier) return { action: 'refuse', text: say.stillQueued(earlier) };
     this.#keep(call, ask);
     return { action: 'refuse', text: say.queued(ask) };
   }

@@ -2,6 +2,7 @@
 
 import { fault } from '../errors.js';
 import type { Call, Decision } from '../generated/protocol.js';
+import { NOBODY } from '../session/approver.js';
 import type { BaseSession } from '../session/base.js';
 import { factsNow } from '../session/run.js';
 import { TurnQueue, turnsOf } from '../session/turns.js';
@@ -116,7 +117,7 @@ const NO_FACTS = { 'toolgate.none': true };
 const isEmpty = (facts: Args): boolean => Object.values(facts).every((fact) => fact === undefined);
 
 /** What comes up between an approval and the call's start is not for the approver of the chat. */
-const noApprover = (): Resolution => ({ approve: false, no_approver: true });
+const noApprover = (): Resolution => NOBODY;
 
 /** Facts reach across conversations and tools, so approved calls have one queue for all. */
 const approved = new TurnQueue();

@@ -18,14 +18,8 @@ export const stillQueued = (earlier: Decision) =>
 export const noHandoff = (tool: string, { reason }: Decision) =>
   `The handoff \`${tool}\` did not happen, so the conversation is still yours. ${reason}`;
 
-export const STALE =
-  'Its approval has been used already, has expired, or was never asked for. ' +
-  'If it was used, the call ran then: do not make it again without asking the user.';
-
 export const UNANSWERED =
   'This call has no result: the user went on without answering its request.';
-
-export const ALTERED = 'It is not the call that was put up for approval.';
 
 export const ASKS_NOW = notRun(
   'As it was about to start, it came to need a new approval. Make the call again to ask for one.',

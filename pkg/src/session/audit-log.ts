@@ -1,7 +1,5 @@
 import { fault, messageOf } from '../errors.js';
-import type { Recorded } from '../generated/protocol.js';
-import { type Handle, request } from '../module.js';
-import { namesOf, requireSystem } from '../system.js';
+import { requireSystem } from '../system.js';
 
 /** Writes each event of a session in this process, with its answer, before the answer is given. */
 export class AuditLog {
@@ -24,20 +22,17 @@ export class AuditLog {
       append('');
       if (fs.statSync(file).isFile()) fs.chmodSync(file, 0o600);
     });
-    this.files = namesOf(host, file);
+    this.files = [file];
     this.#write = (line) => append(`${line}\n`);
   }
 
-  record(session: Handle, event: string): string {
-    this.#flush();
-    const record = { session: session.id, event: event.toWellFormed() };
-    const { answer, entry } = request<Recorded>({ record });
-    this.#unwritten = entry?.line;
-    this.#flush();
-    return answer;
+  append(line: string): void {
+    this.#unwritten = line;
+    this.flush();
   }
 
-  #flush(): void {
+  /** Writes the line whose write failed, if there is one. No event is handled until this works. */
+  flush(): void {
     const line = this.#unwritten;
     if (line !== undefined) orStoreFault(() => this.#write(line));
     this.#unwritten = undefined;

@@ -1,6 +1,9 @@
-import { reportOf } from '../digest.js';
+import { diskSystem } from '../disk.js';
+import type { Driver, Progress, Reply } from '../driver.js';
 import { orThrow } from '../errors.js';
-import type { Answer, Event, Explanation, Failure, Pending } from '../generated/protocol.js';
+import type { Decision, Event, Explanation, Pending } from '../generated/protocol.js';
+import { encode } from '../json.js';
+import { textOfOutput } from '../output.js';
 import type { Policy } from '../policy.js';
 import { outputOf, runCall } from './run.js';
 import type {
@@ -11,22 +14,36 @@ import type {
   Outcome,
   ToolCall,
 } from './types.js';
+import { answerToFault, reportNotice } from './wire.js';
 
 /** What every session offers, wherever its state is kept. */
 export abstract class BaseSession {
   /** @internal */
   readonly host: HostOptions;
+  /**
+   * The field of a `drive` that offers this machine's disk, with a comma after it, or else nothing.
+   * @internal
+   */
+  protected readonly diskField: string;
 
   /** @internal */
   constructor({ approver, onNotice, clock, localFiles }: HostOptions) {
     this.host = { approver, onNotice, clock, localFiles };
+    const disk = localFiles === false ? undefined : diskSystem();
+    this.diskField = disk ? `"disk":"${disk}",` : '';
   }
 
   /**
-   * Handles an event, after looking up the paths that it names.
+   * Starts a driver for this session, and takes its steps until it asks, runs or is done.
    * @internal
    */
-  protected abstract submit(event: Event): Answer | Failure | Promise<Answer | Failure>;
+  abstract drive(fields: string, output?: string): Progress | Promise<Progress>;
+
+  /**
+   * The same, from the reply to an `ask` or a `run`.
+   * @internal
+   */
+  abstract resume(driver: Driver, reply: Reply): Progress | Promise<Progress>;
 
   /** How a call would be decided now, stage by stage. It changes nothing. */
   abstract explain(call: CallToExplain): Explanation | Promise<Explanation>;
@@ -55,19 +72,23 @@ export abstract class BaseSession {
 
   /**
    * Handles an event with what this host knows filled in: the time, the links and globs among a
-   * call's paths, and a digest in place of an output that is large or is no JSON.
+   * call's paths, and a digest in place of a result's output.
    *
    * @throws {ToolgateError} for a bad event.
    */
   async send<E extends Event>(event: E): Promise<AnswerTo<E>> {
-    const filled: Event = { ...event, at: event.at ?? this.now() };
-    if (filled.event === 'result' && filled.output !== undefined) {
-      Object.assign(filled, { output: undefined }, reportOf(filled.output));
-    } else if (filled.event === 'response' && typeof filled.text === 'string') {
-      // A reply that was cut off can end in half a character, and its usage still has to count.
-      filled.text = filled.text.toWellFormed();
+    const [sendable, output] = prepare(event);
+    const fields = `"at":${this.now()},"event":${encode(sendable, 'bad_event')}`;
+    let text: Progress;
+    try {
+      const progress = this.drive(fields, output);
+      text = typeof progress === 'string' ? progress : await progress;
+    } catch (error) {
+      text = answerToFault(event.event, error);
     }
-    return orThrow(await this.submit(filled)) as AnswerTo<E>;
+    const answer = orThrow<AnswerTo<E>>(JSON.parse(text as string));
+    reportNotice(this.host, event.agent, answer as Decision);
+    return answer;
   }
 
   /**
@@ -97,8 +118,26 @@ export abstract class BaseSession {
     };
   }
 
+  /** @internal */
+  protected explaining(call: CallToExplain): string {
+    const event: Event = { event: 'call', id: 'explain', ...call };
+    return `"task":"explain","event":${encode(event, 'bad_event')}`;
+  }
+
   /** Runs under another policy from now on, keeping counts and pending requests. */
   async replacePolicy(policy: Policy): Promise<void> {
     await this.send({ event: 'policy', source: policy.compiled.source });
   }
+}
+
+/** An event as the module can read it, and apart from it the text of a result's output. */
+function prepare(event: Event): [Event, string?] {
+  if (event.event === 'result' && event.output !== undefined) {
+    return [{ ...event, output: undefined }, textOfOutput(event.output)];
+  }
+  if (event.event === 'response' && typeof event.text === 'string') {
+    // A reply that was cut off can end in half a character, and its usage still has to count.
+    return [{ ...event, text: event.text.toWellFormed() }];
+  }
+  return [event];
 }

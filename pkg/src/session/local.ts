@@ -1,23 +1,15 @@
 import type { Compiled } from '../compiled.js';
+import { Driver, type Progress, type Reply } from '../driver.js';
 import { failure, fault, orThrow } from '../errors.js';
-import type {
-  Answer,
-  Event,
-  Explanation,
-  Failure,
-  Grant,
-  Pending,
-  Status,
-} from '../generated/protocol.js';
+import type { Event, Explanation, Failure, Grant, Pending, Status } from '../generated/protocol.js';
 import { encode } from '../json.js';
-import { explain, namesPaths, withLinks } from '../lookup.js';
 import { type Handle, request } from '../module.js';
 import { randomId } from '../system.js';
 import { AuditLog } from './audit-log.js';
 import { BaseSession } from './base.js';
 import { startOf } from './context.js';
 import type { AnswerTo, CallToExplain, HostOptions, LogOptions, SessionOptions } from './types.js';
-import { answerToFault, bounded, peek, reportNotice } from './wire.js';
+import { answerToFault, bounded, handling, peek, reportNoticeIn } from './wire.js';
 
 /** One agent and its sub-agents, kept in this process. */
 export class Session extends BaseSession {
@@ -39,7 +31,9 @@ export class Session extends BaseSession {
     // Sessions may share a log, where their ids keep their chains apart.
     if (log) options.id ??= randomId();
     try {
-      orThrow(session.handle(startOf(options, [...policy.files, ...(log?.files ?? [])])));
+      const start = startOf(options, [...policy.files, ...(log?.files ?? [])]);
+      orThrow(JSON.parse(session.drive(start) as string));
+      session.#handle.name(options.id);
     } catch (error) {
       session.close();
       throw error;
@@ -76,30 +70,55 @@ export class Session extends BaseSession {
   handleJson(event: string): string {
     let answer: string;
     try {
-      const text = bounded(event);
-      answer = this.#log ? this.#log.record(this.#handle, text) : this.#handle.send(text);
+      answer = this.#log
+        ? (this.drive(handling(event)) as string)
+        : this.#handle.send(bounded(event));
     } catch (error) {
-      return answerToFault(event, error);
+      return answerToFault(peek(event).event, error);
     }
     if (answer.startsWith('{"ok"') && event.includes('"start"')) {
       const start = peek(event);
       if (start.event === 'start') this.#handle.name(start.id);
     }
-    reportNotice(this.host, event, answer);
+    reportNoticeIn(this.host, event, answer);
     return answer;
   }
 
   /** @internal */
-  protected submit(event: Event): Answer | Failure {
+  drive(fields: string, output?: string): Progress {
+    const home = `"session":${this.#handle.id},${this.#log ? '"logs":true,' : ''}`;
+    this.#log?.flush();
+    return this.#writeLog(Driver.start(home + this.diskField + fields, output));
+  }
+
+  /** @internal */
+  resume(driver: Driver, reply: Reply): Progress {
     try {
-      return this.handle(namesPaths(event, this.host) ? withLinks(this.#handle.id, event) : event);
+      this.#handle.check();
+      this.#log?.flush();
+      return this.#writeLog(driver.resume(reply));
     } catch (error) {
-      return JSON.parse(answerToFault(JSON.stringify({ event: event.event }), error));
+      driver.leave();
+      throw error;
     }
   }
 
+  #writeLog(first: Progress): Progress {
+    let progress = first;
+    while (typeof progress !== 'string' && 'log' in progress.step) {
+      try {
+        this.#log?.append(progress.step.log);
+      } catch (error) {
+        progress.leave();
+        throw error;
+      }
+      progress = progress.resume();
+    }
+    return progress;
+  }
+
   explain(call: CallToExplain): Explanation {
-    return explain(this.#handle.id, call, this.host);
+    return orThrow(JSON.parse(this.drive(this.explaining(call)) as string));
   }
 
   /** @internal */

@@ -1,26 +1,35 @@
-// The life of one call: decide, ask, claim, run, report.
+// The two steps of a call that the driver leaves to others: asking the approver, and running the tool.
 
-import { DeniedError, failure, messageOf, ToolgateError } from '../errors.js';
-import type { Call, CallResult, Decision, Pending } from '../generated/protocol.js';
+import type { Driver, Progress, Reply } from '../driver.js';
+import { DeniedError, failure, messageOf, orThrow } from '../errors.js';
+import type { Call, Decision, Event, Failure, Question, Receipt } from '../generated/protocol.js';
+import { encode } from '../json.js';
+import { textOfOutput } from '../output.js';
 import { randomId } from '../system.js';
+import { consult, NOBODY } from './approver.js';
 import type { BaseSession } from './base.js';
 import { turnsOf } from './turns.js';
-import type { Approver, CallOptions, Outcome, Resolution, ToolCall } from './types.js';
-
-/** The longest delay that `setTimeout` keeps. */
-const MAX_DELAY = 2 ** 31 - 1;
+import type { CallOptions, Outcome, Resolution, ToolCall } from './types.js';
+import { answerToFault, reportNotice } from './wire.js';
 
 /** Where an adapter has a say in a call. */
 export interface Hooks {
   /** The call takes its turn even if it needs no approval, since a model started it with others. */
   alwaysTakesTurn?: boolean;
+  /** The call came back from a pause, and so may run only on its approval. */
+  needsItsApproval?: boolean;
   /** May answer an ask in the approver's place. */
   answer?(ask: Decision): Resolution | undefined;
   /** Gives what the tool's schema makes of an approver's edit, or throws. */
   parseEdit?(args: Record<string, unknown>): Promise<Record<string, unknown>>;
-  /** May give a denial in place of the decision that lets the call run. */
-  veto?(allowed: Decision): Decision | undefined;
 }
+
+/** How far a call has come. */
+type Stage<Output> = Outcome<Output> | Asking;
+type Asking = { status: 'asking'; driver: Driver; question: Question };
+
+/** How a call ended, in the fields of its `result`. */
+type Ending = { failed: true } | { cancelled: true } | { output: unknown };
 
 /** What the host knows, at this moment, about a call with these arguments. */
 export async function factsNow<Args>(
@@ -30,78 +39,13 @@ export async function factsNow<Args>(
   return typeof facts === 'function' ? facts(args) : facts;
 }
 
-/** How far a call has come. */
-type Progress<Output> = Outcome<Output> | { status: 'asking'; decision: Decision };
-
-export async function runCall<Args extends object, Output>(
+export function runCall<Args extends object, Output>(
   session: BaseSession,
-  { id = randomId(), agent, args, facts, ...fields }: ToolCall<Args>,
+  call: ToolCall<Args>,
   tool: (args: Args) => Output,
   hooks: Hooks = {},
 ): Promise<Outcome<Awaited<Output>>> {
-  type Step = Promise<Progress<Awaited<Output>>>;
-  let known = typeof facts === 'function' ? undefined : facts;
-  const call = (): Call => ({ ...fields, id, args: args as Call['args'], facts: known });
-  const report = (result: Omit<CallResult, 'id'>) =>
-    session.send({ event: 'result', id, agent, ...result }).catch(failure);
-  const inTurn = (step: () => Step) =>
-    typeof facts === 'function' ? turnsOf(session, fields.tool).add(step) : step();
-
-  async function cancel(error: unknown): Promise<never> {
-    await report({ cancelled: true });
-    throw error;
-  }
-
-  async function begin(): Step {
-    if (typeof facts === 'function') known = await facts(args);
-    return claimAndRun();
-  }
-
-  async function claimAndRun(): Step {
-    // A claim counts only if the call is allowed, so the usual call takes this one event.
-    const decision = await session.send({ event: 'call', ...call(), agent, claim: true });
-    if (decision.decision !== 'allow') return notAllowed(decision);
-    const denial = hooks.veto?.(decision);
-    if (denial) {
-      await report({ cancelled: true });
-      return notAllowed(denial);
-    }
-    let output: Awaited<Output>;
-    try {
-      output = await tool(args);
-    } catch (error) {
-      return { status: 'failed', decision, error, receipt: await report({ failed: true }) };
-    }
-    return { status: 'done', decision, output, receipt: await report({ output: output ?? null }) };
-  }
-
-  async function answerTo(ask: Decision): Promise<Resolution> {
-    const answer = hooks.answer?.(ask) ?? (await askApprover(session, ask, call(), agent));
-    return answer.approve ? withParsedEdit(answer, hooks) : answer;
-  }
-
-  async function goOn(ask: Decision, answer: Resolution): Step {
-    // The world has moved on while the approver thought, and an edit is another call.
-    const isJudgedAgain = answer.approve && facts !== undefined;
-    if (isJudgedAgain) known = await factsNow(facts, (answer.args ?? args) as Args).catch(cancel);
-    const told = isJudgedAgain ? { ...answer, facts: known } : answer;
-    const decision = await resolve(session, ask, { ...told, id, agent }).catch(cancel);
-    args = (decision.args as Args | undefined) ?? args;
-    return decision.decision === 'allow' ? claimAndRun() : notAllowed(decision);
-  }
-
-  let progress = await (hooks.alwaysTakesTurn ? inTurn(begin) : begin());
-  while (progress.status === 'asking') {
-    // No turn is held while a person thinks.
-    const ask = progress.decision;
-    const answer = await answerTo(ask).catch(cancel);
-    progress = await (answer.approve ? inTurn(() => goOn(ask, answer)) : goOn(ask, answer));
-  }
-  return progress;
-}
-
-function notAllowed(decision: Decision): Progress<never> {
-  return { status: decision.decision === 'ask' ? 'asking' : 'denied', decision };
+  return new CallRun(session, call, tool, hooks).finish();
 }
 
 /** A call's output. Its denial or its own error is thrown. */
@@ -111,17 +55,141 @@ export function outputOf<Output>(outcome: Outcome<Output>): Output {
   return outcome.output;
 }
 
-/** Puts one ask to the session's approver. */
-async function askApprover(
-  session: BaseSession,
-  ask: Decision,
-  call: Call,
-  agent = 'root',
-): Promise<Resolution> {
-  const { approver } = session.host;
-  if (!approver) return { approve: false, no_approver: true };
-  const at = (await askedAt(session, ask)) ?? session.now();
-  return consult(approver, { request: ask.request ?? '', agent, at, call, ask });
+class CallRun<Args extends object, Output> {
+  readonly #session: BaseSession;
+  readonly #tool: (args: Args) => Output;
+  readonly #hooks: Hooks;
+  readonly #agent?: string;
+  readonly #facts: CallOptions<Args>['facts'];
+  /** With the latest edit, and the latest facts. */
+  #call: Call;
+
+  constructor(
+    session: BaseSession,
+    { id = randomId(), agent, args, facts, ...fields }: ToolCall<Args>,
+    tool: (args: Args) => Output,
+    hooks: Hooks,
+  ) {
+    this.#session = session;
+    this.#tool = tool;
+    this.#hooks = hooks;
+    this.#agent = agent;
+    this.#facts = facts;
+    this.#call = { ...fields, id, args: args as Call['args'] };
+  }
+
+  async finish(): Promise<Outcome<Awaited<Output>>> {
+    const begin = () => this.#begin();
+    let stage = await (this.#hooks.alwaysTakesTurn ? this.#inTurn(begin) : begin());
+    while (stage.status === 'asking') {
+      // No turn is held while a person thinks.
+      const { driver, question } = stage;
+      const answer = await this.#cancelIfFails(driver, () => this.#answer(question));
+      const goOn = () => this.#goOn(driver, answer);
+      stage = await (answer?.approve ? this.#inTurn(goOn) : goOn());
+    }
+    return stage;
+  }
+
+  #inTurn<T>(work: () => Promise<T>): Promise<T> {
+    if (typeof this.#facts !== 'function') return work();
+    return turnsOf(this.#session, this.#call.tool).add(work);
+  }
+
+  async #begin(): Promise<Stage<Awaited<Output>>> {
+    const facts = this.#facts;
+    this.#call.facts = typeof facts === 'function' ? await facts(this.#call.args as Args) : facts;
+    const task = this.#hooks.needsItsApproval ? 'run_if_approved' : 'run';
+    const event = encode({ event: 'call', ...this.#call, agent: this.#agent }, 'bad_event');
+    const fields = `"task":"${task}","at":${this.#session.now()},"event":${event}`;
+    return this.#follow(() => this.#session.drive(fields));
+  }
+
+  /** There is no answer if the approver gave none in time. */
+  async #answer({ ask, at, wait }: Question): Promise<Resolution | undefined> {
+    const { approver } = this.#session.host;
+    const agent = this.#agent ?? 'root';
+    const pending = { request: ask.request ?? '', agent, at, call: { ...this.#call }, ask };
+    const answer =
+      this.#hooks.answer?.(ask) ?? (approver ? await consult(approver, pending, wait) : NOBODY);
+    return answer?.approve ? withParsedEdit(answer, this.#hooks) : answer;
+  }
+
+  async #goOn(driver: Driver, answer?: Resolution): Promise<Stage<Awaited<Output>>> {
+    const reply = await this.#cancelIfFails(driver, () => this.#replyWith(answer));
+    return this.#follow(() => this.#session.resume(driver, reply));
+  }
+
+  async #replyWith(answer?: Resolution): Promise<Reply> {
+    const textOf = (fields: Resolution) => this.#textOf({ ...fields, event: 'resolve' });
+    if (!answer) return { event: textOf({ approve: false }), timed_out: true };
+    if (!answer.approve || this.#facts === undefined) return { event: textOf(answer) };
+    // The world has moved on while the approver thought, and an edit is another call.
+    this.#call.facts = await factsNow(this.#facts, (answer.args ?? this.#call.args) as Args);
+    return { event: textOf({ ...answer, facts: this.#call.facts }), fresh_facts: true };
+  }
+
+  async #follow(advance: () => Progress | Promise<Progress>): Promise<Stage<Awaited<Output>>> {
+    let progress: Progress;
+    try {
+      progress = await advance();
+    } catch (error) {
+      progress = answerToFault('call', error);
+    }
+    if (typeof progress === 'string') {
+      return { status: 'denied', decision: this.#hear(orThrow<Decision>(JSON.parse(progress))) };
+    }
+    const { step } = progress;
+    if ('run' in step) return this.#run(progress, this.#hear(step.run));
+    const { ask: question } = step as { ask: Question };
+    this.#hear(question.ask);
+    return { status: 'asking', driver: progress, question };
+  }
+
+  #hear(decision: Decision): Decision {
+    this.#call.args = decision.args ?? this.#call.args;
+    reportNotice(this.#session.host, this.#agent, decision);
+    return decision;
+  }
+
+  async #run(driver: Driver, decision: Decision): Promise<Outcome<Awaited<Output>>> {
+    const tool = this.#tool;
+    let output: Awaited<Output>;
+    try {
+      output = await tool(this.#call.args as Args);
+    } catch (error) {
+      const receipt = await this.#settle(driver, { failed: true });
+      return { status: 'failed', decision, error, receipt };
+    }
+    const receipt = await this.#settle(driver, { output: output ?? null });
+    return { status: 'done', decision, output, receipt };
+  }
+
+  async #settle(driver: Driver, ending: Ending): Promise<Receipt | Failure> {
+    const result = { event: 'result', id: this.#call.id, ...ending } as const;
+    try {
+      // A trap takes the driver, but not a stored session.
+      if (driver.isLost) return await this.#session.send({ ...result, agent: this.#agent });
+      const event = this.#textOf({ ...result, output: undefined });
+      const output = 'output' in ending ? textOfOutput(ending.output) : undefined;
+      return JSON.parse((await this.#session.resume(driver, { event, output })) as string);
+    } catch (error) {
+      return failure(error);
+    }
+  }
+
+  async #cancelIfFails<T>(driver: Driver, work: () => Promise<T>): Promise<T> {
+    try {
+      return await work();
+    } catch (error) {
+      await this.#settle(driver, { cancelled: true });
+      throw error;
+    }
+  }
+
+  #textOf(event: Event): string {
+    return encode({ ...event, at: this.#session.now() }, 'bad_event');
+  }
 }
 
 /** An approver that is a function would give the same answer again, so its bad edit is a refusal. */
@@ -131,54 +199,5 @@ async function withParsedEdit(answer: Resolution, { parseEdit }: Hooks): Promise
     return { ...answer, args: await parseEdit(answer.args) };
   } catch (error) {
     return { approve: false, reason: messageOf(error), by: answer.by, role: answer.role };
-  }
-}
-
-/** Gives what the gate makes of the answer to an ask. */
-async function resolve(
-  session: BaseSession,
-  ask: Decision,
-  answer: Resolution & { id: string; agent?: string },
-): Promise<Decision> {
-  const { agent = 'root' } = answer;
-  try {
-    return await session.send({ ...answer, event: 'resolve', agent, request: ask.request ?? '' });
-  } catch (error) {
-    if (!(error instanceof ToolgateError) || error.code !== 'unknown_request') throw error;
-    // Somebody else answered first. After a yes here, the claim finds out what they said.
-    if (answer.approve && !answer.args) return { ...ask, decision: 'allow' };
-    return { decision: 'deny', code: 'refused', reason: error.message };
-  }
-}
-
-/** When an ask that can expire was made, by the session's own time, which may be a database's. */
-async function askedAt(session: BaseSession, ask: Decision): Promise<number | undefined> {
-  if (ask.expires_at === undefined) return undefined;
-  try {
-    return (await session.pending()).find(({ request }) => request === ask.request)?.at;
-  } catch {
-    // A store that stays down denies the answer.
-    return undefined;
-  }
-}
-
-/** The approver's answer, or a refusal once the request has expired. */
-async function consult(approver: Approver, pending: Pending): Promise<Resolution> {
-  const expiry = new AbortController();
-  let timer: ReturnType<typeof setTimeout> | undefined;
-  const expired = new Promise<Resolution>((settle) => {
-    const delay = (pending.ask.expires_at ?? Number.POSITIVE_INFINITY) - pending.at;
-    if (delay >= MAX_DELAY - 10) return;
-    // A timer may fire a moment early, and the gate should see that the time is up.
-    timer = setTimeout(() => {
-      settle({ approve: false, reason: 'Nobody answered in time.' });
-      expiry.abort();
-    }, delay + 10);
-  });
-  try {
-    const answer = await Promise.race([expired, approver(pending, { signal: expiry.signal })]);
-    return typeof answer === 'object' && answer !== null ? answer : { approve: answer === true };
-  } finally {
-    clearTimeout(timer);
   }
 }

@@ -1,7 +1,7 @@
 import type { Compiled } from '../compiled.js';
+import { Driver, type Progress, type Reply } from '../driver.js';
 import { failure, fault, messageOf, orThrow, ToolgateError } from '../errors.js';
 import type {
-  Answer,
   Event,
   Explanation,
   Failure,
@@ -9,18 +9,17 @@ import type {
   Pending,
   Receipt,
   Status,
-  Transaction,
 } from '../generated/protocol.js';
 import { encode } from '../json.js';
-import { explain, namesPaths, withLinks } from '../lookup.js';
 import { request } from '../module.js';
 import { Queue } from '../queue.js';
 import type { SessionRecord, Store } from '../store/store.js';
 import { randomId } from '../system.js';
 import { BaseSession } from './base.js';
 import { startOf } from './context.js';
+import { transact } from './transaction.js';
 import type { AnswerTo, CallToExplain, HostOptions, SessionOptions } from './types.js';
-import { answerToFault, bounded, reportNotice } from './wire.js';
+import { answerToFault, handling, peek, reportNoticeIn } from './wire.js';
 
 /** A server resumes a session for each message, and would fill its log with the same line. */
 const printedWarnings = new Set<string>();
@@ -49,18 +48,14 @@ export class StoredSession extends BaseSession {
   static async begin(policy: Compiled, store: Store, options: SessionOptions = {}) {
     const { id = randomId() } = options;
     const session = new StoredSession(id, policy, store, options);
-    const receipt = orThrow(await session.handle(startOf({ ...options, id }, policy.files)));
-    session.#takeUp(receipt);
+    session.#takeUp(await session.#perform(startOf({ ...options, id }, policy.files)));
     return session;
   }
 
   /** @internal */
   static async resume(policy: Compiled, store: Store, id: string, options: HostOptions = {}) {
     const session = new StoredSession(id, policy, store, options);
-    const { snapshot } = await session.#read();
-    // For a session that has begun, `start` changes nothing, so there is nothing to commit.
-    const transact = { event: '{"event":"start"}', policy: policy.id, snapshot, at: null };
-    session.#takeUp(JSON.parse(request<Transaction>({ transact }).answer));
+    session.#takeUp(await session.#perform('"task":"join"'));
     return session;
   }
 
@@ -95,24 +90,32 @@ export class StoredSession extends BaseSession {
   }
 
   /** The same for JSON text. */
-  handleJson(event: string): Promise<string> {
-    return this.#step(event, () => bounded(event).toWellFormed());
+  async handleJson(event: string): Promise<string> {
+    let answer: string;
+    try {
+      answer = (await this.drive(handling(event))) as string;
+    } catch (error) {
+      return answerToFault(peek(event).event, error);
+    }
+    reportNoticeIn(this.host, event, answer);
+    return answer;
   }
 
   /** @internal */
-  protected async submit(event: Event): Promise<Answer | Failure> {
-    if (!namesPaths(event, this.host)) return this.handle(event);
-    // Encoded now, so that what is judged is the event as it was when it was sent.
-    const text = encode(event, 'bad_event');
-    const answer = await this.#step(text, (snapshot) =>
-      JSON.stringify(this.#opened(snapshot, (session) => withLinks(session, JSON.parse(text)))),
-    );
-    return JSON.parse(answer);
+  drive(fields: string, output?: string): Promise<Progress> {
+    return this.#inTurn(() => {
+      const home = `"policy":${this.#policy.id},`;
+      return this.#useStore(Driver.start(home + this.diskField + fields, output));
+    });
+  }
+
+  /** @internal */
+  resume(driver: Driver, reply: Reply): Promise<Progress> {
+    return this.#inTurn(() => this.#useStore(driver.resume(reply)));
   }
 
   async explain(call: CallToExplain): Promise<Explanation> {
-    const { snapshot } = await this.#read();
-    return this.#opened(snapshot, (session) => explain(session, call, this.host));
+    return this.#perform(this.explaining(call));
   }
 
   /** @internal */
@@ -148,36 +151,38 @@ export class StoredSession extends BaseSession {
     return this.#store.exclusive ? this.#store.exclusive(work) : work();
   }
 
-  async #step(event: string, prepare: (snapshot?: string) => string): Promise<string> {
-    let answer = '';
-    try {
-      await this.#inTurn(() =>
-        this.#store.transact(this.id, (snapshot, now) => {
-          const transact = {
-            event: prepare(snapshot),
-            policy: this.#policy.id,
-            snapshot: snapshot ?? null,
-            at: now ?? null,
-          };
-          const step = request<Transaction>({ transact });
-          answer = step.answer;
-          return step.commit;
-        }),
-      );
-    } catch (error) {
-      return answerToFault(event, error);
+  async #useStore(first: Progress): Promise<Progress> {
+    let progress = first;
+    while (typeof progress !== 'string' && 'open' in progress.step) {
+      const driver = progress;
+      try {
+        progress = await transact(this.#store, this.id, driver);
+      } catch (error) {
+        driver.leave();
+        throw error;
+      }
     }
-    reportNotice(this.host, event, answer);
-    return answer;
+    return progress;
+  }
+
+  /** Drives a task whose every fault is thrown. */
+  async #perform<T extends object>(fields: string): Promise<T> {
+    const answer: T | Failure = JSON.parse((await this.drive(fields)) as string);
+    if ('error' in answer && answer.error.code === 'unknown_handle') throw this.#unknown();
+    return orThrow(answer);
+  }
+
+  #unknown(): ToolgateError {
+    return fault('store', `The store has no session \`${this.id}\`.`);
   }
 
   async #read(): Promise<SessionRecord> {
     const stored = await this.#inTurn(() => this.#store.session(this.id));
-    if (!stored) throw fault('store', `The store has no session \`${this.id}\`.`);
+    if (!stored) throw this.#unknown();
     return stored;
   }
 
-  #opened<T>(snapshot: string | undefined, use: (session: number) => T): T {
+  #opened<T>(snapshot: string, use: (session: number) => T): T {
     const session = this.#policy.open(snapshot);
     try {
       return use(session.id);

@@ -1,6 +1,14 @@
 import pg from 'pg';
 import { fault, messageOf, ToolgateError } from '../errors.js';
-import type { PendingFilter, SessionRecord, Step, Store, StoredPending } from './store.js';
+import type { Change, WantedRequests } from '../generated/protocol.js';
+import type {
+  PendingFilter,
+  SessionRecord,
+  Step,
+  Store,
+  StoredPending,
+  StoreInParts,
+} from './store.js';
 import { checkFilter, checkIdle } from './store.js';
 
 /** The Rust host's postgres.sql, put here by the build. It holds the locking and the listing. */
@@ -55,10 +63,8 @@ export class PostgresStore implements Store {
 
   transact(id: string, step: Step): Promise<void> {
     return this.#connected(async (client) => {
-      await client.query('BEGIN ISOLATION LEVEL READ COMMITTED');
-      const { rows } = await client.query('SELECT * FROM toolgate_lock($1)', [bytes(id)]);
-      const [{ snapshot, now }] = rows as [{ snapshot: string | null; now: string }];
-      const commit = step(snapshot ?? undefined, Number(now));
+      const { snapshot, now } = await lock(client, 'toolgate_lock', id);
+      const commit = step(snapshot, now);
       if (commit) {
         const { entry, labels, pending } = commit;
         await client.query('SELECT toolgate_commit($1, $2, $3, $4, $5, $6, $7)', [
@@ -75,9 +81,24 @@ export class PostgresStore implements Store {
     });
   }
 
+  /** @internal */
+  inParts(): StoreInParts | undefined {
+    // A `transact` that has been overridden expects to see every event.
+    if (this.transact !== PostgresStore.prototype.transact) return undefined;
+    return (id, step) =>
+      this.#connected(async (client) => {
+        const { snapshot: head, now } = await lock(client, 'toolgate_lock_head', id);
+        const readRequests = (wanted: WantedRequests) => findRequests(client, id, wanted);
+        const change = await step({ head, now, readRequests });
+        if (change) await save(client, id, change);
+        await client.query('COMMIT');
+      });
+  }
+
   async session(id: string): Promise<SessionRecord | undefined> {
     const [row] = await this.#rows<Record<keyof SessionRecord, string>>(
-      'SELECT *, toolgate_now() AS now FROM toolgate_sessions WHERE id = $1',
+      `SELECT toolgate_snapshot(id) AS snapshot, labels, seq, head, updated_at, toolgate_now() AS now
+       FROM toolgate_sessions WHERE id = $1`,
       [bytes(id)],
     );
     return (
@@ -180,6 +201,35 @@ export class PostgresStore implements Store {
       throw fault('store', `PostgreSQL failed: ${messageOf(error)}.`, error);
     }
   }
+}
+
+async function lock(client: Client, by: 'toolgate_lock' | 'toolgate_lock_head', id: string) {
+  await client.query('BEGIN ISOLATION LEVEL READ COMMITTED');
+  const { rows } = await client.query(`SELECT * FROM ${by}($1)`, [bytes(id)]);
+  const [{ snapshot, now }] = rows as [{ snapshot: string | null; now: string }];
+  return { snapshot: snapshot ?? undefined, now: Number(now) };
+}
+
+async function findRequests(client: Client, id: string, { keys, oldest }: WantedRequests) {
+  const sql = 'SELECT * FROM toolgate_wanted($1, $2, $3)';
+  const { rows } = await client.query(sql, [bytes(id), keys, oldest]);
+  const found = rows as { state: string; body: string }[];
+  return found.map(({ state, body }): [string, string] => [state, body]);
+}
+
+async function save(client: Client, id: string, change: Change): Promise<void> {
+  const { seq, hash, line } = change.entry;
+  await client.query('SELECT toolgate_save($1, $2, $3, $4, $5, $6, $7, $8, $9)', [
+    bytes(id),
+    change.head,
+    JSON.stringify(change.labels),
+    seq,
+    hash,
+    line,
+    change.clear,
+    change.delete,
+    JSON.stringify(change.put),
+  ]);
 }
 
 function bytes(id: string): Buffer {

@@ -1,5 +1,5 @@
 import { fault } from '../errors.js';
-import type { Commit, Pending } from '../generated/protocol.js';
+import type { Change, Commit, Pending, WantedRequests } from '../generated/protocol.js';
 import { encode } from '../json.js';
 
 /**
@@ -57,6 +57,29 @@ export interface Store {
    * store. Queued calls whose facts are looked up take turns across processes only with this.
    */
   exclusive?<T>(work: () => Promise<T>): Promise<T>;
+  /**
+   * What takes the place of `transact`, if the store can keep each pending request apart.
+   * @internal
+   */
+  inParts?(): StoreInParts | undefined;
+}
+
+/**
+ * Locks a session, runs `step` once, and stores all that it returns or nothing.
+ * @internal
+ */
+export type StoreInParts = (
+  id: string,
+  step: (session: LockedSession) => Promise<Change | undefined>,
+) => Promise<void>;
+
+/** @internal */
+export interface LockedSession {
+  /** Its snapshot less its pending requests, unless the store has no such session. */
+  head?: string;
+  now?: number;
+  /** The `state` and the `body` of some of its rows. */
+  readRequests(wanted: WantedRequests): Promise<[string, string][]>;
 }
 
 /** Pruning deletes, so an argument that makes no sense must not come to mean "everything". */

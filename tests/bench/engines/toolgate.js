@@ -9,7 +9,16 @@ export function load(work) {
     session.handle({ event: 'call', id: `call_${serial++}`, tool, args }).decision === 'allow';
 }
 
-/** The same, followed by its `result`. */
+/** The same through `send`, which `wrap` and the adapters build on. It adds the time, and looks up paths. */
+export function loadForSend(work) {
+  const session = loadPolicy(policyOf(work)).session();
+  let serial = 0;
+  return async ({ tool, args }) =>
+    (await session.send({ event: 'call', id: `call_${serial++}`, tool, args })).decision ===
+    'allow';
+}
+
+/** A `call` event, followed by its `result`. */
 export function loadWithResults(work) {
   const session = loadPolicy(policyOf(work)).session();
   let serial = 0;

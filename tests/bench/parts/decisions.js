@@ -5,7 +5,7 @@ import * as opa from '../engines/opa.js';
 import { cedarData, cedarRules, policyOf } from '../engines/policies.js';
 import * as toolgate from '../engines/toolgate.js';
 import { native } from '../native.js';
-import { interleave, local, perRequest, report } from '../timing.js';
+import { awaited, interleave, local, perRequest, report } from '../timing.js';
 import { expected, probes, work } from '../work.js';
 
 const CEDAR = 'bench/release/cedar-bench';
@@ -16,7 +16,8 @@ setFlagsFromString('--no-turbo-inline-js-wasm-calls');
 async function contenders(given, label) {
   const { requests } = given;
   const rounds = {
-    'Node: toolgate': local(toolgate.load(given), requests),
+    'Node: toolgate, handle': local(toolgate.load(given), requests),
+    'Node: toolgate, send': awaited(toolgate.loadForSend(given), requests),
     'Node: toolgate, a call and its result': local(toolgate.loadWithResults(given), requests),
     'Node: opa-wasm': local(opa.load(given), requests),
     'Node: cedar-wasm, a policy a rule': local(cedar.load(given), requests),

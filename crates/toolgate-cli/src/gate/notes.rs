@@ -13,7 +13,8 @@ use std::time::{Duration, SystemTime};
 use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 use toolgate::Error;
-use toolgate::store::{SessionRecord, Store};
+use toolgate::protocol::json::Object;
+use toolgate::store::Store;
 
 use super::digest::digest;
 use super::places;
@@ -83,19 +84,19 @@ impl Notes {
     }
 }
 
-/// A hook's session, or nothing if it has never begun. One that has been deleted is an error.
-pub fn find_session(store: &dyn Store, id: &str) -> Result<Option<SessionRecord>> {
+/// The labels of a hook's session, or nothing if it has never begun. One that has been deleted is an error.
+pub fn find_session(store: &dyn Store, id: &str) -> Result<Option<Object>> {
     // In this order, a session that another hook is just starting is not taken for a deleted one.
     let has_begun = places::is_there(&file(id)?);
-    let session = store.session(id).map_err(Error::Store)?;
-    if has_begun && session.is_none() {
+    let labels = store.labels(id).map_err(Error::Store)?;
+    if has_begun && labels.is_none() {
         bail!(
             "the session {id} was pruned, and its limits and marks with it; start a new session, \
              or have the user run `toolgate prune --restart {}` to go on without them",
             shlex::try_quote(id)?
         );
     }
-    Ok(session)
+    Ok(labels)
 }
 
 /// Deletes idle sessions, remembers that they were there, and counts them.
@@ -137,7 +138,7 @@ fn forget_oldest(live_sessions: &HashSet<String>) -> Result<()> {
 
 /// Lets a pruned session begin again.
 pub fn restart(store: &dyn Store, id: &str) -> Result<()> {
-    ensure!(store.session(id).map_err(Error::Store)?.is_none(), "the session `{id}` has not been pruned");
+    ensure!(store.labels(id).map_err(Error::Store)?.is_none(), "the session `{id}` has not been pruned");
     match fs::remove_file(file(id)?) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => {
             bail!("no pruned session is called `{id}`; give the whole name, as the hook does")

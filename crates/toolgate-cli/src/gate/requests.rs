@@ -7,7 +7,6 @@ use serde_json::Value;
 use toolgate::store::PendingFilter;
 use toolgate::{Call, Decision, Resolve};
 
-use super::decide;
 use super::setup::Setup;
 use super::store::store;
 use crate::output::Safe;
@@ -48,8 +47,8 @@ pub fn answer(token: String, resolve: Resolve) -> Result<(Call, Decision)> {
         waiting.with_context(|| format!("no request `{token}` is pending; `toolgate pending` lists those that are"))?;
     let session = Setup::from_labels(waiting.labels)?.policy()?.resume(store, &waiting.session)?;
     let by = ["USER", "USERNAME"].into_iter().find_map(|name| std::env::var(name).ok());
-    let decision = decide(&session, Resolve { request: Some(token), by, ..resolve })?;
-    Ok((waiting.pending.call, decision))
+    let answer = session.send(Resolve { request: Some(token), by, ..resolve })?;
+    Ok((waiting.pending.call, answer.decision().context("the answer got no decision")?.clone()))
 }
 
 /// A call on one line, with nothing left out.

@@ -8,6 +8,7 @@ mod budgets;
 mod cases;
 mod corpus;
 mod counting;
+mod driver;
 mod invariants;
 mod layers;
 mod loading;

@@ -4,6 +4,7 @@ mod bounds;
 mod clock;
 mod facts;
 mod memory;
+mod migration;
 mod policies;
 mod refunds;
 mod resends;

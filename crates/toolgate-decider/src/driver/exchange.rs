@@ -3,14 +3,14 @@
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use toolgate_protocol::{Answer, Body, Drive, Error, Event, Explanation, Step, System, Task, Verdict};
+use toolgate_protocol::{Answer, Body, Drive, Error, Event, Explanation, Pending, Step, System, Task, Verdict};
 
 use super::Home;
 use super::host::Host;
 use super::lookup;
 use crate::policy::Policy;
 use crate::render::errors;
-use crate::session::{Analysis, Session, Unparked, Waiting};
+use crate::session::{Analysis, Search, Session, Unparked, Waiting};
 
 pub struct Exchange {
     pub host: Rc<Host>,
@@ -59,11 +59,31 @@ impl Exchange {
 
     /// The answer is given only once the store has committed.
     async fn send_to_store(&self, policy: &Rc<Policy>, mut event: Event) -> Result<Answer, Error> {
-        let Opened { session, now, is_in_parts } = self.open(policy).await?;
+        loop {
+            let opened = self.open(policy).await?;
+            // Only a store that keeps sessions whole may do without a lock.
+            let spare = if opened.is_in_parts { None } else { Some(event.clone()) };
+            let (answer, write) = self.decide_stored(policy, opened, event).await?;
+            let Some(write) = write else { return answer };
+            let has_conflict = self.host.perform(write).await.reply.conflict;
+            if !has_conflict {
+                return answer;
+            }
+            event = spare.ok_or_else(errors::wrong_reply)?;
+        }
+    }
+
+    /// An event's answer, and the step that stores what it has changed.
+    async fn decide_stored(
+        &self,
+        policy: &Rc<Policy>,
+        Opened { session, now, is_in_parts }: Opened,
+        mut event: Event,
+    ) -> Result<(Result<Answer, Error>, Option<Step>), Error> {
         event.at = now.or(event.at);
         let is_start = matches!(event.body, Body::Start(_));
         let session = RefCell::new(match session {
-            Some(session) if is_start => return Ok(session.resumed()),
+            Some(session) if is_start => return Ok((Ok(session.resumed()), None)),
             Some(session) => session,
             None if is_start => Session::new(policy.clone()),
             // Beginning afresh would hand a pruned session a new budget and no context.
@@ -79,9 +99,7 @@ impl Exchange {
         } else {
             Step::Commit(session.commit(entry).into())
         };
-        drop(session);
-        self.host.perform(step).await;
-        answer
+        Ok((answer, Some(step)))
     }
 
     pub async fn explain(&self, mut event: Event) -> Result<Explanation, Error> {
@@ -95,6 +113,21 @@ impl Exchange {
         };
         self.prepare(&session, &mut event).await?;
         session.borrow().explain(event)
+    }
+
+    /// Some of the requests that wait at this time, oldest first.
+    pub async fn find_pending(&self, search: Search<'_>, at: Option<u64>) -> Result<Vec<Pending>, Error> {
+        let policy = match &self.home {
+            Home::Module(session) => return Ok(session.borrow().find_pending(search, at)),
+            Home::Store(policy) => policy,
+        };
+        let Opened { session, now, .. } = self.open(policy).await?;
+        let mut session = session.ok_or_else(errors::session_not_begun)?;
+        if let Some(wanted) = session.wanted_by(search) {
+            let rows = self.host.perform(Step::Requests(wanted)).await.reply.requests;
+            session.unpark(rows, &mut session.begin_unparking())?;
+        }
+        Ok(session.find_pending(search, now.or(at)))
     }
 
     /// Answers as a `start` would that resumes the session, and begins none.

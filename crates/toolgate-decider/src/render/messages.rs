@@ -1,6 +1,6 @@
 //! What a session says that no finding gives: how a request ended, and notes for the model or the host.
 
-use toolgate_protocol::{Code, Decision, Verdict};
+use toolgate_protocol::{Code, Decision, Error, Verdict};
 
 use crate::policy::Policy;
 use crate::text::{join, quote, visible};
@@ -80,7 +80,17 @@ pub fn never_settled() -> Decision {
 }
 
 pub fn approval_spent() -> Decision {
-    denial(Code::Refused, "Its approval has been used or has ended. Make the call again if it is still needed.")
+    let reason = "Its approval has been used already, has expired, or was never asked for. \
+        If it was used, the call ran then: do not make it again without asking the user.";
+    denial(Code::Refused, reason)
+}
+
+pub fn call_altered() -> Decision {
+    denial(Code::Refused, "It is not the call that was put up for approval.")
+}
+
+pub fn answer_refused(error: &Error) -> Decision {
+    denial(Code::Refused, &error.message)
 }
 
 fn denial(code: Code, reason: &str) -> Decision {

@@ -23,6 +23,14 @@ pub struct Waiting {
     pub now: u64,
 }
 
+/// Which pending requests to find.
+#[derive(Clone, Copy)]
+pub enum Search<'a> {
+    Token(&'a str),
+    /// Those for the same tool with the same arguments.
+    Like(&'a Call),
+}
+
 impl Session {
     /// Its requests, grants and budgets as of `at`, or of its latest event.
     pub fn status(&self, at: Option<u64>) -> Status {
@@ -46,8 +54,19 @@ impl Session {
     }
 
     pub(super) fn pending(&self, now: u64) -> Vec<Pending> {
-        let waits = |open: &&OpenCall| open.request().is_some_and(|request| !request.has_expired(now));
-        self.state.calls.pending().into_iter().filter(waits).filter_map(OpenCall::as_pending).collect()
+        still_waiting(self.state.calls.pending(), now)
+    }
+
+    pub(crate) fn find_pending(&self, search: Search<'_>, at: Option<u64>) -> Vec<Pending> {
+        let mut found = self.state.calls.pending();
+        match search {
+            Search::Token(token) => found.retain(|open| open.token() == Some(token)),
+            Search::Like(call) => {
+                let fingerprint = state::fingerprint(call);
+                found.retain(|open| open.fingerprint == fingerprint);
+            }
+        }
+        still_waiting(found, self.state.clock().max(at.unwrap_or(0)))
     }
 
     /// The request that an ask has left.
@@ -138,4 +157,9 @@ pub fn ask_gate(settings: &Approval, tool: &str, risk: Risk, is_flagged: bool) -
     let tool = ToolName::split(tool);
     let finding = approval::query(&Gate::alone(settings)?, tool, risk, is_flagged);
     Ok(Decision { risk: Some(risk), ..render::lone_decision(&finding, Subject::Tool(tool)) })
+}
+
+fn still_waiting(calls: Vec<&OpenCall>, now: u64) -> Vec<Pending> {
+    let waits = |open: &&OpenCall| open.request().is_some_and(|request| !request.has_expired(now));
+    calls.into_iter().filter(waits).filter_map(OpenCall::as_pending).collect()
 }

@@ -1,16 +1,17 @@
-//! Seeing a call through the gate: decide, ask, claim, and settle whatever happens.
+//! The two steps of a call that the driver leaves to others: asking the approver, and running the tool.
+
+use std::{fmt, mem};
 
 use serde::Serialize;
 use serde_json::Value;
-use sha2::{Digest, Sha256};
-use toolgate_protocol::{Call, CallResult, Decision, ErrorCode, Pending, ROOT, Receipt, Resolve, Verdict};
+use toolgate_protocol::json::RawJson;
+use toolgate_protocol::{Call, CallResult, Decision, Event, Pending, Question, ROOT, Receipt, Resolve, Task};
 
-use super::{Session, decision, deny};
+use super::drive::{Progress, raw, read_answer};
+use super::{Session, decision, deny, log_decision, receipt};
 use crate::approver::nobody;
+use crate::driver::Driver;
 use crate::{Error, Result, system};
-
-/// An edit can meet a new ask, and so can that one's. This ends an approver that never settles.
-const MOST_ASKS: usize = 16;
 
 /// The right to run one call, once. Dropped unsettled, it reports that the call failed.
 #[derive(Debug)]
@@ -36,7 +37,8 @@ impl Permit {
     /// # Errors
     /// As for [`Session::handle`].
     pub async fn settle<T: Serialize, E>(self, outcome: &Result<T, E>) -> Result<Receipt> {
-        self.settle_with(result_of(outcome)).await
+        let (result, output) = result_of(outcome);
+        self.settle_with_output(result, output).await
     }
 
     /// Reports a result in full, as with its `cost`. The `id` is filled in.
@@ -44,7 +46,11 @@ impl Permit {
     /// # Errors
     /// As for [`Session::handle`].
     pub async fn settle_with(self, result: CallResult) -> Result<Receipt> {
-        self.open.step(|open| open.close(result)).await.1
+        self.settle_with_output(result, None).await
+    }
+
+    pub(super) async fn settle_with_output(self, result: CallResult, output: Option<RawJson>) -> Result<Receipt> {
+        self.open.step(|open| open.close(result, output)).await.1
     }
 }
 
@@ -60,48 +66,47 @@ impl Session {
         if call.id.is_empty() {
             call.id = system::fresh_id();
         }
-        call.claim = true;
         let open = OpenCall { session: self.clone(), call, stage: Stage::Closed };
-        let (mut open, mut decision) = open.step(OpenCall::claim).await;
-        for _ in 0..MOST_ASKS {
-            if decision.decision != Verdict::Ask {
-                break;
-            }
-            let request = open.pending(decision.clone());
+        let (mut open, mut next) = open.step(OpenCall::begin).await;
+        loop {
+            let request = match next {
+                Turn::Ask(request) => request,
+                Turn::Run(decision) => return Ok(Permit { open, decision }),
+                Turn::NotRun(decision) => return Err(decision.into()),
+            };
+            let ask = request.ask.clone();
             let answer = match &self.approver {
-                Some(approver) => approver.ask(request).await,
+                Some(approver) => approver.ask(*request).await,
                 None => Some(nobody()),
             };
             let Some(answer) = answer else {
                 open.stage = Stage::Closed;
-                break;
+                return Err(ask.into());
             };
-            let answer = Resolve { id: Some(open.call.id.clone()), request: decision.request, ..answer };
-            (open, decision) = open.step(|open| open.resolve(answer)).await;
+            (open, next) = open.step(|open| open.resolve(answer)).await;
         }
-        if decision.decision != Verdict::Allow {
-            return Err(Box::new(decision));
-        }
-        open.stage = Stage::Running;
-        Ok(Permit { open, decision })
     }
 }
 
+/// Whose turn it is with a call.
+enum Turn {
+    Ask(Box<Pending>),
+    Run(Decision),
+    NotRun(Decision),
+}
+
 /// A call that the session may be waiting to hear the end of.
-#[derive(Debug)]
 struct OpenCall {
     session: Session,
     call: Call,
     stage: Stage,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
 enum Stage {
-    /// Nothing is owed. After `already_started`, the call is somebody else's to settle.
+    /// Nothing is owed.
     Closed,
-    /// Pending or claimed, but the tool has not begun.
-    Waiting,
-    Running,
+    Asking(Driver),
+    Running(Driver),
 }
 
 impl OpenCall {
@@ -116,63 +121,101 @@ impl OpenCall {
         session.unblock(work).await
     }
 
-    fn claim(&mut self) -> Decision {
-        let decision = self.session.decide(self.call.clone());
-        self.note(decision)
+    fn begin(&mut self) -> Turn {
+        let task = self.session.task(Task::Run, &mut Event::from(self.call.clone()));
+        let progress = task.and_then(|task| self.session.drive(task));
+        self.follow(progress)
     }
 
-    fn resolve(&mut self, answer: Resolve) -> Decision {
-        match self.session.send(answer).and_then(decision).map(|decision| self.note(decision)) {
-            Ok(Decision { decision: Verdict::Allow, remember, args, .. }) => {
-                Decision { remember, args, ..self.claim() }
+    fn resolve(&mut self, answer: Resolve) -> Turn {
+        let Stage::Asking(driver) = mem::replace(&mut self.stage, Stage::Closed) else {
+            return Turn::NotRun(deny(Error::unexpected_step()));
+        };
+        let progress = self.session.reply(driver, answer.into(), None);
+        if progress.is_err() {
+            // The driver is gone, and nobody will answer its request again.
+            _ = self.session.report(CallResult { id: self.call.id.clone(), cancelled: true, ..CallResult::default() });
+        }
+        self.follow(progress)
+    }
+
+    fn follow(&mut self, progress: Result<Progress>) -> Turn {
+        match progress {
+            Ok(Progress::Ask(driver, question)) => {
+                self.stage = Stage::Asking(driver);
+                self.note(&question.ask);
+                Turn::Ask(self.pending(*question).into())
             }
-            Ok(decision) => decision,
-            // Somebody else answered first, and the call itself finds out how.
-            Err(error) if error.code() == ErrorCode::UnknownRequest => self.claim(),
-            Err(error) => deny(error),
+            Ok(Progress::Run(driver, allowed)) => {
+                self.stage = Stage::Running(driver);
+                self.note(&allowed);
+                Turn::Run(*allowed)
+            }
+            Ok(Progress::Done(text)) => {
+                let last = read_answer(&text).and_then(decision).unwrap_or_else(deny);
+                self.note(&last);
+                Turn::NotRun(last)
+            }
+            Err(error) => Turn::NotRun(deny(error)),
         }
     }
 
-    fn note(&mut self, decision: Decision) -> Decision {
+    fn note(&mut self, decision: &Decision) {
+        log_decision(self.session.agent.as_deref(), Some(&self.call.tool), decision);
         if let Some(edited) = &decision.args {
-            self.call.args = edited.clone();
+            self.call.args.clone_from(edited);
         }
-        self.stage = if decision.decision <= Verdict::Ask { Stage::Waiting } else { Stage::Closed };
-        decision
     }
 
-    fn pending(&self, ask: Decision) -> Pending {
+    fn pending(&self, Question { ask, at, .. }: Question) -> Pending {
         Pending {
             request: ask.request.clone().unwrap_or_default(),
             agent: self.session.agent.as_deref().unwrap_or(ROOT).into(),
-            at: system::now(),
+            at,
             call: Call { claim: false, ..self.call.clone() },
             ask,
         }
     }
 
-    fn close(&mut self, result: CallResult) -> Result<Receipt> {
-        self.stage = Stage::Closed;
-        let unsettled = |error: &Error| tracing::error!(%error, id = self.call.id, "a call was not settled");
-        self.session.report(CallResult { id: self.call.id.clone(), ..result }).inspect_err(unsettled)
+    fn close(&mut self, result: CallResult, output: Option<RawJson>) -> Result<Receipt> {
+        let result = CallResult { id: self.call.id.clone(), ..result };
+        let settled = match mem::replace(&mut self.stage, Stage::Closed) {
+            Stage::Asking(driver) | Stage::Running(driver) if !driver.is_lost() => self.settle(driver, result, output),
+            // A trap takes the driver, but not a stored session.
+            _ => self.session.send_result(result, output),
+        };
+        settled.inspect_err(|error| tracing::error!(%error, id = self.call.id, "a call was not settled"))
+    }
+
+    fn settle(&self, driver: Driver, result: CallResult, output: Option<RawJson>) -> Result<Receipt> {
+        match self.session.reply(driver, result.into(), output)? {
+            Progress::Done(text) => receipt(read_answer(&text)?),
+            Progress::Ask(..) | Progress::Run(..) => Err(Error::unexpected_step()),
+        }
     }
 }
 
 impl Drop for OpenCall {
     fn drop(&mut self) {
-        if self.stage != Stage::Closed {
-            let failed = self.stage == Stage::Running;
-            let _ = self.close(CallResult { failed, cancelled: !failed, ..CallResult::default() });
-        }
+        let result = match self.stage {
+            Stage::Closed => return,
+            Stage::Asking(_) => CallResult { cancelled: true, ..CallResult::default() },
+            Stage::Running(_) => CallResult { failed: true, ..CallResult::default() },
+        };
+        _ = self.close(result, None);
     }
 }
 
-/// Only a digest of the output is sent, so that no output is too large or too deep to settle its call.
-pub fn result_of<T: Serialize, E>(outcome: &Result<T, E>) -> CallResult {
-    let output = outcome.as_ref().ok().and_then(|output| serde_json::to_value(output).ok());
-    let digest = output.map(|mut output| {
-        output.sort_all_objects();
-        format!("{:x}", Sha256::digest(output.to_string()))
-    });
-    CallResult { digest, failed: outcome.is_err(), ..CallResult::default() }
+impl fmt::Debug for OpenCall {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("OpenCall").field("session", &self.session).field("call", &self.call).finish_non_exhaustive()
+    }
+}
+
+/// How a tool ended, and its output. One that JSON cannot hold is left out.
+pub fn result_of<T: Serialize, E>(outcome: &Result<T, E>) -> (CallResult, Option<RawJson>) {
+    match outcome {
+        Ok(output) => (CallResult::default(), raw(output).ok()),
+        Err(_) => (CallResult { failed: true, ..CallResult::default() }, None),
+    }
 }

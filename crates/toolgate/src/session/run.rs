@@ -10,7 +10,7 @@ use toolgate_protocol::{Call, Decision, Event, Receipt};
 use tracing::Instrument;
 
 use super::permit::result_of;
-use super::{Session, State, deny};
+use super::{Backing, Session, deny};
 use crate::Error;
 
 /// What became of a call.
@@ -109,7 +109,8 @@ impl Session {
             let decision = permit.decision().clone();
             let result = tool(permit.args()).await;
             // The tool has run, so its output is handed over even if the gate cannot be told.
-            let receipt = permit.settle_with(result_of(&result)).await.unwrap_or_default();
+            let (ended, output) = result_of(&result);
+            let receipt = permit.settle_with_output(ended, output).await.unwrap_or_default();
             Outcome { decision, result: Some(result), reminder: receipt.reminder }
         };
         run.instrument(span).await
@@ -132,7 +133,7 @@ impl Session {
 
     /// A session in memory answers in microseconds. A stored one does I/O, which goes to another thread.
     pub(super) async fn unblock<T: Send + 'static>(&self, work: impl FnOnce(&Self) -> T + Send + 'static) -> T {
-        if matches!(*self.state, State::InMemory(_)) {
+        if matches!(*self.backing, Backing::InMemory(_)) {
             return work(self);
         }
         let (session, span) = (self.clone(), tracing::Span::current());

@@ -2,14 +2,30 @@
 
 use std::sync::Arc;
 
-use toolgate_protocol::{Request, Transaction};
+use toolgate_protocol::{Change, Commit, Resume, Step};
 
-use crate::store::Store;
-use crate::{Error, Policy, Result};
+use crate::driver::{Driver, Next};
+use crate::store::{LockedSession, Store};
+use crate::{Error, Result};
 
 pub struct Stored {
     pub store: Arc<dyn Store>,
     pub id: String,
+}
+
+/// A driver, while its session is locked in the store.
+struct Transaction<'a> {
+    driver: &'a mut Driver,
+    stage: Stage,
+}
+
+enum Stage {
+    /// The store has not given the session yet.
+    Opening,
+    /// The store has been given what to write.
+    Writing,
+    /// The driver has gone on with nothing to write, or has failed.
+    Over(Result<Next>),
 }
 
 impl Stored {
@@ -18,24 +34,80 @@ impl Stored {
         session.map(|session| session.snapshot).ok_or_else(|| self.unknown())
     }
 
-    /// The answer is given only once the store has committed.
-    pub fn exchange(&self, policy: &Policy, event: &str) -> Result<String> {
-        let mut answer = Err(self.unknown());
-        let mut step = |snapshot: Option<String>, at| {
-            let event = event.into();
-            let done = policy.request(|policy| Request::Transact { policy, snapshot, event, at });
-            let commit;
-            (answer, commit) = match done {
-                Ok(Transaction { answer, commit }) => (Ok(answer), commit),
-                Err(error) => (Err(error), None),
-            };
-            commit
+    pub fn check_exists(&self) -> Result<()> {
+        match self.store.labels(&self.id).map_err(Error::Store)? {
+            Some(_) => Ok(()),
+            None => Err(self.unknown()),
+        }
+    }
+
+    /// Takes the driver's steps from `open` until the lock ends. It goes on only once the store has committed.
+    pub fn transact(&self, driver: &mut Driver) -> Result<Next> {
+        let mut transaction = Transaction { driver, stage: Stage::Opening };
+        let committed = match self.store.in_parts() {
+            Some(store) => store.transact_in_parts(&self.id, &mut |session| transaction.decide_in_parts(session)),
+            None => self.store.transact(&self.id, &mut |snapshot, now| transaction.decide_whole(snapshot, now)),
         };
-        self.store.transact(&self.id, &mut step).map_err(Error::Store)?;
-        answer
+        committed.map_err(Error::Store)?;
+        match transaction.stage {
+            Stage::Opening => Err(self.unknown()),
+            Stage::Writing => driver.resume(Resume::default()),
+            Stage::Over(next) => next,
+        }
     }
 
     fn unknown(&self) -> Error {
         Error::Store(format!("it has no session {:?}", self.id).into())
+    }
+}
+
+impl Transaction<'_> {
+    fn decide_whole(&mut self, snapshot: Option<String>, now: Option<u64>) -> Option<Commit> {
+        let mut opened = Resume::default();
+        opened.snapshot = snapshot;
+        opened.now = now;
+        let next = match self.stage {
+            Stage::Opening => self.driver.resume(opened),
+            // A store that takes no lock calls again when another has written first.
+            Stage::Writing => self.begin_again(opened),
+            Stage::Over(_) => return None,
+        };
+        if let Ok(Next::Step(Step::Commit(commit))) = next {
+            self.stage = Stage::Writing;
+            return Some(*commit);
+        }
+        self.stage = Stage::Over(next);
+        None
+    }
+
+    fn begin_again(&mut self, opened: Resume) -> Result<Next> {
+        let mut conflict = Resume::default();
+        conflict.conflict = true;
+        self.driver.resume(conflict)?;
+        self.driver.resume(opened)
+    }
+
+    fn decide_in_parts(&mut self, session: LockedSession<'_>) -> Option<Change> {
+        let next = self.bring_parts(session);
+        if let Ok(Next::Step(Step::Save(change))) = next {
+            self.stage = Stage::Writing;
+            return Some(*change);
+        }
+        self.stage = Stage::Over(next);
+        None
+    }
+
+    fn bring_parts(&mut self, session: LockedSession<'_>) -> Result<Next> {
+        let mut opened = Resume::default();
+        opened.snapshot = session.head;
+        opened.now = session.now;
+        opened.in_parts = true;
+        let mut next = self.driver.resume(opened)?;
+        while let Next::Step(Step::Requests(wanted)) = &next {
+            let mut found = Resume::default();
+            found.requests = (session.read_requests)(wanted).map_err(Error::Store)?;
+            next = self.driver.resume(found)?;
+        }
+        Ok(next)
     }
 }

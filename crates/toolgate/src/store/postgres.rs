@@ -4,10 +4,15 @@ use std::time::Duration;
 use deadpool::managed::{Manager, Metrics, Pool, PoolError, RecycleResult};
 use futures_lite::future::block_on;
 use postgres::types::{ToSql, Type};
-use postgres::{Client, Config, IsolationLevel, NoTls, Row};
-use toolgate_protocol::Commit;
+use postgres::{Client, Config, IsolationLevel, NoTls, Row, Transaction};
+use toolgate_protocol::json::Object;
+use toolgate_protocol::{Commit, WantedRequests};
 
-use super::{PendingFilter, SessionRecord, Step, Store, StoreError, StoredPending, millis};
+use super::parts::FoundRequests;
+use super::{
+    LockedSession, PendingFilter, SessionRecord, Step, StepInParts, Store, StoreError, StoreInParts, StoredPending,
+    millis,
+};
 use crate::Error;
 
 /// The most connections that one store opens. An event holds one for about a millisecond.
@@ -39,10 +44,10 @@ pub struct PostgresStore {
 }
 
 impl PostgresStore {
-    /// Connects without TLS, given a URL or a `key=value` string, and creates the schema if need be.
+    /// Connects without TLS, given a URL or a `key=value` string, and creates or upgrades the schema.
     ///
     /// # Errors
-    /// [`Error::Store`] if the database cannot be reached, or has the schema of another release.
+    /// [`Error::Store`] if the database cannot be reached, or has the schema of a later release.
     pub fn connect(url: &str) -> crate::Result<Self> {
         let mut config = url.parse::<Config>().map_err(|error| Error::Store(error.into()))?;
         if config.get_connect_timeout().is_none() {
@@ -89,11 +94,8 @@ impl Store for PostgresStore {
     fn transact(&self, id: &str, step: &mut Step<'_>) -> Result<(), StoreError> {
         let id = id.as_bytes();
         self.with(|client| {
-            let mut transaction = client.build_transaction().isolation_level(IsolationLevel::ReadCommitted).start()?;
-            let turn = transaction.query_typed("SELECT * FROM toolgate_lock($1)", &[(&id, Type::BYTEA)])?;
-            let turn = turn.first().ok_or("no row came back")?;
-            let Some(Commit { snapshot, entry, labels, pending }) = step(turn.try_get(0)?, Some(unsigned(turn, 1)?))
-            else {
+            let (mut transaction, snapshot, now) = lock(client, "SELECT * FROM toolgate_lock($1)", id)?;
+            let Some(Commit { snapshot, entry, labels, pending }) = step(snapshot, Some(now)) else {
                 return Ok(transaction.commit()?);
             };
             let pending: Vec<_> = pending.iter().map(serde_json::to_string).collect::<Result<_, _>>()?;
@@ -114,7 +116,7 @@ impl Store for PostgresStore {
     }
 
     fn session(&self, id: &str) -> Result<Option<SessionRecord>, StoreError> {
-        let sql = "SELECT snapshot, labels, seq, head, updated_at FROM toolgate_sessions WHERE id = $1";
+        let sql = "SELECT toolgate_snapshot(id), labels, seq, head, updated_at FROM toolgate_sessions WHERE id = $1";
         let rows = self.query(sql, &[(&id.as_bytes(), Type::BYTEA)])?;
         let Some(row) = rows.first() else { return Ok(None) };
         Ok(Some(SessionRecord {
@@ -124,6 +126,13 @@ impl Store for PostgresStore {
             head: row.try_get(3)?,
             updated_at: unsigned(row, 4)?,
         }))
+    }
+
+    fn labels(&self, id: &str) -> Result<Option<Object>, StoreError> {
+        let rows =
+            self.query("SELECT labels FROM toolgate_sessions WHERE id = $1", &[(&id.as_bytes(), Type::BYTEA)])?;
+        let Some(row) = rows.first() else { return Ok(None) };
+        Ok(Some(serde_json::from_str(row.try_get(0)?)?))
     }
 
     fn sessions(&self) -> Result<Vec<String>, StoreError> {
@@ -157,6 +166,62 @@ impl Store for PostgresStore {
     fn now(&self) -> Result<u64, StoreError> {
         self.number("SELECT toolgate_now()", &[])
     }
+
+    fn in_parts(&self) -> Option<&dyn StoreInParts> {
+        Some(self)
+    }
+}
+
+impl StoreInParts for PostgresStore {
+    fn transact_in_parts(&self, id: &str, step: &mut StepInParts<'_>) -> Result<(), StoreError> {
+        let id = id.as_bytes();
+        self.with(|client| {
+            let (mut transaction, head, now) = lock(client, "SELECT * FROM toolgate_lock_head($1)", id)?;
+            let read_requests = &mut |wanted: &WantedRequests| read_requests(&mut transaction, id, wanted);
+            let Some(change) = step(LockedSession { head, now: Some(now), read_requests }) else {
+                return Ok(transaction.commit()?);
+            };
+            transaction.query_typed(
+                "SELECT toolgate_save($1, $2, $3, $4, $5, $6, $7, $8, $9)",
+                &[
+                    (&id, Type::BYTEA),
+                    (&change.head, Type::TEXT),
+                    (&serde_json::to_string(&change.labels)?, Type::TEXT),
+                    (&i64::try_from(change.entry.seq)?, Type::INT8),
+                    (&change.entry.hash, Type::TEXT),
+                    (&change.entry.line, Type::TEXT),
+                    (&change.clear, Type::BOOL),
+                    (&Vec::from_iter(change.delete.iter().map(|place| place.cast_signed())), Type::INT8_ARRAY),
+                    (&serde_json::to_string(&change.put)?, Type::TEXT),
+                ],
+            )?;
+            Ok(transaction.commit()?)
+        })
+    }
+}
+
+/// Begins a transaction with one of the schema's locking functions, which give a snapshot and the time.
+fn lock<'a>(
+    client: &'a mut Client,
+    sql: &str,
+    id: &[u8],
+) -> Result<(Transaction<'a>, Option<String>, u64), StoreError> {
+    let mut transaction = client.build_transaction().isolation_level(IsolationLevel::ReadCommitted).start()?;
+    let rows = transaction.query_typed(sql, &[(&id, Type::BYTEA)])?;
+    let row = rows.first().ok_or("no row came back")?;
+    Ok((transaction, row.try_get(0)?, unsigned(row, 1)?))
+}
+
+fn read_requests(
+    transaction: &mut Transaction<'_>,
+    id: &[u8],
+    wanted: &WantedRequests,
+) -> Result<FoundRequests, StoreError> {
+    let rows = transaction.query_typed(
+        "SELECT * FROM toolgate_wanted($1, $2, $3)",
+        &[(&id, Type::BYTEA), (&wanted.keys, Type::TEXT_ARRAY), (&i64::from(wanted.oldest), Type::INT8)],
+    )?;
+    rows.iter().map(|row| Ok((row.try_get(0)?, row.try_get(1)?))).collect()
 }
 
 impl Drop for PostgresStore {

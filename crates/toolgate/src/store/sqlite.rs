@@ -1,22 +1,25 @@
-use std::io::ErrorKind;
+//! The SQLite store.
+
+mod connect;
+mod rows;
+
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
-use std::thread::sleep;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use rusqlite::TransactionBehavior::Immediate;
 use rusqlite::config::DbConfig;
-use rusqlite::{Connection, ErrorCode, OptionalExtension, params};
+use rusqlite::{Connection, params};
+use toolgate_protocol::WantedRequests;
 use toolgate_protocol::json::Object;
-use toolgate_protocol::{Commit, Pending};
 
-use super::{PendingFilter, SessionRecord, Step, Store, StoreError, StoredPending, millis};
-use crate::system::{self, lock, now};
+use self::connect::connect;
+use super::{
+    LockedSession, PendingFilter, SessionRecord, Step, StepInParts, Store, StoreError, StoreInParts, StoredPending,
+    millis,
+};
+use crate::system::{lock, now};
 
-/// Agents let a call run when its hook times out, which by default is later than this.
-const PATIENCE: Duration = Duration::from_secs(15);
-/// SQLite's own waits grow to 100 ms, which starves those who have waited longest.
-const PAUSE: Duration = Duration::from_millis(2);
 /// A write-ahead log up to this size costs the next process less to read than this one to fold in.
 const KEPT_LOG_BYTES: u64 = 256 << 10;
 
@@ -28,10 +31,11 @@ pub struct SqliteStore {
 }
 
 impl SqliteStore {
-    /// Opens the file. If it or its folder is new, it is created for its owner alone.
+    /// Opens the file. If it or its folder is new, it is created for its owner alone. An earlier release's
+    /// file is upgraded.
     ///
     /// # Errors
-    /// [`Error::Store`](crate::Error::Store) if it cannot be opened, or is not a store of this release.
+    /// [`Error::Store`](crate::Error::Store) if it cannot be opened, or is a later release's.
     pub fn open(path: impl AsRef<Path>) -> crate::Result<Self> {
         let path = path.as_ref();
         let open = || -> Result<Self, StoreError> {
@@ -49,7 +53,8 @@ impl SqliteStore {
     /// [`Error::Store`](crate::Error::Store) if SQLite refuses.
     pub fn without_sync(self) -> crate::Result<Self> {
         let relaxed = lock(&self.connection).pragma_update(None, "synchronous", "NORMAL");
-        relaxed.map(|()| self).map_err(|error| crate::Error::Store(error.into()))
+        relaxed.map_err(|error| crate::Error::Store(error.into()))?;
+        Ok(self)
     }
 
     fn beside(&self, suffix: &str) -> PathBuf {
@@ -57,84 +62,27 @@ impl SqliteStore {
     }
 }
 
-fn connect(path: &Path) -> Result<Connection, StoreError> {
-    // Only a new file is opened here: closing an old one would drop this process's locks on it.
-    match system::private(path)?.create_new(true).open(path) {
-        Err(error) if error.kind() != ErrorKind::AlreadyExists => return Err(error.into()),
-        created => drop(created),
-    }
-    let mut connection = Connection::open(path)?;
-    connection.busy_handler(Some(|tries: i32| {
-        sleep(PAUSE);
-        PAUSE * tries.unsigned_abs() < PATIENCE
-    }))?;
-    connection.execute_batch("PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL")?;
-    if version(&connection)? == 0 {
-        create(&mut connection)?;
-    }
-    match version(&connection)? {
-        1 => Ok(connection),
-        other => Err(format!("its schema is version {other}, and this release reads version 1").into()),
-    }
-}
-
-fn version(connection: &Connection) -> rusqlite::Result<i64> {
-    connection.query_row("PRAGMA user_version", [], |row| row.get(0))
-}
-
-fn create(connection: &mut Connection) -> rusqlite::Result<()> {
-    // Processes that race to change the journal are turned away without the busy handler being asked.
-    let start = Instant::now();
-    while let Err(error) = connection.pragma_update(None, "journal_mode", "WAL") {
-        if error.sqlite_error_code() != Some(ErrorCode::DatabaseBusy) || start.elapsed() > PATIENCE {
-            return Err(error);
-        }
-        sleep(PAUSE);
-    }
-    let transaction = connection.transaction_with_behavior(Immediate)?;
-    if version(&transaction)? == 0 {
-        transaction.execute_batch(include_str!("sqlite.sql"))?;
-    }
-    transaction.commit()
-}
-
 impl Store for SqliteStore {
     fn transact(&self, id: &str, step: &mut Step<'_>) -> Result<(), StoreError> {
         let mut connection = lock(&self.connection);
         let transaction = connection.transaction_with_behavior(Immediate)?;
-        let before = transaction
-            .prepare_cached("SELECT snapshot FROM sessions WHERE id = ?")?
-            .query_row([id], |row| row.get(0))
-            .optional()?;
-        let Some(Commit { snapshot, entry, labels, pending }) = step(before, None) else {
-            return Ok(());
-        };
-        let labels = serde_json::to_string(&labels)?;
-        let pending = (!pending.is_empty()).then(|| serde_json::to_string(&pending)).transpose()?;
-        let seq = i64::try_from(entry.seq)?;
-        transaction
-            .prepare_cached(
-                "INSERT INTO sessions VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7) ON CONFLICT DO UPDATE
-                 SET labels = ?2, pending = ?3, seq = ?4, head = ?5, updated_at = ?6, snapshot = ?7",
-            )?
-            .execute(params![id, labels, pending, seq, entry.hash, now() as i64, snapshot])?;
-        transaction.prepare_cached("INSERT INTO log VALUES (?, ?, ?)")?.execute(params![id, seq, entry.line])?;
+        let before = rows::read_whole(&transaction, id)?.map(|session| session.snapshot);
+        if let Some(commit) = step(before, None) {
+            rows::write_whole(&transaction, id, &commit)?;
+        }
         Ok(transaction.commit()?)
     }
 
     fn session(&self, id: &str) -> Result<Option<SessionRecord>, StoreError> {
+        rows::read_whole(&lock(&self.connection), id)
+    }
+
+    fn labels(&self, id: &str) -> Result<Option<Object>, StoreError> {
         let connection = lock(&self.connection);
-        let mut query =
-            connection.prepare_cached("SELECT snapshot, labels, seq, head, updated_at FROM sessions WHERE id = ?")?;
+        let mut query = connection.prepare_cached("SELECT labels FROM sessions WHERE id = ?")?;
         let mut rows = query.query([id])?;
         let Some(row) = rows.next()? else { return Ok(None) };
-        Ok(Some(SessionRecord {
-            snapshot: row.get(0)?,
-            labels: serde_json::from_str(row.get_ref(1)?.as_str()?)?,
-            seq: row.get::<_, i64>(2)?.try_into()?,
-            head: row.get(3)?,
-            updated_at: row.get::<_, i64>(4)?.try_into()?,
-        }))
+        Ok(Some(serde_json::from_str(row.get_ref(0)?.as_str()?)?))
     }
 
     fn sessions(&self) -> Result<Vec<String>, StoreError> {
@@ -151,14 +99,18 @@ impl Store for SqliteStore {
 
     fn pending(&self, filter: &PendingFilter) -> Result<Vec<StoredPending>, StoreError> {
         let connection = lock(&self.connection);
-        let mut query =
-            connection.prepare("SELECT id, labels, pending FROM sessions WHERE pending NOT NULL ORDER BY id")?;
-        let (mut rows, mut all) = (query.query([])?, Vec::new());
+        let mut query = connection.prepare(
+            "SELECT session, labels, body FROM requests JOIN sessions ON id = session
+             WHERE (?1 IS NULL OR request = ?1) AND (expires_at IS NULL OR expires_at > ?2) ORDER BY session, place",
+        )?;
+        let mut rows = query.query(params![filter.request, now() as i64])?;
+        let mut all = Vec::new();
         while let Some(row) = rows.next()? {
-            let labels: Object = serde_json::from_str(row.get_ref(1)?.as_str()?)?;
-            for pending in serde_json::from_str::<Vec<Pending>>(row.get_ref(2)?.as_str()?)? {
-                all.push(StoredPending { session: row.get(0)?, labels: labels.clone(), pending });
-            }
+            all.push(StoredPending {
+                session: row.get(0)?,
+                labels: serde_json::from_str(row.get_ref(1)?.as_str()?)?,
+                pending: serde_json::from_str(row.get_ref(2)?.as_str()?)?,
+            });
         }
         Ok(filter.select(all, now()))
     }
@@ -170,6 +122,23 @@ impl Store for SqliteStore {
 
     fn files(&self) -> Vec<PathBuf> {
         ["", "-wal", "-shm", "-journal"].map(|suffix| self.beside(suffix)).into()
+    }
+
+    fn in_parts(&self) -> Option<&dyn StoreInParts> {
+        Some(self)
+    }
+}
+
+impl StoreInParts for SqliteStore {
+    fn transact_in_parts(&self, id: &str, step: &mut StepInParts<'_>) -> Result<(), StoreError> {
+        let mut connection = lock(&self.connection);
+        let transaction = connection.transaction_with_behavior(Immediate)?;
+        let head = rows::read_head(&transaction, id)?;
+        let read_requests = &mut |wanted: &WantedRequests| rows::read_requests(&transaction, id, wanted);
+        if let Some(change) = step(LockedSession { head, now: None, read_requests }) {
+            rows::write_change(&transaction, id, &change)?;
+        }
+        Ok(transaction.commit()?)
     }
 }
 

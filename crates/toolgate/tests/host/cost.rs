@@ -63,6 +63,26 @@ fn a_policy_costs_in_proportion_to_its_size() {
 }
 
 #[test]
+fn checking_a_policy_costs_in_proportion_to_its_size() {
+    let both = |count, allow: &dyn Fn(usize) -> String, deny: &dyn Fn(usize) -> String| {
+        format!("allow:\n{}deny:\n{}{TOOLS}", each(count, allow), each(count, deny))
+    };
+    let cases: &[(_, _, &dyn Fn(usize) -> String)] = &[
+        ("tool rules", 500, &|n| both(n, &|n| format!("- tool(a{n})\n"), &|n| format!("- tool(b{n})\n"))),
+        ("programs", 200, &|n| both(n, &|n| format!("- run(a{n} *)\n"), &|n| format!("- run(b{n} -f)\n"))),
+        ("subcommands", 200, &|n| both(n, &|n| format!("- run(git a{n} *)\n"), &|n| format!("- run(git b{n})\n"))),
+        ("paths", 200, &|n| both(n, &|n| format!("- read(a{n}/**)\n"), &|n| format!("- read(b{n}/**)\n"))),
+        ("hosts", 200, &|n| both(n, &|n| format!("- fetch(a{n}.test)\n"), &|n| format!("- fetch(b{n}.test)\n"))),
+        ("rules that are shadowed", 200, &|n| both(n, &|n| format!("- tool(a{n})\n"), &|n| format!("- tool(a{n})\n"))),
+    ];
+    assert_linear(cases, |policy, size| {
+        let mut host = Bare::new();
+        host.ok(0, json!({ "check": PolicySource::from_text(policy(size)) }));
+        host.instructions()
+    });
+}
+
+#[test]
 fn events_cost_in_proportion_to_their_size_and_number() {
     let policy = "
 deny:
@@ -87,6 +107,16 @@ safeguards: { max_children: null, max_agents: null, max_depth_below: null }";
         ("a long name", 1000, &|n| read("a".repeat(n))),
         ("a deep path", 100, &|n| read("a/".repeat(n))),
         ("a list of paths", 100, &|n| read(vec!["/etc/a"; n])),
+        ("links", 100, &|n| {
+            let mut events = bash(format!("ls -l {}", each(n, |n| format!("/l/{n} "))));
+            events[0]["links"] = (0..n).map(|n| (format!("/l/{n}"), format!("../t/{n}"))).collect();
+            events
+        }),
+        ("links among a glob's matches", 100, &|n| {
+            let mut events = bash("ls -l /l/*".into());
+            events[0]["links"] = (0..n).map(|n| (format!("/l/{n}"), format!("../t/{n}"))).collect();
+            events
+        }),
         ("a long host", 10, &|n| vec![call(0, "web", json!({ "url": format!("http://{}c", "a.".repeat(n)) }))]),
         ("text that would backtrack", 1000, &|n| vec![call(0, "t", json!({ "text": "a".repeat(n) }))]),
         ("wide arguments", 1000, &|n| vec![call(0, "t", (0..n).map(|n| (format!("k{n}"), n)).collect())]),

@@ -86,6 +86,17 @@ fn conforms() {
     crate::stores::conforms(&|| server.store());
 }
 
+#[test]
+fn an_event_writes_the_same_however_much_waits() {
+    let Some(server) = Server::new() else { return };
+    let written = || {
+        let mut client = postgres::Client::connect(&server.url(), postgres::NoTls).unwrap();
+        let row = client.query_one("SELECT (pg_current_wal_insert_lsn() - '0/0')::bigint", &[]).unwrap();
+        row.get::<_, i64>(0) as u64
+    };
+    crate::stores::an_event_writes_the_same_however_much_waits(&server.store(), &written);
+}
+
 /// It runs inside tokio, where the driver alone would panic.
 #[tokio::test]
 async fn time_is_the_databases_and_a_restart_is_ridden_out() {

@@ -1,10 +1,10 @@
 //! What every store has to do.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use serde_json::{Value, json};
-use toolgate::store::{MemoryStore, PendingFilter, Store};
+use toolgate::store::{MemoryStore, PendingFilter, SessionRecord, Step, Store, StoreError, StoredPending};
 use toolgate::{Code, Context, Error, Policy, Resolve, Verdict};
 
 use crate::{call, named, yes};
@@ -15,6 +15,7 @@ pub fn conforms(open: &dyn Fn() -> Arc<dyn Store>) {
     requests_are_listed_by_label_and_token(open);
     an_expired_request_is_not_listed(open);
     a_pruned_session_denies(open);
+    a_store_that_wraps_this_one_shares_its_sessions(open);
 }
 
 fn manual() -> Policy {
@@ -79,6 +80,101 @@ fn a_pruned_session_denies(open: &dyn Fn() -> Arc<dyn Store>) {
     assert!(matches!(manual().resume(open(), "old"), Err(Error::Store(_))));
 }
 
+/// A store of a user's own, which passes on only the methods that it must.
+struct Wrapper {
+    inner: Arc<dyn Store>,
+    /// Runs after the first try of an event, which is then thrown away, as by a store that takes no lock.
+    rival: Mutex<Option<Box<dyn FnOnce() + Send>>>,
+}
+
+impl Wrapper {
+    fn new(inner: Arc<dyn Store>) -> Arc<Self> {
+        Arc::new(Self { inner, rival: Mutex::new(None) })
+    }
+}
+
+impl Store for Wrapper {
+    fn transact(&self, session: &str, step: &mut Step<'_>) -> Result<(), StoreError> {
+        if let Some(rival) = self.rival.lock().unwrap().take() {
+            step(self.session(session)?.map(|session| session.snapshot), None);
+            rival();
+        }
+        self.inner.transact(session, step)
+    }
+
+    fn session(&self, id: &str) -> Result<Option<SessionRecord>, StoreError> {
+        self.inner.session(id)
+    }
+
+    fn sessions(&self) -> Result<Vec<String>, StoreError> {
+        self.inner.sessions()
+    }
+
+    fn log(&self, session: &str) -> Result<Vec<String>, StoreError> {
+        self.inner.log(session)
+    }
+
+    fn pending(&self, filter: &PendingFilter) -> Result<Vec<StoredPending>, StoreError> {
+        self.inner.pending(filter)
+    }
+
+    fn prune(&self, idle: Duration) -> Result<u64, StoreError> {
+        self.inner.prune(idle)
+    }
+}
+
+fn a_store_that_wraps_this_one_shares_its_sessions(open: &dyn Fn() -> Arc<dyn Store>) {
+    let direct = manual().stored_session(open(), named("shared")).unwrap();
+    let wrapped = manual().resume(Wrapper::new(open()), "shared").unwrap();
+    let waiting = || {
+        let listed =
+            Vec::from_iter(open().pending(&PendingFilter::default()).unwrap().into_iter().map(|it| it.pending));
+        assert_eq!(listed, direct.pending().unwrap());
+        listed.into_iter().map(|pending| pending.call.id).collect::<String>()
+    };
+    let mut requests = Vec::new();
+    for (id, session) in [("a", &direct), ("b", &wrapped), ("c", &direct), ("d", &direct)] {
+        requests.push(session.decide(call(id, "deploy", json!({ "to": id }))).request);
+    }
+    assert_eq!(waiting(), "abcd");
+    for (n, session, left) in [(2, &wrapped, "abd"), (0, &direct, "bd"), (3, &direct, "b")] {
+        assert_eq!(session.decide(Resolve { request: requests[n].clone(), ..yes() }).code, Code::Approved);
+        assert_eq!(waiting(), left);
+    }
+}
+
+#[test]
+fn a_store_that_takes_no_lock_may_try_an_event_again() {
+    let policy = Policy::from_text("{extends: full-auto, limits: [{ match: tool(pay), max: 1, then: deny }]}").unwrap();
+    let store = Wrapper::new(Arc::new(MemoryStore::default()));
+    let session = policy.stored_session(store.clone(), named("s")).unwrap();
+    let other = policy.resume(store.inner.clone(), "s").unwrap();
+    let rival = move || assert_eq!(other.decide(call("1", "pay", json!({}))).decision, Verdict::Allow);
+    *store.rival.lock().unwrap() = Some(Box::new(rival));
+    let outcome = session.run(call("2", "pay", json!({})), Ok::<_, ()>);
+    assert_eq!((outcome.decision.code, outcome.result), (Code::UsageLimit, None));
+}
+
+/// `written` tells how many bytes the database has put in its write-ahead log so far.
+pub fn an_event_writes_the_same_however_much_waits(store: &Arc<dyn Store>, written: &dyn Fn() -> u64) {
+    let cost_beside = |waiting: usize| {
+        let session = manual().stored_session(store.clone(), named(&format!("beside {waiting}"))).unwrap();
+        for n in 0..waiting {
+            // Text that cannot be compressed.
+            let text: String = (0..32).map(|_| uuid::Uuid::new_v4().simple().to_string()).collect();
+            assert_eq!(session.decide(call(&n.to_string(), "deploy", json!({ "text": text }))).decision, Verdict::Ask);
+        }
+        let before = written();
+        for _ in 0..10 {
+            session.report(toolgate::Body::Step).unwrap();
+        }
+        assert_eq!(session.pending().unwrap().len(), waiting);
+        written() - before
+    };
+    let (alone, beside_many) = (cost_beside(0), cost_beside(256));
+    assert!(alone > 0 && beside_many < 2 * alone, "{alone} bytes, and {beside_many} beside 256 requests");
+}
+
 #[test]
 fn memory_conforms() {
     let store = Arc::new(MemoryStore::default());
@@ -135,6 +231,41 @@ mod sqlite {
     }
 
     #[test]
+    fn an_event_writes_the_same_however_much_waits() {
+        let folder = tempfile::tempdir().unwrap();
+        let file = folder.path().join("state.db");
+        let store: Arc<dyn Store> = Arc::new(SqliteStore::open(&file).unwrap());
+        // While somebody reads, the log is never begun again, and so only grows.
+        let reader = rusqlite::Connection::open(&file).unwrap();
+        reader.execute_batch("BEGIN; SELECT * FROM sessions").unwrap();
+        let written = || file.with_extension("db-wal").metadata().unwrap().len();
+        super::an_event_writes_the_same_however_much_waits(&store, &written);
+    }
+
+    #[test]
+    fn a_file_of_version_1_is_upgraded_with_its_requests_as_they_were() {
+        let session = manual().session(named("s")).unwrap();
+        let odd = json!({ "note": "\0\\u0000 é\n", "id": u64::MAX, "share": 0.1 });
+        let request = session.decide(call("1", "refund", odd.clone())).request;
+        session.decide(call("2", "deploy", json!({})));
+        let (pending, file) = (session.pending().unwrap(), tempfile::NamedTempFile::new().unwrap());
+        let old = rusqlite::Connection::open(&file).unwrap();
+        old.execute_batch(include_str!("../../src/store/sqlite/version-1.sql")).unwrap();
+        let row = [serde_json::to_string(&pending).unwrap(), session.snapshot().unwrap()];
+        old.execute("INSERT INTO sessions VALUES ('s', '{}', ?, 0, '', 0, ?)", row).unwrap();
+        drop(old);
+
+        let store = Arc::new(SqliteStore::open(&file).unwrap());
+        let listed =
+            || Vec::from_iter(store.pending(&PendingFilter::default()).unwrap().into_iter().map(|it| it.pending));
+        assert_eq!(listed(), pending);
+        let session = manual().resume(store.clone(), "s").unwrap();
+        assert_eq!(session.decide(Resolve { request, ..yes() }).code, Code::Approved);
+        assert_eq!(listed(), pending[1..]);
+        assert_eq!(session.run(call("1", "refund", odd.clone()), Ok::<_, ()>).result, Some(Ok(odd)));
+    }
+
+    #[test]
     fn state_and_log_commit_together() {
         let file = tempfile::NamedTempFile::new().unwrap();
         let store = Arc::new(SqliteStore::open(&file).unwrap());
@@ -151,8 +282,8 @@ mod sqlite {
     #[test]
     fn another_file_is_refused_and_left_alone() {
         let file = tempfile::NamedTempFile::new().unwrap();
-        rusqlite::Connection::open(&file).unwrap().execute_batch("PRAGMA user_version = 2").unwrap();
-        assert!(SqliteStore::open(&file).unwrap_err().to_string().contains("version 2"));
+        rusqlite::Connection::open(&file).unwrap().execute_batch("PRAGMA user_version = 3").unwrap();
+        assert!(SqliteStore::open(&file).unwrap_err().to_string().contains("version 3"));
 
         std::fs::write(&file, "my notes").unwrap();
         assert!(SqliteStore::open(&file).unwrap_err().to_string().contains("not a database"));

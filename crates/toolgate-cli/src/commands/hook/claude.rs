@@ -2,8 +2,8 @@
 
 pub mod attachments;
 
-use std::env;
 use std::path::PathBuf;
+use std::{env, mem};
 
 use anyhow::{Context, Result};
 use serde::Deserialize;
@@ -12,8 +12,8 @@ use toolgate::{Call, CallResult, Code, Decision, Verdict};
 
 use super::args::Args;
 use super::message::{Happening, Message, tool_call};
+use crate::gate::Agent;
 use crate::gate::requests::{approving_line, how_to_approve, reasons};
-use crate::gate::{Agent, digest};
 
 const SHELLS: [&str; 3] = ["Bash", "PowerShell", "Monitor"];
 /// How the prompts begin that Claude Code writes itself, for a finished task or another agent's message.
@@ -83,14 +83,16 @@ impl Role {
 }
 
 pub fn read(text: &str, agent: Agent) -> Result<Message> {
-    let input: Input = serde_json::from_str(text)?;
+    let mut input: Input = serde_json::from_str(text)?;
     let happening = match input.hook_event_name.as_str() {
         "UserPromptSubmit" if input.agent_id.is_none() => input.prompt(),
         "PreToolUse" if input.review_only => Happening::Review(input.call()?),
         "PreToolUse" => Happening::Call(input.call()?),
         "PreSkillShellCommand" => Happening::SkillCommand(input.call()?),
-        "PostToolUse" => Happening::Result(input.result(agent)?),
-        "PostToolUseFailure" => Happening::Result(CallResult { failed: true, ..input.result(agent)? }),
+        "PostToolUse" => Happening::Result(input.result(agent)?, mem::take(&mut input.tool_response)),
+        "PostToolUseFailure" => {
+            Happening::Result(CallResult { failed: true, ..input.result(agent)? }, mem::take(&mut input.tool_response))
+        }
         "SubagentStart" => Happening::SubAgentStart,
         "SubagentStop" => Happening::SubAgentStop,
         "SessionStart" if input.source.as_deref() == Some("fork") => Happening::Fork,
@@ -178,7 +180,6 @@ impl Input {
             && !has(response, "returnCodeInterpretation");
         Ok(CallResult {
             id: self.id()?,
-            digest: Some(digest(response.to_string())),
             failed: has(response, "interrupted") || has(response, "isError"),
             unconfirmed: is_shell && !has_ended_well,
             ..CallResult::default()

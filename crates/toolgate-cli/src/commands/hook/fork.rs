@@ -83,8 +83,8 @@ fn neighbours(args: &Args, session: &HookSession) -> Result<Vec<String>> {
     let mut neighbours = Vec::new();
     for id in session.store.sessions().map_err(Error::Store)? {
         if id.starts_with(args.agent.name())
-            && let Some(record) = session.store.session(&id).map_err(Error::Store)?
-            && Setup::from_labels(record.labels).is_ok_and(|setup| setup.workspace == session.workspace)
+            && let Some(labels) = session.store.labels(&id).map_err(Error::Store)?
+            && Setup::from_labels(labels).is_ok_and(|setup| setup.workspace == session.workspace)
         {
             neighbours.push(id);
         }

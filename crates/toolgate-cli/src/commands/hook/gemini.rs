@@ -46,7 +46,7 @@ pub fn read(text: &str) -> Result<Message> {
     let happening = match input.hook_event_name.as_str() {
         "BeforeAgent" if !input.prompt.starts_with(NOTIFICATION) => Happening::Prompt,
         "BeforeTool" => Happening::Call(input.call()?),
-        "AfterTool" => Happening::Result(input.result()?),
+        "AfterTool" => input.result()?,
         "PreToolUse" => bail!("`PreToolUse` is an event of Claude Code and Codex"),
         _ => Happening::Other,
     };
@@ -108,29 +108,24 @@ impl Input {
         Ok(Call { id, cwd: Some(self.cwd.clone()), claim: true, ..call })
     }
 
-    fn result(&self) -> Result<CallResult> {
+    fn result(&self) -> Result<Happening> {
         let field = |name| self.tool_response.get(name).unwrap_or(&Value::Null);
-        let result = CallResult {
-            id: self.call()?.id,
-            digest: Some(digest(field("llmContent").to_string())),
-            failed: !field("error").is_null(),
-            ..CallResult::default()
-        };
+        let result = CallResult { id: self.call()?.id, failed: !field("error").is_null(), ..CallResult::default() };
         let report = field("llmContent").as_str().unwrap_or_default();
         if self.tool_name.as_deref() != Some(SHELL) {
-            return Ok(result);
+            return Ok(Happening::Result(result, field("llmContent").clone()));
         }
-        // How a command ended is with_warning in lines after its output, with a process id that always differs.
+        // How a command ended is told in lines after its output, with a process id that always differs.
         let lines = || report.lines().filter(|line| !line.starts_with("Process Group PGID:"));
         let says = |start: &str| lines().any(|line| line.starts_with(start));
         let is_background = self.tool_input.get("is_background") == Some(&Value::Bool(true));
         let has_bad_code = lines().filter_map(|line| line.strip_prefix("Exit Code: ")).any(|code| code != "0");
-        Ok(CallResult {
-            digest: Some(digest(Vec::from_iter(lines()).join("\n"))),
+        let result = CallResult {
             failed: result.failed || has_bad_code,
             unconfirmed: is_background || !says("Output:") || says("Signal:") || says("Background PIDs:"),
             ..result
-        })
+        };
+        Ok(Happening::Result(result, Vec::from_iter(lines()).join("\n").into()))
     }
 }
 

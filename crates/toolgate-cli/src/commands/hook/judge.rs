@@ -1,7 +1,7 @@
 //! From what happens in an agent to the events of its stored session.
 
 use anyhow::Result;
-use toolgate::{Body, Call, CallResult, Code, Decision, ErrorCode, Session, Spawn, Verdict};
+use toolgate::{Answer, Body, Call, CallResult, Code, Decision, ErrorCode, Session, Spawn, Verdict};
 
 use super::args::Args;
 use super::hook_session::HookSession;
@@ -62,7 +62,7 @@ pub fn judge(args: &Args, message: Message) -> Result<Reply> {
             }
             decision = Some(answer);
         }
-        (Happening::Result(result), _) => unless_unknown(session.report(result))?,
+        (Happening::Result(result, output), _) => unless_unknown(session.report_output(result, &output))?,
         (Happening::SubAgentStart, Some(child)) => {
             spawn(&root, child)?;
         }
@@ -83,7 +83,7 @@ fn wake(root: &Session) -> toolgate::Result<()> {
 
 fn decide(session: &Session, call: Call, agent: Agent) -> toolgate::Result<Decision> {
     loop {
-        let decision = gate::admit(session, call.clone())?;
+        let decision = session.begin_admission(call.clone())?.into_decision();
         if agent != Agent::Gemini || decision.code != Code::AlreadyStarted {
             return Ok(decision);
         }
@@ -95,11 +95,11 @@ fn decide(session: &Session, call: Call, agent: Agent) -> toolgate::Result<Decis
 
 /// Adds a sub-agent, or says why not. Hooks do not tell who started it, so it is the root's child.
 fn spawn(root: &Session, child: &str) -> toolgate::Result<Option<Decision>> {
-    match gate::decide(root, Spawn { child: child.into(), ..Spawn::default() }) {
+    match root.send(Spawn { child: child.into(), ..Spawn::default() }) {
         Err(error) if error.code() == ErrorCode::DuplicateAgent => Ok(None),
         Err(error) => Err(error),
-        Ok(answer) if answer.decision == Verdict::Allow => Ok(None),
-        Ok(refusal) => Ok(Some(refusal)),
+        Ok(Answer::Decision(refusal)) if refusal.decision != Verdict::Allow => Ok(Some(refusal)),
+        Ok(_) => Ok(None),
     }
 }
 

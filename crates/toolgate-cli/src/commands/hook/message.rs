@@ -30,7 +30,8 @@ pub enum Happening {
     SkillCommand(Call),
     /// A call is being looked over, and will not run.
     Review(Call),
-    Result(CallResult),
+    /// A call has ended, with this output.
+    Result(CallResult, Value),
     SubAgentStart,
     SubAgentStop,
     /// The session begins with another's conversation.

@@ -23,7 +23,7 @@ pub fn open(args: &Args, message: &Message) -> Result<HookSession> {
     let known = notes::find_session(&*store, &id)?;
     let is_new = known.is_none();
     let (mut setup, loaded) = match known {
-        Some(known) => (Setup::from_labels(known.labels)?, None),
+        Some(labels) => (Setup::from_labels(labels)?, None),
         None => {
             let (setup, loaded) = start(args, &message.folder, &store, &id)?;
             (setup, Some(loaded))

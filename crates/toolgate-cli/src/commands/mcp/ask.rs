@@ -31,14 +31,13 @@ pub fn question(call: &Call, ask: &Decision) -> Value {
 }
 
 /// Anything but a clear yes refuses.
-pub fn answer(request: String, result: &Value) -> Resolve {
+pub fn answer(result: &Value) -> Resolve {
     let form = match ElicitResult::deserialize(result) {
         Ok(result) if result.action == ElicitationAction::Accept => result.content,
         _ => None,
     };
     let is_ticked = |name| form.as_ref().and_then(|form| form.get(name)) == Some(&Value::Bool(true));
     Resolve {
-        request: Some(request),
         approve: is_ticked("approve"),
         remember: is_ticked("remember").then_some(Remember::Session),
         by: Some("the MCP client's user".into()),

@@ -6,8 +6,6 @@ use serde_json::{Value, json};
 use toolgate::CallResult;
 use toolgate::protocol::Annotations;
 
-use crate::gate::digest;
-
 /// A `tools/call`, as it came and as it is read.
 pub struct Request {
     pub id: Value,
@@ -63,13 +61,16 @@ pub fn annotations(tool: &Value) -> Annotations {
 
 /// A server's `result`, as the session is told of it.
 pub fn call_result(id: String, result: &Value) -> CallResult {
-    let output = ["content", "contents", "structuredContent", "task", "taskId"].map(|name| field(result, name));
     CallResult {
         id,
-        digest: Some(digest(json!(output).to_string())),
         failed: result.is_null() || field(result, "isError") == true,
         // A task has only been begun.
         unconfirmed: field(result, "content").is_null(),
         ..CallResult::default()
     }
+}
+
+/// The parts of a `result` that tell one output from another.
+pub fn output_of(result: &Value) -> [&Value; 5] {
+    ["content", "contents", "structuredContent", "task", "taskId"].map(|name| field(result, name))
 }

@@ -11,14 +11,14 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use toolgate::protocol::Annotations;
 use toolgate::protocol::json::Strict;
-use toolgate::{Body, Call, CallResult, Decision, ErrorCode, Policy, Session, Verdict};
+use toolgate::{Admission, Body, Call, CallResult, Decision, OpenAsk, Policy, Session, Verdict};
 use uuid::Uuid;
 
-use super::message::{Request, annotations, bytes, call_result, field, id_in, restore};
+use super::message::{Request, annotations, bytes, call_result, field, id_in, output_of, restore};
 use super::roots::Roots;
 use super::{ask, resource};
 use crate::gate::requests::how_to_approve;
-use crate::{gate, output};
+use crate::output;
 
 /// As many as a session keeps pending. A client need never come back with an answer.
 const MAX_PAUSED: usize = 256;
@@ -58,7 +58,7 @@ enum Forwarded {
 struct Asking {
     /// The id of the question, or its `requestState`. It cannot be guessed, and works once.
     ticket: String,
-    token: String,
+    open: OpenAsk,
     call: Call,
     request: Request,
 }
@@ -169,7 +169,8 @@ impl Relay {
             return self.outbox.push(Line::ToServer(line));
         };
         let admitted = self.note_activity().and_then(|()| self.roots.place(&self.session, call.clone()));
-        let decision = admitted.and_then(|call| gate::admit(&self.session, call)).unwrap_or_else(Decision::from);
+        let admission = admitted.and_then(|call| self.session.begin_admission(call));
+        let decision = admission.map_or_else(Decision::from, Admission::into_decision);
         let reason = match decision.decision {
             Verdict::Allow => {
                 self.forwarded.insert(id.to_string(), Forwarded::Call(call.into(), None));
@@ -223,27 +224,26 @@ impl Relay {
             ..Call::new(self.serial.to_string(), &*params.name, args)
         };
         match self.roots.place(&self.session, call) {
-            Ok(call) => self.judge(request, call),
+            Ok(call) => self.follow(self.session.begin_admission(call.clone()), call, request),
             Err(error) => self.deny(&request, Decision::from(error).reason),
         }
     }
 
-    fn judge(&mut self, request: Request, call: Call) {
-        let decision = gate::admit(&self.session, call.clone()).unwrap_or_else(Decision::from);
+    fn follow(&mut self, admission: toolgate::Result<Admission>, call: Call, request: Request) {
         let has_forms = request.capabilities().map_or(self.has_forms, |it| ask::has_forms(&it));
-        match (decision.decision, &decision.request) {
-            (Verdict::Allow, _) => self.forward(request, call, decision.warning),
+        match admission.unwrap_or_else(|error| Admission::Decided(error.into())) {
             // A form cannot tell who fills it in, so a request for a role waits for a terminal.
-            (Verdict::Ask, Some(token)) if has_forms && decision.role.is_none() => {
-                let question = ask::question(&call, &decision);
-                self.ask(question, token.clone(), call, request);
+            Admission::Asking(open) if has_forms && open.ask.role.is_none() => self.ask(open, call, request),
+            Admission::Asking(open) => self.deny(&request, how_to_approve(&open.ask)),
+            Admission::Decided(allowed) if allowed.decision == Verdict::Allow => {
+                self.forward(request, call, allowed.warning);
             }
-            (Verdict::Ask, _) => self.deny(&request, how_to_approve(&decision)),
-            _ => self.deny(&request, decision.result.unwrap_or(decision.reason)),
+            Admission::Decided(denial) => self.deny(&request, denial.result.unwrap_or(denial.reason)),
         }
     }
 
-    fn ask(&mut self, question: Value, token: String, call: Call, request: Request) {
+    fn ask(&mut self, open: OpenAsk, call: Call, request: Request) {
+        let question = ask::question(&call, &open.ask);
         let ticket = format!("{QUESTION}-{}", Uuid::new_v4().simple());
         let method = "elicitation/create";
         self.tell(match request.capabilities() {
@@ -254,25 +254,14 @@ impl Relay {
             }}),
             None => json!({ "id": ticket, "method": method, "params": question }),
         });
-        self.asking.push_back(Asking { ticket, token, call, request });
+        self.asking.push_back(Asking { ticket, open, call, request });
         if self.asking.len() > MAX_PAUSED {
             self.asking.pop_front();
         }
     }
 
-    fn answered(&mut self, Asking { token, call, request, .. }: Asking, result: &Value) {
-        let resolve = ask::answer(token, result);
-        let is_yes = resolve.approve;
-        match gate::decide(&self.session, resolve) {
-            Ok(decision) if decision.decision >= Verdict::Deny => {
-                self.deny(&request, decision.result.unwrap_or(decision.reason));
-            }
-            Err(error) if !is_yes || error.code() != ErrorCode::UnknownRequest => {
-                self.deny(&request, Decision::from(error).reason);
-            }
-            // Whether it was answered here or at a terminal meanwhile, the session knows.
-            _ => self.judge(request, call),
-        }
+    fn answered(&mut self, Asking { open, call, request, .. }: Asking, result: &Value) {
+        self.follow(open.answer(ask::answer(result)), call, request);
     }
 
     fn forward(&mut self, request: Request, call: Call, warning: Option<String>) {
@@ -285,8 +274,8 @@ impl Relay {
             // It may have done its work all the same, so what it used stays used.
             self.report(CallResult { id: call.id, failed: true, ..CallResult::default() });
         }
-        if let Some(Asking { ticket, call, .. }) = self.take_asking(|asking| asking.request.id == *id) {
-            self.report(CallResult { id: call.id, cancelled: true, ..CallResult::default() });
+        if let Some(Asking { ticket, open, .. }) = self.take_asking(|asking| asking.request.id == *id) {
+            warn_if_unrecorded(open.cancel());
             self.tell(json!({ "method": "notifications/cancelled", "params": { "requestId": ticket } }));
         }
     }
@@ -316,7 +305,7 @@ impl Relay {
             }
             return false;
         }
-        self.report(call_result(call.id, result));
+        warn_if_unrecorded(self.session.report_output(call_result(call.id, result), &output_of(result)));
         let (Some(warning), Some(Value::Array(content))) = (warning, message.pointer_mut("/result/content")) else {
             return false;
         };
@@ -324,12 +313,8 @@ impl Relay {
         true
     }
 
-    /// The call has run, so its result goes to the client even if the store fails.
     fn report(&self, result: CallResult) {
-        if let Err(error) = self.session.report(result) {
-            let text = format!("toolgate: a result was not recorded: {error}\n");
-            let _ = output::print(std::io::stderr(), &text);
-        }
+        warn_if_unrecorded(self.session.report(result));
     }
 
     fn take_asking(&mut self, fits: impl Fn(&Asking) -> bool) -> Option<Asking> {
@@ -353,5 +338,13 @@ impl Relay {
             fields.insert("jsonrpc".into(), "2.0".into());
         }
         self.outbox.push(Line::ToClient(bytes(&message)));
+    }
+}
+
+/// The call is over, so its result goes to the client even if the store fails.
+fn warn_if_unrecorded<T>(reported: toolgate::Result<T>) {
+    if let Err(error) = reported {
+        let text = format!("toolgate: a result was not recorded: {error}\n");
+        _ = output::print(std::io::stderr(), &text);
     }
 }

@@ -22,12 +22,13 @@ fn a_name_is_neither_empty_nor_longer_than_a_kibibyte() {
 }
 
 #[test]
-fn an_event_has_a_bounded_number_of_links() {
-    let links: Value = (0..1025).map(|n| (format!("/ws/{n}"), "a")).collect();
-    let mut gate = Gate::new("");
-    assert_eq!(gist(&gate.call("refund", json!({}), json!({ "links": links }))), "error bad_event");
-    gate.tool("refund", json!({}));
-    assert_eq!(gist(&gate.follow("resolve", json!({ "approve": true, "links": links }))), "error bad_event");
+fn only_its_size_bounds_the_links_of_an_event() {
+    let mut links: Value = (0..20_000).map(|n| (format!("/ws/{n}"), "a")).collect();
+    links["/ws/19999"] = ".env".into();
+    let mut gate = Gate::new("deny: [read(.env)]");
+    let mut read = |path| gist(&gate.call("read", json!({ "path": path }), json!({ "links": links })));
+    assert_eq!(read("19998"), "allow low_risk");
+    assert_eq!(read("19999"), "deny deny_rule");
 }
 
 #[test]

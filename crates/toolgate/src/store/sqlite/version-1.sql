@@ -1,3 +1,5 @@
+-- Version 1 of the SQLite store. A new file gets this, and then each later version's changes.
+
 CREATE TABLE sessions (
   id TEXT PRIMARY KEY,
   labels TEXT NOT NULL,

@@ -1,0 +1,6 @@
+//! The driver, taken through its steps by a host whose disk and store are made up.
+
+mod calls;
+mod host;
+mod lookup;
+mod parts;

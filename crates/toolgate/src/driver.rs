@@ -1,0 +1,98 @@
+//! The host's end of one of the module's drivers: it sends replies, and takes the steps that only need the disk.
+
+use std::sync::Arc;
+
+use serde::de::IgnoredAny;
+use toolgate_protocol::{Drive, DriverId, ErrorCode, Failure, NextStep, Request, Resume, Step};
+
+use crate::instance::{Instance, REQUESTS, to_json};
+use crate::{Error, Result, disk};
+
+/// Dropped while it waits, it is left, and its session stays as it is.
+pub struct Driver {
+    instance: Arc<Instance>,
+    /// Its name in the module, while it waits for a reply.
+    waiting: Option<DriverId>,
+}
+
+pub enum Next {
+    Step(Step),
+    /// The text that its task ends in, which for a bad event is `{"error": ...}`.
+    Done(String),
+}
+
+impl Driver {
+    pub fn start(instance: Arc<Instance>, drive: Drive) -> Result<(Self, Next)> {
+        let mut driver = Self { instance, waiting: None };
+        let next = driver.advance(Request::Drive(drive.into()))?;
+        Ok((driver, next))
+    }
+
+    pub fn resume(&mut self, reply: Resume) -> Result<Next> {
+        self.advance(self.addressed(reply))
+    }
+
+    pub fn is_lost(&self) -> bool {
+        self.instance.has_trapped()
+    }
+
+    fn addressed(&self, mut reply: Resume) -> Request {
+        reply.driver = self.waiting.unwrap_or_default();
+        Request::Resume(reply.into())
+    }
+
+    fn advance(&mut self, mut request: Request) -> Result<Next> {
+        loop {
+            let mut reply = Resume::default();
+            match self.send(request)? {
+                Next::Step(Step::Links(paths)) => reply.links = paths.iter().map(|path| disk::kind_of(path)).collect(),
+                Next::Step(Step::Entries { folders, max }) => {
+                    reply.entries = folders.iter().map(|folder| disk::list(folder, max)).collect();
+                }
+                next => return Ok(next),
+            }
+            request = self.addressed(reply);
+        }
+    }
+
+    /// A call is settled even if the module has no room for its output.
+    fn send(&mut self, mut request: Request) -> Result<Next> {
+        let next = self.exchange(&request);
+        let output = match &mut request {
+            Request::Drive(drive) => drive.output.take(),
+            Request::Resume(reply) => reply.output.take(),
+            _ => None,
+        };
+        match next {
+            Err(error) if error.code() == ErrorCode::OutOfMemory && output.is_some() => self.exchange(&request),
+            next => next,
+        }
+    }
+
+    fn exchange(&mut self, request: &Request) -> Result<Next> {
+        let reply = self.instance.call(REQUESTS, to_json(request)?.as_bytes(), str::to_owned)?;
+        if reply.starts_with(r#"{"driver":"#) {
+            let NextStep { driver, step, .. } = serde_json::from_str(&reply).map_err(Error::unreadable)?;
+            self.waiting = Some(driver);
+            return Ok(Next::Step(step));
+        }
+        if reply.starts_with(r#"{"error":"#) {
+            let Failure { error } = serde_json::from_str(&reply).map_err(Error::unreadable)?;
+            // These are no fault of the event.
+            if matches!(error.code, ErrorCode::BadSnapshot | ErrorCode::UnknownHandle | ErrorCode::OutOfMemory) {
+                return Err(Error::Request(error));
+            }
+        }
+        self.waiting = None;
+        Ok(Next::Done(reply))
+    }
+}
+
+impl Drop for Driver {
+    fn drop(&mut self) {
+        if let Some(driver) = self.waiting {
+            // This fails only if the driver is gone already.
+            _ = self.instance.request::<IgnoredAny>(&Request::Leave { driver });
+        }
+    }
+}

@@ -1,0 +1,99 @@
+//! Takes a driver's steps for a session, as far as they go without a person or a tool.
+
+use serde::Serialize;
+use toolgate_protocol::json::RawJson;
+use toolgate_protocol::{Answer, Decision, Drive, Event, Question, Resume, Step, Task};
+
+use super::{Backing, Session};
+use crate::driver::{Driver, Next};
+use crate::{Error, Result, system};
+
+/// Where a driver has got to.
+pub enum Progress {
+    Ask(Driver, Box<Question>),
+    Run(Driver, Box<Decision>),
+    /// The text that its task ends in.
+    Done(String),
+}
+
+impl Session {
+    /// A task for this event, at this time, and from this agent unless it names one.
+    pub(super) fn task(&self, task: Task, event: &mut Event) -> Result<Drive> {
+        if event.agent.is_none() {
+            event.agent.clone_from(&self.agent);
+        }
+        if let Backing::InMemory(session) = &*self.backing
+            && task != Task::Explain
+        {
+            session.use_clock();
+        }
+        let mut drive = Drive::default();
+        drive.task = task;
+        drive.disk = Some(system::SYSTEM);
+        drive.at = Some(system::now());
+        drive.event = Some(raw(event)?);
+        Ok(drive)
+    }
+
+    pub(super) fn drive(&self, mut drive: Drive) -> Result<Progress> {
+        match &*self.backing {
+            Backing::InMemory(session) => {
+                drive.session = Some(session.state.handle);
+                drive.logs = session.has_log();
+                self.take_steps(|| Driver::start(session.state.instance.clone(), drive))
+            }
+            Backing::Stored(_) => {
+                let policy = self.policy.compiled()?;
+                drive.policy = Some(policy.handle);
+                self.take_steps(|| Driver::start(policy.instance.clone(), drive))
+            }
+        }
+    }
+
+    /// Drives a task that neither asks nor runs, and gives the text that it ends in.
+    pub(super) fn drive_to_end(&self, drive: Drive) -> Result<String> {
+        match self.drive(drive)? {
+            Progress::Done(text) => Ok(text),
+            Progress::Ask(..) | Progress::Run(..) => Err(Error::unexpected_step()),
+        }
+    }
+
+    /// Replies to `ask` or `run` with an event, and with the tool's output if it has run.
+    pub(super) fn reply(&self, mut driver: Driver, mut event: Event, output: Option<RawJson>) -> Result<Progress> {
+        event.at = Some(system::now());
+        let mut reply = Resume::default();
+        reply.event = Some(raw(&event)?);
+        reply.output = output;
+        self.take_steps(|| driver.resume(reply).map(|next| (driver, next)))
+    }
+
+    fn take_steps(&self, first: impl FnOnce() -> Result<(Driver, Next)>) -> Result<Progress> {
+        // The log is held while the module decides, so that its lines are in the chain's order.
+        let mut log = match &*self.backing {
+            Backing::InMemory(session) => session.lock_log(),
+            Backing::Stored(_) => None,
+        };
+        let (mut driver, mut next) = first()?;
+        loop {
+            next = match (next, &*self.backing, &mut log) {
+                (Next::Done(text), ..) => return Ok(Progress::Done(text)),
+                (Next::Step(Step::Ask(question)), ..) => return Ok(Progress::Ask(driver, question)),
+                (Next::Step(Step::Run(decision)), ..) => return Ok(Progress::Run(driver, decision)),
+                (Next::Step(Step::Open {}), Backing::Stored(session), _) => session.transact(&mut driver)?,
+                (Next::Step(Step::Log(line)), _, Some(log)) => {
+                    log.append(line)?;
+                    driver.resume(Resume::default())?
+                }
+                _ => return Err(Error::unexpected_step()),
+            };
+        }
+    }
+}
+
+pub fn read_answer(text: &str) -> Result<Answer> {
+    Answer::from_json(text).map_err(Error::of_event)
+}
+
+pub fn raw(value: &impl Serialize) -> Result<RawJson> {
+    RawJson::of(value).map_err(|error| Error::bad_argument(error.to_string()))
+}
