@@ -63,7 +63,8 @@ export class Driver {
       this.step = (JSON.parse(answer) as NextStep).step;
       return undefined;
     }
-    if (lacksMemory(answer)) this.#handle.close();
+    // A reply that the module has refused leaves the driver waiting.
+    if (isError(answer)) this.#handle.close();
     else this.#handle.forget();
     return answer;
   }
@@ -96,7 +97,10 @@ function isStep(answer: string): boolean {
   return answer.startsWith('{"driver":');
 }
 
+function isError(answer: string): boolean {
+  return answer.startsWith('{"error":');
+}
+
 function lacksMemory(answer: string): boolean {
-  if (!answer.startsWith('{"error":')) return false;
-  return (JSON.parse(answer) as Failure).error.code === 'out_of_memory';
+  return isError(answer) && (JSON.parse(answer) as Failure).error.code === 'out_of_memory';
 }

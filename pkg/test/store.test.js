@@ -164,6 +164,20 @@ test('a store that fails denies, and an output that it cannot record is not lost
   await assert.rejects(policy.storedSession(store), { code: 'store' });
 });
 
+test('a store that takes no lock may try an event again', async () => {
+  const limited = loadPolicy('{ extends: full-auto, limits: [{ match: tool(pay), max: 1 }] }');
+  const store = new MemoryStore();
+  const session = await limited.storedSession(store, { id: 's' });
+  store.transact = async (id, step) => {
+    delete store.transact;
+    step((await store.session(id)).snapshot);
+    await (await limited.resume(store, id)).send(call('rival', 'pay'));
+    return store.transact(id, step);
+  };
+  const { decision } = await session.run({ tool: 'pay', args: {} }, neverRuns);
+  assert.equal(gist(decision), 'deny usage_limit');
+});
+
 describe('the PostgreSQL store', { skip: !programs && missing('PostgreSQL') }, () => {
   let server;
   let databases = 0;
@@ -200,11 +214,30 @@ describe('the PostgreSQL store', { skip: !programs && missing('PostgreSQL') }, (
     assert.equal((await sql(url, 'SELECT FROM toolgate_sessions')).rowCount, 8);
   });
 
+  test('a subclass that overrides `transact` sees every event, beside a store that does not', async (t) => {
+    const url = await emptyDatabase();
+    let events = 0;
+    const counting = new (class extends PostgresStore {
+      transact(id, step) {
+        events++;
+        return super.transact(id, step);
+      }
+    })(url);
+    t.after(() => counting.close());
+    const plain = await policy.storedSession(await open(t, url), { id: 's' });
+    const { request } = await plain.send(call('a', 'refund'));
+    const counted = await policy.resume(counting, 's');
+    events = 0;
+    await counted.send(call('b', 'refund'));
+    assert.equal(gist(await plain.send({ event: 'resolve', request, approve: true })), 'allow approved');
+    assert.deepEqual([events, (await counting.pending()).map(({ call }) => call.id)], [1, ['b']]);
+  });
+
   test('a newer schema is refused', async (t) => {
     const url = await emptyDatabase();
     await (await open(t, url)).pending();
-    await sql(url, 'UPDATE toolgate_schema SET version = 2');
-    await assert.rejects((await open(t, url)).pending(), { code: 'store', message: /version 2/ });
+    await sql(url, 'UPDATE toolgate_schema SET version = 3');
+    await assert.rejects((await open(t, url)).pending(), { code: 'store', message: /version 3/ });
   });
 
   test("the time is the database's", async (t) => {

@@ -220,6 +220,9 @@ pub struct Resume {
     /// With a `result`: what the tool returned, however large or deep.
     #[cfg_attr(feature = "typescript", ts(optional, type = "unknown"))]
     pub output: Option<RawJson>,
+    /// With a `resolve`: the arguments that the tool would now get, where they can have changed under the host.
+    #[cfg_attr(feature = "typescript", ts(optional, type = "Record<string, unknown>"))]
+    pub args: Option<Object>,
     /// With a `resolve`: the approver did not answer in time.
     #[serde(skip_serializing_if = "crate::is_false")]
     #[cfg_attr(feature = "typescript", ts(as = "Option<_>", optional))]

@@ -49,7 +49,7 @@ pub use instance::request;
 pub use policy::Policy;
 pub use registry::Registry;
 #[doc(hidden)]
-pub use session::{Admission, OpenAsk};
+pub use session::Admission;
 pub use session::{CallError, Outcome, Permit, Session};
 pub use terminal::TerminalApprover;
 /// Every type of the wire format. Those in daily use are also at the top of this crate.

@@ -19,7 +19,7 @@ use toolgate_protocol::{
     Pending, ROOT, Receipt, Replacement, Request, Status, Task,
 };
 
-pub use self::admission::{Admission, OpenAsk};
+pub use self::admission::Admission;
 use self::drive::{raw, read_answer};
 use self::memory::InMemory;
 pub use self::permit::Permit;

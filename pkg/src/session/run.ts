@@ -123,10 +123,14 @@ class CallRun<Args extends object, Output> {
   async #replyWith(answer?: Resolution): Promise<Reply> {
     const textOf = (fields: Resolution) => this.#textOf({ ...fields, event: 'resolve' });
     if (!answer) return { event: textOf({ approve: false }), timed_out: true };
-    if (!answer.approve || this.#facts === undefined) return { event: textOf(answer) };
+    if (!answer.approve) return { event: textOf(answer) };
     // The world has moved on while the approver thought, and an edit is another call.
-    this.#call.facts = await factsNow(this.#facts, (answer.args ?? this.#call.args) as Args);
-    return { event: textOf({ ...answer, facts: this.#call.facts }), fresh_facts: true };
+    const facts = await factsNow(this.#facts, (answer.args ?? this.#call.args) as Args);
+    // So may the caller's own object have, which the tool will get.
+    const args = JSON.parse(encode(this.#call.args ?? {}, 'bad_event'));
+    if (this.#facts === undefined) return { event: textOf(answer), args };
+    this.#call.facts = facts;
+    return { event: textOf({ ...answer, facts }), args, fresh_facts: true };
   }
 
   async #follow(advance: () => Progress | Promise<Progress>): Promise<Stage<Awaited<Output>>> {

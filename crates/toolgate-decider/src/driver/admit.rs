@@ -136,6 +136,9 @@ impl Passage<'_> {
             if reply.fresh_facts {
                 call.facts.clear();
             }
+            if let Some(args) = reply.args {
+                call.args = args;
+            }
             self.call = Some(edited(call, &resolve));
         }
         self.answer(resolve).await.map(Answer::Decision)

@@ -7,23 +7,15 @@ use super::{Session, decision};
 use crate::driver::Driver;
 use crate::{Error, Result};
 
-/// How far a call has come.
+/// How far a call has come. Dropped at an ask, it leaves the request pending in its session.
 #[doc(hidden)]
-pub enum Admission {
-    /// It needs no approver, or none any more.
-    Decided(Decision),
-    /// It waits for one.
-    Asking(OpenAsk),
-}
-
-/// An ask that may be answered. Dropped, it stays pending in its session.
-#[doc(hidden)]
-pub struct OpenAsk {
-    /// The ask.
-    pub ask: Decision,
+pub struct Admission {
+    /// The latest decision.
+    pub decision: Decision,
     id: String,
     session: Session,
-    driver: Driver,
+    /// There is one for as long as the decision is an ask.
+    driver: Option<Driver>,
 }
 
 impl Session {
@@ -38,32 +30,26 @@ impl Session {
 
 impl Admission {
     fn new(session: Session, id: String, progress: Progress) -> Result<Self> {
-        match progress {
-            Progress::Done(text) => Ok(Self::Decided(decision(read_answer(&text)?)?)),
-            Progress::Ask(driver, question) => Ok(Self::Asking(OpenAsk { ask: question.ask, id, session, driver })),
-            Progress::Run(..) => Err(Error::unexpected_step()),
-        }
+        let (decision, driver) = match progress {
+            Progress::Done(text) => (decision(read_answer(&text)?)?, None),
+            Progress::Ask(driver, question) => (question.ask, Some(driver)),
+            Progress::Run(..) => return Err(Error::unexpected_step()),
+        };
+        Ok(Self { decision, id, session, driver })
     }
 
-    /// The decision so far. An ask stays pending.
-    pub fn into_decision(self) -> Decision {
-        match self {
-            Self::Decided(decision) | Self::Asking(OpenAsk { ask: decision, .. }) => decision,
-        }
-    }
-}
-
-impl OpenAsk {
-    /// Goes on with an approver's answer.
-    pub fn answer(self, answer: Resolve) -> Result<Admission> {
-        let progress = self.session.reply(self.driver, answer.into(), None)?;
-        Admission::new(self.session, self.id, progress)
+    /// Goes on from an ask with an approver's answer.
+    pub fn answer(self, answer: Resolve) -> Result<Self> {
+        let driver = self.driver.ok_or_else(Error::unexpected_step)?;
+        let progress = self.session.reply(driver, answer.into(), None)?;
+        Self::new(self.session, self.id, progress)
     }
 
-    /// Ends the call, which will not run.
+    /// Ends a call that was asked about, and will not run.
     pub fn cancel(self) -> Result<()> {
+        let driver = self.driver.ok_or_else(Error::unexpected_step)?;
         let cancelled = CallResult { id: self.id, cancelled: true, ..CallResult::default() };
-        if let Progress::Done(text) = self.session.reply(self.driver, cancelled.into(), None)? {
+        if let Progress::Done(text) = self.session.reply(driver, cancelled.into(), None)? {
             read_answer(&text)?;
         }
         Ok(())

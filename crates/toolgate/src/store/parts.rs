@@ -8,6 +8,7 @@ use super::StoreError;
 pub type FoundRequests = Vec<(String, String)>;
 
 /// A session that no other user of the store can change for now.
+#[non_exhaustive]
 pub struct LockedSession<'a> {
     /// Its snapshot less its pending requests, unless the store has no such session.
     pub head: Option<String>,

@@ -84,6 +84,7 @@ impl Role {
 
 pub fn read(text: &str, agent: Agent) -> Result<Message> {
     let mut input: Input = serde_json::from_str(text)?;
+    let worktree = input.worktree();
     let happening = match input.hook_event_name.as_str() {
         "UserPromptSubmit" if input.agent_id.is_none() => input.prompt(),
         "PreToolUse" if input.review_only => Happening::Review(input.call()?),
@@ -102,7 +103,6 @@ pub fn read(text: &str, agent: Agent) -> Result<Message> {
         _ => Happening::Other,
     };
     let project = if agent == Agent::Claude { env::var("CLAUDE_PROJECT_DIR").ok() } else { None };
-    let worktree = input.worktree();
     let transcript = input.transcript_path;
     let folder = project.or(input.workspace_cwd).unwrap_or(input.cwd).into();
     Ok(Message { session: input.session_id, folder, worktree, transcript, sub_agent: input.agent_id, happening })

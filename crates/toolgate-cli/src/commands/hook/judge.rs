@@ -83,7 +83,7 @@ fn wake(root: &Session) -> toolgate::Result<()> {
 
 fn decide(session: &Session, call: Call, agent: Agent) -> toolgate::Result<Decision> {
     loop {
-        let decision = session.begin_admission(call.clone())?.into_decision();
+        let decision = session.begin_admission(call.clone())?.decision;
         if agent != Agent::Gemini || decision.code != Code::AlreadyStarted {
             return Ok(decision);
         }

@@ -11,7 +11,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use toolgate::protocol::Annotations;
 use toolgate::protocol::json::Strict;
-use toolgate::{Admission, Body, Call, CallResult, Decision, OpenAsk, Policy, Session, Verdict};
+use toolgate::{Admission, Body, Call, CallResult, Decision, Policy, Session, Verdict};
 use uuid::Uuid;
 
 use super::message::{Request, annotations, bytes, call_result, field, id_in, output_of, restore};
@@ -58,7 +58,7 @@ enum Forwarded {
 struct Asking {
     /// The id of the question, or its `requestState`. It cannot be guessed, and works once.
     ticket: String,
-    open: OpenAsk,
+    admission: Admission,
     call: Call,
     request: Request,
 }
@@ -170,7 +170,7 @@ impl Relay {
         };
         let admitted = self.note_activity().and_then(|()| self.roots.place(&self.session, call.clone()));
         let admission = admitted.and_then(|call| self.session.begin_admission(call));
-        let decision = admission.map_or_else(Decision::from, Admission::into_decision);
+        let decision = admission.map_or_else(Decision::from, |admission| admission.decision);
         let reason = match decision.decision {
             Verdict::Allow => {
                 self.forwarded.insert(id.to_string(), Forwarded::Call(call.into(), None));
@@ -231,19 +231,22 @@ impl Relay {
 
     fn follow(&mut self, admission: toolgate::Result<Admission>, call: Call, request: Request) {
         let has_forms = request.capabilities().map_or(self.has_forms, |it| ask::has_forms(&it));
-        match admission.unwrap_or_else(|error| Admission::Decided(error.into())) {
+        let admission = match admission {
+            Ok(admission) => admission,
+            Err(error) => return self.deny(&request, Decision::from(error).reason),
+        };
+        let decision = admission.decision.clone();
+        match decision.decision {
+            Verdict::Allow => self.forward(request, call, decision.warning),
             // A form cannot tell who fills it in, so a request for a role waits for a terminal.
-            Admission::Asking(open) if has_forms && open.ask.role.is_none() => self.ask(open, call, request),
-            Admission::Asking(open) => self.deny(&request, how_to_approve(&open.ask)),
-            Admission::Decided(allowed) if allowed.decision == Verdict::Allow => {
-                self.forward(request, call, allowed.warning);
-            }
-            Admission::Decided(denial) => self.deny(&request, denial.result.unwrap_or(denial.reason)),
+            Verdict::Ask if has_forms && decision.role.is_none() => self.ask(admission, call, request),
+            Verdict::Ask => self.deny(&request, how_to_approve(&decision)),
+            _ => self.deny(&request, decision.result.unwrap_or(decision.reason)),
         }
     }
 
-    fn ask(&mut self, open: OpenAsk, call: Call, request: Request) {
-        let question = ask::question(&call, &open.ask);
+    fn ask(&mut self, admission: Admission, call: Call, request: Request) {
+        let question = ask::question(&call, &admission.decision);
         let ticket = format!("{QUESTION}-{}", Uuid::new_v4().simple());
         let method = "elicitation/create";
         self.tell(match request.capabilities() {
@@ -254,14 +257,14 @@ impl Relay {
             }}),
             None => json!({ "id": ticket, "method": method, "params": question }),
         });
-        self.asking.push_back(Asking { ticket, open, call, request });
+        self.asking.push_back(Asking { ticket, admission, call, request });
         if self.asking.len() > MAX_PAUSED {
             self.asking.pop_front();
         }
     }
 
-    fn answered(&mut self, Asking { open, call, request, .. }: Asking, result: &Value) {
-        self.follow(open.answer(ask::answer(result)), call, request);
+    fn answered(&mut self, Asking { admission, call, request, .. }: Asking, result: &Value) {
+        self.follow(admission.answer(ask::answer(result)), call, request);
     }
 
     fn forward(&mut self, request: Request, call: Call, warning: Option<String>) {
@@ -274,8 +277,8 @@ impl Relay {
             // It may have done its work all the same, so what it used stays used.
             self.report(CallResult { id: call.id, failed: true, ..CallResult::default() });
         }
-        if let Some(Asking { ticket, open, .. }) = self.take_asking(|asking| asking.request.id == *id) {
-            warn_if_unrecorded(open.cancel());
+        if let Some(Asking { ticket, admission, .. }) = self.take_asking(|asking| asking.request.id == *id) {
+            warn_if_unrecorded(admission.cancel());
             self.tell(json!({ "method": "notifications/cancelled", "params": { "requestId": ticket } }));
         }
     }

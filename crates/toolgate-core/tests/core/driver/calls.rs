@@ -110,7 +110,7 @@ fn admitting_claims_only_an_approved_call() {
         let mut admit = |event: Value| gist(&host.drive(json!({ "task": "admit", "event": event })));
         assert_eq!([refund("a"), refund("a")].map(&mut admit), ["allow approved", "deny already_started"]);
         let lookup = || call("b", "lookup", json!({}));
-        assert_eq!([lookup(), lookup()].map(&mut admit), ["allow low_risk", "allow low_risk"]);
+        assert_eq!([lookup(), lookup()].map(&mut admit), ["allow below_threshold", "allow below_threshold"]);
     });
 }
 

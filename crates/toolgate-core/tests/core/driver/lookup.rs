@@ -12,13 +12,13 @@ fn host(disk: &[(&str, Value)]) -> Host {
 }
 
 fn verdict(host: &mut Host, command: &str) -> Value {
-    host.send(call(command, "bash", json!({ "command": command })))["decision"].clone()
+    host.send(call("a", "bash", json!({ "command": command })))["decision"].clone()
 }
 
 #[test]
 fn a_call_that_names_no_path_takes_no_step() {
     let mut host = host(&[]);
-    assert_eq!(gist(&host.send(call("a", "lookup", json!({})))), "allow low_risk");
+    assert_eq!(gist(&host.send(call("a", "lookup", json!({})))), "allow below_threshold");
     assert_eq!(verdict(&mut host, "echo hi"), "allow");
     assert_eq!(host.steps, [""; 0]);
 }
@@ -46,7 +46,7 @@ fn nothing_is_looked_up_for_a_host_with_no_disk_or_a_session_on_another_platform
     let read = call("a", "read", json!({ "path": "a" }));
     for disk in [Value::Null, json!("windows")] {
         let mut host = host(&[("/ws/a", json!({ "link": ".env" }))]);
-        assert_eq!(gist(&host.drive(json!({ "disk": disk, "event": read }))), "allow low_risk");
+        assert_eq!(gist(&host.drive(json!({ "disk": disk, "event": read }))), "allow below_threshold");
         assert_eq!(host.steps, [""; 0]);
     }
 }

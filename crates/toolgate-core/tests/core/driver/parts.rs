@@ -44,7 +44,7 @@ fn an_event_reads_and_writes_only_its_own_request() {
     assert_eq!((host.rows_read, host.rows_written), (0, 200));
     assert!(host.snapshot.as_ref().unwrap().len() < 5000);
 
-    assert_eq!(gist(&host.send(call("other", "lookup", json!({})))), "allow low_risk");
+    assert_eq!(gist(&host.send(call("other", "lookup", json!({})))), "allow below_threshold");
     assert_eq!(host.send(ask(7))["request"], asks[7]["request"]);
     let approved = host.send(json!({ "event": "resolve", "request": asks[9]["request"], "approve": true }));
     assert_eq!(gist(&approved), "allow approved");

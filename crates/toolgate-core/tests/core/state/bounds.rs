@@ -27,7 +27,7 @@ fn only_its_size_bounds_the_links_of_an_event() {
     links["/ws/19999"] = ".env".into();
     let mut gate = Gate::new("deny: [read(.env)]");
     let mut read = |path| gist(&gate.call("read", json!({ "path": path }), json!({ "links": links })));
-    assert_eq!(read("19998"), "allow low_risk");
+    assert_eq!(read("19998"), "allow below_threshold");
     assert_eq!(read("19999"), "deny deny_rule");
 }
 

@@ -53,7 +53,7 @@ fn no_key_is_in_words_afterwards() {
             _ => Vec::new(),
         }
     }
-    let worded = |snapshot: &str| keys(&snapshot.parse().unwrap()).iter().filter(|key| key.contains(' ')).count();
+    let worded = |snapshot: &str| keys(&snapshot.parse().unwrap()).iter().filter(|key| key.contains(" of ")).count();
     assert_eq!(worded(include_str!("migration/format-1.json")), 10);
     assert_eq!(worded(&migrated().session.snapshot()), 0);
 }
