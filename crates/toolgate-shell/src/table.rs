@@ -19,7 +19,7 @@ static DECODED: [OnceLock<Option<Box<Spec>>>; ENTRIES.len()] = [const { OnceLock
 
 /// The programs whose entries a policy cannot replace. The list never grows: a policy may already
 /// describe a program that the table learns later, and must go on loading.
-const FIXED_NAMES: &str = include_str!("../../fixed-names.txt");
+const FIXED_NAMES: &str = include_str!("../fixed-names.txt");
 
 /// What is known about programs. The default is the built-in table, and costs nothing to make.
 #[derive(Clone, Debug, Default)]
