@@ -10,6 +10,7 @@ use std::sync::{Arc, LazyLock};
 
 use crate::table::{Programs, Role, Roles, Spec};
 use crate::text::{self, Arg};
+pub(crate) use flags::MAX_CLUSTER;
 use scan::Scan;
 
 /// Directories whose programs are taken to be what their names say.
@@ -67,7 +68,7 @@ pub(crate) struct Flag {
 impl Flag {
     /// The value, if it shares a word with the flag.
     pub fn attached(&self) -> Option<&Arg> {
-        self.value.as_ref().filter(|_| self.words.len() == 1)
+        if self.words.len() == 1 { self.value.as_ref() } else { None }
     }
 }
 
@@ -149,13 +150,36 @@ impl Call {
         self.operands.iter().filter(|operand| !operand.is_subcommand).map(|operand| &operand.arg)
     }
 
+    /// The program's word, as it is written.
+    pub fn program_word(&self) -> &str {
+        self.words.first().map_or("", |word| &word.text)
+    }
+
+    /// The words from the one at `start` on.
+    pub fn words_from(&self, start: usize) -> &[Arg] {
+        self.words.get(start..).unwrap_or_default()
+    }
+
+    /// The first operand, unless a flag takes its place.
+    pub fn leading_operand(&self) -> Option<&Arg> {
+        if self.has_role(Role::First) { None } else { self.args().next() }
+    }
+
+    /// The innermost subcommand.
+    pub fn last_subcommand(&self) -> Option<&Operand> {
+        self.operands.iter().rfind(|operand| operand.is_subcommand)
+    }
+
     /// The words after the program's.
     pub fn tail(&self) -> &[Arg] {
-        self.words.get(1..).unwrap_or_default()
+        self.words_from(1)
     }
 
     /// The words of the command that it runs.
     pub fn inner(&self) -> &[Arg] {
-        self.rest.and_then(|(start, _)| self.words.get(start..)).unwrap_or_default()
+        match self.rest {
+            Some((start, _)) => self.words_from(start),
+            None => &[],
+        }
     }
 }

@@ -56,6 +56,21 @@ pub(crate) struct Shape {
     pub breadth: Breadth,
 }
 
+impl Shape {
+    /// The command's own call, and those that it stands for.
+    pub fn own_calls(&self) -> impl Iterator<Item = &Arc<Call>> {
+        self.call.iter().chain(&self.stands_for)
+    }
+
+    /// Takes what `other` is or stands for as something that this stands for.
+    pub fn stand_for(&mut self, mut other: Self) {
+        if let Some(call) = other.call {
+            self.stands_for.push(call);
+        }
+        self.stands_for.append(&mut other.stands_for);
+    }
+}
+
 /// A variable or wrapper before a command.
 #[derive(Debug)]
 pub(crate) struct Prefix {
@@ -132,6 +147,15 @@ impl Access {
             span,
         }
     }
+}
+
+/// How far into a directory an access goes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Depth {
+    /// To the path itself.
+    Shallow,
+    /// To all beneath it too.
+    Recursive,
 }
 
 /// What a command does to a target.

@@ -27,7 +27,7 @@ use std::sync::Arc;
 pub(crate) use builtins::tests_file;
 
 use crate::call::{self, Call, Entries};
-use crate::command::{Breadth, Prefix, Shape};
+use crate::command::{Breadth, Depth, Prefix, Shape};
 use crate::table::{self, Kind, Reader, Role, Spec, Style};
 use crate::text::{self, Arg};
 use crate::walk::{Content, Fact, ITEM_COST, MAX_SCANNED, Outcome, Scope, State, Walker};
@@ -60,9 +60,7 @@ pub(crate) fn run(walker: &mut Walker<'_>, words: Vec<Arg>, scope: &Scope, state
         return Outcome::of(state);
     };
     let span = first.span.start.min(last.span.start)..first.span.end.max(last.span.end);
-    let flag_letters = |word: &Arg| if word.text.starts_with('-') { word.text.len().min(32) } else { 0 };
-    let cost = words.iter().map(|word| ITEM_COST * (1 + flag_letters(word) / 2) + word.text.len() / 8);
-    if !walker.spend(cost.sum()) || !walker.descend() {
+    if !walker.spend(words.iter().map(cost_of_reading).sum()) || !walker.descend() {
         return Outcome::of(state);
     }
     let shown = text::display(words.iter().map(|word| &*word.text));
@@ -75,7 +73,7 @@ pub(crate) fn run(walker: &mut Walker<'_>, words: Vec<Arg>, scope: &Scope, state
     let Job { nature, accesses, backs_out_of, mut shape, outcome, output, state: inside, .. } = job;
     walker.ascend();
 
-    let name = call.words.first().map_or("", |word| &word.text);
+    let name = call.program_word();
     let mut outcome = match outcome {
         // `/usr/bin/cd` is a program, and leaves the shell alone.
         Some(outcome) if name.contains('/') => Outcome::of(outcome.either().merge(&state)),
@@ -84,7 +82,7 @@ pub(crate) fn run(walker: &mut Walker<'_>, words: Vec<Arg>, scope: &Scope, state
     };
     if shape.is_shadowed {
         let mut after = outcome.either().merge(&state);
-        after.forget(|_| true);
+        after.forget_all();
         after.doubt_dir();
         outcome = Outcome::of(after);
     } else if nature == Nature::Transparent {
@@ -92,14 +90,22 @@ pub(crate) fn run(walker: &mut Walker<'_>, words: Vec<Arg>, scope: &Scope, state
     }
     if let Some(command) = walker.commands.get_mut(place) {
         if inside.dirs != state.dirs {
-            command.dirs = inside.dirs.iter().map(|dir| path::target(dir, ".")).collect();
+            command.dirs = inside.dirs_as_targets();
         }
         command.proves_success = scope.proves_success && !shape.is_shadowed;
         command.backs_out_of = backs_out_of;
         shape.call = Some(call);
-        (command.nature, command.accesses, command.shape) = (nature, accesses, shape);
+        command.nature = nature;
+        command.accesses = accesses;
+        command.shape = shape;
     }
     outcome
+}
+
+/// Each letter of a cluster may become a flag of its own.
+fn cost_of_reading(word: &Arg) -> usize {
+    let letters = if word.text.starts_with('-') { word.text.len().min(call::MAX_CLUSTER) } else { 0 };
+    ITEM_COST * (1 + letters / 2) + word.text.len() / 8
 }
 
 /// Reports `NAME=value` as a command, which a pattern can spell.
@@ -114,8 +120,8 @@ pub(crate) fn report_assignment(walker: &mut Walker<'_>, word: Arg, state: &Stat
 impl<'a, 'p> Job<'a, 'p> {
     fn new(walker: &'a mut Walker<'p>, call: &'a Call, entries: &Entries<'p>, scope: &Scope, state: &State) -> Self {
         let Entries { program, leaf, is_certain } = *entries;
-        let name = call.words.first().map_or("", |word| &word.text);
-        let is_odd = name.contains('=') && !name.contains('/') || crate::syntax::is_reserved(name);
+        let name = call.program_word();
+        let is_odd = (name.contains('=') && !name.contains('/')) || crate::syntax::is_reserved(name);
         // `crontab -l` raises nothing, but `sudo -l` is still `sudo`.
         let only_looks = call.has_role(Role::Query) && !leaf.operands.contains(&Role::Command);
         let nature = match leaf.kind {
@@ -147,10 +153,11 @@ impl<'a, 'p> Job<'a, 'p> {
         self.flags();
         self.filters();
         self.other_reading();
-        if let Some(name) = self.call.words.first().filter(|_| self.nature > Nature::Transparent)
+        if self.nature > Nature::Transparent
+            && let Some(name) = self.call.words.first()
             && call::bare_name(&name.text).contains('/')
         {
-            self.touch(AccessKind::Mention, name, false);
+            self.touch(AccessKind::Mention, name);
         }
         match self.program.reader {
             None if call::is_undescribed(self.leaf) => {
@@ -192,7 +199,9 @@ impl<'a, 'p> Job<'a, 'p> {
     fn other_reading(&mut self) {
         let Some(index) = self.call.doubtful_subcommand else { return };
         let mut words = self.call.words.clone();
-        words.iter_mut().skip(index).take(1).for_each(|word| *word = word.with(""));
+        if let Some(word) = words.get_mut(index) {
+            *word = word.with("");
+        }
         let (call, _) = Call::read(words, self.walker.programs);
         self.shape.stands_for_unknown |= call.doubtful_subcommand.is_some();
         self.shape.stands_for.push(Arc::new(call));
@@ -201,13 +210,8 @@ impl<'a, 'p> Job<'a, 'p> {
     /// Applies what the wrappers, variables and definitions around it mean for this command.
     fn heed_surroundings(&mut self, place: usize, scope: &Scope, state: &State) {
         let Some(name) = self.call.words.first() else { return };
-        for (variable, value) in state.exported().filter(|_| !self.program.builtin) {
-            let matters = self.nature > Nature::Transparent || table::variables::is_system(variable);
-            if matters && self.walker.spend(ITEM_COST + value.len()) {
-                let words = vec![name.with(&format!("{variable}={value}"))];
-                let is_harmless = table::variables::is_harmless(variable, value);
-                self.shape.prelude.push(Arc::new(Prefix { words, program: None, is_harmless }));
-            }
+        if !self.program.builtin {
+            self.inherit_exported(name, state);
         }
         // A harmless wrapper leaves it to the command that it runs to answer for the prelude.
         let later = self.walker.commands.get(place + 1..).unwrap_or_default();
@@ -235,6 +239,17 @@ impl<'a, 'p> Job<'a, 'p> {
         }
         if is_alias {
             self.opaque(name);
+        }
+    }
+
+    fn inherit_exported(&mut self, name: &Arg, state: &State) {
+        for (variable, value) in state.exported() {
+            let matters = self.nature > Nature::Transparent || table::variables::is_system(variable);
+            if matters && self.walker.spend(ITEM_COST + value.len()) {
+                let words = vec![name.with(&format!("{variable}={value}"))];
+                let is_harmless = table::variables::is_harmless(variable, value);
+                self.shape.prelude.push(Arc::new(Prefix { words, program: None, is_harmless }));
+            }
         }
     }
 
@@ -277,18 +292,30 @@ impl<'a, 'p> Job<'a, 'p> {
         self.shape.runs_unknown = true;
     }
 
-    fn touch(&mut self, kind: AccessKind, path: &Arg, recursive: bool) {
+    /// Records an access to `path` alone.
+    fn touch(&mut self, kind: AccessKind, path: &Arg) {
+        self.touch_to_depth(kind, path, Depth::Shallow);
+    }
+
+    fn touch_to_depth(&mut self, kind: AccessKind, path: &Arg, depth: Depth) {
         if kind == AccessKind::Write && self.state.may_reopen(&path.text) {
-            return self.touch(kind, &unknown(path), false);
+            return self.touch(kind, &unknown(path));
         }
         if path.is("") || (kind != AccessKind::Delete && path::is_stream(&path.text)) {
             return;
         }
-        let mut accesses = self.walker.accesses(kind, path, recursive, &self.state.dirs);
+        let mut accesses = self.walker.accesses(kind, path, depth, &self.state.dirs);
         if text::spills(&path.text) && accesses.iter().all(|access| access.target != Target::Unknown) {
-            accesses.extend(self.walker.accesses(kind, &unknown(path), recursive, &self.state.dirs));
+            accesses.extend(self.walker.accesses(kind, &unknown(path), depth, &self.state.dirs));
         }
         self.accesses.append(&mut accesses);
+    }
+
+    /// Each access from `first` on happens only in place of the one before it.
+    fn mark_alternatives(&mut self, first: usize) {
+        for access in self.accesses.iter_mut().skip(first) {
+            access.is_alternative = true;
+        }
     }
 
     /// The accesses from `first` on take their last name from `source`. If `find` listed that, it may be a hidden one.
@@ -301,9 +328,9 @@ impl<'a, 'p> Job<'a, 'p> {
     }
 
     /// An access to `path`, which the command implies without naming it.
-    fn touch_implied(&mut self, kind: AccessKind, path: &str, recursive: bool) {
+    fn touch_implied(&mut self, kind: AccessKind, path: &str, depth: Depth) {
         if let Some(name) = self.call.words.first() {
-            self.touch(kind, &name.with(path), recursive);
+            self.touch_to_depth(kind, &name.with(path), depth);
         }
     }
 }

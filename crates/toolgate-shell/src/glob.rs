@@ -26,6 +26,27 @@ enum Token {
     Class { negated: bool, ranges: Vec<(char, char)> },
 }
 
+/// Whether `a` and `A` are different characters.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Case {
+    Sensitive,
+    Insensitive,
+}
+
+/// How a glob from a command line is compared with another.
+#[derive(Clone, Copy)]
+pub(crate) struct Comparison {
+    /// Whether its wildcards match a leading dot.
+    pub dots: bool,
+    pub case: Case,
+}
+
+impl Case {
+    fn from_flag(ignore_case: bool) -> Self {
+        if ignore_case { Self::Insensitive } else { Self::Sensitive }
+    }
+}
+
 impl Glob {
     /// Stands for a number that is known only when the line runs. To any matcher it is a name that
     /// ends in a digit, which is true. [`Self::overlaps`] knows it by its doubled range, and lets
@@ -52,7 +73,10 @@ impl Glob {
             }
         }
         let literal: Option<String> = tokens.iter().map(Token::as_char).collect();
-        Ok(Self(literal.map_or_else(|| Shape::Wild(tokens.into()), |text| Shape::Literal(text.into()))))
+        match literal {
+            Some(text) => Ok(Self(Shape::Literal(text.into()))),
+            None => Ok(Self(Shape::Wild(tokens.into()))),
+        }
     }
 
     /// The pattern that matches only `literal`, even after [`expand_braces`].
@@ -79,31 +103,18 @@ impl Glob {
 
     /// Whether this matches all of `text`. Wildcards match a leading dot.
     pub fn matches(&self, text: &str, ignore_case: bool) -> bool {
-        let mut chars = text.chars();
-        let mut tokens = match &self.0 {
-            Shape::Wild(tokens) => tokens.iter(),
-            Shape::Literal(own) if ignore_case => {
-                return own.chars().all(|own| chars.next().is_some_and(|c| Token::Char(own).takes(c, true)))
-                    && chars.as_str().is_empty();
-            }
-            Shape::Literal(own) => return **own == *text,
-        };
-        // Only the latest star ever needs to give way, so there is no exponential search.
-        let mut retry = None;
-        loop {
-            match tokens.next() {
-                Some(Token::Star) if tokens.len() == 0 => return true,
-                Some(Token::Star) => retry = Some((tokens.clone(), chars.clone())),
-                Some(token) if chars.next().is_some_and(|c| token.takes(c, ignore_case)) => {}
-                None if chars.as_str().is_empty() => return true,
-                _ => {
-                    let Some((after_star, rest)) = &mut retry else { return false };
-                    if rest.next().is_none() {
-                        return false;
-                    }
-                    (tokens, chars) = (after_star.clone(), rest.clone());
-                }
-            }
+        match &self.0 {
+            Shape::Wild(tokens) => tokens_match(tokens, text, Case::from_flag(ignore_case)),
+            Shape::Literal(own) if ignore_case => is_same_in_any_case(own, text),
+            Shape::Literal(own) => **own == *text,
+        }
+    }
+
+    /// As [`Self::matches`], where case counts.
+    pub(crate) fn matches_same_case(&self, text: &str) -> bool {
+        match &self.0 {
+            Shape::Wild(tokens) => tokens_match(tokens, text, Case::Sensitive),
+            Shape::Literal(own) => **own == *text,
         }
     }
 
@@ -111,17 +122,23 @@ impl Glob {
     ///
     /// Without `dots`, the wildcards of `shell_glob` do not match a leading dot.
     pub fn overlaps(&self, shell_glob: &Glob, dots: bool, ignore_case: bool) -> bool {
-        let (ours, theirs) = (self.tokens(), shell_glob.tokens());
+        self.overlaps_under(shell_glob, Comparison { dots, case: Case::from_flag(ignore_case) })
+    }
+
+    pub(crate) fn overlaps_under(&self, shell_glob: &Glob, Comparison { dots, case }: Comparison) -> bool {
+        let ours = self.tokens();
+        let theirs = shell_glob.tokens();
         let hides_dot = !dots && theirs.first() != Some(&Token::Char('.'));
         if hides_dot && ours.first() == Some(&Token::Char('.')) {
             return false;
         }
         // reached[j]: some text takes us to the current token and them to their token j.
-        let mut reached = vec![false; theirs.len() + 1];
-        reached.iter_mut().take(1).for_each(|start| *start = true);
+        let mut reached = vec![true];
+        reached.resize(theirs.len() + 1, false);
         for a in ours.iter().map(Some).chain([None]) {
             let a_is_star = a == Some(&Token::Star);
-            let (mut from_left, mut from_diagonal) = (false, false);
+            let mut from_left = false;
+            let mut from_diagonal = false;
             for (j, cell) in reached.iter_mut().enumerate() {
                 let b = theirs.get(j);
                 let here = *cell || from_left;
@@ -133,7 +150,7 @@ impl Glob {
                 let suits = !is_number || a.is_some_and(Token::may_be_in_number);
                 *cell = from_diagonal || (here && any_star && suits);
                 from_left = here && any_star;
-                from_diagonal = here && suits && a.zip(b).is_some_and(|(a, b)| a.shares(b, ignore_case));
+                from_diagonal = here && suits && a.zip(b).is_some_and(|(a, b)| a.shares(b, case));
             }
         }
         false
@@ -148,8 +165,8 @@ impl Glob {
         if matches!(&*self.tokens(), [Token::Star] | [Token::Star, Token::Char('.'), Token::Star]) {
             return false;
         }
-        rule.overlaps(&self.without_stars(), true, ignore_case)
-            || rule.without_stars().overlaps(self, true, ignore_case)
+        let comparison = Comparison { dots: true, case: Case::from_flag(ignore_case) };
+        rule.overlaps_under(&self.without_stars(), comparison) || rule.without_stars().overlaps_under(self, comparison)
     }
 
     fn without_stars(&self) -> Self {
@@ -164,6 +181,50 @@ impl Glob {
     }
 }
 
+fn tokens_match(tokens: &[Token], text: &str, case: Case) -> bool {
+    let mut tokens = tokens.iter();
+    let mut chars = text.chars();
+    // Only the latest star ever needs to give way, so there is no exponential search.
+    let mut retry = None;
+    loop {
+        match tokens.next() {
+            Some(Token::Star) if tokens.len() == 0 => return true,
+            Some(Token::Star) => retry = Some((tokens.clone(), chars.clone())),
+            Some(token) if chars.next().is_some_and(|c| token.takes(c, case)) => {}
+            None if chars.as_str().is_empty() => return true,
+            _ => {
+                let Some((after_star, rest)) = &mut retry else { return false };
+                if rest.next().is_none() {
+                    return false;
+                }
+                tokens = after_star.clone();
+                chars = rest.clone();
+            }
+        }
+    }
+}
+
+fn is_same_in_any_case(a: &str, b: &str) -> bool {
+    if a.is_ascii() && b.is_ascii() {
+        return a.eq_ignore_ascii_case(b);
+    }
+    let mut theirs = b.chars();
+    let begins_alike = a.chars().all(|own| theirs.next().is_some_and(|c| is_same_letter(own, c)));
+    begins_alike && theirs.next().is_none()
+}
+
+fn is_same_letter(a: char, b: char) -> bool {
+    if a.is_ascii() && b.is_ascii() {
+        return a.eq_ignore_ascii_case(&b);
+    }
+    a.to_lowercase().eq(b.to_lowercase())
+}
+
+/// Whether `test` holds of `c` in lower or in upper case.
+fn in_some_case(c: char, test: &dyn Fn(char) -> bool) -> bool {
+    c.to_lowercase().chain(c.to_uppercase()).any(test)
+}
+
 impl Token {
     fn as_char(&self) -> Option<char> {
         if let Self::Char(c) = self { Some(*c) } else { None }
@@ -174,30 +235,30 @@ impl Token {
     }
 
     fn may_be_in_number(&self) -> bool {
-        "0123456789-.".chars().any(|c| self.takes(c, false))
+        "0123456789-.".chars().any(|c| self.takes(c, Case::Sensitive))
     }
 
-    fn takes(&self, c: char, ignore_case: bool) -> bool {
+    fn takes(&self, c: char, case: Case) -> bool {
         match self {
             Self::Any | Self::Star => true,
-            Self::Char(own) => *own == c || (ignore_case && own.to_lowercase().eq(c.to_lowercase())),
+            Self::Char(own) => *own == c || (case == Case::Insensitive && is_same_letter(*own, c)),
             Self::Class { negated, ranges } => {
                 let holds = |c: char| ranges.iter().any(|&(low, high)| (low..=high).contains(&c));
-                let folded = ignore_case && c.to_lowercase().chain(c.to_uppercase()).any(holds);
+                let folded = case == Case::Insensitive && in_some_case(c, &holds);
                 (holds(c) || folded) != *negated
             }
         }
     }
 
     /// Whether some character suits both. It errs towards yes.
-    fn shares(&self, other: &Self, ignore_case: bool) -> bool {
+    fn shares(&self, other: &Self, case: Case) -> bool {
         match (self, other) {
             (Self::Char(c), token) | (token, Self::Char(c)) => {
-                let mut other_cases = c.to_lowercase().chain(c.to_uppercase());
-                token.takes(*c, false) || (ignore_case && other_cases.any(|c| token.takes(c, false)))
+                let suits = |c: char| token.takes(c, Case::Sensitive);
+                suits(*c) || (case == Case::Insensitive && in_some_case(*c, &suits))
             }
             (Self::Class { negated: false, ranges: a }, Self::Class { negated: false, ranges: b }) => {
-                ignore_case || a.iter().any(|a| b.iter().any(|b| a.0 <= b.1 && b.0 <= a.1))
+                case == Case::Insensitive || a.iter().any(|a| b.iter().any(|b| a.0 <= b.1 && b.0 <= a.1))
             }
             _ => true,
         }
@@ -247,10 +308,15 @@ pub fn expand_braces(pattern: &str) -> Result<Vec<String>, String> {
     let mut open: Vec<(Vec<String>, Vec<String>)> = Vec::new();
     let mut current = vec![String::new()];
     let mut chars = pattern.chars();
-    let mut classes = true;
-    while let (rest, Some(c)) = (chars.as_str(), chars.next()) {
+    let mut reads_classes = true;
+    loop {
+        let rest = chars.as_str();
+        let Some(c) = chars.next() else { break };
         match (c, open.last_mut()) {
-            ('{', _) => open.push((std::mem::replace(&mut current, vec![String::new()]), Vec::new())),
+            ('{', _) => {
+                let before = std::mem::replace(&mut current, vec![String::new()]);
+                open.push((before, Vec::new()));
+            }
             (',', Some((_, done))) => {
                 done.append(&mut current);
                 current.push(String::new());
@@ -269,15 +335,19 @@ pub fn expand_braces(pattern: &str) -> Result<Vec<String>, String> {
                 }
             }
             _ => {
-                if c == '[' && classes {
+                if c == '[' && reads_classes {
                     let mut after = chars.clone();
-                    // A malformed class is for `Glob::parse` to report.
-                    classes = class(&mut after).is_ok();
-                    chars = if classes { after } else { chars };
+                    match class(&mut after) {
+                        Ok(_) => chars = after,
+                        // A malformed class is for `Glob::parse` to report.
+                        Err(_) => reads_classes = false,
+                    }
                 }
                 chars = chars.as_str().trim_start_matches(|c| !matches!(c, '{' | ',' | '}' | '[')).chars();
                 let piece = rest.get(..rest.len() - chars.as_str().len()).unwrap_or_default();
-                current.iter_mut().for_each(|text| text.push_str(piece));
+                for text in &mut current {
+                    text.push_str(piece);
+                }
             }
         }
         if open.len() > MAX_ALTERNATIVES {

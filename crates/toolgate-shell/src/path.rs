@@ -47,7 +47,9 @@ pub(crate) fn change_dir(dir: &str, path: &str) -> String {
     for segment in segments {
         match (segment, kept.as_slice()) {
             ("" | ".", _) | ("..", [""]) => {}
-            ("..", [_, .., last]) if *last != ".." => drop(kept.pop()),
+            ("..", [_, .., last]) if *last != ".." => {
+                kept.pop();
+            }
             _ => kept.push(segment),
         }
     }
@@ -69,7 +71,7 @@ pub(crate) fn backed_out_of(dir: &str, path: &str) -> Vec<String> {
             folders.push(change_dir(before, "."));
         }
     }
-    folders.retain(|folder| text::is_fixed(folder) && crate::walk::is_entry(text::base_name(folder)));
+    folders.retain(|folder| text::is_fixed(folder) && is_entry(text::base_name(folder)));
     folders
 }
 
@@ -106,7 +108,8 @@ fn is_plainly_relative(path: &str) -> bool {
 
 fn glob(root: &str, path: &str) -> Target {
     let mut segments = Vec::new();
-    let (mut wild, mut dots) = (false, false);
+    let mut wild = false;
+    let mut dots = false;
     let mut rest = path.split('/').peekable();
     while let Some(segment) = rest.next() {
         let is_last = rest.peek().is_none();
@@ -127,7 +130,7 @@ fn glob(root: &str, path: &str) -> Target {
 pub(crate) fn may_be_parent(segment: &str) -> bool {
     segment.starts_with('.')
         && segment.contains([STAR, ONE, CLASS])
-        && Glob::parse(&text::to_glob(segment)).is_ok_and(|glob| glob.matches("..", false))
+        && Glob::parse(&text::to_glob(segment)).is_ok_and(|glob| glob.matches_same_case(".."))
 }
 
 /// The directory that holds `path`, as it is written.
@@ -143,4 +146,9 @@ pub(crate) fn parent(path: &str) -> &str {
 pub(crate) fn may_be_folder(path: &str) -> bool {
     let name = text::base_name(path).trim_start_matches('.');
     path != "-" && (path.ends_with('/') || name.ends_with(".d") || !name.contains('.'))
+}
+
+/// Whether a segment names an entry of a folder, rather than a root or a step up.
+pub(crate) fn is_entry(segment: &str) -> bool {
+    !matches!(segment, "" | "." | "..") && !segment.starts_with([HOME, START])
 }

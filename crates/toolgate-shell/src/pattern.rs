@@ -7,7 +7,7 @@ mod word;
 
 use crate::call::Call;
 use crate::syntax::{self, MAX_NODES, Parser, Part};
-use crate::table::{Kind, Reader, Role};
+use crate::table::{Kind, Reader, Role, Spec};
 use crate::text::{self, Arg, CLOSE, HOME, OPEN, QUOTES, STAR};
 use crate::walk::{self, braces};
 use crate::{Command, Nature, Programs};
@@ -69,7 +69,9 @@ impl RunPattern {
         let mut forms: Vec<Vec<Arg>> = vec![Vec::new()];
         for word in &words {
             if let Some(plain) = word.as_bare().filter(|word| text::is_plain(word) && !word.is_empty()) {
-                forms.iter_mut().for_each(|form| form.push(Arg::new(plain, 0..0)));
+                for form in &mut forms {
+                    form.push(Arg::new(plain, 0..0));
+                }
                 continue;
             }
             let written = text.get(word.span.clone()).unwrap_or_default();
@@ -77,11 +79,23 @@ impl RunPattern {
             if forms.len() * choices.len() > MAX_FORMS {
                 return Err(format!("`{text}` has more than {MAX_FORMS} alternatives"));
             }
-            let extend = |form: &Vec<Arg>, choice: &Option<Arg>| form.iter().chain(choice).cloned().collect();
-            forms = forms.iter().flat_map(|form| choices.iter().map(|choice| extend(form, choice))).collect();
+            let mut longer_forms = Vec::new();
+            for form in &forms {
+                for choice in &choices {
+                    let mut longer = form.clone();
+                    if let Some(word) = choice {
+                        longer.push(word.clone());
+                    }
+                    longer_forms.push(longer);
+                }
+            }
+            forms = longer_forms;
         }
-        let forms = forms.into_iter().map(|words| Form::new(words, programs));
-        Ok(Self { forms: forms.collect::<Result<_, _>>()? })
+        let mut pattern = Self { forms: Vec::with_capacity(forms.len()) };
+        for words in forms {
+            pattern.forms.push(Form::new(words, programs)?);
+        }
+        Ok(pattern)
     }
 
     /// Matches as a rule that loosens: just these words, under nothing harmful that the pattern
@@ -92,16 +106,19 @@ impl RunPattern {
 
     /// Matches as a rule that tightens: with any further words, in any spelling.
     pub fn meets(&self, command: &Command, same_path: &dyn Fn(&str, &str) -> bool) -> Fit {
-        let least = if command.nature == Nature::Opaque { Fit::Maybe } else { Fit::No };
-        self.forms.iter().map(|form| form.meets(command, same_path)).fold(least, Fit::max)
+        let mut best = if command.nature == Nature::Opaque { Fit::Maybe } else { Fit::No };
+        for form in &self.forms {
+            best = best.max(form.meets(command, same_path));
+        }
+        best
     }
 
     /// The key under which to index this pattern; see [`Command::programs`]. `None` if it may
     /// match more than one program.
     pub fn program(&self) -> Option<&str> {
-        let mut keys = self.forms.iter().map(|form| form.chain.first().filter(|_| form.variables == 0)?.key());
-        let first = keys.next()??;
-        keys.all(|key| key == Some(first)).then_some(first)
+        let (first, others) = self.forms.split_first()?;
+        let key = first.key()?;
+        if others.iter().all(|form| form.key() == Some(key)) { Some(key) } else { None }
     }
 
     /// Whether this admits arbitrary code, as `bash *`, `python *`, `xargs *` and `*` do.
@@ -116,38 +133,49 @@ impl Command {
         if self.nature == Nature::Opaque || self.shape.stands_for_unknown {
             return None;
         }
-        let calls = self.shape.call.iter().chain(&self.shape.stands_for).map(|call| &*call.program);
-        let wrappers = self.shape.prelude.iter().filter_map(|prefix| prefix.program.as_deref());
-        Some(calls.chain(wrappers).collect())
+        let mut programs = Vec::with_capacity(1);
+        for call in self.shape.own_calls() {
+            programs.push(&*call.program);
+        }
+        for prefix in &self.shape.prelude {
+            if let Some(wrapper) = &prefix.program {
+                programs.push(wrapper);
+            }
+        }
+        Some(programs)
     }
 }
 
 impl Form {
+    /// The one program that this is about.
+    fn key(&self) -> Option<&str> {
+        if self.variables > 0 {
+            return None;
+        }
+        self.chain.first()?.key()
+    }
+
     fn new(mut args: Vec<Arg>, programs: &Programs) -> Result<Self, String> {
         let is_open = args.pop_if(|last| is_star(last)).is_some();
         let is_variable = |arg: &&Arg| arg.text.split_once('=').is_some_and(|(name, _)| syntax::is_name(name));
         let variables = args.iter().take_while(is_variable).count();
-        let words = args.iter().map(|arg| Word::new(&arg.text)).collect::<Result<_, _>>()?;
+        let mut words = Vec::with_capacity(args.len());
+        for arg in &args {
+            words.push(Word::new(&arg.text)?);
+        }
         if args.is_empty() && !is_open {
             return Err("one choice among the braces leaves the pattern empty".into());
         }
         let mut rest = args.split_off(variables);
-        let (mut chain, mut admits_anything) = (Vec::new(), is_open);
+        let mut chain = Vec::new();
+        let mut admits_anything = is_open;
         while !rest.is_empty() {
             let (call, entries) = Call::read(rest, programs);
             rest = call.inner().to_vec();
-            let runs_words = entries.leaf.operands.iter().any(|role| matches!(role, Role::Command | Role::Line));
-            let runs_code = entries.leaf.kind == Kind::Interpreter
-                || matches!(entries.leaf.reader, Some(Reader::Shell | Reader::ForeignShell | Reader::Awk))
-                || matches!(&*call.program, "eval" | "source");
-            let is_free = |arg: &Arg| is_star(arg) || arg.is("-");
-            let mut code = call.flags.iter().filter(|flag| flag.roles.has(Role::Code));
-            admits_anything = match code.next() {
-                _ if call.program.chars().eq([STAR]) => is_open || call.words.len() == 1,
-                Some(flag) => flag.value.as_ref().map_or(is_open, is_star),
-                None if call.has_role(Role::Query) => false,
-                None if runs_words => is_open,
-                None => runs_code && call.args().next().map_or(is_open, is_free),
+            admits_anything = match free_code(&call, entries.leaf) {
+                FreeCode::Never => false,
+                FreeCode::InFurtherWords => is_open,
+                FreeCode::Always => true,
             };
             // `python -m pip` is `pip`.
             if let Some(module) = call.flags.last().filter(|flag| flag.roles.has(Role::Module))
@@ -162,6 +190,44 @@ impl Form {
             }
         }
         Ok(Self { words, is_open, variables, chain, admits_anything })
+    }
+}
+
+/// When a pattern leaves it to the command which code is run.
+enum FreeCode {
+    Never,
+    /// If a final `*` admits more words, as in `python *`.
+    InFurtherWords,
+    Always,
+}
+
+fn free_code(call: &Call, leaf: &Spec) -> FreeCode {
+    if call.program.chars().eq([STAR]) {
+        return if call.words.len() == 1 { FreeCode::Always } else { FreeCode::InFurtherWords };
+    }
+    if let Some(flag) = call.flags.iter().find(|flag| flag.roles.has(Role::Code)) {
+        return match &flag.value {
+            None => FreeCode::InFurtherWords,
+            Some(code) if is_star(code) => FreeCode::Always,
+            Some(_) => FreeCode::Never,
+        };
+    }
+    if call.has_role(Role::Query) {
+        return FreeCode::Never;
+    }
+    if leaf.operands.iter().any(|role| matches!(role, Role::Command | Role::Line)) {
+        return FreeCode::InFurtherWords;
+    }
+    let runs_code = leaf.kind == Kind::Interpreter
+        || matches!(leaf.reader, Some(Reader::Shell | Reader::ForeignShell | Reader::Awk))
+        || matches!(&*call.program, "eval" | "source");
+    if !runs_code {
+        return FreeCode::Never;
+    }
+    match call.args().next() {
+        None => FreeCode::InFurtherWords,
+        Some(script) if is_star(script) || script.is("-") => FreeCode::Always,
+        Some(_) => FreeCode::Never,
     }
 }
 
@@ -207,7 +273,10 @@ fn flatten(parts: &[Part<'_>], marked: &mut String) -> Option<()> {
     for part in parts {
         match part {
             Part::Bare(text) => marked.extend(walk::bare(text)),
-            Part::Quoted(text) => marked.extend([QUOTES].into_iter().chain(text.chars())),
+            Part::Quoted(text) => {
+                marked.push(QUOTES);
+                marked.push_str(text);
+            }
             Part::DoubleQuoted(parts) => {
                 marked.push(QUOTES);
                 flatten(parts, marked)?;

@@ -20,6 +20,13 @@ pub(crate) struct Unreadable;
 
 pub(crate) type Parsed<T> = Result<T, Unreadable>;
 
+/// What was read of a script. Bash runs the lines before a syntax error, so they are kept.
+pub(crate) struct Script<'a> {
+    pub list: List<'a>,
+    /// Whether `list` is all of it.
+    pub is_whole: bool,
+}
+
 pub(crate) type List<'a> = Vec<Chain<'a>>;
 
 /// Pipelines joined by `&&` and `||`.
@@ -29,10 +36,18 @@ pub(crate) struct Chain<'a> {
 }
 
 pub(crate) struct Pipeline<'a> {
-    /// Whether `||` comes before it.
-    pub on_failure: bool,
+    pub runs_after: RunsAfter,
     pub negated: bool,
     pub stages: Vec<Stage<'a>>,
+}
+
+/// What a pipeline asks of the one before it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum RunsAfter {
+    /// It follows `&&`, or is the first.
+    Success,
+    /// It follows `||`.
+    Failure,
 }
 
 pub(crate) struct Stage<'a> {
@@ -63,7 +78,7 @@ pub(crate) enum Node<'a> {
         body: List<'a>,
     },
     /// `for ((header))`
-    Count {
+    ArithmeticFor {
         header: Vec<Part<'a>>,
         body: List<'a>,
     },
@@ -115,6 +130,13 @@ pub(crate) struct Word<'a> {
     pub span: Range<usize>,
 }
 
+/// Whether text stands within double quotes, or somewhere that bash treats alike.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Quoting {
+    Unquoted,
+    Quoted,
+}
+
 pub(crate) enum Part<'a> {
     Bare(&'a str),
     Quoted(Cow<'a, str>),
@@ -152,6 +174,10 @@ pub(crate) struct Parameter<'a> {
 }
 
 impl<'a> Word<'a> {
+    fn of(part: Part<'a>, span: Range<usize>) -> Self {
+        Self { parts: vec![part], span }
+    }
+
     /// Its text, if it has no quote or expansion.
     pub fn as_bare(&self) -> Option<&'a str> {
         if let [Part::Bare(text)] = self.parts.as_slice() { Some(text) } else { None }

@@ -115,9 +115,19 @@ pub(crate) fn is_number(text: &str) -> bool {
     !digits.is_empty() && digits.chars().all(|c| c.is_ascii_digit() || c == NUMBER)
 }
 
+/// Whether `exit` reports a failure when it is given this.
+pub(crate) fn is_failure_status(text: &str) -> bool {
+    text.parse::<u8>().is_ok_and(|status| status > 0)
+}
+
 /// The last segment of a path.
 pub(crate) fn base_name(path: &str) -> &str {
     path.trim_end_matches('/').rsplit('/').next().unwrap_or_default()
+}
+
+/// The word that a shell reads as `text`.
+pub(crate) fn single_quoted(text: &str) -> String {
+    ["'", &text.replace('\'', r"'\''"), "'"].concat()
 }
 
 /// The wildcard that `c` is when it is not quoted.
@@ -133,8 +143,21 @@ pub(crate) fn activate(c: char) -> char {
 /// What the shell leaves of a glob that matches nothing, if the glob itself does not match that.
 /// `app/[id]/page.js` is usually just the name that it seems to be.
 pub(crate) fn unmatched(word: &str) -> Option<String> {
-    let is_shells = holds(word, |c| c == CLASS) && !word.contains(DEEP);
-    is_shells.then(|| word.replace(CLASS, "[").replace(STAR, "*").replace(ONE, "?"))
+    if !holds(word, |c| c == CLASS) || word.contains(DEEP) {
+        return None;
+    }
+    Some(as_written(word))
+}
+
+/// The word with each of the shell's wildcards as the character that it was written with.
+pub(crate) fn as_written(word: &str) -> String {
+    let deactivate = |c| match c {
+        STAR => '*',
+        ONE => '?',
+        CLASS => '[',
+        c => c,
+    };
+    word.chars().map(deactivate).collect()
 }
 
 /// Reads the wildcards of a pattern that a program matches for itself.
@@ -144,29 +167,37 @@ pub(crate) fn wildcards(pattern: &str) -> String {
 
 /// Makes a `[` that nothing closes an ordinary character, and widens an intricate class to `*`.
 pub(crate) fn settle_classes(word: &str) -> String {
-    let settle = |segment: &str| {
-        let (mut settled, last_close) = (String::new(), segment.rfind(']').unwrap_or(0));
-        for (at, c) in segment.char_indices() {
-            if c != CLASS {
-                settled.push(c);
-            } else if at >= last_close {
-                settled.push('[');
-            } else if segment.get(at + CLASS.len_utf8()..).is_some_and(begins_simple_class) {
-                settled.push(CLASS);
-            } else {
-                settled.push(STAR);
-                settled.extend(segment.chars().filter(|c| matches!(*c, UNKNOWN | SPILL)));
-                break;
-            }
+    let mut settled = String::with_capacity(word.len());
+    for (index, segment) in word.split('/').enumerate() {
+        if index > 0 {
+            settled.push('/');
         }
-        settled
-    };
-    word.split('/').map(settle).collect::<Vec<_>>().join("/")
+        settle_segment(segment, &mut settled);
+    }
+    settled
+}
+
+fn settle_segment(segment: &str, settled: &mut String) {
+    let last_close = segment.rfind(']').unwrap_or(0);
+    for (at, c) in segment.char_indices() {
+        if c != CLASS {
+            settled.push(c);
+        } else if at >= last_close {
+            settled.push('[');
+        } else if segment.get(at + CLASS.len_utf8()..).is_some_and(begins_simple_class) {
+            settled.push(CLASS);
+        } else {
+            settled.push(STAR);
+            settled.extend(segment.chars().filter(|c| matches!(*c, UNKNOWN | SPILL)));
+            return;
+        }
+    }
 }
 
 fn begins_simple_class(text: &str) -> bool {
+    const MAX_CLASS: usize = 64;
     let simple = |c: &char| c.is_ascii_alphanumeric() || "!^-._".contains(*c);
-    let body: String = text.chars().take(64).take_while(simple).collect();
+    let body: String = text.chars().take(MAX_CLASS).take_while(simple).collect();
     let is_closed = text.as_bytes().get(body.len()) == Some(&b']');
     // A line must not pass its own `*` off as a number.
     is_closed && !body.contains("0-90-9") && Glob::parse(&format!("[{body}]")).is_ok()

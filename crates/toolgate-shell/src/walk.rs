@@ -14,11 +14,12 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 pub(crate) use expand::bare;
-pub(crate) use placements::{Placed, Placement, is_entry};
+pub(crate) use placements::{Placed, Placement};
+pub(crate) use simple::Export;
 pub(crate) use state::{Fact, State};
 
-use crate::command::{Prefix, Shape};
-use crate::syntax::{MAX_DEPTH, MAX_NODES, Parser};
+use crate::command::{Depth, Prefix, Shape};
+use crate::syntax::{MAX_DEPTH, MAX_NODES, Parser, Script};
 use crate::text::{self, Arg};
 use crate::{Access, AccessKind, Command, Input, Nature, Programs, Target, effects, path};
 use link_free::LinkFreeLists;
@@ -54,10 +55,18 @@ pub(crate) struct Scope {
     pub source: Source,
     pub input: Content,
     pub prelude: Vec<Arc<Prefix>>,
-    /// Whether the shell may be one without bash's syntax.
-    pub is_posix: bool,
+    pub dialect: Dialect,
     /// Whether a critical wrapper runs it.
     pub is_privileged: bool,
+}
+
+/// The syntax that the shell is sure to know.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) enum Dialect {
+    #[default]
+    Bash,
+    /// It may be a shell without bash's syntax.
+    Posix,
 }
 
 /// Where standard input comes from.
@@ -130,9 +139,12 @@ pub(crate) fn analyse(input: Input<'_>, programs: &Programs) -> Vec<Command> {
         link_free: LinkFreeLists::default(),
         placements: Vec::new(),
     };
-    let (scope, state) = (Scope { proves_success: true, ..Scope::default() }, State::new());
+    let scope = Scope { proves_success: true, ..Scope::default() };
+    let state = State::new();
     match input {
-        Input::Line(line) => drop(walker.source(line, &scope, state.clone())),
+        Input::Line(line) => {
+            walker.source(line, &scope, state.clone());
+        }
         Input::Words(words) if walker.spend(words.len().saturating_mul(ITEM_COST)) => {
             let words = words.iter().map(|word| Arg::new(word, 0..0)).collect();
             effects::run(&mut walker, words, &scope, state.clone());
@@ -146,15 +158,25 @@ pub(crate) fn analyse(input: Input<'_>, programs: &Programs) -> Vec<Command> {
         walker.commands.push(command(shown, span, Nature::Opaque, &state));
     }
     if walker.may_end_early || walker.commands.iter().any(|c| c.nature == Nature::Opaque) {
-        walker.commands.iter_mut().for_each(|command| command.proves_success = false);
+        for command in &mut walker.commands {
+            command.proves_success = false;
+        }
     }
     walker.commands
 }
 
 fn command(text: String, span: Range<usize>, nature: Nature, state: &State) -> Command {
-    let dirs = state.dirs.iter().map(|dir| path::target(dir, ".")).collect();
-    let (accesses, backs_out_of, shape) = (Vec::new(), Vec::new(), Shape::default());
-    Command { span, text, dirs, nature, accesses, backs_out_of, proves_success: false, repeats: false, shape }
+    Command {
+        span,
+        text,
+        dirs: state.dirs_as_targets(),
+        nature,
+        accesses: Vec::new(),
+        backs_out_of: Vec::new(),
+        proves_success: false,
+        repeats: false,
+        shape: Shape::default(),
+    }
 }
 
 impl Walker<'_> {
@@ -174,9 +196,11 @@ impl Walker<'_> {
         if self.depth > MAX_DEPTH {
             self.budget = 0;
         }
-        let may = self.spend(ITEM_COST);
-        self.depth += usize::from(may);
-        may
+        if !self.spend(ITEM_COST) {
+            return false;
+        }
+        self.depth += 1;
+        true
     }
 
     pub fn ascend(&mut self) {
@@ -200,7 +224,9 @@ impl Walker<'_> {
     }
 
     pub fn mark_repeating(&mut self, first: usize) {
-        self.commands.iter_mut().skip(first).for_each(|command| command.repeats = true);
+        for command in self.commands.iter_mut().skip(first) {
+            command.repeats = true;
+        }
     }
 
     /// Reports that `what` may run commands which cannot be seen.
@@ -209,7 +235,8 @@ impl Walker<'_> {
     }
 
     /// The accesses that a path names from each of `dirs`.
-    pub fn accesses(&mut self, kind: AccessKind, path: &Arg, recursive: bool, dirs: &[String]) -> Vec<Access> {
+    pub fn accesses(&mut self, kind: AccessKind, path: &Arg, depth: Depth, dirs: &[String]) -> Vec<Access> {
+        let recursive = depth == Depth::Recursive;
         let mut accesses: Vec<Access> = Vec::with_capacity(dirs.len());
         let reaches_parent = recursive && path::may_be_parent(text::base_name(&path.text));
         let parent = reaches_parent.then(|| path::join(path::parent(&path.text), ".."));
@@ -250,11 +277,14 @@ impl Walker<'_> {
 
     fn source(&mut self, source: &str, scope: &Scope, state: State) -> Outcome {
         let mut parser = Parser::new(source, self.depth, self.nodes_left);
-        let (list, whole) = parser.script();
+        let Script { list, is_whole } = parser.script();
         self.nodes_left = parser.nodes_left;
         let outcome = self.list(&list, scope, state);
-        if !whole || (parser.needs_bash && scope.is_posix) {
-            let start = list.last().filter(|_| !whole).map_or(0, flow::end_of);
+        if !is_whole || (parser.needs_bash && scope.dialect == Dialect::Posix) {
+            let start = match list.last() {
+                Some(last) if !is_whole => flow::end_of(last),
+                _ => 0,
+            };
             let unread = source.get(start..).unwrap_or(source).trim_start_matches([';', '\n', ' ']);
             let span = scope.locate(&(source.len() - unread.len()..source.len()));
             self.opaque(unread, &span, &outcome.failed);

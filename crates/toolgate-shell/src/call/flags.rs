@@ -4,45 +4,68 @@ use std::sync::Arc;
 
 use super::Flag;
 use super::scan::Scan;
-use crate::table::{self, Role, Roles, Spec, Style, Takes};
+use crate::table::{self, Role, Roles, Style, Takes};
 use crate::text::{self, Arg};
 
 /// A longer run of letters is a value, not a cluster of flags.
-const MAX_CLUSTER: usize = 32;
+pub(crate) const MAX_CLUSTER: usize = 32;
+/// How an entry lists a count, such as that of `head -20`.
+const COUNT: &str = "-NUM";
+
+/// Whether a flag is written as its entry lists it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Spelled {
+    InFull,
+    Abbreviated,
+}
 
 impl<'p> Scan<'_, 'p> {
-    fn entries(&self) -> impl Iterator<Item = &'p Spec> {
-        let all = std::iter::once(self.leaf).chain(self.parents.iter().rev().copied());
-        all.take(if self.in_script { 0 } else { usize::MAX })
-    }
-
+    /// The flag of the innermost entry that has one of this spelling.
     fn find(&self, spelling: &str) -> Option<&'p table::Flag> {
-        self.entries().find_map(|spec| spec.flag(spelling))
+        if self.in_script {
+            return None;
+        }
+        if let Some(flag) = self.leaf.flag(spelling) {
+            return Some(flag);
+        }
+        self.parents.iter().rev().find_map(|spec| spec.flag(spelling))
     }
 
     fn abbreviated(&self, prefix: &str) -> Vec<&'p table::Flag> {
-        let mut each = self.entries().map(|spec| spec.abbreviated(prefix));
-        each.find(|flags| !flags.is_empty()).unwrap_or_default()
+        if self.in_script {
+            return Vec::new();
+        }
+        for spec in std::iter::once(&self.leaf).chain(self.parents.iter().rev()) {
+            let flags = spec.abbreviated(prefix);
+            if !flags.is_empty() {
+                return flags;
+            }
+        }
+        Vec::new()
     }
 
     pub fn flag(&mut self, word: &Arg, index: usize) {
-        let (spelling, attached) = match word.text.split_once('=') {
+        let (mut spelling, attached) = match word.text.split_once('=') {
             Some((spelling, value)) => (spelling, Some(value)),
             None => (&*word.text, None),
         };
         let whole_words = self.root.style == Style::Words && !self.in_script;
-        let one_dash = spelling.strip_prefix('-').filter(|rest| whole_words && rest.starts_with('-'));
-        let spelling = one_dash.unwrap_or(spelling);
+        if whole_words && spelling.starts_with("--") {
+            spelling = spelling.get(1..).unwrap_or_default();
+        }
         let is_long = whole_words || spelling.starts_with("--");
-        // `head -20`: an entry lists such counts as `-NUM`.
-        let is_count = text::is_number(&word.text);
-        let exact = self.find(spelling).filter(|_| is_long || spelling.len() > 2 || attached.is_none());
-        if let Some(flag) = exact.or_else(|| self.find("-NUM").filter(|_| is_count)) {
-            self.take(flag, true, attached, word, index);
+        // In `-n=x`, the `=` may be part of the value.
+        let may_be_whole = is_long || spelling.len() > 2 || attached.is_none();
+        let mut exact = if may_be_whole { self.find(spelling) } else { None };
+        if exact.is_none() && text::is_number(&word.text) {
+            exact = self.find(COUNT);
+        }
+        if let Some(flag) = exact {
+            self.take(flag, Spelled::InFull, attached, word, index);
         } else if !is_long {
             self.cluster(word, index);
         } else if let [flag] = self.abbreviated(spelling).as_slice() {
-            self.take(flag, false, attached, word, index);
+            self.take(flag, Spelled::Abbreviated, attached, word, index);
         } else {
             self.unknown(spelling, attached.map(|value| word.with(value)), index);
             // An ambiguous prefix may be any of them.
@@ -61,14 +84,20 @@ impl<'p> Scan<'_, 'p> {
             let after = letters.as_str();
             spelling.clear();
             spelling.extend(['-', letter]);
-            let count = || self.find("-NUM").filter(|_| letter.is_ascii_digit());
-            match self.find(&spelling).or_else(count) {
-                Some(flag) if flag.takes == Takes::Nothing => self.take(flag, true, None, word, index),
+            let mut flag = self.find(&spelling);
+            if flag.is_none() && letter.is_ascii_digit() {
+                flag = self.find(COUNT);
+            }
+            match flag {
+                Some(flag) if flag.takes == Takes::Nothing => self.take(flag, Spelled::InFull, None, word, index),
                 Some(flag) => {
-                    // Programs with subcommands read `-n=x` as `-n x`.
-                    let value = after.strip_prefix('=').filter(|_| self.root.has_commands());
-                    let attached = value.or(Some(after).filter(|after| !after.is_empty()));
-                    return self.take(flag, true, attached, word, index);
+                    let attached = match after.strip_prefix('=') {
+                        // Programs with subcommands read `-n=x` as `-n x`.
+                        Some(value) if self.root.has_commands() => Some(value),
+                        _ if after.is_empty() => None,
+                        _ => Some(after),
+                    };
+                    return self.take(flag, Spelled::InFull, attached, word, index);
                 }
                 None => {
                     let is_value = !after.starts_with(|c: char| c.is_ascii_alphanumeric());
@@ -90,24 +119,31 @@ impl<'p> Scan<'_, 'p> {
         self.after_unknown_flag = value.is_none();
         self.call.may_hide_flags |= !text::is_fixed(spelling);
         self.note_spill(value.as_ref(), index);
-        let (name, roles) = (spelling.into(), Roles::default());
-        self.call.flags.push(Flag { name, spellings: None, value, roles, is_known: false, words: index..self.next });
+        self.call.flags.push(Flag {
+            name: spelling.into(),
+            spellings: None,
+            value,
+            roles: Roles::default(),
+            is_known: false,
+            words: index..self.next,
+        });
     }
 
-    fn take(&mut self, flag: &table::Flag, mut is_known: bool, attached: Option<&str>, word: &Arg, index: usize) {
+    fn take(&mut self, flag: &table::Flag, spelled: Spelled, attached: Option<&str>, word: &Arg, index: usize) {
+        let mut is_known = spelled == Spelled::InFull;
         let mut value = attached.map(|value| word.with(value));
         self.note_spill(value.as_ref(), index);
-        let separate = match flag.takes {
-            Takes::One => usize::from(value.is_none()),
-            Takes::Two => 1 + usize::from(value.is_none()),
-            Takes::Nothing | Takes::Attached => 0,
+        let separate = match (flag.takes, attached) {
+            (Takes::Two, None) => 2,
+            (Takes::Two, Some(_)) | (Takes::One, None) => 1,
+            _ => 0,
         };
         for next in self.words.iter().skip(self.next).take(separate) {
             value = Some(next.clone());
             is_known &= !self.may_be_risky_flag(&next.text);
             self.note_spill(Some(next), self.next);
             if text::has_wildcard(&next.text) && !flag.roles.has(Role::Selects) {
-                self.push(next.clone(), self.next, true).roles = Roles::of(Role::Read);
+                self.push_doubtful(next.clone(), self.next, Role::Read);
             }
             self.next += 1;
         }
@@ -117,14 +153,16 @@ impl<'p> Scan<'_, 'p> {
         self.in_script |= flag.roles.has(Role::Code) && self.leaf.style == Style::Leading;
         self.call.flag_roles = self.call.flag_roles.and(flag.roles);
         let names = if flag.means.is_empty() { std::slice::from_ref(&flag.name) } else { &flag.means };
-        self.call.flags.extend(names.iter().map(|name| Flag {
-            name: Arc::clone(name),
-            spellings: Some(Arc::clone(&flag.spellings)),
-            value: value.clone(),
-            roles: flag.roles,
-            is_known,
-            words: index..self.next,
-        }));
+        for name in names {
+            self.call.flags.push(Flag {
+                name: Arc::clone(name),
+                spellings: Some(Arc::clone(&flag.spellings)),
+                value: value.clone(),
+                roles: flag.roles,
+                is_known,
+                words: index..self.next,
+            });
+        }
     }
 
     /// Subcommands and versions differ in which flags take a value, so one must not hide another.
@@ -140,7 +178,7 @@ impl<'p> Scan<'_, 'p> {
         if let Some(value) = value.filter(|value| text::spills(&value.text)) {
             self.call.may_hide_flags = true;
             let more = value.with(&text::SPILL.to_string());
-            self.push(more, index, true).roles = Roles::of(Role::Mention);
+            self.push_doubtful(more, index, Role::Mention);
         }
     }
 }

@@ -41,7 +41,9 @@ impl<'a, 'p> Scan<'a, 'p> {
     }
 
     pub fn run(&mut self) {
-        while let (Some(word), None) = (self.words.get(self.next), self.call.rest) {
+        while self.call.rest.is_none()
+            && let Some(word) = self.words.get(self.next)
+        {
             let index = self.next;
             self.next += 1;
             let doubtful = std::mem::take(&mut self.after_unknown_flag);
@@ -62,13 +64,14 @@ impl<'a, 'p> Scan<'a, 'p> {
 
     /// Goes to the subcommand at `path`, as if that had been written.
     pub fn restart(&mut self, root: &'p Spec, path: &[Arc<str>], index: usize) {
-        (self.root, self.leaf) = (root, root);
+        self.root = root;
+        self.leaf = root;
         self.parents.clear();
         self.call.operands.retain(|operand| !operand.is_subcommand);
         let Some(word) = self.words.get(index) else { return };
         for name in path {
             let (name, spec) = self.leaf.command(name).unwrap_or((name, &*UNDESCRIBED));
-            self.push(word.with(name), index, false).is_subcommand = true;
+            self.push(word.with(name), index).is_subcommand = true;
             self.enter(spec);
         }
     }
@@ -80,15 +83,28 @@ impl<'a, 'p> Scan<'a, 'p> {
         self.leaf = spec;
     }
 
-    pub fn push(&mut self, arg: Arg, index: usize, is_doubtful: bool) -> &mut Operand {
-        let (roles, names) = (Roles::default(), Vec::new());
-        let operand = Operand { arg, index, roles, names, is_subcommand: false, is_doubtful };
+    fn push(&mut self, arg: Arg, index: usize) -> &mut Operand {
+        let operand = Operand {
+            arg,
+            index,
+            roles: Roles::default(),
+            names: Vec::new(),
+            is_subcommand: false,
+            is_doubtful: false,
+        };
         self.call.operands.push_mut(operand)
+    }
+
+    /// Adds a word that may be a flag's value as well as an operand in `role`.
+    pub fn push_doubtful(&mut self, arg: Arg, index: usize, role: Role) {
+        let operand = self.push(arg, index);
+        operand.is_doubtful = true;
+        operand.roles = Roles::of(role);
     }
 
     fn operand(&mut self, word: &Arg, index: usize, doubtful: bool) {
         if self.may_be_switch_value(word, index) {
-            self.push(word.clone(), index, true).roles = Roles::of(Role::Text);
+            self.push_doubtful(word.clone(), index, Role::Text);
             return;
         }
         if self.slot == 0 && self.leaf.has_commands() && self.subcommand(word, index, doubtful) {
@@ -100,7 +116,7 @@ impl<'a, 'p> Scan<'a, 'p> {
         let role = self.leaf.operand(slot);
         if matches!(role, Role::Command | Role::Line) && !self.in_script {
             if self.root.reader == Some(Reader::Env) && (word.text.contains('=') || word.is("-")) {
-                self.push(word.clone(), index, false);
+                self.push(word.clone(), index);
                 return;
             }
             // Before a `--`, what follows an unknown flag is more likely its value.
@@ -111,17 +127,22 @@ impl<'a, 'p> Scan<'a, 'p> {
                 return;
             }
         }
-        let pieces = word.text.split([',', '/']).take(MAX_LOOKAHEAD);
-        let root = self.root;
-        let names = if root.has_synonyms() {
-            pieces.filter_map(|piece| root.synonym(piece).cloned()).collect()
-        } else {
-            Vec::new()
-        };
-        self.push(word.clone(), index, doubtful).names = names;
+        let names = self.synonyms(word);
+        let operand = self.push(word.clone(), index);
+        operand.is_doubtful = doubtful;
+        operand.names = names;
         self.slot += 1;
         self.in_script |= role == Role::Script;
         self.flags_ended |= self.leaf.style == Style::Leading && !self.in_script;
+    }
+
+    /// The usual name of each piece of `pods,svc/web` that has one.
+    fn synonyms(&self, word: &Arg) -> Vec<Arc<str>> {
+        if !self.root.has_synonyms() {
+            return Vec::new();
+        }
+        let pieces = word.text.split([',', '/']).take(MAX_LOOKAHEAD);
+        pieces.filter_map(|piece| self.root.synonym(piece).cloned()).collect()
     }
 
     /// In `npm --dry-run false publish`, a flag that needs no value takes the next word for one.
@@ -144,7 +165,8 @@ impl<'a, 'p> Scan<'a, 'p> {
         match found {
             Some((_, spec)) if !spec.means.is_empty() => self.restart(self.root, &spec.means, index),
             Some((name, spec)) => {
-                let operand = self.push(word.clone(), index, doubtful);
+                let operand = self.push(word.clone(), index);
+                operand.is_doubtful = doubtful;
                 operand.is_subcommand = true;
                 operand.names.push(Arc::clone(name));
                 self.enter(spec);
@@ -156,10 +178,10 @@ impl<'a, 'p> Scan<'a, 'p> {
             }
             // `cargo +nightly test` names a toolchain first.
             None if doubtful || word.text.starts_with('+') => {
-                self.push(word.clone(), index, true);
+                self.push(word.clone(), index).is_doubtful = true;
             }
             None => {
-                self.push(word.clone(), index, false).is_subcommand = true;
+                self.push(word.clone(), index).is_subcommand = true;
                 self.enter(&UNDESCRIBED);
             }
         }
@@ -180,8 +202,9 @@ impl<'a, 'p> Scan<'a, 'p> {
             // A word that may become several fills later places too, and pushes the others along.
             shifted |= text::is_many(&operand.arg.text);
             if shifted {
-                let later = self.leaf.operands.iter().skip(slot);
-                operand.roles = later.fold(operand.roles, |roles, &role| roles.and(Roles::of(role)));
+                for &later in self.leaf.operands.iter().skip(slot) {
+                    operand.roles = operand.roles.and(Roles::of(later));
+                }
             }
             slot += 1;
         }

@@ -2,6 +2,7 @@
 
 use super::{Job, unknown};
 use crate::AccessKind::{Delete, Write};
+use crate::command::Depth;
 use crate::path;
 use crate::table::Role;
 use crate::text::{self, Arg, STAR};
@@ -52,7 +53,7 @@ impl Job<'_, '_> {
                 self.unpack(file, chosen_suffix, if replaces { Role::Edit } else { Role::Read });
             } else if replaces {
                 let suffix = chosen_suffix.unwrap_or(own_suffix(program));
-                self.touch(Write, &file.with(&format!("{}{suffix}", file.text)), false);
+                self.touch(Write, &file.with(&format!("{}{suffix}", file.text)));
             }
         }
     }
@@ -62,32 +63,32 @@ impl Job<'_, '_> {
         let own = own_suffix(&self.call.program);
         // The archive itself says what the file is called.
         if replaces && self.call.has("-N") {
-            self.touch(Write, &unknown(file), false);
+            self.touch(Write, &unknown(file));
         }
         match unpacked(&file.text, chosen_suffix) {
-            Some(name) if replaces => self.touch(Write, &file.with(&name), false),
+            Some(name) if replaces => self.touch(Write, &file.with(&name)),
             // `zdiff a.gz` compares it with `a`.
-            Some(name) if matches!(&*self.call.program, "zdiff" | "zcmp") => self.read(&file.with(&name), false),
+            Some(name) if matches!(&*self.call.program, "zdiff" | "zcmp") => self.read(&file.with(&name)),
             Some(_) => {}
             None if text::has_wildcard(text::base_name(&file.text)) => {
                 if replaces {
                     let dot = if text::base_name(&file.text).starts_with('.') { "." } else { "" };
                     let beside = path::join(path::parent(&file.text), &format!("{dot}{STAR}"));
-                    self.touch(Write, &file.with(&beside), false);
+                    self.touch(Write, &file.with(&beside));
                 }
             }
             None => {
                 let tried = if own == ".gz" { &GZIP_SUFFIXES[..] } else { &[own] };
                 for suffix in tried.iter().copied().chain(chosen_suffix) {
                     let packed = file.with(&format!("{}{suffix}", file.text));
-                    self.read(&packed, false);
+                    self.read(&packed);
                     if replaces {
-                        self.touch(Delete, &packed, false);
+                        self.touch(Delete, &packed);
                     }
                 }
                 // bzip2 unpacks a file with no known suffix all the same.
                 if replaces && own == ".bz2" {
-                    self.touch(Write, &file.with(&format!("{}.out", file.text)), false);
+                    self.touch(Write, &file.with(&format!("{}.out", file.text)));
                 }
             }
         }
@@ -101,19 +102,21 @@ impl Job<'_, '_> {
         let suffixed = archive.with(&format!("{}.zip", archive.text));
         if &*call.program == "zip" {
             if !text::base_name(&archive.text).contains('.') {
-                self.touch(Write, &suffixed, false);
+                self.touch(Write, &suffixed);
             }
-            for file in call.args().skip(1).filter(|_| call.has("-m")) {
-                self.touch(Delete, file, self.is_recursive());
+            if call.has("-m") {
+                for file in call.args().skip(1) {
+                    self.touch_to_depth(Delete, file, self.depth());
+                }
             }
             return;
         }
         if !archive.text.ends_with(".zip") {
-            self.read(&suffixed, false);
+            self.read(&suffixed);
         }
         // It fills the folder as a copy would. `-d .` says no more of which files than no flag does.
         if let Some(folder) = call.value("-d").filter(|folder| !folder.is(".") && !folder.is("./")) {
-            self.touch(Write, folder, true);
+            self.touch_to_depth(Write, folder, Depth::Recursive);
         }
     }
 }

@@ -13,6 +13,8 @@ enum Token<'a> {
     Word(&'a str),
     Text(&'a str),
     Regex,
+    /// `||`, which is no pipe.
+    Or,
     Symbol(char),
 }
 
@@ -22,7 +24,8 @@ impl Job<'_, '_> {
         let mut operands = call.args();
         let program = if call.has_role(Role::First) { None } else { operands.next() };
         for program in program.into_iter().chain(call.values("-e")) {
-            match if super::is_scannable(&program.text) { tokens(&program.text) } else { None } {
+            let tokens = if super::is_scannable(&program.text) { tokens(&program.text) } else { None };
+            match tokens {
                 Some(tokens) => self.awk_program(&tokens, program),
                 None if text::is_many(&program.text) => {
                     self.raise(Nature::Program);
@@ -38,10 +41,10 @@ impl Job<'_, '_> {
                 self.raise(Nature::Program);
             }
             if !is_assignment || text::spills(&file.text) {
-                self.read(file, false);
+                self.read(file);
             }
             if !is_assignment && call.value("-i").is_some_and(|library| library.text.starts_with("inplace")) {
-                self.touch(AccessKind::Write, file, false);
+                self.touch(AccessKind::Write, file);
             }
         }
     }
@@ -59,20 +62,20 @@ impl Job<'_, '_> {
                 (Symbol('('), Some(open)) => *open += 1,
                 (Symbol(')'), Some(open)) => *open = open.saturating_sub(1),
                 (Symbol(';' | '}'), _) => printing = None,
-                (Symbol('\n'), Some(0)) if !matches!(previous, Symbol(',' | '&' | 'o' | '?' | ':' | '\n')) => {
+                (Symbol('\n'), Some(0)) if !matches!(previous, Token::Or | Symbol(',' | '&' | '?' | ':' | '\n')) => {
                     printing = None
                 }
                 (Symbol('>'), Some(0)) => match after {
                     [Text(stream @ ("/dev/stderr" | "/dev/stdout")), Symbol(';' | '}' | '\n'), ..] => {
-                        self.touch(AccessKind::Write, &program.with(stream), false)
+                        self.touch(AccessKind::Write, &program.with(stream))
                     }
                     [Symbol('>'), ..] => {}
                     [Text(file), Symbol(';' | '}' | '\n'), ..] if !file.contains('\\') => {
-                        self.touch(AccessKind::Write, &program.with(file), false);
+                        self.touch(AccessKind::Write, &program.with(file));
                         reaches_out = true;
                     }
                     _ => {
-                        self.touch(AccessKind::Write, &super::unknown(program), false);
+                        self.touch(AccessKind::Write, &super::unknown(program));
                         reaches_out = true;
                     }
                 },
@@ -90,7 +93,7 @@ impl Job<'_, '_> {
                 },
                 (Word("getline"), _) => {
                     if let [Symbol('<'), Text(file), ..] | [_, Symbol('<'), Text(file), ..] = after {
-                        self.touch(AccessKind::Read, &program.with(file), false);
+                        self.touch(AccessKind::Read, &program.with(file));
                     }
                     reaches_out = !matches!(
                         after,
@@ -108,8 +111,10 @@ impl Job<'_, '_> {
     }
 
     fn awk_runs(&mut self, line: Option<&str>, program: &Arg) {
-        let line = line.map(|line| line.replace("\\\"", "\"").replace('\\', text::ANY));
-        self.helper(&line.map_or_else(|| super::unknown(program), |line| program.with(&line)));
+        match line {
+            Some(line) => self.helper(&program.with(&line.replace("\\\"", "\"").replace('\\', text::ANY))),
+            None => self.helper(&super::unknown(program)),
+        }
     }
 }
 
@@ -119,9 +124,9 @@ fn starts_expression(tokens: &[Token<'_>], index: usize) -> bool {
 }
 
 /// `None` if versions of awk may disagree on where a string or a regular expression is.
-/// `||` becomes the symbol `o`.
 fn tokens(program: &str) -> Option<Vec<Token<'_>>> {
-    let (mut tokens, mut rest) = (Vec::new(), program);
+    let mut tokens = Vec::new();
+    let mut rest = program;
     // For each open parenthesis, whether it holds the condition of a statement.
     let mut conditions = Vec::new();
     let mut closed_condition = false;
@@ -132,8 +137,11 @@ fn tokens(program: &str) -> Option<Vec<Token<'_>>> {
             ' ' | '\t' | '\r' => (None, after),
             '\\' => (None, after.strip_prefix('\n')?),
             '#' => (None, after.trim_start_matches(|c| c != '\n')),
-            '"' => quoted(after, '"').map(|(text, next)| (Some(Token::Text(text)), next))?,
-            '|' if after.starts_with('|') => (Some(Token::Symbol('o')), after.get(1..)?),
+            '"' => {
+                let (text, next) = quoted(after, '"')?;
+                (Some(Token::Text(text)), next)
+            }
+            '|' if after.starts_with('|') => (Some(Token::Or), after.get(1..)?),
             '/' => match tokens.as_slice() {
                 [.., Token::Symbol(')')] if closed_condition => return None,
                 [.., Token::Symbol('+'), Token::Symbol('+')] | [.., Token::Symbol('-'), Token::Symbol('-')] => {
@@ -173,10 +181,13 @@ fn tokens(program: &str) -> Option<Vec<Token<'_>>> {
 
 /// The text up to `closer`, and what follows it.
 fn quoted(text: &str, closer: char) -> Option<(&str, &str)> {
-    let (mut chars, mut open_brackets) = (text.char_indices(), 0_usize);
+    let mut chars = text.char_indices();
+    let mut open_brackets = 0_usize;
     loop {
         match chars.next()? {
-            (_, '\\') => drop(chars.next()?),
+            (_, '\\') => {
+                chars.next()?;
+            }
             (_, '\n') => return None,
             // Some versions end a regular expression at a `/` in brackets, and others do not.
             (_, c) if c == closer && open_brackets > 0 => return None,
@@ -184,8 +195,12 @@ fn quoted(text: &str, closer: char) -> Option<(&str, &str)> {
             (at, '[') if closer == '/' && (open_brackets == 0 || text.get(at..)?.starts_with("[:")) => {
                 open_brackets += 1;
                 let body = text.get(at + 1..)?;
-                let literal = ["]", "^]"].into_iter().find(|start| body.starts_with(start));
-                chars.by_ref().take(literal.map_or(0, str::len)).for_each(drop);
+                // A `]` that comes first is an ordinary character.
+                if body.starts_with(']') {
+                    chars.next();
+                } else if body.starts_with("^]") {
+                    chars.nth(1);
+                }
             }
             (_, ']') => open_brackets = open_brackets.saturating_sub(1),
             _ => {}

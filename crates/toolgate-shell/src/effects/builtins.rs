@@ -7,6 +7,19 @@ use crate::text::{self, ANY, Arg, UNKNOWN};
 use crate::walk::{Content, Fact, ITEM_COST, Outcome, State};
 use crate::{AccessKind, Nature, path, syntax};
 
+const HARMLESS_OPTIONS: [&str; 10] = [
+    "errexit",
+    "nounset",
+    "pipefail",
+    "xtrace",
+    "verbose",
+    "noclobber",
+    "errtrace",
+    "inherit_errexit",
+    "globstar",
+    "failglob",
+];
+
 /// Whether `operator` asks `test` about the file that follows.
 pub(crate) fn tests_file(operator: &str) -> bool {
     matches!(operator.as_bytes(), [b'-', letter] if b"bcdefghkprsuwxGLNOS".contains(letter))
@@ -16,8 +29,7 @@ pub(crate) fn tests_file(operator: &str) -> bool {
 ///
 /// `nullglob` is none of them: `grep -r x *.c` may lose its last word, and search everything.
 pub(super) fn is_harmless_option(name: &str) -> bool {
-    let harmless = "errexit nounset pipefail xtrace verbose noclobber errtrace inherit_errexit globstar failglob";
-    harmless.split(' ').any(|option| option == name)
+    HARMLESS_OPTIONS.contains(&name)
 }
 
 impl Job<'_, '_> {
@@ -47,7 +59,8 @@ impl Job<'_, '_> {
     }
 
     fn change_dir(&mut self) {
-        let (call, before) = (self.call, self.state.clone());
+        let call = self.call;
+        let before = self.state.clone();
         let args: Vec<&Arg> = call.args().collect();
         let is_plain = call.flags.iter().all(|flag| *flag.name == *"-L") && !before.has(Fact::Setting, "globs");
         let searches = before.has(Fact::Variable, "CDPATH") || before.has(Fact::Variable, "cdpath");
@@ -79,10 +92,11 @@ impl Job<'_, '_> {
         // The shell may outlive the line, so where it goes must be somewhere that it may look.
         if let Some(word) = call.words.last() {
             let first = self.accesses.len();
-            let dirs = after.dirs.iter().map(|dir| word.with(dir));
-            dirs.for_each(|dir| self.touch(AccessKind::Read, &dir, false));
+            for dir in after.dirs.iter() {
+                self.touch(AccessKind::Read, &word.with(dir));
+            }
             self.accesses.dedup();
-            self.accesses.iter_mut().skip(first + 1).for_each(|access| access.is_alternative = true);
+            self.mark_alternatives(first + 1);
         }
         self.outcome = Some(Outcome { succeeded: after, failed: before, output: Content::Unknown });
     }
@@ -103,17 +117,16 @@ impl Job<'_, '_> {
             self.output = Content::Text(format!("{line}\n").into());
         }
         // A glob lists a directory.
-        words.iter().filter(|word| text::has_wildcard(&word.text)).for_each(|word| {
+        for word in words.iter().filter(|word| text::has_wildcard(&word.text)) {
             let listed = word.text.split(text::is_mark).next().unwrap_or_default();
             if listed.contains('/') || word.text.starts_with(text::HOME) {
-                self.touch(AccessKind::Read, word, false);
+                self.touch(AccessKind::Read, word);
             }
-        });
+        }
     }
 
     fn eval(&mut self) {
-        let words = self.call.tail();
-        let words = words.split_first().filter(|(first, _)| first.is("--")).map_or(words, |pair| pair.1);
+        let words = after_dashes(self.call.tail());
         self.shape.breadth = Breadth::Never;
         self.outcome = Some(self.run_line(&joined(words), 1));
     }
@@ -131,7 +144,7 @@ impl Job<'_, '_> {
                 return self.opaque(word);
             }
             if let Some(file) = next.filter(|next| tests_file(&word.text) && !is_binary(next)) {
-                self.touch(AccessKind::Read, file, false);
+                self.touch(AccessKind::Read, file);
             }
         }
     }
@@ -176,26 +189,27 @@ impl Job<'_, '_> {
             after.forget(|name| name == "pipefail");
             after.set(Fact::Setting, "globs", "");
             self.raise(Nature::Program);
-            if let Some(option) = self.call.args().next().filter(|_| self.call.has("-o")) {
+            if self.call.has("-o")
+                && let Some(option) = self.call.args().next()
+            {
                 self.opaque(option);
             }
         }
     }
 
     fn source(&mut self, after: &mut State) {
-        let call = self.call;
-        let skipped = usize::from(call.tail().first().is_some_and(|first| first.is("--")));
-        let words = call.tail().get(skipped..).unwrap_or_default();
+        let words = after_dashes(self.call.tail());
+        let through_file = self.call.words.len() - words.len() + 1;
         self.raise(Nature::Program);
         match words.first() {
             Some(file) if file.is("/dev/stdin") => self.code_from_input(),
             Some(file) if path::is_input(&file.text) => self.code_from_pipe(file),
             _ => {
-                self.shape.breadth = if words.is_empty() { Breadth::Never } else { Breadth::Stem(2 + skipped) };
+                self.shape.breadth = if words.is_empty() { Breadth::Never } else { Breadth::Stem(through_file) };
                 self.script_file(words);
             }
         }
-        after.forget(|_| true);
+        after.forget_all();
     }
 
     /// `alias`, `hash -p` and `enable` give a name another meaning.
@@ -223,7 +237,7 @@ impl Job<'_, '_> {
             return;
         };
         let before = self.state.clone();
-        self.state.forget(|_| true);
+        self.state.forget_all();
         self.state.doubt_dir();
         self.scope = self.scope.aside();
         let after = self.run_line(handler, 1).either();
@@ -237,15 +251,21 @@ impl Job<'_, '_> {
 
     fn leave(&mut self, after: &mut State) {
         let call = self.call;
-        let is_failure = |code: &Arg| code.text.parse::<u8>().is_ok_and(|code| code > 0);
+
         if &*call.program == "exit" {
-            self.walker.may_end_early |= !matches!(call.tail(), [code] if is_failure(code));
+            self.walker.may_end_early |= !matches!(call.tail(), [code] if text::is_failure_status(&code.text));
             // With two operands it complains and goes on.
             after.is_reachable &= call.tail().len() > 1 || call.tail().iter().any(|code| text::has_marks(&code.text));
         } else {
             self.walker.may_end_early |= &*call.program == "return";
-            let earlier = self.walker.jumps.take();
-            self.walker.jumps = Some(earlier.iter().fold(after.clone(), State::merge));
+            self.walker.jumps = Some(self.walker.merge_jumps(after.clone()));
         }
+    }
+}
+
+fn after_dashes(words: &[Arg]) -> &[Arg] {
+    match words {
+        [first, rest @ ..] if first.is("--") => rest,
+        _ => words,
     }
 }

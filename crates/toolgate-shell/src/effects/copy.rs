@@ -2,9 +2,11 @@
 
 use super::Job;
 use crate::AccessKind::{Delete, Mention, Read, Write};
+use crate::command::Depth;
+use crate::path::is_entry;
 use crate::table::Reader;
 use crate::text::{self, Arg, STAR};
-use crate::walk::{Placed, Placement, is_entry};
+use crate::walk::{Placed, Placement};
 use crate::{AccessKind, path};
 
 impl Job<'_, '_> {
@@ -16,27 +18,35 @@ impl Job<'_, '_> {
         if is_sync {
             self.ssh_options();
         } else if &*call.program == "install" {
-            call.values("-m").for_each(|mode| self.mode(mode));
+            for mode in call.values("-m") {
+                self.mode(mode);
+            }
             if call.has("-d") || call.has("-D") {
-                call.values("-t").chain(call.args()).for_each(|path| self.make_parents(path));
+                for path in call.values("-t").chain(call.args()) {
+                    self.make_parents(path);
+                }
             }
             if call.has("-d") {
-                return sources.iter().for_each(|dir| self.touch(Write, dir, false));
+                for dir in sources {
+                    self.touch(Write, dir);
+                }
+                return;
             }
         }
-        let into = call.value("-t").filter(|_| !is_sync);
+        let into = if is_sync { None } else { call.value("-t") };
         let here = sources.first().map(|first| first.with("."));
         let destination = match into {
             Some(dir) => Some(dir),
             None if sources.len() > 1 => sources.pop(),
-            None => here.as_ref().filter(|_| reader == Reader::Link),
+            None if reader == Reader::Link => here.as_ref(),
+            None => None,
         };
         let Some(destination) = destination else {
             // One glob may be both the sources and the destination.
             for only in sources {
-                self.touch(Read, only, false);
+                self.touch(Read, only);
                 if text::is_many(&only.text) {
-                    self.touch(if reader == Reader::Move { Delete } else { Write }, only, true);
+                    self.touch_to_depth(if reader == Reader::Move { Delete } else { Write }, only, Depth::Recursive);
                 }
             }
             return;
@@ -47,7 +57,7 @@ impl Job<'_, '_> {
             && into.is_none()
             && (text::is_many(&destination.text) || call.operands.last().is_some_and(|last| last.is_doubtful))
         {
-            self.touch(Mention, last, false);
+            self.touch(Mention, last);
         }
         let is_remote = is_sync && self.remote(destination);
         let is_file = !is_sync && call.has("-T");
@@ -59,21 +69,23 @@ impl Job<'_, '_> {
                 || destination.text.ends_with(['/', text::HOME, text::START])
                 || matches!(text::base_name(&destination.text), "." | ".."));
         // A symbolic link to a folder brings all that the folder holds.
-        let recursive = self.is_recursive() || self.makes_symbolic_link(reader);
+        let depth = if self.makes_symbolic_link(reader) { Depth::Recursive } else { self.depth() };
         let mut placements = Vec::new();
         if is_sync && !is_remote && call.flags.iter().any(|flag| flag.name.starts_with("--delete")) {
-            self.touch(Delete, destination, true);
+            self.touch_to_depth(Delete, destination, Depth::Recursive);
         }
         let is_alone = sources.len() == 1 && into.is_none() && !keeps_parents;
         for source in sources {
             if !(is_sync && self.remote(source)) {
-                self.copy_source(reader, source, destination, is_directory);
+                let folder = if is_directory { &destination.text } else { path::parent(&destination.text) };
+                self.copy_source(reader, source, folder);
             }
             let name = match text::base_name(&source.text) {
                 _ if keeps_parents => source.text.trim_start_matches('/'),
                 _ if is_sync && source.text.ends_with('/') => ".",
                 ".." => ".",
-                name => name.rsplit(':').next().filter(|_| is_sync).unwrap_or(name),
+                name if is_sync => name.rsplit(':').next().unwrap_or(name),
+                name => name,
             };
             // The name of the home or starting directory is not known.
             let name = if name.starts_with([text::HOME, text::START]) { &text::STAR.to_string() } else { name };
@@ -84,14 +96,14 @@ impl Job<'_, '_> {
             let inside = path::join(&destination.text, &name).replacen("/./", "/", 1);
             let first = self.accesses.len();
             let written = if is_directory { destination.with(&inside) } else { destination.clone() };
-            self.touch(Write, &written, recursive);
+            self.touch_to_depth(Write, &written, depth);
             self.back_up(Write, &written);
             placements.extend(self.placements(reader, source, &written.text, 1));
             // The destination may be a folder that exists already.
             if !is_directory && !is_file && !path::is_stream(&destination.text) {
                 // A mention of a glob stands only for the files that are there already.
                 let kind = if text::has_wildcard(&inside) { Write } else { Mention };
-                self.touch(kind, &destination.with(&inside), recursive);
+                self.touch_to_depth(kind, &destination.with(&inside), depth);
                 self.back_up(kind, &destination.with(&inside));
                 // If it is most likely no folder, only a path that goes through it by name counts.
                 let is_unlikely = self.makes_symbolic_link(reader) || !path::may_be_folder(&destination.text);
@@ -99,11 +111,13 @@ impl Job<'_, '_> {
             }
             self.keep_hidden_names(first, source);
             if is_directory && name != "." && self.may_fill(source, destination, is_alone) {
-                self.touch(Mention, destination, true);
+                self.touch_to_depth(Mention, destination, Depth::Recursive);
                 placements.extend(self.placements(reader, source, &destination.text, 1));
             }
         }
-        placements.into_iter().for_each(|placement| self.walker.place(placement));
+        for placement in placements {
+            self.walker.place(placement);
+        }
     }
 
     /// Whether what `source` holds may land right in a destination that is written as a folder.
@@ -134,9 +148,9 @@ impl Job<'_, '_> {
         }
         let name = file.text.trim_end_matches('/');
         let suffix = call.value("-S").map_or("~", |suffix| &suffix.text);
-        self.touch(kind, &file.with(&format!("{name}{suffix}")), self.is_recursive());
+        self.touch_to_depth(kind, &file.with(&format!("{name}{suffix}")), self.depth());
         if call.value("--backup").is_some() {
-            self.touch(kind, &file.with(&format!("{name}.~{}~", text::NUMBER)), self.is_recursive());
+            self.touch_to_depth(kind, &file.with(&format!("{name}.~{}~", text::NUMBER)), self.depth());
         }
     }
 
@@ -145,16 +159,19 @@ impl Job<'_, '_> {
         let call = self.call;
         let keeps_links =
             self.is_recursive() || reader == Reader::Link || ["-P", "-d", "-l"].iter().any(|f| call.has(f));
-        let placed = match self.makes_symbolic_link(reader) {
-            true => Placed::Link,
-            false if keeps_links => Placed::Tree,
-            false => return Vec::new(),
+        let placed = if self.makes_symbolic_link(reader) {
+            Placed::Link
+        } else if keeps_links {
+            Placed::Tree
+        } else {
+            return Vec::new();
         };
         let is_relative_to_link = placed == Placed::Link && reader == Reader::Link && !call.has("-r");
         let source =
             if is_relative_to_link { path::join(path::parent(written), &source.text) } else { source.text.to_string() };
         let from = |dir: &String| {
-            let (written, source) = (path::join(dir, written), path::join(dir, &source));
+            let written = path::join(dir, written);
+            let source = path::join(dir, &source);
             let segments = written.rsplit('/').filter(|segment| !matches!(*segment, "" | "."));
             let mut names: Vec<String> =
                 segments.take(count).take_while(|name| is_entry(name)).map(String::from).collect();
@@ -169,13 +186,14 @@ impl Job<'_, '_> {
         self.state.dirs.iter().map(from).filter(|placement| !text::has_unknown(&placement.source)).collect()
     }
 
-    fn copy_source(&mut self, reader: Reader, source: &Arg, destination: &Arg, is_directory: bool) {
+    /// What happens to `source` as it is carried into `folder`.
+    fn copy_source(&mut self, reader: Reader, source: &Arg, folder: &str) {
         let call = self.call;
         let links = reader == Reader::Link || (&*call.program == "cp" && (call.has("-l") || call.has("-s")));
         if !links {
-            self.touch(Read, source, self.is_recursive());
+            self.touch_to_depth(Read, source, self.depth());
             if reader == Reader::Move || call.has("--remove-source-files") {
-                self.touch(Delete, source, true);
+                self.touch_to_depth(Delete, source, Depth::Recursive);
             }
             return;
         }
@@ -183,10 +201,9 @@ impl Job<'_, '_> {
         // resolved from the directory that holds it.
         let mut target = source.clone();
         if reader == Reader::Link && call.has("-s") && !call.has("-r") {
-            let holder = if is_directory { &destination.text } else { path::parent(&destination.text) };
-            target = source.with(&path::join(holder, &source.text));
+            target = source.with(&path::join(folder, &source.text));
         }
-        self.touch(Read, &target, true);
-        self.touch(Write, &target, true);
+        self.touch_to_depth(Read, &target, Depth::Recursive);
+        self.touch_to_depth(Write, &target, Depth::Recursive);
     }
 }

@@ -86,7 +86,7 @@ impl Job<'_, '_> {
         let first = self.accesses.len();
         for root in roots {
             if !self.walker.is_spent() {
-                self.touch(AccessKind::Read, &pattern.with(&path::join(root, &format!("{DEEP}/{names}"))), false);
+                self.touch(AccessKind::Read, &pattern.with(&path::join(root, &format!("{DEEP}/{names}"))));
             }
         }
         for access in self.accesses.iter_mut().skip(first) {
@@ -102,7 +102,8 @@ fn names_of_type(name: &str) -> Vec<String> {
 
 /// `[pP][eE][mM]` for `pem`. Within a class, the other case is added to it.
 pub(super) fn in_either_case(pattern: &str) -> String {
-    let (mut both, mut class) = (String::new(), None::<String>);
+    let mut both = String::new();
+    let mut class: Option<String> = None;
     for c in pattern.chars() {
         match (c, &mut class) {
             (']', Some(body)) if body.starts_with(['!', '^']) => {

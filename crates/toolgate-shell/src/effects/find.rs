@@ -2,7 +2,7 @@
 
 use super::filters::in_either_case;
 use super::{Job, unknown};
-use crate::command::Breadth;
+use crate::command::{Breadth, Depth};
 use crate::text::{self, Arg, DEEP, STAR};
 use crate::walk::Content;
 use crate::{AccessKind, Glob, Nature, path};
@@ -31,12 +31,21 @@ struct Filter {
     stops_links: bool,
     /// Whether an alternative outside all parentheses lets a link through.
     passed_links: bool,
+    /// Whether a test keeps the directories that it starts from from getting this far.
+    skips_roots: bool,
 }
 
 impl Filter {
     fn new() -> Self {
         let whole = Group { outer: None, earlier: Some(Vec::new()), is_negated: false };
-        Self { names: None, groups: vec![whole], is_negated: false, stops_links: false, passed_links: false }
+        Self {
+            names: None,
+            groups: vec![whole],
+            is_negated: false,
+            stops_links: false,
+            passed_links: false,
+            skips_roots: false,
+        }
     }
 
     /// Returns false if `word` is not an operator.
@@ -104,24 +113,30 @@ fn name_pattern(test: &str, value: &str) -> Option<String> {
     is_simple.then(|| text::wildcards(&in_either_case(value)))
 }
 
-/// The paths beneath `roots` that have one of `names`.
-fn paths(roots: &[Arg], names: &Names, skips_roots: bool) -> Vec<String> {
+/// The paths beneath `roots` that get as far as `filter` has come.
+fn paths(roots: &[Arg], filter: &Filter) -> Vec<String> {
     if roots.len() > MAX_PATTERNS {
         return vec![text::ANY.into()];
     }
     let any = [STAR.to_string()];
     let mut paths = Vec::new();
     for root in roots {
-        let names = names.as_deref().unwrap_or(&any);
+        let names = filter.names.as_deref().unwrap_or(&any);
         let own = text::base_name(&root.text);
-        let fits = |name: &String| Glob::parse(&text::to_glob(name)).is_ok_and(|glob| glob.matches(own, false));
+        let fits = |name: &String| Glob::parse(&text::to_glob(name)).is_ok_and(|glob| glob.matches_same_case(own));
         let is_directory = matches!(own, "" | "." | "..") || root.text.ends_with(['/', text::START, text::HOME]);
-        if !(skips_roots && is_directory) && (text::has_wildcard(own) || names.iter().any(fits)) {
+        if !(filter.skips_roots && is_directory) && (text::has_wildcard(own) || names.iter().any(fits)) {
             paths.push(root.text.to_string());
         }
         paths.extend(names.iter().map(|name| path::join(&root.text, &format!("{DEEP}/{name}"))));
     }
     paths
+}
+
+/// What a word of the expression does to the output.
+enum Action {
+    PrintsPaths,
+    Other,
 }
 
 impl Job<'_, '_> {
@@ -143,68 +158,77 @@ impl Job<'_, '_> {
         if roots.iter().any(|root| text::may_hide_flag(&root.text)) {
             self.raise(Nature::Program);
         }
-        let (mut filter, mut printed, mut has_action) = (Filter::new(), Some(Vec::new()), false);
+        let mut filter = Filter::new();
+        let mut printed = Some(Vec::new());
+        let mut has_action = false;
         // Without alternatives, `-type f` anywhere earlier rules out a directory that it starts from.
         let has_alternatives = call.tail().iter().any(|word| matches!(&*word.text, "-o" | "-or" | "," | "("));
-        let mut skips_roots = false;
+
         while let Some(word) = call.words.get(next) {
             next += 1;
             if filter.operator(&word.text) {
                 continue;
             }
             let arity = self.find_arity(word);
-            let value = call.words.get(next).filter(|_| arity > 0);
+            let value = if arity > 0 { call.words.get(next) } else { None };
             next += arity;
-            let mut prints = None;
+            let mut action = None;
             match (&*word.text, value) {
                 ("-type", Some(kind)) => {
-                    skips_roots |= kind.is("f") && !filter.is_negated && !has_alternatives;
+                    filter.skips_roots |= kind.is("f") && !filter.is_negated && !has_alternatives;
                     filter.test_type(kind);
                 }
-                ("-mindepth", Some(depth)) => skips_roots |= depth.text.parse::<u8>().is_ok_and(|depth| depth > 0),
-                ("-print" | "-print0", _) => prints = Some(Some(self.found(&roots, &filter, skips_roots))),
-                ("-printf" | "-ls", _) => prints = Some(None),
+                ("-mindepth", Some(depth)) => {
+                    filter.skips_roots |= depth.text.parse::<u8>().is_ok_and(|depth| depth > 0)
+                }
+                ("-print" | "-print0", _) => action = Some(Action::PrintsPaths),
+                ("-printf" | "-ls", _) => action = Some(Action::Other),
                 ("-fprint" | "-fprint0" | "-fprintf" | "-fls", Some(file)) => {
-                    self.touch(AccessKind::Write, file, false);
-                    prints = Some(None);
+                    self.touch(AccessKind::Write, file);
+                    action = Some(Action::Other);
                 }
                 ("-files0-from", Some(file)) => {
-                    self.read(file, false);
+                    self.read(file);
                     roots.push(unknown(file));
                 }
                 ("-delete", _) => {
-                    self.find_delete(&roots, &filter, skips_roots, word);
-                    prints = Some(None);
+                    self.find_delete(&roots, &filter, word);
+                    action = Some(Action::Other);
                 }
                 ("-exec" | "-ok" | "-execdir" | "-okdir", _) => {
-                    let paths = self.found(&roots, &filter, skips_roots);
+                    let paths = self.found(&roots, &filter);
                     next = self.find_exec(word, next, &paths);
-                    prints = Some(None);
+                    action = Some(Action::Other);
                 }
                 // After an option that the table lacks, as in `find -d dir`, this is where it starts.
                 _ if is_root(&word) => roots.push(word.clone()),
                 _ => {}
             }
-            if let Some(lines) = prints {
-                (printed, has_action) = (union(printed, lines), true);
+            has_action |= action.is_some();
+            match action {
+                Some(Action::PrintsPaths) => printed = union(printed, Some(self.found(&roots, &filter))),
+                Some(Action::Other) => printed = None,
+                None => {}
             }
             filter.test(value.and_then(|value| name_pattern(&word.text, &value.text)));
             if !self.walker.spend(filter.names.iter().flatten().map(String::len).sum::<usize>() + 16 * roots.len()) {
                 return;
             }
         }
-        roots.iter().for_each(|root| self.touch(AccessKind::Read, root, false));
+        for root in &roots {
+            self.touch(AccessKind::Read, root);
+        }
         if !has_action {
             filter.close();
             filter.stops_links &= !filter.passed_links;
-            printed = Some(self.found(&roots, &filter, skips_roots));
+            printed = Some(self.found(&roots, &filter));
         }
         self.output = printed.map_or(Content::Unknown, |lines| Content::Lines(lines.into()));
     }
 
     /// The paths that get as far as `filter` has come.
-    fn found(&mut self, roots: &[Arg], filter: &Filter, skips_roots: bool) -> Vec<String> {
-        let paths = paths(roots, &filter.names, skips_roots);
+    fn found(&mut self, roots: &[Arg], filter: &Filter) -> Vec<String> {
+        let paths = paths(roots, filter);
         if !filter.stops_links || self.call.tail().iter().any(|word| word.is("-L") || word.is("-follow")) {
             return paths;
         }
@@ -228,18 +252,20 @@ impl Job<'_, '_> {
         }
     }
 
-    fn find_delete(&mut self, roots: &[Arg], filter: &Filter, skips_roots: bool, word: &Arg) {
-        for path in self.found(roots, filter, skips_roots) {
-            self.touch(AccessKind::Delete, &word.with(&path), false);
+    fn find_delete(&mut self, roots: &[Arg], filter: &Filter, word: &Arg) {
+        for path in self.found(roots, filter) {
+            self.touch(AccessKind::Delete, &word.with(&path));
         }
-        if filter.names.is_none() && !skips_roots {
-            roots.iter().for_each(|root| self.touch(AccessKind::Delete, root, true));
+        if filter.names.is_none() && !filter.skips_roots {
+            for root in roots {
+                self.touch_to_depth(AccessKind::Delete, root, Depth::Recursive);
+            }
         }
     }
 
     /// Returns the place of the word after the command.
     fn find_exec(&mut self, action: &Arg, start: usize, paths: &[String]) -> usize {
-        let rest = self.call.words.get(start..).unwrap_or_default();
+        let rest = self.call.words_from(start);
         let ends = |(index, word): &(usize, &Arg)| {
             word.is(";") || (word.is("+") && rest.get(index.wrapping_sub(1)).is_some_and(|w| w.text.contains("{}")))
         };
@@ -278,15 +304,17 @@ impl Job<'_, '_> {
             return;
         };
         let start = flag.words.start + 1;
-        let rest = call.words.get(start..).unwrap_or_default();
+        let rest = call.words_from(start);
         let mut command: Vec<Arg> = rest.iter().take_while(|word| !word.is(";")).cloned().collect();
         let Some(first) = call.words.get(flag.words.start) else { return };
         if command.len() < rest.len() || flag.value.is_some() {
             self.opaque(first);
         }
         for word in &mut command {
-            let text =
-                ["{/}", "{//}", "{.}", "{/.}"].iter().fold(word.text.to_string(), |text, p| text.replace(p, "{}"));
+            let mut text = word.text.to_string();
+            for placeholder in ["{/}", "{//}", "{.}", "{/.}"] {
+                text = text.replace(placeholder, "{}");
+            }
             *word = word.with(&text);
         }
         if !command.iter().any(|word| word.text.contains("{}")) {

@@ -2,8 +2,8 @@
 
 use super::Job;
 use crate::AccessKind::{Delete, Write};
+use crate::path::is_entry;
 use crate::text::{self, Arg};
-use crate::walk::is_entry;
 
 impl Job<'_, '_> {
     pub(super) fn folders(&mut self) {
@@ -21,7 +21,7 @@ impl Job<'_, '_> {
     pub(super) fn make_parents(&mut self, path: &Arg) {
         for (folder, rest) in parents(&path.text) {
             if rest.split('/').find(|segment| !matches!(*segment, "" | ".")) == Some("..") && !self.walker.is_spent() {
-                self.touch(Write, &path.with(folder), false);
+                self.touch(Write, &path.with(folder));
             }
         }
     }
@@ -29,7 +29,7 @@ impl Job<'_, '_> {
     fn remove_parents(&mut self, path: &Arg) {
         for (folder, _) in parents(&path.text) {
             if !self.walker.is_spent() {
-                self.touch(Delete, &path.with(folder), false);
+                self.touch(Delete, &path.with(folder));
             }
         }
     }

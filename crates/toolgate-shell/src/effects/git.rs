@@ -2,7 +2,7 @@
 
 use super::{Job, unknown};
 use crate::call::Call;
-use crate::command::Breadth;
+use crate::command::{Breadth, Depth};
 use crate::table::{Kind, Reader, Role, variables};
 use crate::text::{self, Arg, DEEP, START};
 use crate::{AccessKind, Nature, Target};
@@ -35,7 +35,7 @@ impl Job<'_, '_> {
         if self.leaf.kind == Kind::Transparent
             && !self.accesses.iter().any(|a| a.target == here && here != Target::Unknown)
         {
-            self.touch_implied(AccessKind::Read, ".", false);
+            self.touch_implied(AccessKind::Read, ".", Depth::Shallow);
         }
     }
 
@@ -45,21 +45,32 @@ impl Job<'_, '_> {
         let leaves =
             |path: &&Arg| crate::path::is_absolute(&path.text) || path.text.split('/').any(|part| part == "..");
         if paths.len() == 2 && paths.iter().any(leaves) && !self.call.has_role(Role::Recursive) {
-            paths.iter().for_each(|path| self.read(path, true));
+            for path in paths {
+                self.read_to_depth(path, Depth::Recursive);
+            }
         }
     }
 
     /// `+main` forces, `:old` deletes and `HEAD:main` pushes to `main`, with no word that says so.
     fn git_refspecs(&mut self, start: usize) {
-        let (mut flags, mut branches) = (Vec::new(), Vec::new());
+        let mut flags = Vec::new();
+        let mut branches = Vec::new();
         for refspec in self.call.args().skip(1) {
             let text = refspec.text.trim_start_matches('+');
-            flags.extend(refspec.text.starts_with('+').then(|| refspec.with("--force")));
-            flags.extend((text.len() > 1 && text.starts_with(':')).then(|| refspec.with("--delete")));
+            if refspec.text.starts_with('+') {
+                flags.push(refspec.with("--force"));
+            }
+            if text.len() > 1 && text.starts_with(':') {
+                flags.push(refspec.with("--delete"));
+            }
             let branch = text.rsplit(':').next().unwrap_or(text).trim_start_matches("refs/heads/");
-            branches.extend((!refspec.is(branch)).then(|| refspec.with(branch)));
+            if !refspec.is(branch) {
+                branches.push(refspec.with(branch));
+            }
         }
-        if let Some((head, tail)) = self.call.words.split_at_checked(start + 1).filter(|_| !branches.is_empty()) {
+        if !branches.is_empty()
+            && let Some((head, tail)) = self.call.words.split_at_checked(start + 1)
+        {
             let (call, _) = Call::read([head, &flags, tail, &branches].concat(), self.walker.programs);
             self.shape.stands_for.push(call.into());
         }
@@ -79,7 +90,7 @@ impl Job<'_, '_> {
             None if call.has("--system") => "/etc/gitconfig".to_owned(),
             None => ".git/config".to_owned(),
         };
-        self.touch(AccessKind::Write, &key.with(&file), false);
+        self.touch(AccessKind::Write, &key.with(&file));
     }
 
     fn git_setting(&mut self, setting: &Arg, start: usize) {
@@ -97,11 +108,21 @@ impl Job<'_, '_> {
             self.opaque(setting);
         } else if let Some(alias) = key.strip_prefix("alias.") {
             let is_used = call.words.get(start).is_some_and(|word| word.text.eq_ignore_ascii_case(alias));
-            let rest = call.words.get(start + 1..).filter(|_| is_used).unwrap_or_default();
-            let quoted: String = rest.iter().map(|word| format!(" '{}'", word.text.replace('\'', "'\\''"))).collect();
-            let line = shell.map_or_else(|| format!("git {value}{quoted}"), |line| format!("{line}{quoted}"));
-            // An alias may lead to another, whose arguments are then not known here.
-            self.helper(&setting.with(&if is_used { line } else { format!("{line} {}", text::SPILL) }));
+            let mut line = match shell {
+                Some(line) => line.to_owned(),
+                None => format!("git {value}"),
+            };
+            if is_used {
+                for word in call.words_from(start + 1) {
+                    line.push(' ');
+                    line.push_str(&text::single_quoted(&word.text));
+                }
+            } else {
+                // An alias may lead to another, whose arguments are then not known here.
+                line.push(' ');
+                line.push(text::SPILL);
+            }
+            self.helper(&setting.with(&line));
         } else if shell.is_some() || variables::is_command_setting(&key) {
             self.helper(&setting.with(shell.unwrap_or(value)));
         } else if key.starts_with("remote.") && (key.ends_with(".push") || key.ends_with(".mirror")) {
@@ -111,33 +132,33 @@ impl Job<'_, '_> {
     }
 
     /// `HEAD~2`, `src/a.rs`, `HEAD:src/a.rs` or `'*.rs'`. A revision passes for a harmless path.
-    pub(super) fn revision(&mut self, arg: &Arg, recursive: bool) {
+    pub(super) fn revision(&mut self, arg: &Arg, depth: Depth) {
         let text = &*arg.text;
         // Under `--no-index`, a colon is part of the name.
         if self.call.has_role(Role::Recursive) {
-            return self.read(arg, true);
+            return self.read_to_depth(arg, Depth::Recursive);
         }
         if [":!", ":^", ":(exclude)"].iter().any(|exclusion| text.starts_with(exclusion)) {
             return;
         }
         if text.starts_with(":(") {
-            return self.touch(AccessKind::Read, &unknown(arg), false);
+            return self.touch(AccessKind::Read, &unknown(arg));
         }
         let Some((revision, file)) = text.rsplit_once(':') else {
-            return self.read(&pathspec(arg), recursive);
+            return self.read_to_depth(&pathspec(arg), depth);
         };
         // With no revision before the colon it is a pathspec too, as `:/*.pem` is.
         let file = arg.with(file.trim_start_matches('/'));
         let file = if revision.is_empty() { pathspec(&file) } else { file };
-        let recursive = recursive && revision.is_empty();
-        let file = if file.is("") && recursive { "." } else { &*file.text };
-        self.touch(AccessKind::Read, &arg.with(file), recursive);
+        let depth = if revision.is_empty() { depth } else { Depth::Shallow };
+        let file = if file.is("") && depth == Depth::Recursive { "." } else { &*file.text };
+        self.touch_to_depth(AccessKind::Read, &arg.with(file), depth);
         // Such a path starts at the top of the repository, most likely the call's directory.
         let has_moved = self.state.dirs.iter().any(|dir| dir.strip_prefix(START) != Some(""));
         if has_moved && !file.starts_with("./") && !file.starts_with("../") {
             let first = self.accesses.len();
-            self.touch(AccessKind::Read, &arg.with(&format!("{START}/{file}")), recursive);
-            self.accesses.iter_mut().skip(first).for_each(|access| access.is_alternative = true);
+            self.touch_to_depth(AccessKind::Read, &arg.with(&format!("{START}/{file}")), depth);
+            self.mark_alternatives(first);
         }
     }
 }

@@ -5,6 +5,7 @@
 
 use super::Job;
 use crate::text::{self, Arg};
+use crate::walk::Outcome;
 use crate::{Nature, path};
 
 /// Subcommands after which a command usually follows.
@@ -38,7 +39,7 @@ impl Job<'_, '_> {
         if let Some(line) = self.call.words.get(start).filter(|word| word.text.contains(' '))
             && self.nature > Nature::Transparent
         {
-            self.guess(|job| drop(job.run_line(line, start)));
+            self.guess(|this| this.run_line(line, start));
         }
     }
 
@@ -67,7 +68,7 @@ impl Job<'_, '_> {
 
     fn guess_from(&mut self, start: usize) {
         self.guess_line(start);
-        self.guess_words(self.call.words.iter().skip(start).cloned().collect(), start);
+        self.guess_words(self.call.words_from(start).to_vec(), start);
     }
 
     fn guess_words(&mut self, words: Vec<Arg>, start: usize) {
@@ -75,17 +76,19 @@ impl Job<'_, '_> {
         // `test` and `kill` are common names for a task, and only a shell has them as builtins.
         let is_builtin = self.walker.programs.find(&name.text).is_some_and(|found| found.spec.builtin);
         if !is_builtin && !name.text.starts_with('-') {
-            self.guess(|job| drop(job.run_words(words, start)));
+            self.guess(|this| this.run_words(words, start));
         }
     }
 
-    fn guess(&mut self, walk: impl FnOnce(&mut Self)) {
-        let (first, shape) = (self.walker.commands.len(), std::mem::take(&mut self.shape));
+    /// Walks a command, and keeps nothing of it but its calls.
+    fn guess(&mut self, walk: impl FnOnce(&mut Self) -> Outcome) {
+        let first = self.walker.commands.len();
+        let shape = std::mem::take(&mut self.shape);
         walk(self);
         self.shape = shape;
         for command in self.walker.commands.split_off(first) {
             if command.nature != Nature::Opaque {
-                self.shape.stands_for.extend(command.shape.call.into_iter().chain(command.shape.stands_for));
+                self.shape.stand_for(command.shape);
             }
         }
     }

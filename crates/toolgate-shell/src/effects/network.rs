@@ -4,11 +4,18 @@ use super::{Job, unknown};
 use crate::text::{self, Arg};
 use crate::{Access, AccessKind, Nature, Target};
 
+/// Where the name of a downloaded file comes from.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum NamedBy {
+    Url,
+    Server,
+}
+
 impl Job<'_, '_> {
     /// Records `url` as it is, joined to no directory.
     pub(super) fn url(&mut self, kind: AccessKind, url: &Arg) {
         // An unquoted `?` stays as it is, since no file matches a URL.
-        let plain = url.text.replace(text::ONE, "?").replace(text::STAR, "*").replace(text::CLASS, "[");
+        let plain = text::as_written(&url.text);
         let is_known = !text::has_marks(&plain) && self.walker.spend(crate::walk::ITEM_COST + plain.len());
         let target = if is_known { Target::Literal(plain) } else { Target::Unknown };
         self.accesses.push(Access::new(kind, target, url.span.clone()));
@@ -22,7 +29,7 @@ impl Job<'_, '_> {
             let is_plain = !file.contains(['%', '{', '[', '?', '#']) && !text::has_marks(file);
             let file = if is_plain { url.with(&format!("/{}", file.trim_start_matches('/'))) } else { unknown(url) };
             self.raise(Nature::Program);
-            return self.touch(AccessKind::Read, &file, false);
+            return self.touch(AccessKind::Read, &file);
         }
         // Other protocols can do more than fetch.
         if !["", "http", "https"].iter().any(|known| scheme.eq_ignore_ascii_case(known)) {
@@ -34,10 +41,10 @@ impl Job<'_, '_> {
         // It also takes `@file` for a list of URLs. Either may then spell `file:`.
         let list = url.text.strip_prefix('@');
         if let Some(list) = list {
-            self.read(&url.with(list), false);
+            self.read(&url.with(list));
         }
         if list.is_some() || (expands && scheme.is_empty()) {
-            self.touch(AccessKind::Read, &unknown(url), false);
+            self.touch(AccessKind::Read, &unknown(url));
         }
         if expands || list.is_some() || rest.contains('\\') {
             self.url(AccessKind::Fetch, &unknown(url));
@@ -76,8 +83,8 @@ impl Job<'_, '_> {
         let named = value.split_once('@').filter(|(key, _)| name.is_empty() && !key.contains([' ', '"', ':']));
         let file = arg.text.strip_prefix('@').or(value.strip_prefix(['@', '<']).filter(|f| !f.contains('>')));
         match file.or(named.map(|pair| pair.1)) {
-            Some(file) => self.read(&arg.with(file.split(';').next().unwrap_or(file).trim_matches('"')), false),
-            None if arg.text.starts_with([text::UNKNOWN, text::SPILL]) => self.touch(AccessKind::Mention, arg, false),
+            Some(file) => self.read(&arg.with(file.split(';').next().unwrap_or(file).trim_matches('"'))),
+            None if arg.text.starts_with([text::UNKNOWN, text::SPILL]) => self.touch(AccessKind::Mention, arg),
             None => {}
         }
     }
@@ -92,16 +99,21 @@ impl Job<'_, '_> {
             self.raise(Nature::Program);
         }
         self.detour(&["-K", "--resolve", "--connect-to", "--unix-socket"]);
-        call.values("-b").filter(|jar| !jar.text.contains('=')).for_each(|jar| self.read(jar, false));
+        for jar in call.values("-b").filter(|jar| !jar.text.contains('=')) {
+            self.read(jar);
+        }
         self.operands();
         let dir = call.value("--output-dir").map_or(".", |dir| &dir.text);
         for file in call.values("-o").filter(|file| !file.is("-")) {
             let path = if dir == "." { file.text.to_string() } else { format!("{dir}/{}", file.text) };
             let path = if path.contains('#') { unknown(file) } else { file.with(&path) };
-            self.touch(AccessKind::Write, &path, false);
+            self.touch(AccessKind::Write, &path);
         }
         if call.has("-O") || call.has("--remote-name-all") {
-            call.args().chain(call.values("--url")).for_each(|url| self.save(url, dir, call.has("-J")));
+            let named_by = if call.has("-J") { NamedBy::Server } else { NamedBy::Url };
+            for url in call.args().chain(call.values("--url")) {
+                self.save(url, dir, named_by);
+            }
         }
     }
 
@@ -111,7 +123,10 @@ impl Job<'_, '_> {
         self.detour(&["-i", "-e", "--config"]);
         if !call.has("-O") && !call.has("--spider") {
             let dir = call.value("-P").map_or(".", |dir| &dir.text);
-            call.args().for_each(|url| self.save(url, dir, self.nature > Nature::Transparent));
+            let named_by = if self.nature > Nature::Transparent { NamedBy::Server } else { NamedBy::Url };
+            for url in call.args() {
+                self.save(url, dir, named_by);
+            }
         }
     }
 
@@ -123,14 +138,14 @@ impl Job<'_, '_> {
     }
 
     /// Writes the file that is named after `url`, or whatever the server calls it.
-    fn save(&mut self, url: &Arg, dir: &str, server_names_it: bool) {
+    fn save(&mut self, url: &Arg, dir: &str, named_by: NamedBy) {
         let address = url.text.split(['?', '#', text::ONE]).next().unwrap_or_default();
         let address = address.split_once("://").map_or(address, |pair| pair.1);
         let name = match address.rsplit_once('/').map_or("", |pair| pair.1) {
-            name if server_names_it || name.contains(['%', '{', '[']) => text::ANY.to_owned(),
+            name if named_by == NamedBy::Server || name.contains(['%', '{', '[']) => text::ANY.to_owned(),
             "" => "index.html".to_owned(),
             name => name.to_owned(),
         };
-        self.touch(AccessKind::Write, &url.with(&format!("{dir}/{name}")), false);
+        self.touch(AccessKind::Write, &url.with(&format!("{dir}/{name}")));
     }
 }

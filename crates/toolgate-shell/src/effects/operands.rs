@@ -3,7 +3,8 @@
 use super::{Job, unknown};
 use crate::AccessKind::{Read, Write};
 use crate::call::Flag;
-use crate::table::Role;
+use crate::command::Depth;
+
 use crate::text::{self, Arg, NUMBER};
 use crate::walk::Content;
 use crate::{Nature, path};
@@ -21,7 +22,7 @@ impl Job<'_, '_> {
 
     /// A filter can load files and read the environment.
     pub(super) fn jq(&mut self) {
-        let filter = self.call.args().next().filter(|_| !self.call.has_role(Role::First));
+        let filter = self.call.leading_operand();
         let reaches_out = |filter: &Arg| {
             let mut words = filter.text.split(|c: char| !c.is_ascii_alphanumeric() && !"._$".contains(c));
             let outside = ["import", "include", "modulemeta", "env", "$ENV", "ENV"];
@@ -35,13 +36,14 @@ impl Job<'_, '_> {
 
     pub(super) fn dd(&mut self) {
         for arg in self.call.args() {
-            match arg.text.split_once('=').filter(|_| !text::is_many(&arg.text)) {
-                Some(("if", file)) => self.touch(Read, &arg.with(file), false),
-                Some(("of", file)) => self.touch(Write, &arg.with(file), false),
+            let setting = if text::is_many(&arg.text) { None } else { arg.text.split_once('=') };
+            match setting {
+                Some(("if", file)) => self.touch(Read, &arg.with(file)),
+                Some(("of", file)) => self.touch(Write, &arg.with(file)),
                 Some((key, _)) if text::is_fixed(key) => {}
                 _ => {
-                    self.touch(Read, &unknown(arg), false);
-                    self.touch(Write, &unknown(arg), false);
+                    self.touch(Read, &unknown(arg));
+                    self.touch(Write, &unknown(arg));
                 }
             }
         }
@@ -52,7 +54,9 @@ impl Job<'_, '_> {
         self.by_roles();
         let call = self.call;
         let fixed: Vec<&Arg> = call.values("--from-file").chain(call.values("--to-file")).collect();
-        fixed.iter().for_each(|file| self.read(file, true));
+        for file in &fixed {
+            self.read_to_depth(file, Depth::Recursive);
+        }
         let files: Vec<&Arg> =
             fixed.into_iter().chain(call.args()).filter(|file| !path::is_stream(&file.text)).collect();
         let Some((&first, others)) = files.split_first() else { return };
@@ -62,7 +66,7 @@ impl Job<'_, '_> {
                 let is_named = !matches!(name, "" | "-" | "." | "..") && !name.starts_with([text::HOME, text::START]);
                 if is_named && path::may_be_folder(&folder.text) && !file.text.ends_with('/') {
                     let first = self.accesses.len();
-                    self.read(&file.with(&format!("{}/{name}", folder.text.trim_end_matches('/'))), false);
+                    self.read(&file.with(&format!("{}/{name}", folder.text.trim_end_matches('/'))));
                     self.keep_hidden_names(first, file);
                 }
             }
@@ -74,8 +78,8 @@ impl Job<'_, '_> {
         self.by_roles();
         for word in self.call.tail() {
             if let Some(file) = word.text.strip_prefix('@') {
-                self.read(&word.with(file), false);
-                self.touch(Read, &unknown(word), false);
+                self.read(&word.with(file));
+                self.touch(Read, &unknown(word));
             }
         }
     }
@@ -85,17 +89,19 @@ impl Job<'_, '_> {
         let short = self.call.flags.iter().filter(|flag| flag.name.len() == 2);
         if let Some(letters) = short.filter_map(Flag::attached).find(|value| !text::is_number(&value.text)) {
             self.raise(Nature::Program);
-            self.touch(Write, &unknown(letters), false);
+            self.touch(Write, &unknown(letters));
         }
         self.by_roles();
     }
 
     pub(super) fn chmod(&mut self) {
         let call = self.call;
-        let first = call.args().next().filter(|_| !call.has_role(Role::First));
+        let first = call.leading_operand();
         // A mode such as `-w,u+s` looks like flags.
         let dashed = call.tail().iter().filter(|word| word.text.starts_with('-') && !word.text.starts_with("--"));
-        first.into_iter().chain(dashed).for_each(|mode| self.mode(mode));
+        for mode in first.into_iter().chain(dashed) {
+            self.mode(mode);
+        }
         self.by_roles();
     }
 

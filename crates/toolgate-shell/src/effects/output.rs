@@ -2,6 +2,7 @@
 
 use super::Job;
 use crate::call::Flag;
+use crate::command::Depth;
 use crate::path;
 use crate::table::{Prints, Role};
 use crate::text::{Arg, DEEP, NUMBER, STAR};
@@ -21,7 +22,7 @@ impl Job<'_, '_> {
         }
         let filters = files.is_empty() && !reads_here;
         match (self.leaf.prints, &self.scope.input) {
-            (Prints::Paths, _) => beneath(files, true, &[""]),
+            (Prints::Paths, _) => beneath(files, Depth::Recursive, &[""]),
             _ if call.has_role(Role::Lists) && !filters => self.searched(files),
             _ if call.has_role(Role::Lists) || !filters => Content::Unknown,
             (Prints::Input, input) | (Prints::Lines, input @ Content::Lines(_)) => input.clone(),
@@ -32,7 +33,7 @@ impl Job<'_, '_> {
 
     /// The files that a search lists. It passes over the links that it meets, unless told to follow them.
     fn searched(&mut self, files: &[&Arg]) -> Content {
-        match beneath(files, self.is_recursive(), &self.endings()) {
+        match beneath(files, self.depth(), &self.endings()) {
             Content::Lines(lines) if self.is_recursive() && self.passes_over_links() => {
                 Content::Lines(self.without_links(lines.to_vec()).into())
             }
@@ -75,7 +76,8 @@ fn extension(flag: &Flag) -> Option<&str> {
 }
 
 /// The paths that a program prints as it goes through `files`.
-fn beneath(files: &[&Arg], recursive: bool, endings: &[&str]) -> Content {
+fn beneath(files: &[&Arg], depth: Depth, endings: &[&str]) -> Content {
+    let recursive = depth == Depth::Recursive;
     let mut roots: Vec<&str> = files.iter().map(|file| &*file.text).collect();
     if roots.iter().any(|root| *root == "-" || root.starts_with(':') || root.contains(['*', '?', '['])) {
         return Content::Unknown;

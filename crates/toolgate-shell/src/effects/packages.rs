@@ -4,6 +4,7 @@
 //! folded into the command that names it: a rule that tightens meets it, and none that loosens does.
 
 use super::Job;
+use super::wrappers::Machine;
 use crate::table::Kind;
 use crate::text::{self, Arg};
 
@@ -105,7 +106,7 @@ impl Job<'_, '_> {
 
     /// Judges `program` with the words after the one at `index`.
     fn may_run(&mut self, program: Arg, index: usize) {
-        let mut words = self.call.words.get(index + 1..).unwrap_or_default().to_vec();
+        let mut words = self.call.words_from(index + 1).to_vec();
         // The runner may keep the first `--` for itself, or pass it on.
         let dashes = words.iter().position(|word| word.is("--"));
         words.insert(0, program);
@@ -116,6 +117,6 @@ impl Job<'_, '_> {
             self.run_words(without, index);
         }
         self.run_words(words, index);
-        self.absorb(first, true);
+        self.absorb(first, Machine::This);
     }
 }

@@ -1,6 +1,7 @@
 //! The accesses that follow from an entry's roles alone.
 
 use super::{Job, unknown};
+use crate::command::Depth;
 use crate::table::{Kind, Otherwise, Role, Roles};
 use crate::text::{self, Arg};
 use crate::walk::Source;
@@ -26,6 +27,10 @@ impl Job<'_, '_> {
         self.leaf.recursive || self.call.has_role(Role::Recursive)
     }
 
+    pub(super) fn depth(&self) -> Depth {
+        if self.is_recursive() { Depth::Recursive } else { Depth::Shallow }
+    }
+
     pub(super) fn flags(&mut self) {
         let call = self.call;
         for flag in call.flags.iter().filter(|flag| flag.roles.has(Role::Cd)) {
@@ -39,7 +44,7 @@ impl Job<'_, '_> {
                 self.raise(Nature::Program);
             }
             match &flag.value {
-                Some(value) if flag.roles != Roles::default() => self.apply(flag.roles, value, false),
+                Some(value) if flag.roles != Roles::default() => self.apply(flag.roles, value, Depth::Shallow),
                 // Letters after an unknown letter are most likely more flags.
                 Some(value) if flag.name.len() > 2 || !value.text.chars().all(char::is_alphanumeric) => {
                     self.mention(value)
@@ -48,22 +53,24 @@ impl Job<'_, '_> {
             }
         }
         // In `git stash -- list`, the word is a path.
-        let subcommand = call.operands.iter().rfind(|operand| operand.is_subcommand);
-        if subcommand.zip(call.dashes).is_some_and(|(subcommand, dashes)| dashes < subcommand.index) {
+        if let Some(dashes) = call.dashes
+            && call.last_subcommand().is_some_and(|subcommand| dashes < subcommand.index)
+        {
             self.raise(Nature::Program);
         }
         if call.may_hide_flags {
             self.raise(Nature::Program);
             let may_write = self.leaf.flag_roles.has_any(&[Role::Write, Role::InPlace]);
             if may_write && self.leaf.kind == Kind::Transparent {
-                self.touch_implied(AccessKind::Mention, text::ANY, false);
+                self.touch_implied(AccessKind::Mention, text::ANY, Depth::Shallow);
             }
         }
     }
 
     pub(super) fn operands(&mut self) {
         let call = self.call;
-        let (recursive, only_looks) = (self.is_recursive(), call.has_role(Role::Query));
+        let depth = self.depth();
+        let only_looks = call.has_role(Role::Query);
         let mut files = Vec::new();
         for operand in call.operands.iter().filter(|operand| !operand.is_subcommand) {
             let names_file = operand.roles.has_any(&FILES);
@@ -71,19 +78,19 @@ impl Job<'_, '_> {
                 files.push(&operand.arg);
             }
             if !only_looks {
-                self.apply(operand.roles, &operand.arg, recursive);
+                self.apply(operand.roles, &operand.arg, depth);
             } else if names_file {
-                self.read(&operand.arg, recursive);
+                self.read_to_depth(&operand.arg, depth);
             }
         }
         let reads_here = match self.leaf.otherwise {
             Otherwise::Input => false,
             Otherwise::Here => true,
-            Otherwise::HereIfRecursive => recursive,
+            Otherwise::HereIfRecursive => depth == Depth::Recursive,
             Otherwise::HereUnlessFed => self.scope.source == Source::Inherited,
         };
         if reads_here && files.is_empty() {
-            self.touch_implied(AccessKind::Read, ".", recursive);
+            self.touch_implied(AccessKind::Read, ".", depth);
         }
         self.output = self.prints(&files, reads_here);
     }
@@ -91,33 +98,37 @@ impl Job<'_, '_> {
     /// BSD's programs take no flag after an operand, so `head a -n .env` reads `.env` there.
     /// Those that search a directory by default, as `grep` does, are the exception.
     fn late_values(&mut self) {
-        let (call, role) = (self.call, self.leaf.operand(usize::MAX));
+        let call = self.call;
+        let role = self.leaf.operand(usize::MAX);
         let stops_early = self.leaf.otherwise == Otherwise::Input && !self.program.has_commands();
         let applies = stops_early && self.leaf.kind == Kind::Transparent && FILES.contains(&role);
-        let Some(first) = call.operands.first().filter(|_| applies) else { return };
+        if !applies {
+            return;
+        }
+        let Some(first) = call.operands.first() else { return };
         for flag in call.flags.iter().filter(|flag| flag.words.start > first.index && flag.words.len() > 1) {
             // A count or a separator is no file.
             let may_be_file =
                 |value: &&Arg| value.text.len() > 1 && !text::is_number(value.text.trim_start_matches('+'));
             if let Some(value) = flag.value.as_ref().filter(may_be_file) {
-                self.apply(Roles::of(role), value, false);
+                self.apply(Roles::of(role), value, Depth::Shallow);
             }
         }
     }
 
-    fn apply(&mut self, roles: Roles, arg: &Arg, recursive: bool) {
+    fn apply(&mut self, roles: Roles, arg: &Arg, depth: Depth) {
         if roles.has_any(&[Role::Read, Role::Edit, Role::Script, Role::Names]) {
-            self.read(arg, recursive);
+            self.read_to_depth(arg, depth);
         }
         let edits = roles.has(Role::Edit) || (self.in_place && roles.has(Role::Read) && self.is_operand(arg));
         if edits || (roles.has(Role::Write) && !arg.is("-")) {
-            self.touch(AccessKind::Write, arg, recursive);
+            self.touch_to_depth(AccessKind::Write, arg, depth);
         }
         if roles.has(Role::Delete) {
-            self.touch(AccessKind::Delete, arg, recursive);
+            self.touch_to_depth(AccessKind::Delete, arg, depth);
         }
         if roles.has(Role::Names) {
-            self.touch(AccessKind::Read, &unknown(arg), false);
+            self.touch(AccessKind::Read, &unknown(arg));
         }
         if roles.has(Role::Mention) {
             self.mention(arg);
@@ -132,7 +143,7 @@ impl Job<'_, '_> {
             self.mention(arg);
         }
         if roles.has(Role::Revision) {
-            self.revision(arg, recursive);
+            self.revision(arg, depth);
         }
         if roles.has(Role::Data) {
             self.data(arg);
@@ -149,9 +160,14 @@ impl Job<'_, '_> {
         !self.call.flags.iter().any(|flag| flag.value.as_ref().is_some_and(|value| std::ptr::eq(value, arg)))
     }
 
-    pub(super) fn read(&mut self, arg: &Arg, recursive: bool) {
+    /// Records a read of `arg` alone, unless that is the `-` of standard input.
+    pub(super) fn read(&mut self, arg: &Arg) {
+        self.read_to_depth(arg, Depth::Shallow);
+    }
+
+    pub(super) fn read_to_depth(&mut self, arg: &Arg, depth: Depth) {
         if !arg.is("-") {
-            self.touch(AccessKind::Read, arg, recursive);
+            self.touch_to_depth(AccessKind::Read, arg, depth);
         }
     }
 
@@ -164,14 +180,14 @@ impl Job<'_, '_> {
         if (is_prose && !text::spills(&arg.text)) || arg.is("-") {
             return;
         }
-        self.touch(AccessKind::Mention, arg, false);
+        self.touch(AccessKind::Mention, arg);
         let separators = ['=', '@', ':', ','];
         if arg.text.contains(separators) {
             let pieces =
                 arg.text.split(separators).take(MAX_PIECES).filter(|piece| piece.contains(['/', '.', text::HOME]));
             let last = arg.text.rsplit_once(['=', '@']).map(|pair| pair.1);
             for piece in pieces.filter(|piece| Some(*piece) != last).chain(last) {
-                self.touch(AccessKind::Mention, &arg.with(piece), false);
+                self.touch(AccessKind::Mention, &arg.with(piece));
             }
         }
     }

@@ -26,7 +26,11 @@ impl Job<'_, '_> {
         let text = texts.join("\n");
         let effects = if is_scannable(&text) { Script { rest: &text }.effects() } else { None };
         match (scripts.first(), effects) {
-            (Some(script), Some(effects)) => effects.iter().for_each(|effect| self.sed_effect(effect, script)),
+            (Some(script), Some(effects)) => {
+                for effect in &effects {
+                    self.sed_effect(effect, script);
+                }
+            }
             (Some(script), None) => {
                 self.raise(Nature::Program);
                 if text::is_many(&script.text) {
@@ -38,16 +42,16 @@ impl Job<'_, '_> {
         self.bsd_script();
         let suffix = call.value("-i").map(|suffix| &*suffix.text);
         for file in operands {
-            self.read(file, false);
+            self.read(file);
             if self.in_place {
-                self.touch(AccessKind::Write, file, false);
+                self.touch(AccessKind::Write, file);
             }
             match suffix {
                 Some(suffix) if suffix.contains(['*', '/', text::STAR]) => {
-                    self.touch(AccessKind::Write, &unknown(file), false)
+                    self.touch(AccessKind::Write, &unknown(file))
                 }
                 Some(suffix) if suffix.len() < 256 => {
-                    self.touch(AccessKind::Write, &file.with(&format!("{}{suffix}", file.text)), false)
+                    self.touch(AccessKind::Write, &file.with(&format!("{}{suffix}", file.text)))
                 }
                 _ => {}
             }
@@ -75,13 +79,20 @@ impl Job<'_, '_> {
 
     fn sed_effect(&mut self, effect: &Effect<'_>, script: &Arg) {
         match *effect {
-            Effect::Read(file) => self.touch(AccessKind::Read, &script.with(file), false),
-            Effect::Write(file) => self.touch(AccessKind::Write, &script.with(file), false),
+            Effect::Read(file) => self.touch(AccessKind::Read, &script.with(file)),
+            Effect::Write(file) => self.touch(AccessKind::Write, &script.with(file)),
             // With no command of its own, `e` runs the text being edited.
             Effect::Run("") => self.helper(&unknown(script)),
             Effect::Run(line) => self.helper(&script.with(line)),
         }
     }
+}
+
+/// What stands between two delimiters.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Delimited {
+    Regex,
+    Text,
 }
 
 struct Script<'a> {
@@ -100,8 +111,12 @@ impl<'a> Script<'a> {
             self.address()?;
             match self.next()? {
                 '{' | '}' | '=' | 'd' | 'D' | 'F' | 'g' | 'G' | 'h' | 'H' | 'n' | 'N' | 'p' | 'P' | 'x' | 'z' => {}
-                'l' | 'L' | 'q' | 'Q' => drop(self.take(|c| c == ' ' || c.is_ascii_digit())),
-                '#' => drop(self.line()),
+                'l' | 'L' | 'q' | 'Q' => {
+                    self.take(|c| c == ' ' || c.is_ascii_digit());
+                }
+                '#' => {
+                    self.line();
+                }
                 ':' | 'b' | 't' | 'T' | 'v' => {
                     self.take(|c| matches!(c, ' ' | '\t'));
                     self.take(|c| !c.is_ascii_whitespace() && !matches!(c, ';' | '}' | '#'));
@@ -116,8 +131,9 @@ impl<'a> Script<'a> {
                 'e' => effects.push(Effect::Run(self.line())),
                 command @ ('s' | 'y') => {
                     let delimiter = self.next()?;
-                    self.delimited(delimiter, command == 's')?;
-                    self.delimited(delimiter, false)?;
+                    let first = if command == 's' { Delimited::Regex } else { Delimited::Text };
+                    self.delimited(delimiter, first)?;
+                    self.delimited(delimiter, Delimited::Text)?;
                     if self.take(|c| "gpiImMe \t".contains(c) || is_digit(c)).contains('e') {
                         effects.push(Effect::Run(""));
                     }
@@ -135,8 +151,9 @@ impl<'a> Script<'a> {
     }
 
     fn take(&mut self, keep: impl Fn(char) -> bool) -> &'a str {
-        let taken;
-        (taken, self.rest) = self.rest.split_at(self.rest.find(|c| !keep(c)).unwrap_or(self.rest.len()));
+        let end = self.rest.find(|c| !keep(c)).unwrap_or(self.rest.len());
+        let (taken, rest) = self.rest.split_at(end);
+        self.rest = rest;
         taken
     }
 
@@ -160,20 +177,22 @@ impl<'a> Script<'a> {
                 return Some(());
             }
             let delimiter = if self.next()? == '/' { '/' } else { self.next()? };
-            self.delimited(delimiter, true)?;
+            self.delimited(delimiter, Delimited::Regex)?;
             self.take(|c| matches!(c, 'I' | 'M'));
         }
     }
 
-    fn delimited(&mut self, delimiter: char, is_regex: bool) -> Option<()> {
+    fn delimited(&mut self, delimiter: char, content: Delimited) -> Option<()> {
         if !delimiter.is_ascii() || matches!(delimiter, '\\' | '\n' | '[' | ']') {
             return None;
         }
         loop {
             match self.next()? {
                 c if c == delimiter => return Some(()),
-                '\\' => drop(self.next()?),
-                '[' if is_regex => self.bracket()?,
+                '\\' => {
+                    self.next()?;
+                }
+                '[' if content == Delimited::Regex => self.bracket()?,
                 _ => {}
             }
         }

@@ -8,7 +8,7 @@ use crate::call::{Call, Flag};
 use crate::command::Breadth;
 use crate::table::Role;
 use crate::text::{self, Arg};
-use crate::walk::{Content, Fact, Source};
+use crate::walk::{Content, Dialect, Fact, Source};
 use crate::{AccessKind, Nature, path};
 
 impl Job<'_, '_> {
@@ -16,7 +16,7 @@ impl Job<'_, '_> {
         let call = self.call;
         let mut operands = call.operands.iter().skip_while(|operand| operand.arg.is("-"));
         let first = operands.next();
-        let is_posix = !matches!(&*call.program, "bash" | "zsh");
+        let dialect = if matches!(&*call.program, "bash" | "zsh") { Dialect::Bash } else { Dialect::Posix };
         self.shape.breadth = Breadth::Never;
         for option in call.values("-o").chain(call.values("-O")) {
             if !super::builtins::is_harmless_option(&option.text) {
@@ -38,15 +38,15 @@ impl Job<'_, '_> {
             Some(script) if call.has("-c") => {
                 self.check_own_words(script.index);
                 self.scope.proves_success &= !call.has("-n");
-                let parameters = call.words.get(script.index + 1..).unwrap_or_default();
-                self.run_script(&script.arg, script.index, is_posix, parameters);
+                let parameters = call.words_from(script.index + 1);
+                self.run_script(&script.arg, script.index, dialect, parameters);
             }
             Some(file) if !call.has("-s") && !path::is_input(&file.arg.text) => {
                 if call.has("-n") {
-                    return self.read(&file.arg, false);
+                    return self.read(&file.arg);
                 }
                 self.shape.breadth = Breadth::Stem(file.index + 1);
-                self.script_file(call.words.get(file.index..).unwrap_or_default());
+                self.script_file(call.words_from(file.index));
                 if text::may_hide_flag(&file.arg.text) {
                     self.opaque(&file.arg);
                 }
@@ -61,10 +61,12 @@ impl Job<'_, '_> {
     pub(super) fn script_file(&mut self, words: &[Arg]) {
         let Some((file, args)) = words.split_first() else { return };
         self.raise(Nature::Program);
-        self.touch(AccessKind::Read, file, false);
-        args.iter()
-            .filter(|arg| !arg.text.starts_with('-') || arg.text.contains('='))
-            .for_each(|arg| self.mention(arg));
+        self.touch(AccessKind::Read, file);
+        for arg in args {
+            if !arg.text.starts_with('-') || arg.text.contains('=') {
+                self.mention(arg);
+            }
+        }
         let (call, _) = Call::read(words.to_vec(), self.walker.programs);
         self.shape.stands_for.push(Arc::new(call));
     }
@@ -83,9 +85,10 @@ impl Job<'_, '_> {
         self.shape.breadth = Breadth::Never;
         if let Content::Text(script) = &content {
             self.scope.source = Source::Document;
-            let is_posix = !matches!(&*self.call.program, "bash" | "zsh" | "source");
+            let dialect =
+                if matches!(&*self.call.program, "bash" | "zsh" | "source") { Dialect::Bash } else { Dialect::Posix };
             let own = self.call.words.len();
-            self.run_script(&name.with(script), own, is_posix, &[]);
+            self.run_script(&name.with(script), own, dialect, &[]);
         }
         match (source, content) {
             (Source::Pipe, _) => self.code_from_pipe(name),

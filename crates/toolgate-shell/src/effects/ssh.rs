@@ -1,6 +1,7 @@
 //! `ssh` and the programs that go through it, whose options name commands and further machines.
 
 use super::Job;
+use super::wrappers::Machine;
 use crate::text::{self, Arg};
 use crate::walk::{Content, Source};
 
@@ -19,7 +20,9 @@ impl Job<'_, '_> {
 
     pub(super) fn ssh_options(&mut self) {
         let call = self.call;
-        call.values("--rsync-path").for_each(|line| self.run_elsewhere(line));
+        for line in call.values("--rsync-path") {
+            self.run_elsewhere(line);
+        }
         for option in call.values("-o") {
             let is_separator = |c: char| c == '=' || c.is_ascii_whitespace();
             let setting = option.text.trim_start_matches(is_separator);
@@ -41,6 +44,6 @@ impl Job<'_, '_> {
     pub(super) fn run_elsewhere(&mut self, line: &Arg) {
         let first = self.walker.commands.len();
         self.run_line(line, 1);
-        self.absorb(first, false);
+        self.absorb(first, Machine::Other);
     }
 }

@@ -3,9 +3,13 @@
 use super::{Job, unknown};
 use crate::AccessKind::{Delete, Mention, Read, Write};
 use crate::call::{Call, Entries};
+use crate::command::Depth;
 use crate::table::Takes;
 use crate::text::{self, Arg};
 use crate::{Nature, path};
+
+/// A longer first word is no cluster of flags.
+const MAX_LETTERS: usize = 16;
 
 impl Job<'_, '_> {
     pub(super) fn tar(&mut self) {
@@ -32,10 +36,11 @@ impl Job<'_, '_> {
     /// Rewrites `tar czf a.tgz src` as `tar -c -z -f a.tgz src`.
     fn tar_with_dashes(&self) -> Option<Vec<Arg>> {
         let [name, letters, rest @ ..] = self.call.words.as_slice() else { return None };
-        if letters.text.len() > 16 || !letters.text.bytes().all(|byte| byte.is_ascii_alphabetic()) {
+        if letters.text.len() > MAX_LETTERS || !letters.text.bytes().all(|byte| byte.is_ascii_alphabetic()) {
             return None;
         }
-        let (mut words, mut rest) = (vec![name.clone()], rest.iter().cloned());
+        let mut words = vec![name.clone()];
+        let mut rest = rest.iter().cloned();
         for letter in letters.text.chars() {
             let flag = format!("-{letter}");
             words.push(letters.with(&flag));
@@ -53,7 +58,9 @@ impl Job<'_, '_> {
         let extracts = call.has("-x") && !call.has("-O");
         if !creates && !call.has("-t") && !call.has("-x") {
             self.raise(Nature::Program);
-            call.args().for_each(|arg| self.mention(arg));
+            for arg in call.args() {
+                self.mention(arg);
+            }
         }
         for archive in call.values("-f").filter(|archive| !archive.is("-")) {
             // With a colon before any slash, it is reached through a remote shell.
@@ -61,7 +68,7 @@ impl Job<'_, '_> {
                 self.raise(Nature::Program);
             }
             if !self.remote(archive) {
-                self.touch(if creates { Write } else { Read }, archive, false);
+                self.touch(if creates { Write } else { Read }, archive);
             }
         }
         for action in call.values("--checkpoint-action") {
@@ -76,23 +83,23 @@ impl Job<'_, '_> {
             while let Some(flag) = moves.next_if(|flag| operand.is_none_or(|o| flag.words.start < o.index)) {
                 self.state.change_dir(flag.value.as_ref().map_or(".", |dir| &dir.text), path::join);
             }
-            if let Some(operand) = operand.filter(|_| creates) {
+            if creates && let Some(operand) = operand {
                 // GNU's tar decodes escapes in a name. To BSD's, `@a` is an archive and `-C` still a flag.
                 let name = &operand.arg;
                 let is_plain = !name.text.contains('\\') && !name.text.starts_with(['@', '-']);
                 let file = if is_plain { name.clone() } else { unknown(name) };
-                self.touch(Read, &file, true);
+                self.touch_to_depth(Read, &file, Depth::Recursive);
                 if removes {
-                    self.touch(Delete, &file, true);
+                    self.touch_to_depth(Delete, &file, Depth::Recursive);
                 }
             }
         }
         // Only the archive knows which files it will write.
         if extracts {
             self.raise(Nature::Program);
-            let is_moved = self.state.dirs != before.dirs;
-            self.touch_implied(Write, ".", is_moved);
-            self.touch_implied(Mention, text::ANY, false);
+            let depth = if self.state.dirs == before.dirs { Depth::Shallow } else { Depth::Recursive };
+            self.touch_implied(Write, ".", depth);
+            self.touch_implied(Mention, text::ANY, Depth::Shallow);
         }
         self.state = before;
     }

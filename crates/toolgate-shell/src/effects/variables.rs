@@ -3,7 +3,7 @@
 use super::Job;
 use crate::Nature;
 use crate::text::{self, ANY, Arg, UNKNOWN};
-use crate::walk::{Content, Fact, Outcome, State};
+use crate::walk::{Content, Export, Fact, Outcome, State};
 
 impl Job<'_, '_> {
     pub(super) fn sets_variables(&mut self) {
@@ -11,34 +11,33 @@ impl Job<'_, '_> {
         let mut after = self.state.clone();
         // A flag that is not in the table may evaluate code: `declare -i`, `-n`, `mapfile -C`.
         let is_unread = call.may_hide_flags || call.flags.iter().any(|flag| !flag.is_known);
-        if let Some(last) = call.words.last().filter(|_| is_unread && &*call.program != "wait") {
+        if is_unread
+            && &*call.program != "wait"
+            && let Some(last) = call.words.last()
+        {
             self.opaque(last);
         }
         match &*call.program {
             "read" => return self.read_line(),
-            "let" => call.args().for_each(|arg| self.walker.evaluate(&arg.text, &arg.span, &self.scope, &mut after)),
-            "printf" => {
-                let format = call.args().next().map_or("", |format| &format.text);
-                let mut conversions = format
-                    .split('%')
-                    .skip(1)
-                    .map(|c| c.trim_start_matches(|c: char| !c.is_ascii_alphabetic() && c != '\\' && c != ' '));
-                let assigns = conversions.any(|c| c.trim_start_matches(['l', 'h']).starts_with('n'));
-                let names = call
-                    .args()
-                    .skip(1)
-                    .filter(|name| assigns || (text::has_unknown(format) && crate::syntax::is_name(&name.text)));
-                for name in call.values("-v").chain(names) {
-                    self.store(name, &name.text, ANY, false, &mut after);
+            "let" => {
+                for arg in call.args() {
+                    self.walker.evaluate(&arg.text, &arg.span, &self.scope, &mut after);
                 }
             }
-            "wait" => call.values("-p").for_each(|name| self.store(name, &name.text, ANY, false, &mut after)),
+            "printf" => self.printf(&mut after),
+            "wait" => {
+                for name in call.values("-p") {
+                    self.store_unknown(name, &mut after);
+                }
+            }
             "getopts" => {
-                call.args().skip(1).take(1).for_each(|name| self.store(name, &name.text, ANY, false, &mut after))
+                if let Some(name) = call.args().nth(1) {
+                    self.store_unknown(name, &mut after);
+                }
             }
             "unset" | "mapfile" => {
                 for name in call.args() {
-                    self.store(name, &name.text, ANY, false, &mut after);
+                    self.store_unknown(name, &mut after);
                     if &*call.program == "mapfile" {
                         self.walker.note(Fact::Array, &name.text, &mut after);
                     }
@@ -49,8 +48,29 @@ impl Job<'_, '_> {
         self.outcome = Some(Outcome::of(after));
     }
 
-    fn store(&mut self, word: &Arg, name: &str, value: &str, exports: bool, state: &mut State) {
-        if self.walker.store(name, value, exports, &word.span, &self.scope, state) {
+    /// Both `-v name` and the conversion `%n` set a variable.
+    fn printf(&mut self, after: &mut State) {
+        let call = self.call;
+        for name in call.values("-v") {
+            self.store_unknown(name, after);
+        }
+        let mut args = call.args();
+        let Some(format) = args.next() else { return };
+        let assigns = format.text.split('%').skip(1).any(is_count_conversion);
+        let may_assign = text::has_unknown(&format.text);
+        for name in args {
+            if assigns || (may_assign && crate::syntax::is_name(&name.text)) {
+                self.store_unknown(name, after);
+            }
+        }
+    }
+
+    fn store_unknown(&mut self, name: &Arg, state: &mut State) {
+        self.store(name, &name.text, ANY, Export::AsBefore, state);
+    }
+
+    fn store(&mut self, word: &Arg, name: &str, value: &str, export: Export, state: &mut State) {
+        if self.walker.store(name, value, export, &word.span, &self.scope, state) {
             self.raise(Nature::Program);
         }
     }
@@ -59,13 +79,17 @@ impl Job<'_, '_> {
     fn declare(&mut self, after: &mut State) {
         let call = self.call;
         let exports = &*call.program == "export" || call.has("-x");
+        let export = if exports { Export::Now } else { Export::AsBefore };
         let is_array = call.has("-a") || call.has("-A");
         // With no operand they print every variable.
         if call.operands.is_empty() || call.has("-f") || call.has("-p") {
             self.raise(Nature::Program);
         }
         for arg in call.args() {
-            let (name, written) = arg.text.split_once('=').map_or((&*arg.text, None), |(n, v)| (n, Some(v)));
+            let (name, written) = match arg.text.split_once('=') {
+                Some((name, value)) => (name, Some(value)),
+                None => (&*arg.text, None),
+            };
             let appends = name.ends_with('+');
             let name = name.trim_end_matches('+');
             let is_list = written.is_some_and(|value| value.chars().eq(['(', UNKNOWN, ')']));
@@ -81,7 +105,7 @@ impl Job<'_, '_> {
                 None if exports => after.value(name),
                 None => ANY.into(),
             };
-            self.store(arg, name, &value, exports, after);
+            self.store(arg, name, &value, export, after);
             if is_array || is_list {
                 self.walker.note(Fact::Array, name, after);
             }
@@ -105,13 +129,21 @@ impl Job<'_, '_> {
         };
         let mut failed = self.state.clone();
         for name in call.args().chain(call.values("-a")) {
-            self.store(name, &name.text, ANY, false, &mut failed);
+            self.store_unknown(name, &mut failed);
         }
-        call.values("-a").for_each(|name| self.walker.note(Fact::Array, &name.text, &mut failed));
+        for name in call.values("-a") {
+            self.walker.note(Fact::Array, &name.text, &mut failed);
+        }
         let mut succeeded = failed.clone();
         if let (Some(line), Some(name)) = (line, call.args().next()) {
-            self.store(name, &name.text, &line, false, &mut succeeded);
+            self.store(name, &name.text, &line, Export::AsBefore, &mut succeeded);
         }
         self.outcome = Some(Outcome { succeeded, failed, output: Content::Unknown });
     }
+}
+
+/// Whether what follows a `%` is `n`, after any flags, width and size.
+fn is_count_conversion(text: &str) -> bool {
+    let letters = text.trim_start_matches(|c: char| !c.is_ascii_alphabetic() && c != '\\' && c != ' ');
+    letters.trim_start_matches(['l', 'h']).starts_with('n')
 }

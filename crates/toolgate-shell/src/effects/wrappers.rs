@@ -6,18 +6,31 @@ use super::{Job, run};
 use crate::command::{Breadth, Prefix};
 use crate::table::{Kind, Role};
 use crate::text::{self, Arg};
-use crate::walk::{Content, ITEM_COST, Outcome, Scope, Source, State};
+use crate::walk::{Content, Dialect, ITEM_COST, Outcome, Scope, Source, State};
 use crate::{AccessKind, Nature};
+
+/// `was_downloaded` looks at this many of the latest commands.
+const MAX_LOOKBACK: usize = 16;
+/// Only `$0` to `$9` are followed into a script.
+const MAX_PARAMETERS: usize = 10;
+
+/// Where a command runs, which says whether its accesses are to the files that rules are about.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Machine {
+    This,
+    Other,
+}
 
 pub(super) fn runs(role: Role) -> bool {
     matches!(role, Role::Command | Role::Line | Role::Run)
 }
 
-impl Job<'_, '_> {
+impl<'a> Job<'a, '_> {
     /// Judges the command in its last operands.
     pub(super) fn wrapped(&mut self) {
         let call = self.call;
-        let Some((start, role)) = call.rest.filter(|_| !call.has_role(Role::Query)) else {
+        let rest = if call.has_role(Role::Query) { None } else { call.rest };
+        let Some((start, role)) = rest else {
             // `sudo -s` and `chroot dir` start a shell.
             let starts_shell = self.nature == Nature::Critical
                 && self.leaf.kind == Kind::Critical
@@ -30,9 +43,10 @@ impl Job<'_, '_> {
         self.check_own_words(start);
         let mut words = call.inner().to_vec();
         if role == Role::Module
-            && let (Some(first), Some(flag)) = (words.first_mut(), call.flags.last())
+            && let Some(module) = call.flags.last().and_then(|flag| flag.value.as_ref())
+            && let Some(first) = words.first_mut()
         {
-            *first = flag.value.clone().unwrap_or_else(|| first.clone());
+            *first = module.clone();
         }
         let first = self.walker.commands.len();
         let outcome = match role {
@@ -40,8 +54,10 @@ impl Job<'_, '_> {
             _ => self.run_words(words, start),
         };
         self.widen_as_inner(first, start, role);
-        if self.leaf.elsewhere || role == Role::Module {
-            self.absorb(first, role == Role::Module);
+        if role == Role::Module {
+            self.absorb(first, Machine::This);
+        } else if self.leaf.elsewhere {
+            self.absorb(first, Machine::Other);
         } else if self.leaf.builtin {
             self.outcome = Some(outcome);
         }
@@ -55,13 +71,22 @@ impl Job<'_, '_> {
 
     /// If a word before the command may become several, the command may be another.
     pub(super) fn check_own_words(&mut self, start: usize) {
-        let own = self.call.words.iter().take(start).skip(1);
-        let mut doubtful = own.filter(|word| text::is_many(&word.text));
-        let unknown_flag = self.call.flags.iter().rfind(|flag| !flag.is_known && flag.words.end == start);
-        let after_flag = unknown_flag.filter(|f| f.value.is_none()).and_then(|_| self.call.words.get(start));
-        if let Some(word) = doubtful.next().or(after_flag.filter(|_| self.call.inner().len() > 1)) {
-            if self.leaf.elsewhere { self.shape.stands_for_unknown = true } else { self.opaque(word) }
+        let Some(word) = self.word_that_may_shift(start) else { return };
+        if self.leaf.elsewhere {
+            self.shape.stands_for_unknown = true;
+        } else {
+            self.opaque(word);
         }
+    }
+
+    fn word_that_may_shift(&self, start: usize) -> Option<&'a Arg> {
+        let call = self.call;
+        if let Some(word) = call.words.iter().take(start).skip(1).find(|word| text::is_many(&word.text)) {
+            return Some(word);
+        }
+        // The command's first word may be the value of an unknown flag.
+        let unknown_flag = call.flags.iter().rfind(|flag| !flag.is_known && flag.words.end == start)?;
+        if unknown_flag.value.is_none() && call.inner().len() > 1 { call.words.get(start) } else { None }
     }
 
     /// An approval covers as much of the wrapper as it would of the command that it runs.
@@ -74,13 +99,14 @@ impl Job<'_, '_> {
     }
 
     /// Folds the commands from `first` on into this one: tightening patterns still meet them.
-    pub(super) fn absorb(&mut self, first: usize, is_local: bool) {
+    pub(super) fn absorb(&mut self, first: usize, machine: Machine) {
         let first = first.min(self.walker.commands.len());
-        for command in self.walker.commands.split_off(first) {
-            let shape = command.shape;
-            self.shape.stands_for_unknown |= command.nature == Nature::Opaque || shape.stands_for_unknown;
-            self.shape.stands_for.extend(shape.call.into_iter().chain(shape.stands_for));
-            self.accesses.extend(command.accesses.into_iter().filter(|_| is_local));
+        for mut command in self.walker.commands.split_off(first) {
+            self.shape.stands_for_unknown |= command.nature == Nature::Opaque || command.shape.stands_for_unknown;
+            self.shape.stand_for(command.shape);
+            if machine == Machine::This {
+                self.accesses.append(&mut command.accesses);
+            }
         }
         self.raise(Nature::Program);
     }
@@ -100,7 +126,7 @@ impl Job<'_, '_> {
         }
         let mut state = self.state.clone();
         if !self.leaf.builtin {
-            state.forget(|_| true);
+            state.forget_all();
         }
         (scope, state)
     }
@@ -111,13 +137,15 @@ impl Job<'_, '_> {
         }
         let inner = self.walker.commands.get(first..).unwrap_or_default();
         self.shape.runs_unknown |= inner.iter().any(|command| command.nature == Nature::Opaque);
-        let calls = inner.iter().flat_map(|c| c.shape.call.iter().chain(&c.shape.stands_for));
-        self.shape.runs.extend(calls.cloned());
+        for command in inner {
+            self.shape.runs.extend(command.shape.own_calls().cloned());
+        }
         self.walker.spend(8 * self.shape.runs.len());
     }
 
     pub(super) fn run_words(&mut self, words: Vec<Arg>, own: usize) -> Outcome {
-        let (first, (scope, state)) = (self.walker.commands.len(), self.inherited(own));
+        let first = self.walker.commands.len();
+        let (scope, state) = self.inherited(own);
         let outcome = run(self.walker, words, &scope, state);
         self.note_runs(first);
         outcome
@@ -125,14 +153,14 @@ impl Job<'_, '_> {
 
     /// Runs a line in this shell for a builtin, and otherwise in `sh`.
     pub(super) fn run_line(&mut self, line: &Arg, own: usize) -> Outcome {
-        let is_posix = self.scope.is_posix || !self.leaf.builtin;
-        self.run_script(line, own, is_posix, &[])
+        let dialect = if self.leaf.builtin { self.scope.dialect } else { Dialect::Posix };
+        self.run_script(line, own, dialect, &[])
     }
 
-    pub(super) fn run_script(&mut self, script: &Arg, own: usize, is_posix: bool, parameters: &[Arg]) -> Outcome {
+    pub(super) fn run_script(&mut self, script: &Arg, own: usize, dialect: Dialect, parameters: &[Arg]) -> Outcome {
         let (mut scope, mut state) = self.inherited(own);
-        scope.is_posix = is_posix;
-        for (number, parameter) in parameters.iter().enumerate().take(10) {
+        scope.dialect = dialect;
+        for (number, parameter) in parameters.iter().enumerate().take(MAX_PARAMETERS) {
             if !text::spills(&parameter.text) {
                 state.set(crate::walk::Fact::Variable, &number.to_string(), &parameter.text);
             }
@@ -151,14 +179,15 @@ impl Job<'_, '_> {
 
     /// `bash -c "$(curl ...)"` is a pipe into a shell in all but spelling.
     pub(super) fn was_downloaded(&self, word: &Arg) -> bool {
-        let recent = self.walker.commands.iter().rev().take(16);
+        let recent = self.walker.commands.iter().rev().take(MAX_LOOKBACK);
         let mut inside = recent.filter(|c| word.span.start <= c.span.start && c.span.end <= word.span.end);
         inside.any(|command| command.accesses.iter().any(|access| access.kind == AccessKind::Fetch))
     }
 
     /// A command that it starts for its own ends, such as a pager. It needs an allow of its own.
     pub(super) fn helper(&mut self, line: &Arg) {
-        let (nature, scope) = (self.nature, self.scope.clone());
+        let nature = self.nature;
+        let scope = self.scope.clone();
         self.scope = Scope { source: Source::Inherited, input: Content::Unknown, ..scope.aside() };
         if nature < Nature::Critical {
             self.nature = Nature::Transparent;
@@ -196,7 +225,9 @@ impl Job<'_, '_> {
             }
             self.run_line(&joined(&words), 1);
         } else if call.has("-e") {
-            call.inner().iter().for_each(|file| self.touch(AccessKind::Write, file, false));
+            for file in call.inner() {
+                self.touch(AccessKind::Write, file);
+            }
         } else {
             // With no command, `env` prints every secret in the environment.
             if call.rest.is_none() {

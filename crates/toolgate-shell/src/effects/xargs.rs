@@ -12,7 +12,9 @@ const MAX_LIST: usize = 4096;
 impl Job<'_, '_> {
     pub(super) fn xargs(&mut self) {
         let call = self.call;
-        let (Some((start, _)), Some(last), inner) = (call.rest, call.words.last(), call.inner()) else { return };
+        let Some((start, _)) = call.rest else { return };
+        let Some(last) = call.words.last() else { return };
+        let inner = call.inner();
         self.check_own_words(start);
         let replacing = call.flags.iter().rfind(|flag| matches!(&*flag.name, "-I" | "-i" | "-J"));
         let placeholder = replacing.map(|flag| flag.value.as_ref().map_or("{}", |value| &value.text));
@@ -26,7 +28,9 @@ impl Job<'_, '_> {
             let is_unused = *flag.name == *"-J" && !inner.iter().any(|word| Some(&*word.text) == placeholder);
             is_unused || count.is_some_and(|count| count.words.start > flag.words.start)
         });
-        let items = self.items(appends || call.has("-J"));
+        let is_given_several = appends || call.has("-J");
+        let unknown_item = if is_given_several { SPILL } else { UNKNOWN };
+        let items = self.items().unwrap_or_else(|| vec![unknown_item.into()]);
         self.scope.source = Source::Inherited;
         self.shape.breadth = Breadth::Never;
         match placeholder {
@@ -48,22 +52,22 @@ impl Job<'_, '_> {
         }
     }
 
-    /// The words that its input becomes. With `several`, one command may be given many.
-    fn items(&mut self, several: bool) -> Vec<String> {
+    /// The words that its input becomes, if they are known.
+    fn items(&mut self) -> Option<Vec<String>> {
         let call = self.call;
         let splits_by_line = !call.has("-a") && call.value("-d").is_none_or(|d| d.is("\n") || d.is("\\n"));
         let takes_all_at_once = call.flags.iter().all(|flag| matches!(&*flag.name, "-r" | "-t"));
         let is_quoted = |text: &str| text.contains(['\'', '"', '\\']);
         match std::mem::take(&mut self.scope.input) {
             Content::Lines(lines) if splits_by_line && !lines.iter().any(|l| l.contains(' ') || is_quoted(l)) => {
-                lines.to_vec()
+                Some(lines.to_vec())
             }
             Content::Text(list)
                 if takes_all_at_once && list.len() < MAX_LIST && text::is_fixed(&list) && !is_quoted(&list) =>
             {
-                list.split_ascii_whitespace().map(String::from).collect()
+                Some(list.split_ascii_whitespace().map(String::from).collect())
             }
-            _ => vec![if several { SPILL } else { UNKNOWN }.into()],
+            _ => None,
         }
     }
 }

@@ -7,6 +7,9 @@ use crate::command::Shape;
 use crate::table::{Role, Roles};
 use crate::text::Arg;
 
+/// Options past this many must be spelled.
+const MAX_OPTIONS: usize = 64;
+
 impl Form {
     pub(super) fn admits(&self, command: &Command, same_path: SamePath<'_>) -> bool {
         let shape = &command.shape;
@@ -16,7 +19,8 @@ impl Form {
         // Each wrapper and variable must be spelled, unless it is harmless.
         let mut words = self.words.as_slice();
         for prefix in &shape.prelude {
-            let spelled = after(words, prefix.words.iter(), prefix.program.is_some(), same_path);
+            let first = if prefix.program.is_some() { FirstWord::Program } else { FirstWord::Variable };
+            let spelled = after(words, &prefix.words, first, same_path);
             match spelled {
                 Some(rest) if !(prefix.is_harmless && rest.is_empty()) => words = rest,
                 _ if prefix.is_harmless => {}
@@ -28,28 +32,41 @@ impl Form {
         if words.is_empty() || shape.is_shadowed {
             return false;
         }
+        if self.spells(words, &call.words, same_path) {
+            return true;
+        }
         let skipped = harmless_options(call, shape, self.is_open);
-        let kept = call.words.iter().enumerate().filter(|(index, _)| !skipped.contains(index));
-        self.spells(words, call.words.iter(), same_path)
-            || (!skipped.is_empty() && self.spells(words, kept.map(|(_, word)| word), same_path))
+        if skipped.is_empty() {
+            return false;
+        }
+        let mut kept = Vec::new();
+        // One word past the pattern's is enough to tell that there are more.
+        for (index, word) in call.words.iter().enumerate().take(skipped.len() + words.len() + 1) {
+            if !skipped.contains(&index) {
+                kept.push(word.clone());
+            }
+        }
+        self.spells(words, &kept, same_path)
     }
 
-    fn spells<'a>(&self, words: &[Word], mut actual: impl Iterator<Item = &'a Arg>, same_path: SamePath<'_>) -> bool {
-        let rest = after(words, actual.by_ref().take(words.len()), true, same_path);
-        rest.is_some_and(<[Word]>::is_empty) && (self.is_open || actual.next().is_none())
+    fn spells(&self, words: &[Word], actual: &[Arg], same_path: SamePath<'_>) -> bool {
+        let (head, further) = actual.split_at(words.len().min(actual.len()));
+        let unmatched = after(words, head, FirstWord::Program, same_path);
+        unmatched.is_some_and(<[Word]>::is_empty) && (self.is_open || further.is_empty())
     }
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum FirstWord {
+    Program,
+    Variable,
+}
+
 /// The pattern's words that are left after those that spell all of `actual`.
-fn after<'w, 'a>(
-    mut words: &'w [Word],
-    actual: impl Iterator<Item = &'a Arg>,
-    is_command: bool,
-    same_path: SamePath<'_>,
-) -> Option<&'w [Word]> {
-    for (index, arg) in actual.enumerate() {
+fn after<'w>(mut words: &'w [Word], actual: &[Arg], first: FirstWord, same_path: SamePath<'_>) -> Option<&'w [Word]> {
+    for (index, arg) in actual.iter().enumerate() {
         let word = words.split_off_first()?;
-        let is_program = is_command && index == 0;
+        let is_program = index == 0 && first == FirstWord::Program;
         let fits =
             if is_program { word.admits_program(&arg.text, same_path) } else { word.admits(&arg.text, same_path) };
         if !fits {
@@ -67,15 +84,22 @@ pub(super) fn harmless_options(call: &Call, shape: &Shape, is_open: bool) -> Vec
     let Some(first) = call.operands.iter().find(|operand| !operand.is_doubtful) else {
         return Vec::new();
     };
-    let end = call.operands.iter().rfind(|operand| operand.is_subcommand).unwrap_or(first).index;
+    let end = call.last_subcommand().unwrap_or(first).index;
     let skips_plain = first.is_subcommand && (is_open || shape.has_leading_options) && !shape.has_risky_setting;
     let is_harmless = |flag: &Flag| {
         let is_plain = flag.roles == Roles::of(Role::Plain) && skips_plain;
         let is_single = flag.value.as_ref().is_none_or(|value| !crate::text::is_many(&value.text));
         flag.is_known && is_single && (is_plain || flag.roles == Roles::of(Role::Cd))
     };
-    let leading = || call.flags.iter().take_while(|flag| flag.words.start < end).take(64);
-    // Every flag of a cluster must be harmless.
-    let is_clean = |flag: &&Flag| leading().filter(|other| other.words.start == flag.words.start).all(is_harmless);
-    leading().filter(is_clean).flat_map(|flag| flag.words.clone()).collect()
+    let count = call.flags.iter().take(MAX_OPTIONS).take_while(|flag| flag.words.start < end).count();
+    let (leading, _) = call.flags.split_at(count);
+    let mut places = Vec::new();
+    for flag in leading {
+        // Every flag of a cluster must be harmless.
+        let mut cluster = leading.iter().filter(|other| other.words.start == flag.words.start);
+        if cluster.all(is_harmless) {
+            places.extend(flag.words.clone());
+        }
+    }
+    places
 }

@@ -3,8 +3,9 @@
 use super::{Fit, Form, SamePath, Word};
 use crate::Command;
 use crate::call::{self, Call, Flag, Operand};
+use crate::command::Shape;
 use crate::table::Roles;
-use crate::text;
+use crate::text::{self, Arg};
 
 /// One program of a pattern, read as a command would be.
 #[derive(Clone, Debug)]
@@ -31,53 +32,48 @@ struct WantedFlag {
 impl Form {
     pub(super) fn meets(&self, command: &Command, same_path: SamePath<'_>) -> Fit {
         let shape = &command.shape;
-        let has_variable = |wanted: &Word| {
-            let set = shape.prelude.iter().flat_map(|prefix| &prefix.words);
-            best(set.map(|word| wanted.meets(&word.text, same_path)))
-        };
-        let variables = worst(self.words.iter().take(self.variables).map(has_variable));
-        let Some((first, inner)) = self.chain.split_first() else { return variables };
-        let among = |wanted: &Wanted, calls: &mut dyn Iterator<Item = &std::sync::Arc<Call>>, unknown: bool| {
-            let fit = best(calls.map(|call| wanted.meets(call, same_path)));
-            if unknown { fit.max(Fit::Maybe) } else { fit }
-        };
-        let own = among(first, &mut shape.call.iter().chain(&shape.stands_for), shape.stands_for_unknown);
-        let runs = inner.iter().map(|wanted| {
-            let unknown = shape.runs_unknown || shape.stands_for_unknown;
-            among(wanted, &mut shape.runs.iter().chain(&shape.stands_for), unknown)
-        });
-        worst([variables, own].into_iter().chain(runs))
+        let mut fit = Fit::Yes;
+        for wanted in self.words.iter().take(self.variables) {
+            fit = fit.min(meets_variable(wanted, shape, same_path));
+        }
+        let Some((first, inner)) = self.chain.split_first() else { return fit };
+        fit = fit.min(first.meets_own_call(shape, same_path));
+        for wanted in inner {
+            if fit == Fit::No {
+                break;
+            }
+            fit = fit.min(wanted.meets_inner_call(shape, same_path));
+        }
+        fit
     }
 }
 
-fn best(fits: impl Iterator<Item = Fit>) -> Fit {
-    fits.max().unwrap_or(Fit::No)
-}
-
-fn worst(mut fits: impl Iterator<Item = Fit>) -> Fit {
-    fits.try_fold(Fit::Yes, |all, fit| (fit > Fit::No).then(|| all.min(fit))).unwrap_or(Fit::No)
+fn meets_variable(wanted: &Word, shape: &Shape, same_path: SamePath<'_>) -> Fit {
+    let mut best = Fit::No;
+    for prefix in &shape.prelude {
+        for word in &prefix.words {
+            best = best.max(wanted.meets(&word.text, same_path));
+        }
+    }
+    best
 }
 
 impl Wanted {
     pub fn new(call: &Call) -> Result<Self, String> {
-        let written = call::bare_name(call.words.first().map_or("", |word| &word.text));
-        let path = written.contains('/').then(|| Word::new(written)).transpose()?;
-        let (mut subcommands, mut operands, mut flags) = (Vec::new(), Vec::new(), Vec::new());
+        let written = call::bare_name(call.program_word());
+        let path = if written.contains('/') { Some(Word::new(written)?) } else { None };
+        let mut flags = Vec::new();
         for flag in &call.flags {
-            let is_undescribed = flag.roles == Roles::default();
-            let is_letters = |value: &&text::Arg| flag.name.len() == 2 && value.text.starts_with(char::is_alphanumeric);
-            let value = flag.value.as_ref().filter(|value| !(is_undescribed && is_letters(value)));
-            // What follows an unknown flag is looked for as its value, however that is attached.
-            let mut next = call.operands.iter().filter(|operand| operand.index == flag.words.end);
-            let is_last =
-                call.flags.iter().rfind(|other| other.words == flag.words).is_some_and(|last| std::ptr::eq(last, flag));
-            let next = next.find(|operand| operand.is_doubtful && !operand.is_subcommand && is_undescribed && is_last);
-            let value = value.or(next.map(|operand| &operand.arg)).map(|value| Word::new(&value.text));
-            flags.push(WantedFlag { name: Word::new(&flag.name)?, value: value.transpose()?, is_undescribed });
+            flags.push(WantedFlag::new(flag, call)?);
         }
+        let mut subcommands = Vec::new();
+        let mut operands = Vec::new();
         for operand in &call.operands {
             let is_one_name = !operand.arg.text.contains([',', '/']);
-            let word = Word::new(operand.names.first().filter(|_| is_one_name).unwrap_or(&operand.arg.text))?;
+            let word = match operand.names.first() {
+                Some(usual_name) if is_one_name => Word::new(usual_name)?,
+                _ => Word::new(&operand.arg.text)?,
+            };
             if operand.is_subcommand {
                 subcommands.push(word);
             } else if !operand.is_doubtful || operand.arg.text.starts_with('+') {
@@ -89,57 +85,100 @@ impl Wanted {
     }
 
     pub fn key(&self) -> Option<&str> {
-        self.name.glob.as_literal().filter(|_| self.path.is_none())
+        if self.path.is_some() { None } else { self.name.glob.as_literal() }
+    }
+
+    /// Against the command itself, and what it stands for.
+    fn meets_own_call(&self, shape: &Shape, same_path: SamePath<'_>) -> Fit {
+        let mut best = if shape.stands_for_unknown { Fit::Maybe } else { Fit::No };
+        for call in shape.own_calls() {
+            best = best.max(self.meets(call, same_path));
+        }
+        best
+    }
+
+    /// Against what the command runs.
+    fn meets_inner_call(&self, shape: &Shape, same_path: SamePath<'_>) -> Fit {
+        let mut best = if shape.runs_unknown || shape.stands_for_unknown { Fit::Maybe } else { Fit::No };
+        for call in shape.runs.iter().chain(&shape.stands_for) {
+            best = best.max(self.meets(call, same_path));
+        }
+        best
     }
 
     fn meets(&self, call: &Call, same_path: SamePath<'_>) -> Fit {
-        let written = call.words.first().map_or("", |word| &word.text);
-        let is_named = self.name.glob.matches(&call.program, false)
-            || (self.name.glob.as_literal().is_none() && self.name.glob.matches(text::base_name(written), false));
-        let program = match &self.path {
-            // The same name from another directory may be the same file.
-            Some(path) if path.is_path() => path
-                .meets(written, same_path)
-                .max(if is_named && self.name.glob.as_literal().is_some() { Fit::Maybe } else { Fit::No }),
+        let mut fit = self.meets_program(call, same_path);
+        if fit == Fit::No {
+            return fit;
+        }
+        fit = fit.min(self.meets_dashes(call)).min(self.meets_operands(call, same_path));
+        for flag in &self.flags {
+            if fit == Fit::No {
+                break;
+            }
+            fit = fit.min(flag.meets(call, same_path));
+        }
+        fit
+    }
+
+    fn meets_program(&self, call: &Call, same_path: SamePath<'_>) -> Fit {
+        let name = &self.name.glob;
+        let is_literal = name.as_literal().is_some();
+        let is_named = name.matches_same_case(&call.program)
+            || (!is_literal && name.matches_same_case(text::base_name(call.program_word())));
+        match &self.path {
+            Some(path) if path.is_path() => {
+                // The same name from another directory may be the same file.
+                let least = if is_named && is_literal { Fit::Maybe } else { Fit::No };
+                path.meets(call.program_word(), same_path).max(least)
+            }
             _ if is_named => Fit::Yes,
             _ => Fit::No,
-        };
-        if program == Fit::No {
-            return program;
         }
-        let flags = self.flags.iter().map(|flag| flag.meets(call, same_path));
-        let dashes = match call.dashes {
-            _ if !self.ends_in_dashes => Fit::Yes,
-            Some(at) if at + 1 < call.words.len() => Fit::Yes,
-            _ if call.may_hide_flags => Fit::Maybe,
-            _ => Fit::No,
-        };
-        worst([program, dashes, self.meets_operands(call, same_path)].into_iter().chain(flags))
+    }
+
+    fn meets_dashes(&self, call: &Call) -> Fit {
+        let has_operand_after_dashes = call.dashes.is_some_and(|at| at + 1 < call.words.len());
+        if !self.ends_in_dashes || has_operand_after_dashes {
+            Fit::Yes
+        } else if call.may_hide_flags {
+            Fit::Maybe
+        } else {
+            Fit::No
+        }
     }
 
     /// Subcommands must come first, and the other operands in order with any between them.
     fn meets_operands(&self, call: &Call, same_path: SamePath<'_>) -> Fit {
-        let wanted = || self.subcommands.iter().chain(&self.operands);
+        let count = self.subcommands.len() + self.operands.len();
+        if count == 0 {
+            return Fit::Yes;
+        }
         // reached[n]: how surely the first n words have been found.
-        let mut reached = vec![Fit::No; wanted().count() + 1];
-        reached.iter_mut().take(1).for_each(|start| *start = Fit::Yes);
+        let mut reached = Vec::with_capacity(count + 1);
+        reached.push(Fit::Yes);
+        reached.resize(count + 1, Fit::No);
         for operand in &call.operands {
             let is_many = text::is_many(&operand.arg.text);
+            let mut wanted = self.subcommands.iter().chain(&self.operands);
             let mut advanced = Fit::No;
-            for (index, (cell, word)) in reached.iter_mut().zip(wanted().map(Some).chain([None])).enumerate() {
+            for (index, cell) in reached.iter_mut().enumerate() {
                 let here = *cell;
-                let is_anchored = index < self.subcommands.len() && !operand.is_doubtful;
-                let stays = match is_anchored {
-                    false => here,
-                    true if is_many => here.min(Fit::Maybe),
-                    true => Fit::No,
+                let may_be_skipped = index >= self.subcommands.len() || operand.is_doubtful;
+                let stays = if may_be_skipped {
+                    here
+                } else if is_many {
+                    here.min(Fit::Maybe)
+                } else {
+                    Fit::No
                 };
                 *cell = stays.max(advanced);
                 // A word that becomes several may supply the next one too.
                 let from = if is_many { here.max(advanced.min(Fit::Maybe)) } else { here };
-                advanced = word
-                    .filter(|_| from > Fit::No)
-                    .map_or(Fit::No, |word| from.min(operand_meets(word, operand, same_path)));
+                advanced = match wanted.next() {
+                    Some(word) if from > Fit::No => from.min(operand_meets(word, operand, same_path)),
+                    _ => Fit::No,
+                };
             }
         }
         reached.last().copied().unwrap_or(Fit::No)
@@ -147,32 +186,74 @@ impl Wanted {
 }
 
 fn operand_meets(word: &Word, operand: &Operand, same_path: SamePath<'_>) -> Fit {
-    if operand.names.iter().any(|name| word.glob.matches(name, false)) {
+    if operand.names.iter().any(|name| word.glob.matches_same_case(name)) {
         return Fit::Yes;
     }
     word.meets(&operand.arg.text, same_path)
 }
 
+/// What a pattern gives as the value of a flag that the table lacks, however that is attached.
+fn likely_value<'a>(flag: &'a Flag, call: &'a Call) -> Option<&'a Arg> {
+    if let Some(value) = &flag.value {
+        let is_more_letters = flag.name.len() == 2 && value.text.starts_with(char::is_alphanumeric);
+        if !is_more_letters {
+            return Some(value);
+        }
+    }
+    // Only the last flag of a cluster can take the next word.
+    let last = call.flags.iter().rfind(|other| other.words == flag.words)?;
+    if !std::ptr::eq(last, flag) {
+        return None;
+    }
+    let may_be_value =
+        |operand: &&Operand| operand.index == flag.words.end && operand.is_doubtful && !operand.is_subcommand;
+    Some(&call.operands.iter().find(may_be_value)?.arg)
+}
+
 impl WantedFlag {
+    fn new(flag: &Flag, call: &Call) -> Result<Self, String> {
+        let name = Word::new(&flag.name)?;
+        let is_undescribed = flag.roles == Roles::default();
+        let written = if is_undescribed { likely_value(flag, call) } else { flag.value.as_ref() };
+        let value = match written {
+            Some(value) => Some(Word::new(&value.text)?),
+            None => None,
+        };
+        Ok(Self { name, value, is_undescribed })
+    }
+
     fn meets(&self, call: &Call, same_path: SamePath<'_>) -> Fit {
-        let written = call.flags.iter().filter(|flag| self.is_spelled_by(flag));
-        let fit = best(written.map(|flag| self.meets_value(flag, call, same_path)));
-        if call.may_hide_flags { fit.max(Fit::Maybe) } else { fit }
+        let mut best = if call.may_hide_flags { Fit::Maybe } else { Fit::No };
+        for flag in &call.flags {
+            if self.is_spelled_by(flag) {
+                best = best.max(self.meets_value(flag, call, same_path));
+            }
+        }
+        best
     }
 
     fn is_spelled_by(&self, flag: &Flag) -> bool {
+        let mut spellings = flag.spellings.as_deref().unwrap_or_default().split_whitespace();
+        if self.name.glob.matches_same_case(&flag.name) || spellings.any(|name| self.name.glob.matches_same_case(name))
+        {
+            return true;
+        }
         let may_abbreviate = flag.roles == Roles::default() && flag.name.starts_with("--") && flag.name.len() > 2;
         // `--force` is a flag of its own beside `--force-with-lease`.
-        let rest = self.name.text.strip_prefix(&*flag.name).filter(|_| may_abbreviate);
-        let others = flag.spellings.iter().flat_map(|spellings| spellings.split_whitespace());
-        let mut names = others.chain([&*flag.name]);
-        names.any(|name| self.name.glob.matches(name, false)) || rest.is_some_and(|rest| !rest.starts_with('-'))
+        may_abbreviate && self.name.text.strip_prefix(&*flag.name).is_some_and(|rest| !rest.starts_with('-'))
     }
 
     fn meets_value(&self, flag: &Flag, call: &Call, same_path: SamePath<'_>) -> Fit {
         let Some(wanted) = &self.value else { return Fit::Yes };
-        let attached = flag.value.iter().map(|value| wanted.meets(&value.text, same_path));
-        let loose = call.operands.iter().filter(|_| self.is_undescribed);
-        best(attached.chain(loose.map(|operand| operand_meets(wanted, operand, same_path))))
+        let mut best = match &flag.value {
+            Some(value) => wanted.meets(&value.text, same_path),
+            None => Fit::No,
+        };
+        if self.is_undescribed {
+            for operand in &call.operands {
+                best = best.max(operand_meets(wanted, operand, same_path));
+            }
+        }
+        best
     }
 }

@@ -1,7 +1,7 @@
 //! The pattern with which an approval is remembered.
 
 use super::admit::harmless_options;
-use crate::call::Call;
+use crate::call::{Call, Flag, Operand};
 use crate::command::{Breadth, Prefix};
 use crate::table::Role;
 use crate::text::{self, Arg, HOME};
@@ -19,61 +19,113 @@ impl Command {
     /// in it is relative to the call's directory.
     pub fn narrowest_pattern(&self) -> Option<String> {
         let shape = &self.shape;
-        let call = shape.call.as_ref().filter(|_| self.nature != Nature::Opaque && !shape.is_shadowed)?;
-        let spelled: Vec<&Prefix> = shape.prelude.iter().map(|p| &**p).filter(|p| !p.is_harmless).collect();
+        if self.nature == Nature::Opaque || shape.is_shadowed {
+            return None;
+        }
+        let call = shape.call.as_ref()?;
         let is_critical = self.nature == Nature::Critical || shape.is_privileged;
         let count = match shape.breadth {
             Breadth::Never => return None,
             Breadth::Stem(count) if !is_critical => Some(count),
             _ => None,
         };
-        let mut words = Vec::new();
-        for prefix in spelled {
-            let is_search_path = |word: &Arg| word.text.split_once('=').is_some_and(|(name, _)| name.ends_with("PATH"));
-            let is_safe = match prefix.program {
-                Some(_) => !may_hold_value(&prefix.words),
-                None => prefix.words.iter().all(is_search_path),
-            };
-            words.extend(is_safe.then_some(&prefix.words)?);
+        let mut pattern = String::with_capacity(64);
+        for prefix in shape.prelude.iter().filter(|prefix| !prefix.is_harmless) {
+            if may_hold_secret(prefix) {
+                return None;
+            }
+            for word in &prefix.words {
+                self.add_word(&word.text, &mut pattern)?;
+            }
         }
         let skipped = harmless_options(call, shape, count.is_some());
-        let own = call.words.iter().enumerate().take(count.unwrap_or(usize::MAX));
-        let own: Vec<(usize, &Arg)> = own.filter(|(index, _)| !skipped.contains(index)).collect();
-        if own.len() > MAX_WORDS || own.iter().any(|&(index, word)| is_value(call, index, word)) {
-            return None;
+        let mut spelled = 0;
+        for (index, word) in call.words.iter().enumerate().take(count.unwrap_or(usize::MAX)) {
+            if skipped.contains(&index) {
+                continue;
+            }
+            spelled += 1;
+            if spelled > MAX_WORDS || is_value(call, index, word) {
+                return None;
+            }
+            self.add_word(&word.text, &mut pattern)?;
         }
-        words.extend(own.iter().map(|&(_, word)| word));
-        let mut pattern = words.iter().map(|word| self.written(&word.text)).collect::<Option<Vec<_>>>()?;
-        pattern.extend(count.map(|_| "*".to_owned()));
-        Some(pattern.join(" "))
+        if count.is_some() {
+            begin_word(&mut pattern);
+            pattern.push('*');
+        }
+        Some(pattern)
     }
 
-    /// A word as a pattern must spell it.
-    fn written(&self, word: &str) -> Option<String> {
-        let (home, rest) = word.strip_prefix(HOME).map_or(("", word), |rest| ("~", rest));
+    /// Adds a word as a pattern must spell it, or returns `None` if it is not fit to be remembered.
+    fn add_word(&self, word: &str, pattern: &mut String) -> Option<()> {
+        let rest = word.strip_prefix(HOME).unwrap_or(word);
         let has_credentials = rest.contains("://") && rest.contains(['@', '?']);
         if text::has_marks(rest) || rest.len() > MAX_WORD || rest.contains(char::is_control) || has_credentials {
             return None;
         }
-        let is_relative =
-            home.is_empty() && rest.contains('/') && !rest.starts_with(['/', '-']) && !rest.contains([':', '=', ' ']);
-        let (home, rest) = match self.dirs.as_slice() {
-            [Target::Literal(dir)] if is_relative && dir != "." => {
-                let joined = format!("{dir}/{}", rest.trim_start_matches("./"));
-                joined.strip_prefix("~/").map_or(("", joined.clone()), |rest| ("~", format!("/{rest}")))
-            }
-            [Target::Literal(_)] => (home, rest.to_owned()),
-            _ if is_relative => return None,
-            _ => (home, rest.to_owned()),
-        };
-        let is_plain = |c: char| c.is_alphanumeric() || "-_./:=@%+,^".contains(c);
-        Some(match rest.strip_prefix('/').filter(|_| !home.is_empty()) {
-            _ if rest.chars().all(is_plain) && !(home.is_empty() && rest.is_empty()) => {
-                format!("{home}{rest}")
-            }
-            Some(below) => format!("~/'{}'", below.replace('\'', r"'\''")),
-            None => format!("'{}'", rest.replace('\'', r"'\''")),
-        })
+        begin_word(pattern);
+        if word.starts_with(HOME) {
+            add_under_home(rest, pattern);
+            return Some(());
+        }
+        let is_relative_path = word.contains('/') && !word.starts_with(['/', '-']) && !word.contains([':', '=', ' ']);
+        if !is_relative_path {
+            add_text(word, pattern);
+            return Some(());
+        }
+        let [Target::Literal(dir)] = self.dirs.as_slice() else { return None };
+        if dir == "." {
+            add_text(word, pattern);
+            return Some(());
+        }
+        let joined = [dir, "/", word.trim_start_matches("./")].concat();
+        match joined.strip_prefix('~') {
+            Some(below) if below.starts_with('/') => add_under_home(below, pattern),
+            _ => add_text(&joined, pattern),
+        }
+        Some(())
+    }
+}
+
+fn begin_word(pattern: &mut String) {
+    if !pattern.is_empty() {
+        pattern.push(' ');
+    }
+}
+
+fn needs_quotes(text: &str) -> bool {
+    !text
+        .chars()
+        .all(|c| c.is_alphanumeric() || matches!(c, '-' | '_' | '.' | '/' | ':' | '=' | '@' | '%' | '+' | ',' | '^'))
+}
+
+fn add_text(text: &str, pattern: &mut String) {
+    if text.is_empty() || needs_quotes(text) {
+        pattern.push_str(&text::single_quoted(text));
+    } else {
+        pattern.push_str(text);
+    }
+}
+
+/// The `~/` stays outside the quotes, where it names the home directory.
+fn add_under_home(rest: &str, pattern: &mut String) {
+    if !needs_quotes(rest) {
+        pattern.push('~');
+        pattern.push_str(rest);
+    } else if let Some(below) = rest.strip_prefix('/') {
+        pattern.push_str("~/");
+        add_text(below, pattern);
+    } else {
+        add_text(rest, pattern);
+    }
+}
+
+fn may_hold_secret(prefix: &Prefix) -> bool {
+    let is_search_path = |word: &Arg| word.text.split_once('=').is_some_and(|(name, _)| name.ends_with("PATH"));
+    match prefix.program {
+        Some(_) => may_hold_value(&prefix.words),
+        None => !prefix.words.iter().all(is_search_path),
     }
 }
 
@@ -82,14 +134,12 @@ fn is_value(call: &Call, index: usize, word: &Arg) -> bool {
     if call.rest.is_some_and(|(start, _)| index > start) {
         return call.words.get(index - 1..=index).is_none_or(may_hold_value);
     }
-    let holds_it = |flag: &&crate::call::Flag| flag.words.contains(&index) && !flag.roles.has(Role::Module);
-    let is_letters = |flag: &crate::call::Flag| !flag.is_known && word.text.len() <= 4;
-    call.flags.iter().filter(holds_it).any(|flag| flag.value.is_some() && !is_letters(flag))
-        || call
-            .operands
-            .iter()
-            .any(|operand| operand.index == index && operand.is_doubtful && !word.text.starts_with('+'))
-        || word.text.contains('=')
+    let holds_value = |flag: &Flag| {
+        let is_more_letters = !flag.is_known && word.text.len() <= 4;
+        flag.words.contains(&index) && flag.value.is_some() && !flag.roles.has(Role::Module) && !is_more_letters
+    };
+    let may_be_value = |operand: &Operand| operand.index == index && operand.is_doubtful && !word.text.starts_with('+');
+    word.text.contains('=') || call.flags.iter().any(holds_value) || call.operands.iter().any(may_be_value)
 }
 
 /// The same, for words that were not read by the table.

@@ -1,6 +1,7 @@
 //! One word of a pattern against one word of a command.
 
 use super::Fit;
+use crate::glob::{Case, Comparison};
 use crate::text::{self, HOME, SPILL, START, UNKNOWN};
 use crate::{Glob, Target, call, path};
 
@@ -50,21 +51,23 @@ impl Word {
         let actual = actual.strip_prefix("./").unwrap_or(&actual);
         // A `*` that ends a URL or a setting takes the rest of it.
         let takes_rest = self.text.ends_with("/*") || self.text.ends_with("=*") || self.text.ends_with("**");
-        let (own, their) = (self.text.matches('/').count(), actual.matches('/').count());
+        let own = self.text.matches('/').count();
+        let their = actual.matches('/').count();
         let head = actual.match_indices('/').nth(own).and_then(|(at, _)| actual.get(..at)).unwrap_or(actual);
         (own == their || takes_rest)
-            && self.glob.matches(head, false)
+            && self.glob.matches_same_case(head)
             && !actual.split('/').any(|segment| segment == "..")
     }
 
     /// As [`Self::admits`], for the word that names the program.
     pub fn admits_program(&self, actual: &str, same_path: SamePath<'_>) -> bool {
-        let (own, actual) = (call::bare_name(&self.text), call::bare_name(actual));
-        match (own.contains('/'), actual.contains('/')) {
-            (true, true) => self.admits(actual, same_path),
-            (false, false) => own == actual || self.admits(actual, same_path),
-            _ => self.glob.is_star(),
+        let own = call::bare_name(&self.text);
+        let actual = call::bare_name(actual);
+        if own.contains('/') != actual.contains('/') {
+            return self.glob.is_star();
         }
+        let is_same_name = own == actual && !own.contains('/');
+        is_same_name || self.admits(actual, same_path)
     }
 
     /// The generous comparison.
@@ -75,7 +78,7 @@ impl Word {
             let plain = shown(actual);
             let trimmed = plain.strip_prefix("./").unwrap_or(&plain).trim_end_matches('/');
             let same_place = || is_place && as_path(actual).is_some_and(|path| same_path(&self.text, &path));
-            let same_text = self.glob.matches(&plain, false) || self.glob.matches(trimmed, false);
+            let same_text = self.glob.matches_same_case(&plain) || self.glob.matches_same_case(trimmed);
             return if same_text || same_place() { Fit::Yes } else { Fit::No };
         }
         // All that a directory holds is as good as the directory.
@@ -88,26 +91,31 @@ impl Word {
         }
         let pattern = text::to_glob(actual);
         let known = actual.split(text::is_mark).next().unwrap_or_default();
-        let is_certain = self.text.ends_with('*') && self.glob.matches(known, false);
+        let is_certain = self.text.ends_with('*') && self.glob.matches_same_case(known);
         if is_certain || (pattern == self.text && !text::has_unknown(actual)) {
             return Fit::Yes;
         }
-        let overlaps = |own: &str, their: &str, dots| match (Glob::parse(own), Glob::parse(their)) {
-            (Ok(own), Ok(their)) if pattern.len() <= path::MAX_PATH => own.overlaps(&their, dots, false),
+        if self.may_be(actual, &pattern) { Fit::Maybe } else { Fit::No }
+    }
+
+    /// Whether this may turn out to be among the words that `actual`, which is `pattern` as a glob, becomes.
+    fn may_be(&self, actual: &str, pattern: &str) -> bool {
+        let overlaps = |own: &str, their: &str, comparison| match (Glob::parse(own), Glob::parse(their)) {
+            (Ok(own), Ok(their)) if pattern.len() <= path::MAX_PATH => own.overlaps_under(&their, comparison),
             _ => true,
         };
-        let may = if actual.contains(SPILL) || (self.is_path && actual.contains(UNKNOWN)) {
-            true
-        } else if text::has_wildcard(actual) && !actual.contains(UNKNOWN) {
-            let name = text::base_name(&self.text);
-            let is_nested = actual.trim_start_matches("./").contains('/');
-            !matches!(name, "" | "." | ".." | "~")
-                && (self.is_path || !is_nested || self.glob.as_literal().is_none())
-                && overlaps(name, text::base_name(&pattern), actual.contains(text::DEEP))
-        } else {
-            overlaps(&self.text, &pattern, true)
-        };
-        if may { Fit::Maybe } else { Fit::No }
+        if actual.contains(SPILL) || (self.is_path && actual.contains(UNKNOWN)) {
+            return true;
+        }
+        if !text::has_wildcard(actual) || actual.contains(UNKNOWN) {
+            return overlaps(&self.text, pattern, Comparison { dots: true, case: Case::Sensitive });
+        }
+        let name = text::base_name(&self.text);
+        let is_nested = actual.trim_start_matches("./").contains('/');
+        let comparison = Comparison { dots: actual.contains(text::DEEP), case: Case::Sensitive };
+        !matches!(name, "" | "." | ".." | "~")
+            && (self.is_path || !is_nested || self.glob.as_literal().is_none())
+            && overlaps(name, text::base_name(pattern), comparison)
     }
 }
 
@@ -124,10 +132,14 @@ fn before_every_entry(glob: &str) -> Option<&str> {
 
 /// The word in [`Glob`] syntax. Within a class, a quoted or unquoted wildcard is the character itself.
 fn with_classes(marked: &str) -> String {
-    let (mut text, mut in_class) = (String::new(), false);
+    let mut text = String::new();
+    let mut in_class = false;
     for c in marked.chars() {
-        let piece = text::to_glob(c.encode_utf8(&mut [0; 4]));
-        text.push_str(piece.get(1..2).filter(|_| in_class && piece.len() == 3 && c.is_ascii()).unwrap_or(&piece));
+        if in_class && c.is_ascii() {
+            text.push(c);
+        } else {
+            text.push_str(&text::to_glob(c.encode_utf8(&mut [0; 4])));
+        }
         in_class = if in_class { c != ']' } else { c == text::CLASS };
     }
     text

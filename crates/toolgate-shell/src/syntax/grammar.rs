@@ -2,7 +2,8 @@
 
 use super::cursor::{ends_word, in_name, is_name};
 use super::{
-    Assignment, Chain, List, Node, Operator, Parsed, Parser, Part, Pipeline, Redirect, Stage, Unreadable, Word,
+    Assignment, Chain, List, Node, Operator, Parsed, Parser, Part, Pipeline, Redirect, RunsAfter, Script, Stage,
+    Unreadable, Word,
 };
 
 fn closes_list(word: &str) -> bool {
@@ -19,12 +20,11 @@ pub(crate) fn is_reserved(word: &str) -> bool {
 }
 
 impl<'a> Parser<'a> {
-    /// The commands of a script, and whether that was all of it. Bash runs the lines before a
-    /// syntax error, so they are kept.
-    pub fn script(&mut self) -> (List<'a>, bool) {
+    /// Reads the whole text as commands.
+    pub fn script(&mut self) -> Script<'a> {
         let mut list = Vec::new();
-        let whole = self.extend_list(&mut list).is_ok() && self.peek().is_none();
-        (list, whole)
+        let is_whole = self.extend_list(&mut list).is_ok() && self.peek().is_none();
+        Script { list, is_whole }
     }
 
     pub(super) fn list(&mut self) -> Parsed<List<'a>> {
@@ -50,26 +50,36 @@ impl<'a> Parser<'a> {
             let pipelines = self.pipelines()?;
             let background = self.eat("&");
             list.push(Chain { pipelines, background });
+            if background {
+                continue;
+            }
             let ends_arm = self.sees(";;") || self.sees(";&");
-            if !background && (ends_arm || !(self.eat(";") || self.sees("\n"))) {
+            if ends_arm {
+                return Ok(());
+            }
+            let goes_on = self.eat(";") || self.sees("\n");
+            if !goes_on {
                 return Ok(());
             }
         }
     }
 
     fn pipelines(&mut self) -> Parsed<Vec<Pipeline<'a>>> {
-        let mut pipelines = vec![self.pipeline(false)?];
+        let mut pipelines = vec![self.pipeline(RunsAfter::Success)?];
         loop {
-            let on_failure = self.eat("||");
-            if !on_failure && !self.eat("&&") {
+            let runs_after = if self.eat("||") {
+                RunsAfter::Failure
+            } else if self.eat("&&") {
+                RunsAfter::Success
+            } else {
                 return Ok(pipelines);
-            }
+            };
             self.skip_lines()?;
-            pipelines.push(self.pipeline(on_failure)?);
+            pipelines.push(self.pipeline(runs_after)?);
         }
     }
 
-    fn pipeline(&mut self, on_failure: bool) -> Parsed<Pipeline<'a>> {
+    fn pipeline(&mut self, runs_after: RunsAfter) -> Parsed<Pipeline<'a>> {
         let mut negated = false;
         loop {
             if self.eat_keyword("!") {
@@ -81,14 +91,14 @@ impl<'a> Parser<'a> {
         let mut stages = vec![self.stage()?];
         while !self.sees("||") && self.eat("|") {
             if self.eat("&") {
-                let word = Word { parts: vec![Part::Bare("1")], span: self.at..self.at };
+                let word = Word::of(Part::Bare("1"), self.at..self.at);
                 let merge = Redirect { descriptor: "2", operator: Operator::CopyOutput, word };
                 stages.last_mut().ok_or(Unreadable)?.redirects.push(merge);
             }
             self.skip_lines()?;
             stages.push(self.stage()?);
         }
-        Ok(Pipeline { on_failure, negated, stages })
+        Ok(Pipeline { runs_after, negated, stages })
     }
 
     /// Skips the keyword `time`. With other options it is the program of that name.
@@ -114,7 +124,8 @@ impl<'a> Parser<'a> {
             return self.simple();
         }
         let node = self.compound()?;
-        let (mut redirects, mut end) = (Vec::new(), self.at);
+        let mut redirects = Vec::new();
+        let mut end = self.at;
         self.skip_blanks();
         while let Some(redirect) = self.redirect()? {
             redirects.push(redirect);
@@ -131,21 +142,23 @@ impl<'a> Parser<'a> {
         }
         if self.eat("(") {
             let list = self.list()?;
-            return self.expect(")").map(|()| Node::Subshell(list));
+            self.expect(")")?;
+            return Ok(Node::Subshell(list));
         }
         let keyword = self.keyword();
         self.at += keyword.len();
         match keyword {
             "{" => self.list_until("}").map(Node::Group),
             "if" => self.conditional(),
-            "while" | "until" => self.while_loop(keyword == "until"),
-            "for" | "select" => self.for_loop(keyword == "select"),
+            "while" | "until" => self.while_loop(keyword),
+            "for" | "select" => self.for_loop(keyword),
             "case" => self.case(),
             "[[" => self.test(),
             "function" => {
                 self.skip_blanks();
                 let name = self.word()?.as_bare().ok_or(Unreadable)?;
-                self.function(name, true)
+                self.skip_empty_parentheses();
+                self.function(name)
             }
             "coproc" => self.coprocess(),
             _ => Err(Unreadable),
@@ -163,30 +176,33 @@ impl<'a> Parser<'a> {
         Ok(Node::If { arms, otherwise })
     }
 
-    fn while_loop(&mut self, until: bool) -> Parsed<Node<'a>> {
-        Ok(Node::While { until, condition: self.list_until("do")?, body: self.list_until("done")? })
+    fn while_loop(&mut self, keyword: &str) -> Parsed<Node<'a>> {
+        let condition = self.list_until("do")?;
+        let body = self.list_until("done")?;
+        Ok(Node::While { until: keyword == "until", condition, body })
     }
 
-    fn for_loop(&mut self, select: bool) -> Parsed<Node<'a>> {
+    fn for_loop(&mut self, keyword: &str) -> Parsed<Node<'a>> {
         self.skip_blanks();
         if let Some(header) = self.double_parentheses()? {
-            return Ok(Node::Count { header, body: self.loop_body()? });
+            return Ok(Node::ArithmeticFor { header, body: self.loop_body()? });
         }
         let name = self.word()?.as_bare().filter(|name| is_name(name)).ok_or(Unreadable)?;
         self.skip_lines()?;
-        let mut words = self.eat_keyword("in").then(Vec::new);
-        if let Some(words) = &mut words {
-            self.skip_blanks();
-            while self.sees_word() {
-                words.push(self.word()?);
-                self.skip_blanks();
-            }
-            if select {
-                // The reply decides, and it may match no word.
-                words.push(Word { parts: vec![Part::Variable("REPLY")], span: self.at..self.at });
-            }
+        if !self.eat_keyword("in") {
+            return Ok(Node::For { name, words: None, body: self.loop_body()? });
         }
-        Ok(Node::For { name, words, body: self.loop_body()? })
+        let mut words = Vec::new();
+        self.skip_blanks();
+        while self.sees_word() {
+            words.push(self.word()?);
+            self.skip_blanks();
+        }
+        if keyword == "select" {
+            // The reply decides, and it may match no word.
+            words.push(Word::of(Part::Variable("REPLY"), self.at..self.at));
+        }
+        Ok(Node::For { name, words: Some(words), body: self.loop_body()? })
     }
 
     fn loop_body(&mut self) -> Parsed<List<'a>> {
@@ -202,7 +218,8 @@ impl<'a> Parser<'a> {
 
     fn case(&mut self) -> Parsed<Node<'a>> {
         self.skip_blanks();
-        let (mut words, mut arms) = (vec![self.word()?], Vec::new());
+        let mut words = vec![self.word()?];
+        let mut arms = Vec::new();
         self.skip_lines()?;
         self.expect_keyword("in")?;
         loop {
@@ -245,18 +262,22 @@ impl<'a> Parser<'a> {
         }
     }
 
-    /// Reads what follows a function's name.
-    fn function(&mut self, name: &'a str, has_keyword: bool) -> Parsed<Node<'a>> {
+    /// Returns whether the `()` after a function's name was there.
+    fn skip_empty_parentheses(&mut self) -> bool {
         self.skip_blanks();
         let start = self.at;
-        let opened = self.eat("(");
-        self.skip_blanks();
-        if !(opened && self.eat(")")) {
-            if !has_keyword {
-                return Err(Unreadable);
+        if self.eat("(") {
+            self.skip_blanks();
+            if self.eat(")") {
+                return true;
             }
-            self.at = start;
         }
+        self.at = start;
+        false
+    }
+
+    /// Reads a function's body.
+    fn function(&mut self, name: &'a str) -> Parsed<Node<'a>> {
         self.skip_lines()?;
         if !self.sees_compound() {
             return Err(Unreadable);
@@ -285,8 +306,11 @@ impl<'a> Parser<'a> {
     }
 
     fn simple(&mut self) -> Parsed<Stage<'a>> {
-        let (start, mut end) = (self.at, self.at);
-        let (mut assignments, mut words, mut redirects) = (Vec::new(), Vec::new(), Vec::new());
+        let start = self.at;
+        let mut end = start;
+        let mut assignments = Vec::new();
+        let mut words = Vec::new();
+        let mut redirects = Vec::new();
         let mut after_ampersand = false;
         loop {
             after_ampersand |= self.sees("&>");
@@ -308,7 +332,11 @@ impl<'a> Parser<'a> {
         let node = match words.as_slice() {
             _ if end == start => return Err(Unreadable),
             [name] if self.sees("(") && assignments.is_empty() && redirects.is_empty() => {
-                let function = self.function(name.as_bare().ok_or(Unreadable)?, false)?;
+                let name = name.as_bare().ok_or(Unreadable)?;
+                if !self.skip_empty_parentheses() {
+                    return Err(Unreadable);
+                }
+                let function = self.function(name)?;
                 end = self.at;
                 function
             }
@@ -353,13 +381,13 @@ impl<'a> Parser<'a> {
         // Bash ends the token at this dash, so what follows is the command's next word.
         let word = if symbol.ends_with('&') && self.eat("-") {
             self.count_node()?;
-            Word { parts: vec![Part::Bare("-")], span: self.at - 1..self.at }
+            Word::of(Part::Bare("-"), self.at - 1..self.at)
         } else {
             self.word()?
         };
         let operator = match symbol {
             "<<<" => Operator::HereString,
-            "<<" | "<<-" => self.heredoc(&word, symbol == "<<-")?,
+            "<<" | "<<-" => self.heredoc(&word, symbol)?,
             "<>" => Operator::ReadWrite,
             "<&" => Operator::CopyInput,
             "<" => Operator::Read,

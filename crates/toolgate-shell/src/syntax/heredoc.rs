@@ -15,7 +15,8 @@ pub(super) struct Pending<'a> {
 }
 
 impl<'a> Parser<'a> {
-    pub(super) fn heredoc(&mut self, word: &Word<'a>, strips_tabs: bool) -> Parsed<Operator<'a>> {
+    pub(super) fn heredoc(&mut self, word: &Word<'a>, symbol: &str) -> Parsed<Operator<'a>> {
+        let strips_tabs = symbol == "<<-";
         let mut delimiter = String::new();
         unquote(&word.parts, &mut delimiter)?;
         let expands = word.parts.iter().all(|part| matches!(part, Part::Bare(_)));

@@ -1,7 +1,7 @@
 //! `${...}` and arithmetic.
 
 use super::cursor::in_name;
-use super::{Parameter, Parsed, Parser, Part, Unreadable};
+use super::{Parameter, Parsed, Parser, Part, Quoting, Unreadable};
 
 impl<'a> Parser<'a> {
     /// Reads `((...))`, or nothing if that is not what comes next.
@@ -11,7 +11,11 @@ impl<'a> Parser<'a> {
             return Ok(None);
         }
         let parts = self.arithmetic(b'(', b')')?;
-        if self.eat(")") { Ok(Some(parts)) } else { self.retry_from(start).map(|()| None) }
+        if self.eat(")") {
+            return Ok(Some(parts));
+        }
+        self.retry_from(start)?;
+        Ok(None)
     }
 
     /// Reads what follows a `[`.
@@ -22,18 +26,24 @@ impl<'a> Parser<'a> {
     /// Reads up to and over the `close` that has no `open`. Single quotes protect nothing here.
     fn arithmetic(&mut self, open: u8, close: u8) -> Parsed<Vec<Part<'a>>> {
         self.descend()?;
-        let (mut parts, mut unclosed) = (Vec::new(), 0_usize);
+        let mut parts = Vec::new();
+        let mut unclosed = 0_usize;
         loop {
             self.count_node()?;
-            let (start, byte) = (self.at, self.peek().ok_or(Unreadable)?);
+            let start = self.at;
+            let byte = self.peek().ok_or(Unreadable)?;
             self.take_char();
             parts.push(match byte {
-                b'$' => self.dollar(true)?,
-                b'`' => self.backquoted(false)?,
+                b'$' => self.dollar(Quoting::Quoted)?,
+                b'`' => self.backquoted(Quoting::Unquoted)?,
                 b'"' => Part::DoubleQuoted(self.quoted_parts(Some(b'"'))?),
                 _ if byte == close && unclosed == 0 => break,
                 _ => {
-                    unclosed = unclosed + usize::from(byte == open) - usize::from(byte == close);
+                    if byte == open {
+                        unclosed += 1;
+                    } else if byte == close {
+                        unclosed -= 1;
+                    }
                     self.take_while(|b| !matches!(b, b'$' | b'`' | b'"') && b != open && b != close);
                     Part::Bare(self.since(start))
                 }
@@ -44,7 +54,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Reads from the `{` of `${`.
-    pub(super) fn parameter(&mut self, quoted: bool) -> Parsed<Part<'a>> {
+    pub(super) fn parameter(&mut self, quoting: Quoting) -> Parsed<Part<'a>> {
         self.expect("{")?;
         let prefixed = self.peek_at(1) != Some(b'}');
         let is_length = prefixed && self.eat("#");
@@ -63,9 +73,9 @@ impl<'a> Parser<'a> {
         if !whole_array && self.eat("[") {
             parameter.arithmetic.push(self.subscript()?);
         }
-        let lists_names = whole_array && self.sees("}") || self.sees("*}") || self.sees("@}");
+        let lists_names = (whole_array && self.sees("}")) || self.sees("*}") || self.sees("@}");
         parameter.is_list = whole_array || name == "@" || indirect;
-        parameter.evaluates = indirect && !lists_names || self.sees("@P");
+        parameter.evaluates = (indirect && !lists_names) || self.sees("@P");
         parameter.assigns = self.sees("=") || self.sees(":=");
         if !self.peek().is_some_and(|byte| b"}:-=?+#%/^,@*".contains(&byte)) {
             return Err(Unreadable);
@@ -73,19 +83,20 @@ impl<'a> Parser<'a> {
         if self.eat(":") && !matches!(self.peek(), Some(b'-' | b'=' | b'?' | b'+')) {
             parameter.arithmetic.push(self.arithmetic(b'{', b'}')?);
         } else {
-            parameter.operand = self.parameter_operand(quoted)?;
+            parameter.operand = self.parameter_operand(quoting)?;
         }
         Ok(Part::Parameter(parameter))
     }
 
-    fn parameter_operand(&mut self, quoted: bool) -> Parsed<Vec<Part<'a>>> {
+    fn parameter_operand(&mut self, quoting: Quoting) -> Parsed<Vec<Part<'a>>> {
+        let quoted = quoting == Quoting::Quoted;
         self.descend()?;
         let mut parts = Vec::new();
         while !self.eat("}") {
             let start = self.at;
             let part = if quoted && !self.sees("$'") && self.eat("$") {
                 self.count_node()?;
-                self.dollar(true)?
+                self.dollar(Quoting::Quoted)?
             } else {
                 self.unquoted_part(|byte| matches!(byte, b'}' | b'<' | b'>'))?
             };

@@ -1,7 +1,7 @@
 //! Words: quotes, escapes and substitutions.
 
 use super::cursor::{ends_word, in_name, is_name};
-use super::{List, Parsed, Parser, Part, Unreadable, Word};
+use super::{List, Parsed, Parser, Part, Quoting, Unreadable, Word};
 use crate::text;
 
 fn is_special(byte: u8) -> bool {
@@ -77,13 +77,14 @@ impl<'a> Parser<'a> {
             "\\" => Ok(Part::Quoted(self.take_char().into())),
             "'" => {
                 let text = self.take_while(|byte| byte != b'\'');
-                self.expect("'").map(|()| Part::Quoted(text.into()))
+                self.expect("'")?;
+                Ok(Part::Quoted(text.into()))
             }
             "\"" => self.quoted_parts(Some(b'"')).map(Part::DoubleQuoted),
-            "`" => self.backquoted(false),
+            "`" => self.backquoted(Quoting::Unquoted),
             "$" if self.eat("'") => self.ansi_quoted(),
             "$" if self.eat("\"") => self.quoted_parts(Some(b'"')).map(Part::DoubleQuoted),
-            "$" => self.dollar(false),
+            "$" => self.dollar(Quoting::Unquoted),
             _ => {
                 self.take_while(|byte| !ends(byte) && !is_special(byte));
                 Ok(Part::Bare(self.since(start)))
@@ -99,8 +100,9 @@ impl<'a> Parser<'a> {
             let start = self.at;
             parts.push(match self.take_char() {
                 "" => return Err(Unreadable),
-                "$" => self.dollar(true)?,
-                "`" => self.backquoted(closer.is_some())?,
+                "$" => self.dollar(Quoting::Quoted)?,
+                "`" if closer.is_some() => self.backquoted(Quoting::Quoted)?,
+                "`" => self.backquoted(Quoting::Unquoted)?,
                 "\\" if self.eat("\n") => continue,
                 "\\" if matches!(self.peek(), Some(b'$' | b'`' | b'\\')) || self.peek() == closer => {
                     Part::Quoted(self.take_char().into())
@@ -116,13 +118,13 @@ impl<'a> Parser<'a> {
     }
 
     /// Reads what follows a `$`.
-    pub(super) fn dollar(&mut self, quoted: bool) -> Parsed<Part<'a>> {
+    pub(super) fn dollar(&mut self, quoting: Quoting) -> Parsed<Part<'a>> {
         if let Some(parts) = self.double_parentheses()? {
             return Ok(Part::Arithmetic(parts));
         }
         let part = match self.peek() {
             Some(b'(') => return self.substitution().map(Part::Substitution),
-            Some(b'{') => return self.parameter(quoted),
+            Some(b'{') => return self.parameter(quoting),
             Some(b'[') => {
                 self.at += 1;
                 self.needs_bash = true;
@@ -132,7 +134,7 @@ impl<'a> Parser<'a> {
                 return Ok(Part::Variable(self.take_char()));
             }
             Some(byte) if in_name(byte) => Part::Variable(self.take_while(in_name)),
-            _ if quoted => Part::Quoted("$".into()),
+            _ if quoting == Quoting::Quoted => Part::Quoted("$".into()),
             _ => Part::Bare("$"),
         };
         // Bash joins continued lines first, so the expansion may go on after the break.
@@ -154,7 +156,7 @@ impl<'a> Parser<'a> {
         if unfinished.is_empty() { Ok(list) } else { Err(Unreadable) }
     }
 
-    pub(super) fn backquoted(&mut self, in_double_quotes: bool) -> Parsed<Part<'a>> {
+    pub(super) fn backquoted(&mut self, quoting: Quoting) -> Parsed<Part<'a>> {
         let mut script = String::new();
         loop {
             script.push_str(self.take_while(|byte| !matches!(byte, b'`' | b'\\')));
@@ -165,7 +167,7 @@ impl<'a> Parser<'a> {
             match self.take_char() {
                 "\n" => {}
                 c @ ("$" | "`" | "\\") => script.push_str(c),
-                "\"" if in_double_quotes => script.push('"'),
+                "\"" if quoting == Quoting::Quoted => script.push('"'),
                 c => script.extend(["\\", c]),
             }
         }
@@ -209,9 +211,9 @@ impl<'a> Parser<'a> {
     }
 
     /// Outside ASCII the meaning of a code depends on the locale.
-    fn character_code(&mut self, radix: u32, most: usize) -> char {
+    fn character_code(&mut self, radix: u32, max_digits: usize) -> char {
         let start = self.at;
-        self.at += self.rest().chars().take(most).take_while(|c| c.is_digit(radix)).count();
+        self.at += self.rest().chars().take(max_digits).take_while(|c| c.is_digit(radix)).count();
         let code = u8::from_str_radix(self.since(start), radix).ok();
         code.filter(u8::is_ascii).map_or(text::UNKNOWN, char::from)
     }
@@ -238,7 +240,8 @@ impl<'a> Parser<'a> {
 
     /// The right side of `=~`, in which `|` and whatever is in parentheses are ordinary text.
     pub(super) fn regex(&mut self) -> Parsed<Word<'a>> {
-        let (start, mut parts) = (self.at, Vec::new());
+        let start = self.at;
+        let mut parts = Vec::new();
         loop {
             if self.sees("(") {
                 self.parenthesised(&mut parts)?;

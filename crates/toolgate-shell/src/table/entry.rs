@@ -238,7 +238,11 @@ fn pairs<'de, D: Deserializer<'de>, K: Deserialize<'de>, V: Deserialize<'de>>(
         }
 
         fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
-            std::iter::from_fn(|| map.next_entry().transpose()).collect()
+            let mut pairs = Vec::new();
+            while let Some(pair) = map.next_entry()? {
+                pairs.push(pair);
+            }
+            Ok(pairs)
         }
     }
 
@@ -248,7 +252,14 @@ fn pairs<'de, D: Deserializer<'de>, K: Deserialize<'de>, V: Deserialize<'de>>(
 /// Each name under which an entry is found, and the name that it then goes by. A key may list
 /// several programs that only share their grammar; an alias is the first of them.
 pub(super) fn names<'a>(key: &'a str, program: &'a Program) -> Vec<(&'a str, &'a str)> {
-    let own = key.split_whitespace().map(|name| (name, name));
-    let first = key.split_whitespace().next();
-    own.chain(program.aliases.split_whitespace().filter_map(|alias| Some((alias, first?)))).collect()
+    let mut names = Vec::new();
+    for name in key.split_whitespace() {
+        names.push((name, name));
+    }
+    if let Some(&(first, _)) = names.first() {
+        for alias in program.aliases.split_whitespace() {
+            names.push((alias, first));
+        }
+    }
+    names
 }

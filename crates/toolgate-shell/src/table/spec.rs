@@ -80,7 +80,6 @@ impl Roles {
 
 impl Spec {
     pub fn compile(program: &Program) -> Result<Self, String> {
-        let words = |text: &str| text.split_whitespace().map(Arc::from).collect::<Vec<_>>();
         let mut spec = Self {
             kind: program.kind,
             means: words(&program.means),
@@ -107,15 +106,7 @@ impl Spec {
             }
         }
         for (shorthand, meaning) in &program.shorthands {
-            let place =
-                |spelling: &str| spec.place(spelling).ok_or_else(|| format!("`{spelling}` is not among the flags"));
-            let places = meaning.split_whitespace().map(place).collect::<Result<Vec<_>, _>>()?;
-            let own = place(shorthand)?;
-            let means = places.iter().filter_map(|&at| spec.flags.get(at));
-            let means = means.map(|flag| Arc::clone(&flag.name)).collect();
-            if let Some(flag) = spec.flags.get_mut(own) {
-                flag.means = means;
-            }
+            spec.add_shorthand(shorthand, meaning)?;
         }
         for (key, command) in &program.commands {
             let compiled = Arc::new(Self::compile(command).map_err(|why| format!("`{key}`: {why}"))?);
@@ -123,20 +114,33 @@ impl Spec {
                 if spec.command(name).is_some() {
                     return Err(format!("the subcommand `{name}` is described twice"));
                 }
-                let (name, canonical) = (name.into(), canonical.into());
-                spec.commands.push(Subcommand { name, canonical, spec: Arc::clone(&compiled) });
+                spec.commands.push(Subcommand {
+                    name: name.into(),
+                    canonical: canonical.into(),
+                    spec: Arc::clone(&compiled),
+                });
             }
         }
         Ok(spec)
     }
 
+    fn add_shorthand(&mut self, shorthand: &str, meaning: &str) -> Result<(), String> {
+        let missing = |spelling: &str| format!("`{spelling}` is not among the flags");
+        let mut means = Vec::new();
+        for spelling in meaning.split_whitespace() {
+            let flag = self.flag(spelling).ok_or_else(|| missing(spelling))?;
+            means.push(Arc::clone(&flag.name));
+        }
+        let place = self.place(shorthand).ok_or_else(|| missing(shorthand))?;
+        if let Some(flag) = self.flags.get_mut(place) {
+            flag.means = means;
+        }
+        Ok(())
+    }
+
     /// A flag that is listed under a second role gains that role.
     fn add_flag(&mut self, text: &str, role: Role) -> Result<(), String> {
-        let endings = [("==", Takes::Two), ("=", Takes::One), ("?", Takes::Attached)];
-        let (spellings, takes) = endings
-            .into_iter()
-            .find_map(|(ending, takes)| Some((text.strip_suffix(ending)?, takes)))
-            .unwrap_or((text, Takes::Nothing));
+        let (spellings, takes) = split_ending(text);
         let malformed = |s: &str| !s.starts_with('-') || s.len() < 2 || s.contains(['=', '?']);
         let first = spellings.split_whitespace().next().unwrap_or_default();
         if malformed(first) || spellings.split_whitespace().any(malformed) {
@@ -218,6 +222,24 @@ impl Spec {
     pub fn operand(&self, slot: usize) -> Role {
         self.operands.get(slot).or(self.operands.last()).copied().unwrap_or(Role::Mention)
     }
+}
+
+fn words(text: &str) -> Vec<Arc<str>> {
+    let mut words = Vec::new();
+    for word in text.split_whitespace() {
+        words.push(word.into());
+    }
+    words
+}
+
+/// A flag's spellings, and what the mark after them says that it takes.
+fn split_ending(flag: &str) -> (&str, Takes) {
+    for (ending, takes) in [("==", Takes::Two), ("=", Takes::One), ("?", Takes::Attached)] {
+        if let Some(spellings) = flag.strip_suffix(ending) {
+            return (spellings, takes);
+        }
+    }
+    (flag, Takes::Nothing)
 }
 
 fn only_for_flags(role: Role) -> bool {

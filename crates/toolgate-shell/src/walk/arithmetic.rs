@@ -24,7 +24,8 @@ impl Walker<'_> {
         let is_conditional = expression.contains(['?', '&', '|', '/', '%', '[']);
         let number = NUMBER.to_string();
         for clause in expression.split([',', ';']) {
-            let (mut rest, mut assigned) = (clause.trim_start_matches(|c| !in_token(c)), Vec::new());
+            let mut rest = clause.trim_start_matches(|c| !in_token(c));
+            let mut assigned = Vec::new();
             while !rest.is_empty() && is_safe && self.spend(super::ITEM_COST) {
                 let (token, after) = rest.split_at(rest.find(|c| !in_token(c)).unwrap_or(rest.len()));
                 rest = after.trim_start_matches(|c| !in_token(c));

@@ -3,6 +3,8 @@
 use crate::text::{CLOSE, COMMA, NUMBER, OPEN, QUOTES};
 
 const MAX_WORDS: usize = 256;
+/// A longer run of numbers is not spelled out.
+const MAX_SEQUENCE: u64 = 64;
 /// These two bound the work on one word.
 const MAX_LENGTH: usize = 4096;
 const MAX_STEPS: usize = 1024;
@@ -11,14 +13,19 @@ const MAX_STEPS: usize = 1024;
 pub(crate) fn expand(word: &str) -> Option<Vec<String>> {
     if word.len() > MAX_LENGTH {
         let may_expand = word.contains(COMMA) || word.contains("..");
-        return (!may_expand).then(|| vec![word.to_owned()]);
+        return if may_expand { None } else { Some(vec![word.to_owned()]) };
     }
-    let (mut done, mut waiting) = (Vec::new(), vec![word.to_owned()]);
+    let mut done = Vec::new();
+    let mut waiting = vec![word.to_owned()];
     for _ in 0..MAX_STEPS {
         let Some(word) = waiting.pop() else { return Some(done) };
         match first_group(&word) {
-            Some((before, items, after)) => {
-                waiting.extend(items?.iter().rev().map(|item| format!("{before}{item}{after}")));
+            Some(group) => {
+                let before = word.get(..group.open)?;
+                let after = word.get(group.close + CLOSE.len_utf8()..)?;
+                for item in group.items?.iter().rev() {
+                    waiting.push([before, item, after].concat());
+                }
             }
             None => done.push(word),
         }
@@ -40,11 +47,20 @@ pub(crate) fn restore(word: &str) -> String {
     restored.collect()
 }
 
-/// The text before the leftmost group that expands, its items, and the text after it.
-fn first_group(word: &str) -> Option<(&str, Option<Vec<String>>, &str)> {
+/// A pair of braces that expands.
+struct Group {
+    /// The places of the two braces.
+    open: usize,
+    close: usize,
+    /// `None` if they are not known.
+    items: Option<Vec<String>>,
+}
+
+/// The leftmost group.
+fn first_group(word: &str) -> Option<Group> {
     // For each open brace, its place and those of its commas.
     let mut open: Vec<Vec<usize>> = Vec::new();
-    let mut first: Option<(usize, Option<Vec<String>>, usize)> = None;
+    let mut first: Option<Group> = None;
     let width = OPEN.len_utf8();
     for (at, c) in word.char_indices() {
         match (c, open.last_mut()) {
@@ -53,27 +69,25 @@ fn first_group(word: &str) -> Option<(&str, Option<Vec<String>>, &str)> {
             (CLOSE, Some(_)) => {
                 let cuts = open.pop()?;
                 let start = *cuts.first()?;
-                if first.as_ref().is_some_and(|found| found.0 < start) {
+                if first.as_ref().is_some_and(|found| found.open < start) {
                     continue;
                 }
                 let ends = cuts.iter().skip(1).chain([&at]);
                 let items: Vec<&str> =
                     cuts.iter().zip(ends).filter_map(|(from, to)| word.get(from + width..*to)).collect();
-                match items.as_slice() {
-                    [only] if is_sequence(only) => first = Some((start, sequence(only), at)),
+                let items = match items.as_slice() {
+                    [only] if is_sequence(only) => sequence(only),
                     // Bash reads on past this brace if a comma follows: `{a},b}`.
-                    [_] if open.is_empty() && closes_again(word.get(at + width..)?) => {
-                        first = Some((start, None, at));
-                    }
-                    [_] => {}
-                    _ => first = Some((start, Some(items.into_iter().map(String::from).collect()), at)),
-                }
+                    [_] if open.is_empty() && closes_again(word.get(at + width..)?) => None,
+                    [_] => continue,
+                    _ => Some(items.into_iter().map(String::from).collect()),
+                };
+                first = Some(Group { open: start, close: at, items });
             }
             _ => {}
         }
     }
-    let (start, items, end) = first?;
-    Some((word.get(..start)?, items, word.get(end + width..)?))
+    first
 }
 
 fn closes_again(rest: &str) -> bool {
@@ -81,28 +95,50 @@ fn closes_again(rest: &str) -> bool {
 }
 
 fn is_sequence(text: &str) -> bool {
-    let is_end = |end: &str| end.parse::<i64>().is_ok() || end.len() == 1;
-    (2..=3).contains(&text.split("..").count()) && text.split("..").all(is_end)
+    let is_end = |end: &&str| end.parse::<i64>().is_ok() || end.len() == 1;
+    let ends = sequence_ends(text);
+    (2..=3).contains(&ends.len()) && ends.iter().all(is_end)
 }
 
+fn sequence_ends(text: &str) -> Vec<&str> {
+    text.split("..").collect()
+}
+
+/// The items of `1..9`, `01..20..2` or `a..f`.
 fn sequence(text: &str) -> Option<Vec<String>> {
-    let ends: Vec<&str> = text.split("..").collect();
-    let (from, to) = (*ends.first()?, *ends.get(1)?);
-    let step = ends.get(2).map_or(Ok(1), |step| step.parse::<i64>()).ok()?.unsigned_abs().max(1);
-    let range = |from: i64, to: i64| {
-        let all = (0..=from.abs_diff(to)).step_by(usize::try_from(step).unwrap_or(usize::MAX));
-        all.map(move |n| if from <= to { from.wrapping_add_unsigned(n) } else { from.wrapping_sub_unsigned(n) })
+    let (from, to, step) = match *sequence_ends(text) {
+        [from, to] => (from, to, 1),
+        [from, to, step] => (from, to, step.parse::<i64>().ok()?.unsigned_abs().max(1)),
+        _ => return None,
     };
-    if let (Ok(low), Ok(high)) = (from.parse::<i64>(), to.parse::<i64>()) {
+    let mut items = Vec::new();
+    if let (Ok(first), Ok(last)) = (from.parse::<i64>(), to.parse::<i64>()) {
+        if first.abs_diff(last) / step >= MAX_SEQUENCE {
+            // Two of them, so that it still counts as several words.
+            return Some(vec![NUMBER.into(), NUMBER.into()]);
+        }
         let is_padded = |end: &str| end.len() > 1 && end.trim_start_matches('-').starts_with('0');
         let width = if is_padded(from) || is_padded(to) { from.len().max(to.len()) } else { 0 };
-        let is_long = low.abs_diff(high) / step >= MAX_WORDS as u64 / 4;
-        // Two of them, so that it still counts as several words.
-        let any = || vec![NUMBER.to_string(); 2];
-        return Some(if is_long { any() } else { range(low, high).map(|n| format!("{n:0width$}")).collect() });
+        for number in count(first, last, step) {
+            items.push(format!("{number:0width$}"));
+        }
+        return Some(items);
     }
-    // Between `Z` and `a` lie a backslash and a backquote.
-    let (low, high) = (from.bytes().next()?, to.bytes().next()?);
-    let letter = |code| u8::try_from(code).ok().filter(u8::is_ascii_alphabetic).map(char::from);
-    range(low.into(), high.into()).map(|code| letter(code).map(String::from)).collect()
+    for code in count(from.bytes().next()?.into(), to.bytes().next()?.into(), step) {
+        // Between `Z` and `a` lie a backslash and a backquote.
+        let letter = u8::try_from(code).ok().filter(u8::is_ascii_alphabetic)?;
+        items.push(char::from(letter).into());
+    }
+    Some(items)
+}
+
+/// Counts up or down from `first`, as far as `last`.
+fn count(first: i64, last: i64, step: u64) -> impl Iterator<Item = i64> {
+    (0..=first.abs_diff(last) / step).map(move |steps| {
+        if first <= last {
+            first.wrapping_add_unsigned(steps * step)
+        } else {
+            first.wrapping_sub_unsigned(steps * step)
+        }
+    })
 }

@@ -4,12 +4,16 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use super::{Content, Fact, ITEM_COST, MAX_SCANNED, Scope, Source, State, Walker, braces};
-use crate::syntax::{self, Parameter, Parser, Part, Word};
+use crate::command::Depth;
+use crate::syntax::{self, Parameter, Parser, Part, Quoting, Word};
 use crate::text::{self, ANY, Arg, BREAK, CLASS, CLOSE, COMMA, NUMBER, OPEN, PIPE, QUOTES, SPILL, UNKNOWN};
 use crate::{AccessKind, Nature};
 
 /// Builtins whose `name=value` operands are expanded like assignments.
 const DECLARING: [&str; 5] = ["export", "declare", "typeset", "local", "readonly"];
+
+/// What each part of a word costs, besides its text.
+const PART_COST: usize = 16;
 
 /// Where a word stands, and what it has become so far.
 struct Expansion<'a> {
@@ -17,6 +21,14 @@ struct Expansion<'a> {
     span: Range<usize>,
     scope: &'a Scope,
     state: &'a mut State,
+}
+
+/// Where in a word a `~` names a directory.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Tildes {
+    AtStart,
+    /// After each `=` and `:` too.
+    AsInAssignment,
 }
 
 /// Unquoted text, with its wildcards and braces marked as active.
@@ -55,11 +67,14 @@ impl Walker<'_> {
             // Only alone is a list of paths safe to follow: it may be empty.
             [Part::Substitution(list)] => match self.list(list, &scope.aside(), to.state.clone()).output {
                 Content::Lines(lines) if !to.state.has(Fact::Variable, "IFS") => {
-                    lines.iter().for_each(|line| to.unquoted(&format!("{line} ")));
+                    for line in lines.iter() {
+                        to.unquoted(&format!("{line} "));
+                    }
                 }
                 output => to.unquoted(&captured(&output)),
             },
-            parts => self.parts(parts, false, is_assignment(word), &mut to),
+            parts if is_assignment(word) => self.parts(parts, Quoting::Unquoted, Tildes::AsInAssignment, &mut to),
+            parts => self.parts(parts, Quoting::Unquoted, Tildes::AtStart, &mut to),
         }
         let Expansion { text, state, .. } = to;
         let alternatives = if text.contains(OPEN) { braces::expand(&text) } else { Some(vec![text]) };
@@ -70,10 +85,9 @@ impl Walker<'_> {
         let globs_differ = state.has(Fact::Setting, "globs") || state.has(Fact::Variable, "GLOBIGNORE");
         let is_expanded = alternatives.len() > 1;
         for field in alternatives.iter().flat_map(|text| text.split(BREAK)).filter(|f| !f.is_empty()) {
-            let mut field = match field.strip_prefix('~').filter(|_| is_expanded) {
-                Some(rest) if rest.is_empty() || rest.starts_with('/') => state.value("HOME") + rest,
-                Some(_) => ANY.into(),
-                None => field.to_owned(),
+            let mut field = match field.strip_prefix('~') {
+                Some(rest) if is_expanded => after_tilde(rest, state),
+                _ => field.to_owned(),
             };
             field = braces::restore(&field);
             if field.contains(CLASS) {
@@ -91,7 +105,7 @@ impl Walker<'_> {
     /// A word where the shell neither splits nor globs, as in an assignment.
     pub(super) fn unsplit(&mut self, word: &Word<'_>, scope: &Scope, state: &mut State) -> Arg {
         let mut to = Expansion { text: String::new(), span: scope.locate(&word.span), scope, state };
-        self.parts(&word.parts, true, true, &mut to);
+        self.parts(&word.parts, Quoting::Quoted, Tildes::AsInAssignment, &mut to);
         to.text.retain(|c| c != QUOTES);
         Arg::new(&to.text.replace(SPILL, ANY), to.span)
     }
@@ -105,7 +119,9 @@ impl Walker<'_> {
         state: &mut State,
     ) -> String {
         let mut to = Expansion { text: String::new(), span: span.clone(), scope, state };
-        parts.iter().for_each(|part| self.part(part, true, &mut to));
+        for part in parts {
+            self.part(part, Quoting::Quoted, &mut to);
+        }
         to.text.retain(|c| c != QUOTES);
         to.text
     }
@@ -134,21 +150,23 @@ impl Walker<'_> {
         self.quoted(&parts, span, &Scope { span: Some(span.clone()), ..scope.clone() }, state).into()
     }
 
-    fn parts(&mut self, parts: &[Part<'_>], quoted: bool, assigns: bool, to: &mut Expansion<'_>) {
+    fn parts(&mut self, parts: &[Part<'_>], quoting: Quoting, tildes: Tildes, to: &mut Expansion<'_>) {
+        let quoted = quoting == Quoting::Quoted;
         for (index, part) in parts.iter().enumerate() {
             let Part::Bare(text) = part else {
-                self.part(part, quoted, to);
+                self.part(part, quoting, to);
                 continue;
             };
             if !self.spend(text.len()) || (!quoted && text.len() > MAX_SCANNED) {
                 return to.text.push(SPILL);
             }
-            // A tilde counts at the start of a word, and in an assignment after `=` or `:`.
-            let mut pieces = text.split_inclusive(|c| assigns && matches!(c, '=' | ':')).peekable();
+            let mut pieces =
+                text.split_inclusive(|c| tildes == Tildes::AsInAssignment && matches!(c, '=' | ':')).peekable();
             let mut may_be_tilde = index == 0;
             while let Some(mut piece) = pieces.next() {
                 let is_whole = pieces.peek().is_some() || index + 1 == parts.len();
-                if let Some(rest) = piece.strip_prefix('~').filter(|_| may_be_tilde)
+                if may_be_tilde
+                    && let Some(rest) = piece.strip_prefix('~')
                     && let Some(end) = rest.find(['/', ':']).or(is_whole.then_some(rest.len()))
                 {
                     let (user, after) = rest.split_at(end);
@@ -170,13 +188,17 @@ impl Walker<'_> {
         }
     }
 
-    fn part(&mut self, part: &Part<'_>, quoted: bool, to: &mut Expansion<'_>) {
+    fn part(&mut self, part: &Part<'_>, quoting: Quoting, to: &mut Expansion<'_>) {
+        let quoted = quoting == Quoting::Quoted;
         let value = match part {
             Part::Bare(text) => return self.literal(text, to),
             Part::Quoted(text) => return self.literal(text, to),
             Part::DoubleQuoted(parts) => {
                 to.text.push(QUOTES);
-                return parts.iter().for_each(|part| self.part(part, true, to));
+                for part in parts {
+                    self.part(part, Quoting::Quoted, to);
+                }
+                return;
             }
             Part::Variable("@") => SPILL.into(),
             Part::Variable(name) => to.state.value(name),
@@ -189,7 +211,8 @@ impl Walker<'_> {
             Part::Process { list, reads_pipe } => {
                 let mut scope = to.scope.aside();
                 if *reads_pipe {
-                    (scope.source, scope.input) = (Source::Pipe, Content::Unknown);
+                    scope.source = Source::Pipe;
+                    scope.input = Content::Unknown;
                 }
                 self.list(list, &scope, to.state.clone());
                 return to.text.push(PIPE);
@@ -211,7 +234,7 @@ impl Walker<'_> {
                 SPILL.into()
             }
         };
-        if !self.spend(16 + value.len()) {
+        if !self.spend(PART_COST + value.len()) {
             to.text.push(SPILL);
         } else if quoted {
             to.text.push_str(&value);
@@ -221,7 +244,7 @@ impl Walker<'_> {
     }
 
     fn literal(&mut self, text: &str, to: &mut Expansion<'_>) {
-        if self.spend(16 + text.len()) {
+        if self.spend(PART_COST + text.len()) {
             to.text.push(QUOTES);
             to.text.push_str(text);
         }
@@ -268,13 +291,15 @@ impl Walker<'_> {
                 continue;
             };
             if matches!(operator, "-eq" | "-ne" | "-lt" | "-le" | "-gt" | "-ge") {
-                for side in args.iter().skip(index.saturating_sub(1)).step_by(2).take(2) {
+                // An operator with nothing before it is evaluated itself, and so is never safe.
+                let left = index.saturating_sub(1);
+                for side in [args.get(left), args.get(left + 2)].into_iter().flatten() {
                     self.evaluate(&side.text, span, scope, state);
                 }
             } else if operator == "-v" && !syntax::is_name(&right.text) {
                 self.opaque(&right.text, span, state);
             } else if crate::effects::tests_file(operator) {
-                accesses.extend(self.accesses(AccessKind::Read, right, false, &state.dirs));
+                accesses.extend(self.accesses(AccessKind::Read, right, Depth::Shallow, &state.dirs));
             }
         }
         let shown = text::display(["[["].into_iter().chain(args.iter().map(|a| &*a.text)).chain(["]]"]));
@@ -297,6 +322,11 @@ impl Expansion<'_> {
             c => text::activate(c),
         }));
     }
+}
+
+/// What `~` and `rest` come to, when braces have put them at the start of a word.
+fn after_tilde(rest: &str, state: &State) -> String {
+    if rest.is_empty() || rest.starts_with('/') { state.value("HOME") + rest } else { ANY.into() }
 }
 
 /// The value of a command substitution.

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::{Content, Fact, ITEM_COST, Outcome, Scope, Source, State, Walker};
 use crate::Nature;
-use crate::syntax::{Chain, List, Node, Pipeline, Stage, Word};
+use crate::syntax::{Chain, List, Node, Pipeline, RunsAfter, Stage, Word};
 use crate::text::{self, NUMBER, SPILL, UNKNOWN};
 
 /// A loop over more words than this is walked once, with its variable unknown.
@@ -17,13 +17,13 @@ pub(super) fn end_of(chain: &Chain<'_>) -> usize {
 
 /// Whether the chain ends in `|| exit 1`, so that going on proves what came before.
 fn exits_on_failure(chain: &Chain<'_>, state: &State) -> bool {
-    let Some(Pipeline { on_failure: true, negated: false, stages }) = chain.pipelines.last() else {
+    let Some(Pipeline { runs_after: RunsAfter::Failure, negated: false, stages }) = chain.pipelines.last() else {
         return false;
     };
     let [Stage { node: Node::Simple { words, .. }, redirects, .. }] = stages.as_slice() else {
         return false;
     };
-    let is_failure = |code: &Word<'_>| code.as_bare().and_then(|code| code.parse::<u8>().ok()) > Some(0);
+    let is_failure = |code: &Word<'_>| code.as_bare().is_some_and(text::is_failure_status);
     matches!(words.as_slice(), [name, code] if name.as_bare() == Some("exit") && is_failure(code))
         && redirects.is_empty()
         && !state.has(Fact::Function, "exit")
@@ -62,7 +62,8 @@ impl Walker<'_> {
             return self.pipeline(only, scope, state);
         }
         let tested = chain.pipelines.len() - usize::from(exits_on_failure(chain, &state));
-        let last_or = chain.pipelines.iter().take(tested).rposition(|pipeline| pipeline.on_failure);
+        let last_or =
+            chain.pipelines.iter().take(tested).rposition(|pipeline| pipeline.runs_after == RunsAfter::Failure);
         let mut inner = scope.aside();
         let mut so_far = Outcome::of(state);
         for (index, pipeline) in chain.pipelines.iter().enumerate() {
@@ -71,7 +72,7 @@ impl Walker<'_> {
             }
             inner.proves_success = scope.proves_success && index < tested && last_or.is_none_or(|or| index > or);
             let Outcome { succeeded, failed, .. } = so_far;
-            so_far = if pipeline.on_failure {
+            so_far = if pipeline.runs_after == RunsAfter::Failure {
                 let next = self.pipeline(pipeline, &inner, failed);
                 Outcome { succeeded: succeeded.merge(&next.succeeded), ..next }
             } else if index == 0 {
@@ -90,7 +91,8 @@ impl Walker<'_> {
         let mut outcome = Outcome::of(state.clone());
         for (index, stage) in pipeline.stages.iter().enumerate() {
             if index > 0 {
-                (inner.source, inner.input) = (Source::Pipe, outcome.output);
+                inner.source = Source::Pipe;
+                inner.input = outcome.output;
             }
             let counts = pipefail || index + 1 == pipeline.stages.len();
             inner.proves_success = scope.proves_success && counts && !pipeline.negated;
@@ -112,7 +114,7 @@ impl Walker<'_> {
             return Outcome::of(state);
         }
         let span = scope.locate(&stage.span);
-        let before = (!stage.redirects.is_empty()).then(|| state.clone());
+        let before = if stage.redirects.is_empty() { None } else { Some(state.clone()) };
         let mut outcome = if let Node::Simple { assignments, words } = &stage.node {
             self.simple(assignments, words, &stage.redirects, &span, scope, state)
         } else {
@@ -132,7 +134,9 @@ impl Walker<'_> {
         let aside = scope.aside();
         match node {
             Node::Group(list) => return self.list(list, scope, state),
-            Node::Subshell(list) => drop(self.list(list, scope, state.clone())),
+            Node::Subshell(list) => {
+                self.list(list, scope, state.clone());
+            }
             Node::If { arms, otherwise } => state = self.conditional(arms, otherwise, &aside, state),
             Node::While { until, condition, body } => {
                 state = self.repeat(state, &mut |walker, state| {
@@ -144,11 +148,11 @@ impl Walker<'_> {
             Node::For { name, words, body } => {
                 state = self.for_loop(name, words.as_deref(), body, span, &aside, state);
             }
-            Node::Count { header, body } => {
+            Node::ArithmeticFor { header, body } => {
                 self.arithmetic(header, span, &aside, &mut state);
                 state = self.repeat(state, &mut |walker, state| {
-                    let mut state = walker.list(body, &aside, state).either();
-                    state = walker.jumps.iter().fold(state, State::merge);
+                    let end = walker.list(body, &aside, state).either();
+                    let mut state = walker.merge_jumps(end);
                     walker.arithmetic(header, span, &aside, &mut state);
                     state
                 });
@@ -175,7 +179,7 @@ impl Walker<'_> {
                     self.stage(body, &piped, state.clone());
                     self.ascend();
                 }
-                state.forget(|_| true);
+                state.forget_all();
             }
             Node::Simple { .. } => {}
         }
@@ -201,11 +205,19 @@ impl Walker<'_> {
         ends.iter().fold(self.list(otherwise, scope, state).either(), State::merge)
     }
 
+    /// What holds in `state`, or after any `break` or `continue` so far.
+    pub fn merge_jumps(&self, state: State) -> State {
+        match &self.jumps {
+            Some(jumped) => state.merge(jumped),
+            None => state,
+        }
+    }
+
     /// Walks a loop's body once, and returns every state in which that may end.
     fn once(&mut self, state: State, body: &mut dyn FnMut(&mut Self, State) -> State) -> State {
         let outer = self.jumps.take();
         let end = body(self, state);
-        let end = self.jumps.iter().fold(end, State::merge);
+        let end = self.merge_jumps(end);
         // `break 2` leaves the outer loop too.
         self.jumps = match (outer, self.jumps.take()) {
             (Some(outer), Some(inner)) => Some(outer.merge(&inner)),
@@ -280,7 +292,7 @@ impl Walker<'_> {
         state.set(Fact::Function, name, "");
         let first = self.commands.len();
         let mut anywhere = state.clone();
-        anywhere.forget(|_| true);
+        anywhere.forget_all();
         anywhere.doubt_dir();
         let scope = Scope { source: Source::Inherited, input: Content::Unknown, ..scope.clone() };
         let mut after =

@@ -5,7 +5,9 @@
 //! its last name alone, since its folder can be spelled in many ways.
 
 use super::{ITEM_COST, Walker};
-use crate::text::{self, DEEP, HOME, START};
+use crate::glob::{Case, Comparison};
+use crate::path::is_entry;
+use crate::text::{self, DEEP, START};
 use crate::{Access, AccessKind, Glob, Target, path};
 
 /// A path that leads back to more places than this is unknown.
@@ -72,16 +74,22 @@ impl Walker<'_> {
         }
         let target = |path: &str| path::target(&START.to_string(), path);
         let linked = origins.linked.iter().map(|folder| target(&format!("{folder}{name}")));
-        let others = linked.chain(origins.is_unknown.then_some(Target::Unknown));
-        let others: Vec<Access> =
-            others.map(|target| Access { target, is_alternative: true, may_be_link: true, ..access.clone() }).collect();
+        let mut targets: Vec<Target> = linked.collect();
+        if origins.is_unknown {
+            targets.push(Target::Unknown);
+        }
+        let mut accesses = Vec::new();
+        for target in targets {
+            accesses.push(Access { target, is_alternative: true, may_be_link: true, ..access.clone() });
+        }
         for moved in origins.moved.iter().filter(|moved| access.may_be_link || !moved.contains(DEEP)) {
             let moved = target(moved);
             if !access.moved_from.contains(&moved) {
                 access.moved_from.push(moved);
             }
         }
-        [vec![access], others].concat()
+        accesses.insert(0, access);
+        accesses
     }
 
     fn origins(&mut self, path: String) -> Origins {
@@ -165,11 +173,11 @@ impl Placement {
             }
             let (Some(&last), Some(name)) = (window.last(), self.names.last()) else { continue };
             // A walk goes on below a folder, but does not follow a link.
-            let skipped = match (last.contains(DEEP), self.placed) {
-                (true, Placed::Link) => continue,
-                (true, Placed::Tree) => window.len() - 1,
-                (false, _) => window.len(),
-            };
+            let is_walk = last.contains(DEEP);
+            if is_walk && self.placed == Placed::Link {
+                continue;
+            }
+            let skipped = if is_walk { window.len() - 1 } else { window.len() };
             // After `mv a/* .`, `b` is `a/b`.
             let keeps_name = text::has_wildcard(name) && name == text::base_name(&self.source) && text::is_fixed(last);
             let source =
@@ -180,11 +188,6 @@ impl Placement {
     }
 }
 
-/// Whether a segment names an entry of a folder, rather than a root or a step up.
-pub(crate) fn is_entry(segment: &str) -> bool {
-    !matches!(segment, "" | "." | "..") && !segment.starts_with([HOME, START])
-}
-
 fn may_be_same(segment: &str, name: &str) -> bool {
     if !is_entry(segment) {
         return false;
@@ -193,7 +196,7 @@ fn may_be_same(segment: &str, name: &str) -> bool {
         return segment.eq_ignore_ascii_case(name);
     }
     match (Glob::parse(&text::to_glob(segment)), Glob::parse(&text::to_glob(name))) {
-        (Ok(segment), Ok(name)) => segment.overlaps(&name, true, true),
+        (Ok(segment), Ok(name)) => segment.overlaps_under(&name, Comparison { dots: true, case: Case::Insensitive }),
         _ => true,
     }
 }

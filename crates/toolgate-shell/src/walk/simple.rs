@@ -4,11 +4,19 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::{Content, Fact, ITEM_COST, Outcome, Scope, Source, State, Walker};
-use crate::command::Prefix;
+use crate::command::{Depth, Prefix};
 use crate::syntax::{self, Assignment, Operator, Part, Redirect, Word};
 use crate::table::variables;
 use crate::text::{self, ANY, Arg, PIPE};
 use crate::{Access, AccessKind, Nature, Target, effects, path};
+
+/// Whether setting a variable also puts it in the environment.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Export {
+    Now,
+    /// Only if it is there already.
+    AsBefore,
+}
 
 /// What a command's redirects do.
 #[derive(Default)]
@@ -21,8 +29,9 @@ pub(super) struct Redirected {
 impl Redirected {
     pub fn scope(&self, outer: &Scope) -> Scope {
         let mut scope = outer.clone();
-        if let Some(input) = &self.input {
-            (scope.source, scope.input) = input.clone();
+        if let Some((source, content)) = &self.input {
+            scope.source = *source;
+            scope.input = content.clone();
         }
         scope
     }
@@ -50,17 +59,19 @@ impl Walker<'_> {
         };
         let redirected = self.redirects(redirects, scope, &mut state);
         let mut inner = redirected.scope(scope);
-        // Only `read` takes its separators from its own prefix.
-        let is_reading = |a: &&Assignment<'_>| a.name == "IFS" && program.is("read");
+
         for assignment in assignments {
             let value = self.assigned_value(assignment, scope, &mut state);
-            if !is_reading(&assignment) {
+            // Only `read` takes its separators from its own prefix.
+            let is_for_read = assignment.name == "IFS" && program.is("read");
+            if !is_for_read {
                 self.set_for_command(assignment.name, &value, &mut inner, &mut state);
             } else if !value.text.trim().is_empty() {
                 inner.input = Content::Unknown;
             }
         }
-        let (place, before) = (self.commands.len(), state.clone());
+        let place = self.commands.len();
+        let before = state.clone();
         let mut outcome = effects::run(self, args, &inner, state);
         if redirected.alters_output {
             outcome.output = Content::Unknown;
@@ -99,7 +110,7 @@ impl Walker<'_> {
     /// Sets a variable of the shell. One that programs may see is reported, since it may outlive
     /// the line.
     pub fn assign(&mut self, name: &str, value: &str, span: &Range<usize>, scope: &Scope, state: &mut State) {
-        if self.store(name, value, false, span, scope, state) {
+        if self.store(name, value, Export::AsBefore, span, scope, state) {
             let word = Arg::new(&format!("{name}={value}"), span.clone());
             effects::report_assignment(self, word, state);
         }
@@ -110,7 +121,7 @@ impl Walker<'_> {
         &mut self,
         name: &str,
         value: &str,
-        exports: bool,
+        export: Export,
         span: &Range<usize>,
         scope: &Scope,
         state: &mut State,
@@ -128,6 +139,7 @@ impl Walker<'_> {
         } else {
             state.set(Fact::Variable, name, value);
         }
+        let exports = export == Export::Now;
         let is_exported = state.has(Fact::Exported, name);
         let is_seen = exports || is_exported || state.has(Fact::Setting, "allexport");
         let matters = (is_seen || variables::is_inherited(name)) && !variables::is_harmless(name, value);
@@ -148,7 +160,7 @@ impl Walker<'_> {
             self.script(&Arg::new(value, span.clone()), &scope.aside(), state.clone());
         } else if (variables::is_numeric(name) && !text::is_number(value))
             || (is_prompt && (value.contains(['$', '`', '\\']) || text::has_unknown(value)))
-            || name.starts_with("BASH_") && name != "BASH_ENV"
+            || (name.starts_with("BASH_") && name != "BASH_ENV")
             || name.starts_with("GIT_CONFIG_VALUE")
             || name == "GIT_CONFIG_PARAMETERS"
         {
@@ -193,12 +205,12 @@ impl Walker<'_> {
     ) -> Option<(Source, Content)> {
         use AccessKind::{Read, Write};
         let Redirect { descriptor, operator, word } = redirect;
-        let (kinds, copies): (&[AccessKind], bool) = match operator {
-            Operator::Read => (&[Read], false),
-            Operator::CopyInput => (&[Read], true),
-            Operator::ReadWrite => (&[Read, Write], false),
-            _ => (&[Write], matches!(operator, Operator::CopyOutput)),
+        let kinds: &[AccessKind] = match operator {
+            Operator::Read | Operator::CopyInput => &[Read],
+            Operator::ReadWrite => &[Read, Write],
+            _ => &[Write],
         };
+        let copies = matches!(operator, Operator::CopyInput | Operator::CopyOutput);
         let mut source = Source::File;
         for mut file in self.expand(std::slice::from_ref(word), scope, state) {
             let number = file.text.trim_end_matches('-');
@@ -225,12 +237,15 @@ impl Walker<'_> {
                 source = Source::Pipe;
             } else if !is_copy && !path::is_stream(&file.text) {
                 for &kind in kinds {
-                    all.accesses.extend(self.accesses(kind, &file, false, &state.dirs));
+                    all.accesses.extend(self.accesses(kind, &file, Depth::Shallow, &state.dirs));
                 }
             }
-            all.accesses.iter_mut().skip(first).for_each(|access| access.redirect = true);
+            for access in all.accesses.iter_mut().skip(first) {
+                access.redirect = true;
+            }
         }
-        (kinds.contains(&Read) || !descriptor.is_empty()).then_some((source, Content::Unknown))
+        let may_be_read = kinds.contains(&Read) || !descriptor.is_empty();
+        if may_be_read { Some((source, Content::Unknown)) } else { None }
     }
 
     /// Gives the redirects to the command at `place`, or to one of their own.

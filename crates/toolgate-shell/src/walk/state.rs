@@ -2,9 +2,9 @@
 
 use std::rc::Rc;
 
-use crate::path;
 use crate::table::variables;
 use crate::text::{self, ANY, HOME, NUMBER, START};
+use crate::{Target, path};
 
 /// With more possible directories than this, the directory is unknown.
 const MAX_DIRS: usize = 8;
@@ -64,7 +64,8 @@ impl State {
 
     pub fn set(&mut self, fact: Fact, name: &str, value: &str) {
         let value = if value.len() > MAX_VALUE { ANY } else { value }.into();
-        let (place, facts) = (self.search(fact, name), Rc::make_mut(&mut self.facts));
+        let place = self.search(fact, name);
+        let facts = Rc::make_mut(&mut self.facts);
         match place.ok().and_then(|at| facts.get_mut(at)) {
             Some(entry) => entry.value = value,
             None => facts.insert(place.unwrap_or_else(|at| at), Entry { fact, name: name.into(), value }),
@@ -106,6 +107,10 @@ impl State {
         }
     }
 
+    pub fn dirs_as_targets(&self) -> Vec<Target> {
+        self.dirs.iter().map(|dir| path::target(dir, ".")).collect()
+    }
+
     /// Moves to `path` from each directory that it may be in.
     pub fn change_dir(&mut self, path: &str, join: fn(&str, &str) -> String) {
         let dirs = self.dirs.iter().map(|dir| join(dir, path));
@@ -121,6 +126,11 @@ impl State {
     }
 
     /// After code that cannot be followed, and in another process, no value is certain.
+    pub fn forget_all(&mut self) {
+        self.forget(|_| true);
+    }
+
+    /// Makes unknown the variables and settings whose names `which` picks.
     pub fn forget(&mut self, which: fn(&str) -> bool) {
         if self.facts.is_empty() {
             return;
