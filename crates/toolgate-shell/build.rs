@@ -29,7 +29,8 @@ fn read(path: &Path) -> Fallible<BTreeMap<String, Value>> {
 fn programs() -> Fallible<String> {
     let mut files = fs::read_dir("programs")?.map(|f| Ok(f?.path())).collect::<Fallible<Vec<_>>>()?;
     files.sort();
-    let (mut entries, mut names) = (Vec::new(), BTreeMap::new());
+    let mut entries = Vec::new();
+    let mut names = BTreeMap::new();
     for file in files {
         for (key, entry) in read(&file)? {
             let first = key.split_whitespace().next().ok_or("an entry has no name")?;
@@ -44,9 +45,10 @@ fn programs() -> Fallible<String> {
         }
     }
     let mut code = format!("static ENTRIES: [&str; {}] = {entries:?};\n", entries.len());
-    writeln!(code, "static NAMES: [(&str, &str, usize); {}] = [", names.len())?;
-    for (name, (canonical, index)) in names {
-        writeln!(code, "({name:?}, {canonical:?}, {index}),")?;
+    writeln!(code, "static NAMES: [Name; {}] = [", names.len())?;
+    for (name, (canonical, entry)) in &names {
+        let canonical = names.keys().position(|other| other == canonical).ok_or("an alias leads nowhere")?;
+        writeln!(code, "Name {{ text: {name:?}, canonical: {canonical}, entry: {entry} }},")?;
     }
     Ok(code + "];\n")
 }

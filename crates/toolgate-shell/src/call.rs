@@ -8,6 +8,7 @@ mod scan;
 
 use std::sync::{Arc, LazyLock};
 
+use crate::search::Search;
 use crate::table::{Programs, Role, Roles, Spec};
 use crate::text::{self, Arg};
 pub(crate) use flags::MAX_CLUSTER;
@@ -83,8 +84,11 @@ pub(crate) struct Entries<'p> {
 
 /// A program's word without a system directory before it.
 pub(crate) fn bare_name(word: &str) -> &str {
+    if !word.starts_with('/') {
+        return word;
+    }
     let bare = SYSTEM_DIRS.iter().find_map(|dir| word.strip_prefix(dir));
-    bare.filter(|name| !name.contains('/')).unwrap_or(word)
+    bare.filter(|name| !name.has_byte(b'/')).unwrap_or(word)
 }
 
 /// Whether this stands in for a program or subcommand that the table lacks.
@@ -100,9 +104,13 @@ impl Call {
         let is_certain = exact.is_some() && bare_name(word) == name;
         let usual = if exact.is_some() { name.into() } else { name::usual(name) };
         let found = exact.or_else(|| name::find(&usual, programs));
+        let usual_name = found.map_or(&*usual, |found| found.name);
         let mut call = Self {
             words: Vec::new(),
-            program: found.map_or(&*usual, |found| found.name).into(),
+            program: match words.first() {
+                Some(word) if word.is(usual_name) => Arc::clone(&word.text),
+                _ => usual_name.into(),
+            },
             operands: Vec::new(),
             flags: Vec::new(),
             flag_roles: Roles::default(),

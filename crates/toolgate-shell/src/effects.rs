@@ -22,12 +22,14 @@ mod variables;
 mod wrappers;
 mod xargs;
 
+use std::rc::Rc;
 use std::sync::Arc;
 
 pub(crate) use builtins::tests_file;
 
 use crate::call::{self, Call, Entries};
 use crate::command::{Breadth, Depth, Prefix, Shape};
+use crate::search::Search;
 use crate::table::{self, Kind, Reader, Role, Spec, Style};
 use crate::text::{self, Arg};
 use crate::walk::{Content, Fact, ITEM_COST, MAX_SCANNED, Outcome, Scope, State, Walker};
@@ -76,7 +78,7 @@ pub(crate) fn run(walker: &mut Walker<'_>, words: Vec<Arg>, scope: &Scope, state
     let name = call.program_word();
     let mut outcome = match outcome {
         // `/usr/bin/cd` is a program, and leaves the shell alone.
-        Some(outcome) if name.contains('/') => Outcome::of(outcome.either().merge(&state)),
+        Some(outcome) if name.has_byte(b'/') => Outcome::of(outcome.either().merge(&state)),
         Some(outcome) => outcome,
         None => Outcome::of(state.clone()),
     };
@@ -89,7 +91,7 @@ pub(crate) fn run(walker: &mut Walker<'_>, words: Vec<Arg>, scope: &Scope, state
         outcome.output = output;
     }
     if let Some(command) = walker.commands.get_mut(place) {
-        if inside.dirs != state.dirs {
+        if !Rc::ptr_eq(&inside.dirs, &state.dirs) {
             command.dirs = inside.dirs_as_targets();
         }
         command.proves_success = scope.proves_success && !shape.is_shadowed;
@@ -121,7 +123,7 @@ impl<'a, 'p> Job<'a, 'p> {
     fn new(walker: &'a mut Walker<'p>, call: &'a Call, entries: &Entries<'p>, scope: &Scope, state: &State) -> Self {
         let Entries { program, leaf, is_certain } = *entries;
         let name = call.program_word();
-        let is_odd = (name.contains('=') && !name.contains('/')) || crate::syntax::is_reserved(name);
+        let is_odd = (name.has_byte(b'=') && !name.has_byte(b'/')) || crate::syntax::is_reserved(name);
         // `crontab -l` raises nothing, but `sudo -l` is still `sudo`.
         let only_looks = call.has_role(Role::Query) && !leaf.operands.contains(&Role::Command);
         let nature = match leaf.kind {
@@ -155,7 +157,7 @@ impl<'a, 'p> Job<'a, 'p> {
         self.other_reading();
         if self.nature > Nature::Transparent
             && let Some(name) = self.call.words.first()
-            && call::bare_name(&name.text).contains('/')
+            && call::bare_name(&name.text).has_byte(b'/')
         {
             self.touch(AccessKind::Mention, name);
         }
@@ -224,7 +226,7 @@ impl<'a, 'p> Job<'a, 'p> {
                 && text::is_fixed(&word.text)
                 && !self.walker.is_spent()
             {
-                self.mention(&word.with(word.text.split_once('=').map_or("", |pair| pair.1)));
+                self.mention(&word.with(word.text.split_once_byte(b'=').map_or("", |pair| pair.1)));
             }
         }
         self.shape.is_privileged = scope.is_privileged;
@@ -270,10 +272,10 @@ impl<'a, 'p> Job<'a, 'p> {
             _ if self.leaf.has_commands() || self.leaf.operands.iter().any(|r| wrappers::runs(*r)) => Breadth::Exact,
             _ if self.leaf.operands.contains(&Role::Unsafe) => Breadth::Exact,
             (_, Some(subcommand), _) => through(subcommand.index),
-            _ if !self.leaf.operands.is_empty() || words.first().is_some_and(|w| w.text.contains('/')) => through(0),
+            _ if !self.leaf.operands.is_empty() || words.first().is_some_and(|w| w.text.has_byte(b'/')) => through(0),
             // Nothing is known of it. A first word is likely a subcommand; it may also be an interpreter.
             (_, None, Some(first))
-                if first.index == 1 && (is_word(&first.arg.text) || first.arg.text.contains('.')) =>
+                if first.index == 1 && (is_word(&first.arg.text) || first.arg.text.has_byte(b'.')) =>
             {
                 through(1)
             }
@@ -304,11 +306,11 @@ impl<'a, 'p> Job<'a, 'p> {
         if path.is("") || (kind != AccessKind::Delete && path::is_stream(&path.text)) {
             return;
         }
-        let mut accesses = self.walker.accesses(kind, path, depth, &self.state.dirs);
-        if text::spills(&path.text) && accesses.iter().all(|access| access.target != Target::Unknown) {
-            accesses.extend(self.walker.accesses(kind, &unknown(path), depth, &self.state.dirs));
+        let first = self.accesses.len();
+        self.walker.add_accesses(kind, path, depth, &self.state.dirs, &mut self.accesses);
+        if text::spills(&path.text) && self.accesses.iter().skip(first).all(|access| access.target != Target::Unknown) {
+            self.walker.add_accesses(kind, &unknown(path), depth, &self.state.dirs, &mut self.accesses);
         }
-        self.accesses.append(&mut accesses);
     }
 
     /// Each access from `first` on happens only in place of the one before it.
@@ -322,7 +324,7 @@ impl<'a, 'p> Job<'a, 'p> {
     fn keep_hidden_names(&mut self, first: usize, source: &Arg) {
         for access in self.accesses.iter_mut().skip(first) {
             if let Target::Glob { dots, .. } = &mut access.target {
-                *dots |= source.text.contains(text::DEEP);
+                *dots |= text::has_mark(&source.text, text::DEEP);
             }
         }
     }
@@ -341,5 +343,6 @@ fn unknown(at: &Arg) -> Arg {
 
 /// Whether a script in a program's own language is known well enough to be searched.
 fn is_scannable(script: &str) -> bool {
-    script.len() <= MAX_SCANNED && !script.contains(|c| text::is_mark(c) && c != text::NUMBER)
+    let is_unknown = |c| text::is_mark(c) && c != text::NUMBER;
+    script.len() <= MAX_SCANNED && !(text::has_marks(script) && script.contains(is_unknown))
 }

@@ -24,6 +24,7 @@ mod effects;
 mod glob;
 mod path;
 mod pattern;
+mod search;
 mod syntax;
 mod table;
 mod text;

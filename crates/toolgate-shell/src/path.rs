@@ -1,6 +1,7 @@
 //! From words to targets.
 
-use crate::text::{self, CLASS, DEEP, HOME, ONE, PIPE, STAR, START};
+use crate::search::Search;
+use crate::text::{self, CLASS, DEEP, HOME, ONE, PIPE, SPILL, STAR, START, UNKNOWN};
 use crate::{Glob, Target};
 
 /// No file system takes a longer path.
@@ -30,9 +31,9 @@ pub(crate) fn is_input(path: &str) -> bool {
 
 pub(crate) fn join(dir: &str, path: &str) -> String {
     match path {
-        _ if is_absolute(path) || path.starts_with(text::UNKNOWN) => path.to_owned(),
+        _ if is_absolute(path) || path.starts_with(UNKNOWN) => path.to_owned(),
         "." | "" => dir.to_owned(),
-        _ => format!("{}/{path}", dir.trim_end_matches('/')),
+        _ => [text::without_final_slashes(dir), "/", path].concat(),
     }
 }
 
@@ -41,6 +42,9 @@ pub(crate) fn change_dir(dir: &str, path: &str) -> String {
     let joined = join(dir, path);
     if !text::is_fixed(&joined) || joined.len() > MAX_PATH {
         return text::ANY.into();
+    }
+    if is_tidy(&joined) {
+        return joined;
     }
     let mut segments = joined.split('/');
     let mut kept = vec![segments.next().unwrap_or_default()];
@@ -56,16 +60,24 @@ pub(crate) fn change_dir(dir: &str, path: &str) -> String {
     if kept == [""] { "/".into() } else { kept.join("/") }
 }
 
+/// Whether no segment after the first can be empty, `.` or `..`.
+fn is_tidy(path: &str) -> bool {
+    !path.is_empty() && !path.ends_with('/') && !path.as_bytes().windows(2).any(|pair| matches!(pair, b"//" | b"/."))
+}
+
 /// The folders that `cd` backs out of on its way to another name: `a` in `a/../b`.
 ///
 /// Where that name does not exist, bash tries again and lets the kernel take the `..`.
 pub(crate) fn backed_out_of(dir: &str, path: &str) -> Vec<String> {
-    let joined = join(dir, path);
     let mut folders = Vec::new();
+    if !dir.has_text("..") && !path.has_text("..") {
+        return folders;
+    }
+    let joined = join(dir, path);
     if joined.len() > MAX_PATH || path.split('/').all(|segment| matches!(segment, "" | "." | "..")) {
         return folders;
     }
-    for (at, _) in joined.match_indices("/..") {
+    for (at, _) in joined.match_indices('/') {
         let (before, after) = joined.split_at(at);
         if after == "/.." || after.starts_with("/../") {
             folders.push(change_dir(before, "."));
@@ -86,20 +98,24 @@ pub(crate) fn target(dir: &str, path: &str) -> Target {
         return Target::Literal(path.to_owned());
     }
     let joined = join(dir, path);
+    if !text::has_marks(&joined) {
+        return Target::Literal(joined);
+    }
     let (root, rest) = match joined.split_at_checked(HOME.len_utf8()) {
         Some((mark, rest)) if mark.starts_with(HOME) => ("~", rest),
         Some((mark, rest)) if mark.starts_with(START) => (".", rest),
         _ => ("", joined.as_str()),
     };
     let glued_to_root = !root.is_empty() && !rest.is_empty() && !rest.starts_with('/');
-    if glued_to_root || text::has_unknown(rest) || rest.contains([HOME, START, PIPE]) {
+    let is_unknown = |c| matches!(c, HOME | START | PIPE | UNKNOWN | SPILL);
+    if glued_to_root || (text::has_marks(rest) && rest.contains(is_unknown)) {
         return Target::Unknown;
     }
     let (root, rest) = match rest.strip_prefix('/') {
         Some(relative) if root == "." && is_plainly_relative(relative) => ("", relative),
         _ => (root, rest),
     };
-    if text::has_marks(rest) { glob(root, rest) } else { Target::Literal(format!("{root}{rest}")) }
+    if text::has_marks(rest) { glob(root, rest) } else { Target::Literal([root, rest].concat()) }
 }
 
 fn is_plainly_relative(path: &str) -> bool {
@@ -118,7 +134,7 @@ fn glob(root: &str, path: &str) -> Target {
             return Target::Unknown;
         }
         wild |= text::has_marks(segment);
-        dots |= segment.contains(DEEP);
+        dots |= text::has_mark(segment, DEEP);
         let pattern = text::to_glob(segment);
         let deep = pattern == "**" && is_last;
         segments.push(if deep { "**/*".to_owned() } else { pattern });
@@ -135,7 +151,7 @@ pub(crate) fn may_be_parent(segment: &str) -> bool {
 
 /// The directory that holds `path`, as it is written.
 pub(crate) fn parent(path: &str) -> &str {
-    match path.trim_end_matches('/').rsplit_once('/') {
+    match text::without_final_slashes(path).rsplit_once_byte(b'/') {
         Some(("", _)) => "/",
         Some((parent, _)) => parent,
         None => ".",
@@ -145,7 +161,7 @@ pub(crate) fn parent(path: &str) -> &str {
 /// A name with an extension is taken for a file's, or `diff .env.example a` would read in a folder of secrets.
 pub(crate) fn may_be_folder(path: &str) -> bool {
     let name = text::base_name(path).trim_start_matches('.');
-    path != "-" && (path.ends_with('/') || name.ends_with(".d") || !name.contains('.'))
+    path != "-" && (path.ends_with('/') || name.ends_with(".d") || !name.has_byte(b'.'))
 }
 
 /// Whether a segment names an entry of a folder, rather than a root or a step up.

@@ -6,6 +6,7 @@ mod remember;
 mod word;
 
 use crate::call::Call;
+use crate::search::Search;
 use crate::syntax::{self, MAX_NODES, Parser, Part};
 use crate::table::{Kind, Reader, Role, Spec};
 use crate::text::{self, Arg, CLOSE, HOME, OPEN, QUOTES, STAR};
@@ -157,7 +158,7 @@ impl Form {
 
     fn new(mut args: Vec<Arg>, programs: &Programs) -> Result<Self, String> {
         let is_open = args.pop_if(|last| is_star(last)).is_some();
-        let is_variable = |arg: &&Arg| arg.text.split_once('=').is_some_and(|(name, _)| syntax::is_name(name));
+        let is_variable = |arg: &&Arg| arg.text.split_once_byte(b'=').is_some_and(|(name, _)| syntax::is_name(name));
         let variables = args.iter().take_while(is_variable).count();
         let mut words = Vec::with_capacity(args.len());
         for arg in &args {
@@ -255,7 +256,7 @@ fn choices(parts: &[Part<'_>], written: &str) -> Result<Vec<Option<Arg>>, String
     if marked.matches(OPEN).count() != marked.matches(CLOSE).count() {
         return Err(format!("the braces in `{written}` do not balance; quote one that is meant as text"));
     }
-    let choices = braces::expand(&marked).filter(|all| !all.iter().any(|word| word.contains(text::NUMBER)));
+    let choices = braces::expand(&marked).filter(|all| !all.iter().any(|word| text::has_mark(word, text::NUMBER)));
     let choices = choices.ok_or_else(|| format!("`{written}` has too many alternatives"))?;
     let finish = |word: &String| {
         let word = match word.strip_prefix('~') {

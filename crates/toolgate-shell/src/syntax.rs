@@ -4,6 +4,7 @@ mod cursor;
 mod grammar;
 mod heredoc;
 mod parameter;
+mod parts;
 mod word;
 
 use std::borrow::Cow;
@@ -13,6 +14,7 @@ use std::rc::Rc;
 
 pub(crate) use cursor::{MAX_DEPTH, MAX_NODES, Parser, is_name};
 pub(crate) use grammar::is_reserved;
+use parts::Parts;
 
 /// The text is not bash, is past a limit, or is read differently by different versions of bash.
 #[derive(Debug)]
@@ -126,7 +128,7 @@ pub(crate) enum Operator<'a> {
 }
 
 pub(crate) struct Word<'a> {
-    pub parts: Vec<Part<'a>>,
+    pub parts: Parts<'a>,
     pub span: Range<usize>,
 }
 
@@ -175,11 +177,20 @@ pub(crate) struct Parameter<'a> {
 
 impl<'a> Word<'a> {
     fn of(part: Part<'a>, span: Range<usize>) -> Self {
-        Self { parts: vec![part], span }
+        Self { parts: Parts::One([part]), span }
+    }
+
+    /// Its text, if it is one piece in quotes, with no expansion.
+    pub fn as_quoted(&self) -> Option<&str> {
+        let parts = match &*self.parts {
+            [Part::DoubleQuoted(inner)] => inner,
+            parts => parts,
+        };
+        if let [Part::Quoted(text)] = parts { Some(text) } else { None }
     }
 
     /// Its text, if it has no quote or expansion.
     pub fn as_bare(&self) -> Option<&'a str> {
-        if let [Part::Bare(text)] = self.parts.as_slice() { Some(text) } else { None }
+        if let [Part::Bare(text)] = &*self.parts { Some(text) } else { None }
     }
 }

@@ -10,9 +10,17 @@ pub use entry::Program;
 pub(crate) use entry::{Kind, Otherwise, Prints, Reader, Role, Style};
 pub(crate) use spec::{Flag, Roles, Spec, Takes};
 
-// From the files under `programs/`: `ENTRIES` holds each entry as JSON, and `NAMES` the sorted
-// (name, name that it is an alias of, index of the entry).
+// From the files under `programs/`: `ENTRIES` holds each entry as JSON, and `NAMES` is sorted.
 include!(concat!(env!("OUT_DIR"), "/programs.rs"));
+
+/// A name under which a built-in entry is found.
+struct Name {
+    text: &'static str,
+    /// The place in `NAMES` of the name that all its aliases share.
+    canonical: u16,
+    /// The place in `ENTRIES`.
+    entry: u16,
+}
 
 /// An entry is decoded when a command first needs it, which keeps start-up short.
 static DECODED: [OnceLock<Option<Box<Spec>>>; ENTRIES.len()] = [const { OnceLock::new() }; ENTRIES.len()];
@@ -78,8 +86,10 @@ impl Programs {
 }
 
 fn built_in(name: &str) -> Option<Found<'static>> {
-    let row = NAMES.binary_search_by_key(&name, |row| row.0).ok()?;
-    let &(_, name, index) = NAMES.get(row)?;
+    let place = NAMES.binary_search_by(|known| known.text.bytes().cmp(name.bytes())).ok()?;
+    let known = NAMES.get(place)?;
+    let name = NAMES.get(usize::from(known.canonical))?.text;
+    let index = usize::from(known.entry);
     let json = ENTRIES.get(index)?;
     let spec = DECODED.get(index)?.get_or_init(|| decode(json).ok().map(Box::new));
     Some(Found { name, spec: spec.as_deref()? })
@@ -95,8 +105,8 @@ mod tests {
 
     #[test]
     fn every_built_in_entry_decodes() {
-        let broken: Vec<_> =
-            NAMES.iter().filter_map(|&(name, _, index)| decode(ENTRIES[index]).err().map(|why| (name, why))).collect();
-        assert_eq!(broken, []);
+        for name in &NAMES {
+            assert_eq!(decode(ENTRIES[usize::from(name.entry)]).err(), None, "{}", name.text);
+        }
     }
 }

@@ -3,11 +3,18 @@
 //! After expansion a word is a string in which a few marks stand for what only the running shell
 //! knows. The marks are Unicode noncharacters, so joining, cutting and nesting words needs no more
 //! than string operations. A line that holds one of them itself is opaque.
+//!
+//! Marks of a kind are neighbours, so that a range names them.
+
+mod display;
 
 use std::ops::{Range, RangeInclusive};
 use std::sync::Arc;
 
+pub(crate) use display::display;
+
 use crate::Glob;
+use crate::search::{ByteSet, Search};
 
 /// The user's home directory.
 pub(crate) const HOME: char = '\u{fdd0}';
@@ -44,6 +51,9 @@ pub(crate) const QUOTES: char = '\u{fdde}';
 /// One of these may follow a [`DEEP`], to tell one list of files from another. They stand for no text.
 pub(crate) const TAGS: RangeInclusive<char> = '\u{fddf}'..='\u{fdef}';
 
+/// In UTF-8 every mark begins with this byte, and little else does.
+const MARK_BYTE: u8 = 0xef;
+
 /// One word of a command, after expansion.
 #[derive(Clone, Debug)]
 pub(crate) struct Arg {
@@ -61,6 +71,7 @@ impl Arg {
         Self::new(text, self.span.clone())
     }
 
+    #[inline]
     pub fn is(&self, text: &str) -> bool {
         *self.text == *text
     }
@@ -70,39 +81,59 @@ pub(crate) fn is_mark(c: char) -> bool {
     (HOME..=*TAGS.end()).contains(&c)
 }
 
-fn holds(text: &str, wanted: impl Fn(char) -> bool) -> bool {
-    !text.is_ascii() && text.chars().any(wanted)
+/// The text before the first mark, that mark, and the text after it.
+pub(crate) fn split_at_mark(text: &str) -> Option<(&str, char, &str)> {
+    let mut at = 0;
+    loop {
+        at += text.get(at..)?.find_byte(MARK_BYTE)?;
+        let (before, rest) = text.split_at_checked(at)?;
+        let mut after = rest.chars();
+        let c = after.next()?;
+        if is_mark(c) {
+            return Some((before, c, after.as_str()));
+        }
+        at += c.len_utf8();
+    }
+}
+
+fn has_mark_among(text: &str, marks: RangeInclusive<char>) -> bool {
+    text.has_byte(MARK_BYTE) && text.chars().any(|c| marks.contains(&c))
+}
+
+pub(crate) fn has_mark(text: &str, mark: char) -> bool {
+    has_mark_among(text, mark..=mark)
 }
 
 /// Whether it holds no mark, and nothing that an expansion or a glob would make one of.
 pub(crate) fn is_plain(text: &str) -> bool {
-    !text.bytes().any(|byte| matches!(byte, b'*' | b'?' | b'[' | b'{' | b'}' | b'~' | 0x80..))
+    static SPECIAL: ByteSet = ByteSet::of(b"*?[{}~").and_range(0x80, 0xff);
+    !SPECIAL.occurs_in(text)
 }
 
 pub(crate) fn has_marks(text: &str) -> bool {
-    holds(text, is_mark)
+    has_mark_among(text, HOME..=*TAGS.end())
 }
 
 pub(crate) fn has_unknown(text: &str) -> bool {
-    holds(text, |c| matches!(c, UNKNOWN | SPILL))
+    has_mark_among(text, UNKNOWN..=SPILL)
 }
 
 pub(crate) fn has_wildcard(text: &str) -> bool {
-    holds(text, |c| matches!(c, STAR | ONE | CLASS | DEEP))
+    has_mark_among(text, STAR..=DEEP)
 }
 
 pub(crate) fn spills(text: &str) -> bool {
-    holds(text, |c| c == SPILL)
+    has_mark(text, SPILL)
 }
 
 /// Whether it stands for one fixed text, although that may name the home or starting directory.
 pub(crate) fn is_fixed(text: &str) -> bool {
-    !holds(text, |c| is_mark(c) && !matches!(c, HOME | START))
+    !has_mark_among(text, NUMBER..=*TAGS.end())
 }
 
 /// Whether it may become more than one word.
 pub(crate) fn is_many(text: &str) -> bool {
-    spills(text) || has_wildcard(text)
+    has_marks(text) && (spills(text) || has_wildcard(text))
 }
 
 /// Whether it may turn out to be, or to add, a flag that cannot be read now.
@@ -122,12 +153,20 @@ pub(crate) fn is_failure_status(text: &str) -> bool {
 
 /// The last segment of a path.
 pub(crate) fn base_name(path: &str) -> &str {
-    path.trim_end_matches('/').rsplit('/').next().unwrap_or_default()
+    let path = without_final_slashes(path);
+    path.rsplit_once_byte(b'/').map_or(path, |(_, name)| name)
+}
+
+pub(crate) fn without_final_slashes(mut path: &str) -> &str {
+    while let Some(shorter) = path.strip_suffix('/') {
+        path = shorter;
+    }
+    path
 }
 
 /// The word that a shell reads as `text`.
 pub(crate) fn single_quoted(text: &str) -> String {
-    ["'", &text.replace('\'', r"'\''"), "'"].concat()
+    ["'", &text.replace_text("'", r"'\''"), "'"].concat()
 }
 
 /// The wildcard that `c` is when it is not quoted.
@@ -143,7 +182,7 @@ pub(crate) fn activate(c: char) -> char {
 /// What the shell leaves of a glob that matches nothing, if the glob itself does not match that.
 /// `app/[id]/page.js` is usually just the name that it seems to be.
 pub(crate) fn unmatched(word: &str) -> Option<String> {
-    if !holds(word, |c| c == CLASS) || word.contains(DEEP) {
+    if !has_mark(word, CLASS) || has_mark(word, DEEP) {
         return None;
     }
     Some(as_written(word))
@@ -200,7 +239,7 @@ fn begins_simple_class(text: &str) -> bool {
     let body: String = text.chars().take(MAX_CLASS).take_while(simple).collect();
     let is_closed = text.as_bytes().get(body.len()) == Some(&b']');
     // A line must not pass its own `*` off as a number.
-    is_closed && !body.contains("0-90-9") && Glob::parse(&format!("[{body}]")).is_ok()
+    is_closed && !body.has_text("0-90-9") && Glob::parse(&format!("[{body}]")).is_ok()
 }
 
 /// The word in [`Glob`] syntax, with `*` for whatever is unknown.
@@ -224,45 +263,4 @@ pub(crate) fn to_glob(text: &str) -> String {
         }
     }
     glob
-}
-
-/// Words as a person would write them, cut to a length that suits a prompt.
-pub(crate) fn display<'a>(words: impl IntoIterator<Item = &'a str>) -> String {
-    display_each(&mut words.into_iter())
-}
-
-/// Not generic, so that the module holds one copy.
-fn display_each(words: &mut dyn Iterator<Item = &str>) -> String {
-    const MAX_BYTES: usize = 200;
-    let mut shown = String::with_capacity(64);
-    for word in words {
-        if !shown.is_empty() {
-            shown.push(' ');
-        }
-        let head = word.get(..word.floor_char_boundary(MAX_BYTES)).unwrap_or_default();
-        let needs_quotes = |byte: u8| matches!(byte, b' ' | b'\t' | b'\n' | b';' | b'|' | b'&');
-        let quote = if word.is_empty() || head.bytes().any(needs_quotes) { "'" } else { "" };
-        shown.push_str(quote);
-        let room = MAX_BYTES.saturating_sub(shown.len());
-        let printable = head.bytes().take(room).take_while(|byte| matches!(byte, b' '..=b'~')).count();
-        let (as_it_is, rest) = word.split_at_checked(printable).unwrap_or(("", word));
-        shown.push_str(as_it_is);
-        for c in rest.chars() {
-            match c {
-                _ if shown.len() >= MAX_BYTES => return shown + "…",
-                HOME => shown.push('~'),
-                START => shown.push_str("$PWD"),
-                STAR => shown.push('*'),
-                ONE => shown.push('?'),
-                CLASS => shown.push('['),
-                DEEP => shown.push_str("**"),
-                c if TAGS.contains(&c) => {}
-                c if is_mark(c) => shown.push('…'),
-                c if c.is_control() => shown.extend(c.escape_default()),
-                c => shown.push(c),
-            }
-        }
-        shown.push_str(quote);
-    }
-    shown
 }

@@ -1,5 +1,6 @@
 //! From a tree to its simple commands, following what is certain about the shell on the way.
 
+mod accesses;
 mod arithmetic;
 pub(crate) mod braces;
 mod expand;
@@ -16,12 +17,13 @@ use std::sync::Arc;
 pub(crate) use expand::bare;
 pub(crate) use placements::{Placed, Placement};
 pub(crate) use simple::Export;
-pub(crate) use state::{Fact, State};
+pub(crate) use state::{Dirs, Fact, State};
 
-use crate::command::{Depth, Prefix, Shape};
+use crate::command::{Prefix, Shape};
+use crate::search::Search;
 use crate::syntax::{MAX_DEPTH, MAX_NODES, Parser, Script};
 use crate::text::{self, Arg};
-use crate::{Access, AccessKind, Command, Input, Nature, Programs, Target, effects, path};
+use crate::{Command, Input, Nature, Programs, effects};
 use link_free::LinkFreeLists;
 
 /// All that an analysis makes or revisits is paid for, roughly in bytes, out of this much and
@@ -130,7 +132,7 @@ pub(crate) fn analyse(input: Input<'_>, programs: &Programs) -> Vec<Command> {
     let length: usize = texts.iter().map(|text| text.len()).sum();
     let mut walker = Walker {
         programs,
-        commands: Vec::new(),
+        commands: Vec::with_capacity(4),
         budget: BASE_BUDGET.saturating_add(length.saturating_mul(3)),
         nodes_left: MAX_NODES,
         depth: 0,
@@ -152,7 +154,7 @@ pub(crate) fn analyse(input: Input<'_>, programs: &Programs) -> Vec<Command> {
         Input::Words(_) => {}
     }
     // Shells disagree on what a NUL does, and our own marks must not be forged.
-    let is_odd = |text: &&str| text.contains('\0') || text::has_marks(text);
+    let is_odd = |text: &&str| text.has_byte(b'\0') || text::has_marks(text);
     if walker.is_spent() || texts.iter().any(is_odd) {
         let shown = text::display(texts.iter().copied());
         walker.commands.push(command(shown, span, Nature::Opaque, &state));
@@ -210,7 +212,7 @@ impl Walker<'_> {
     /// Adds a command, and returns its place.
     pub fn report(&mut self, text: String, span: Range<usize>, nature: Nature, state: &State) -> usize {
         let place = self.commands.len();
-        if self.spend(COMMAND_COST + state.dirs.iter().map(String::len).sum::<usize>()) {
+        if self.spend(COMMAND_COST + state.dirs.iter().map(|dir| dir.len()).sum::<usize>()) {
             self.commands.push(command(text, span, nature, state));
         }
         place
@@ -232,34 +234,6 @@ impl Walker<'_> {
     /// Reports that `what` may run commands which cannot be seen.
     pub fn opaque(&mut self, what: &str, span: &Range<usize>, state: &State) {
         self.report(text::display(what.split(' ')), span.clone(), Nature::Opaque, state);
-    }
-
-    /// The accesses that a path names from each of `dirs`.
-    pub fn accesses(&mut self, kind: AccessKind, path: &Arg, depth: Depth, dirs: &[String]) -> Vec<Access> {
-        let recursive = depth == Depth::Recursive;
-        let mut accesses: Vec<Access> = Vec::with_capacity(dirs.len());
-        let reaches_parent = recursive && path::may_be_parent(text::base_name(&path.text));
-        let parent = reaches_parent.then(|| path::join(path::parent(&path.text), ".."));
-        let may_be_link = !self.link_free.holds(&path.text, dirs);
-        let unmatched = text::unmatched(&path.text);
-        for text in std::iter::once(&*path.text).chain(unmatched.as_deref()).chain(parent.as_deref()) {
-            let first = if Some(text) == parent.as_deref() { accesses.len() } else { 0 };
-            for dir in dirs {
-                let cost = ITEM_COST + dir.len() + text.len().min(path::MAX_PATH);
-                let target = if self.spend(cost) { path::target(dir, text) } else { Target::Unknown };
-                if accesses.iter().all(|access| access.target != target) {
-                    let is_alternative = accesses.len() > first;
-                    let plain = Access::new(kind, target, path.span.clone());
-                    let access = Access { recursive, is_alternative, may_be_link, ..plain };
-                    if self.placements.is_empty() || access.target == Target::Unknown {
-                        accesses.push(access);
-                    } else {
-                        accesses.append(&mut self.after_placements(access, path::join(dir, text)));
-                    }
-                }
-            }
-        }
-        accesses
     }
 
     /// Walks shell code that is held in a word.

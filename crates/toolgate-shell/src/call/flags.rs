@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::Flag;
 use super::scan::Scan;
+use crate::search::Search;
 use crate::table::{self, Role, Roles, Style, Takes};
 use crate::text::{self, Arg};
 
@@ -45,7 +46,7 @@ impl<'p> Scan<'_, 'p> {
     }
 
     pub fn flag(&mut self, word: &Arg, index: usize) {
-        let (mut spelling, attached) = match word.text.split_once('=') {
+        let (mut spelling, attached) = match word.text.split_once_byte(b'=') {
             Some((spelling, value)) => (spelling, Some(value)),
             None => (&*word.text, None),
         };
@@ -78,12 +79,14 @@ impl<'p> Scan<'_, 'p> {
 
     fn cluster(&mut self, word: &Arg, index: usize) {
         let mut letters = word.text.get(1..).unwrap_or_default().chars();
+
         let mut spelling = String::with_capacity(2);
+        spelling.push('-');
         for position in 0..MAX_CLUSTER {
             let Some(letter) = letters.next() else { return };
             let after = letters.as_str();
-            spelling.clear();
-            spelling.extend(['-', letter]);
+            spelling.truncate(1);
+            spelling.push(letter);
             let mut flag = self.find(&spelling);
             if flag.is_none() && letter.is_ascii_digit() {
                 flag = self.find(COUNT);
@@ -177,7 +180,7 @@ impl<'p> Scan<'_, 'p> {
     fn note_spill(&mut self, value: Option<&Arg>, index: usize) {
         if let Some(value) = value.filter(|value| text::spills(&value.text)) {
             self.call.may_hide_flags = true;
-            let more = value.with(&text::SPILL.to_string());
+            let more = value.with(&String::from(text::SPILL));
             self.push_doubtful(more, index, Role::Mention);
         }
     }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::{Call, Operand, UNDESCRIBED};
+use crate::search::Search;
 use crate::table::{Kind, Reader, Role, Roles, Spec, Style};
 use crate::text::{self, Arg};
 
@@ -115,7 +116,7 @@ impl<'a, 'p> Scan<'a, 'p> {
         let slot = if waits_for_dashes && self.flags_ended { usize::MAX } else { self.slot + skipped };
         let role = self.leaf.operand(slot);
         if matches!(role, Role::Command | Role::Line) && !self.in_script {
-            if self.root.reader == Some(Reader::Env) && (word.text.contains('=') || word.is("-")) {
+            if self.root.reader == Some(Reader::Env) && (word.text.has_byte(b'=') || word.is("-")) {
                 self.push(word.clone(), index);
                 return;
             }

@@ -4,6 +4,7 @@ use super::{Job, unknown};
 use crate::AccessKind::{Delete, Write};
 use crate::command::Depth;
 use crate::path;
+use crate::search::Search;
 use crate::table::Role;
 use crate::text::{self, Arg, STAR};
 
@@ -41,7 +42,7 @@ impl Job<'_, '_> {
         let call = self.call;
         let program = &*call.program;
         let packs = !call.has("-d") && !call.has("-t") && !call.has("-l") && self.leaf.operands == [Role::Edit];
-        let packs = packs && !program.contains("un");
+        let packs = packs && !program.has_text("un");
         let chosen_suffix = call.value("-S").map(|suffix| &*suffix.text);
         for operand in call.operands.iter().filter(|operand| operand.roles.has_any(&[Role::Read, Role::Edit])) {
             let file = &operand.arg;
@@ -101,7 +102,7 @@ impl Job<'_, '_> {
         let Some(archive) = call.args().next().filter(|archive| !archive.is("-")) else { return };
         let suffixed = archive.with(&format!("{}.zip", archive.text));
         if &*call.program == "zip" {
-            if !text::base_name(&archive.text).contains('.') {
+            if !text::base_name(&archive.text).has_byte(b'.') {
                 self.touch(Write, &suffixed);
             }
             if call.has("-m") {

@@ -1,6 +1,7 @@
 //! `awk`, which only reads its operands unless its program redirects or runs something.
 
 use super::Job;
+use crate::search::Search;
 use crate::table::Role;
 use crate::text::{self, Arg, NUMBER};
 use crate::{AccessKind, Nature, syntax};
@@ -35,7 +36,7 @@ impl Job<'_, '_> {
             }
         }
         for file in operands {
-            let is_assignment = file.text.split_once('=').is_some_and(|(name, _)| syntax::is_name(name));
+            let is_assignment = file.text.split_once_byte(b'=').is_some_and(|(name, _)| syntax::is_name(name));
             // To gawk, these names are network connections.
             if file.text.starts_with("/inet") {
                 self.raise(Nature::Program);
@@ -70,7 +71,7 @@ impl Job<'_, '_> {
                         self.touch(AccessKind::Write, &program.with(stream))
                     }
                     [Symbol('>'), ..] => {}
-                    [Text(file), Symbol(';' | '}' | '\n'), ..] if !file.contains('\\') => {
+                    [Text(file), Symbol(';' | '}' | '\n'), ..] if !file.has_byte(b'\\') => {
                         self.touch(AccessKind::Write, &program.with(file));
                         reaches_out = true;
                     }
@@ -112,7 +113,7 @@ impl Job<'_, '_> {
 
     fn awk_runs(&mut self, line: Option<&str>, program: &Arg) {
         match line {
-            Some(line) => self.helper(&program.with(&line.replace("\\\"", "\"").replace('\\', text::ANY))),
+            Some(line) => self.helper(&program.with(&line.replace_text("\\\"", "\"").replace_text("\\", text::ANY))),
             None => self.helper(&super::unknown(program)),
         }
     }

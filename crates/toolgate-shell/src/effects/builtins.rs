@@ -1,8 +1,11 @@
 //! Builtins that change the shell or steer it.
 
+use std::rc::Rc;
+
 use super::Job;
 use super::wrappers::joined;
 use crate::command::Breadth;
+use crate::search::Search;
 use crate::text::{self, ANY, Arg, UNKNOWN};
 use crate::walk::{Content, Fact, ITEM_COST, Outcome, State};
 use crate::{AccessKind, Nature, path, syntax};
@@ -77,8 +80,9 @@ impl Job<'_, '_> {
         };
         let mut after = before.clone();
         after.change_dir(&path, path::change_dir);
+        let steps_up = if path.has_text("..") { path.matches("..").count() } else { 0 };
         for dir in before.dirs.iter() {
-            if self.walker.spend(path.matches("..").count().saturating_mul(ITEM_COST + dir.len() + path.len())) {
+            if self.walker.spend(steps_up.saturating_mul(ITEM_COST + dir.len() + path.len())) {
                 let folders = path::backed_out_of(dir, &path);
                 self.backs_out_of.extend(folders.iter().map(|folder| path::target(folder, ".")));
             }
@@ -103,14 +107,14 @@ impl Job<'_, '_> {
 
     fn working_dir(&self) -> Content {
         match &*self.state.dirs {
-            [dir] if self.call.flags.is_empty() => Content::Text(dir.as_str().into()),
+            [dir] if self.call.flags.is_empty() => Content::Text(Rc::clone(dir)),
             _ => Content::Unknown,
         }
     }
 
     fn echo(&mut self) {
         let words = self.call.tail();
-        let is_plain = |word: &Arg| !word.text.contains('\\') && !text::has_wildcard(&word.text);
+        let is_plain = |word: &Arg| !word.text.has_byte(b'\\') && !text::has_wildcard(&word.text);
         let has_flag = words.first().is_some_and(|first| first.text.starts_with('-'));
         if !has_flag && words.iter().all(is_plain) {
             let line = joined(words).text.replace(text::SPILL, ANY);
@@ -119,7 +123,7 @@ impl Job<'_, '_> {
         // A glob lists a directory.
         for word in words.iter().filter(|word| text::has_wildcard(&word.text)) {
             let listed = word.text.split(text::is_mark).next().unwrap_or_default();
-            if listed.contains('/') || word.text.starts_with(text::HOME) {
+            if listed.has_byte(b'/') || word.text.starts_with(text::HOME) {
                 self.touch(AccessKind::Read, word);
             }
         }
@@ -217,7 +221,7 @@ impl Job<'_, '_> {
         let call = self.call;
         let is_alias = &*call.program == "alias";
         for arg in call.args() {
-            let (name, value) = arg.text.split_once('=').unwrap_or((&arg.text, ""));
+            let (name, value) = arg.text.split_once_byte(b'=').unwrap_or((&arg.text, ""));
             if !text::is_fixed(name) {
                 self.opaque(arg);
             } else if is_alias && name.len() < arg.text.len() {

@@ -4,6 +4,7 @@ use super::Job;
 use crate::AccessKind::{Delete, Mention, Read, Write};
 use crate::command::Depth;
 use crate::path::is_entry;
+use crate::search::Search;
 use crate::table::Reader;
 use crate::text::{self, Arg, STAR};
 use crate::walk::{Placed, Placement};
@@ -88,7 +89,7 @@ impl Job<'_, '_> {
                 name => name,
             };
             // The name of the home or starting directory is not known.
-            let name = if name.starts_with([text::HOME, text::START]) { &text::STAR.to_string() } else { name };
+            let name = if name.starts_with([text::HOME, text::START]) { &String::from(text::STAR) } else { name };
             if is_remote || !self.walker.spend(destination.text.len() + name.len()) {
                 continue;
             }
@@ -169,21 +170,21 @@ impl Job<'_, '_> {
         let is_relative_to_link = placed == Placed::Link && reader == Reader::Link && !call.has("-r");
         let source =
             if is_relative_to_link { path::join(path::parent(written), &source.text) } else { source.text.to_string() };
-        let from = |dir: &String| {
+        let from = |dir: &str| {
             let written = path::join(dir, written);
             let source = path::join(dir, &source);
             let segments = written.rsplit('/').filter(|segment| !matches!(*segment, "" | "."));
             let mut names: Vec<String> =
                 segments.take(count).take_while(|name| is_entry(name)).map(String::from).collect();
             names.reverse();
-            let source = source.trim_end_matches("/.").replace("/./", "/");
+            let source = source.trim_end_matches("/.").replace_text("/./", "/");
             // `cp -r a/. .` puts each entry of `a` here.
             if names.is_empty() {
                 return Placement { placed, names: vec![STAR.into()], source: format!("{source}/{STAR}") };
             }
             Placement { placed, names, source }
         };
-        self.state.dirs.iter().map(from).filter(|placement| !text::has_unknown(&placement.source)).collect()
+        self.state.dirs.iter().map(|dir| from(dir)).filter(|placement| !text::has_unknown(&placement.source)).collect()
     }
 
     /// What happens to `source` as it is carried into `folder`.

@@ -2,6 +2,7 @@
 
 use super::Job;
 use crate::call::Flag;
+use crate::search::Search;
 use crate::table::Role;
 use crate::text::{self, Arg, DEEP, STAR};
 use crate::{AccessKind, expand_braces, path};
@@ -51,7 +52,7 @@ impl Job<'_, '_> {
         let call = self.call;
         let pattern = match (&*call.program, &*flag.name) {
             ("rg", "-t") => return names_of_type(value),
-            ("rg", "--type-add") => match value.split_once(':') {
+            ("rg", "--type-add") => match value.split_once_byte(b':') {
                 Some((_, glob)) => format!("{{{glob}}}"),
                 None => value.to_owned(),
             },
@@ -74,7 +75,7 @@ impl Job<'_, '_> {
     }
 
     fn aim(&mut self, roots: &[&str], pattern: &Arg) {
-        let unescaped = pattern.text.replace('\\', "");
+        let unescaped = pattern.text.replace_text("\\", "");
         // `keys/**` picks the folder `keys`.
         let is_name = |segment: &&str| !segment.chars().all(|c| matches!(c, '*' | STAR));
         let mut segments = unescaped.split('/').rev().skip_while(|segment| !is_name(segment));
@@ -137,7 +138,7 @@ fn glob_of_regex(regex: &str) -> String {
             '\\' => glob.extend(chars.next().map(|c| if c.is_ascii_alphanumeric() { '?' } else { c })),
             '.' => glob.push('?'),
             '(' => {
-                chars = chars.as_str().trim_start_matches("?:").chars();
+                chars = chars.as_str().trim_start_text("?:").chars();
                 depth += 1;
                 glob.push('{');
             }
@@ -156,5 +157,5 @@ fn glob_of_regex(regex: &str) -> String {
         }
     }
     glob.push_str("*}");
-    glob.replace("*^", "").replace("$*", "").replace("[^", "[!").replace(['^', '$'], "")
+    glob.replace_text("*^", "").replace_text("$*", "").replace_text("[^", "[!").replace(['^', '$'], "")
 }

@@ -3,6 +3,7 @@
 use super::filters::in_either_case;
 use super::{Job, unknown};
 use crate::command::{Breadth, Depth};
+use crate::search::Search;
 use crate::text::{self, Arg, DEEP, STAR};
 use crate::walk::Content;
 use crate::{AccessKind, Glob, Nature, path};
@@ -99,7 +100,9 @@ fn union(a: Names, b: Names) -> Names {
 fn name_pattern(test: &str, value: &str) -> Option<String> {
     let value = match test {
         "-name" | "-iname" => value,
-        "-path" | "-wholename" => value.rsplit_once('/').filter(|(_, last)| !last.contains(['*', '?', '[', ']']))?.1,
+        "-path" | "-wholename" => {
+            value.rsplit_once_byte(b'/').filter(|(_, last)| !last.contains(['*', '?', '[', ']']))?.1
+        }
         _ => return None,
     };
     // An unquoted pattern is replaced by the names that it matches, which it still describes.
@@ -118,7 +121,7 @@ fn paths(roots: &[Arg], filter: &Filter) -> Vec<String> {
     if roots.len() > MAX_PATTERNS {
         return vec![text::ANY.into()];
     }
-    let any = [STAR.to_string()];
+    let any = [String::from(STAR)];
     let mut paths = Vec::new();
     for root in roots {
         let names = filter.names.as_deref().unwrap_or(&any);
@@ -267,7 +270,7 @@ impl Job<'_, '_> {
     fn find_exec(&mut self, action: &Arg, start: usize, paths: &[String]) -> usize {
         let rest = self.call.words_from(start);
         let ends = |(index, word): &(usize, &Arg)| {
-            word.is(";") || (word.is("+") && rest.get(index.wrapping_sub(1)).is_some_and(|w| w.text.contains("{}")))
+            word.is(";") || (word.is("+") && rest.get(index.wrapping_sub(1)).is_some_and(|w| w.text.has_text("{}")))
         };
         let end = rest.iter().enumerate().find(ends).map_or(rest.len(), |(index, _)| index);
         let command = rest.get(..end).unwrap_or_default();
@@ -313,11 +316,11 @@ impl Job<'_, '_> {
         for word in &mut command {
             let mut text = word.text.to_string();
             for placeholder in ["{/}", "{//}", "{.}", "{/.}"] {
-                text = text.replace(placeholder, "{}");
+                text = text.replace_text(placeholder, "{}");
             }
             *word = word.with(&text);
         }
-        if !command.iter().any(|word| word.text.contains("{}")) {
+        if !command.iter().any(|word| word.text.has_text("{}")) {
             command.push(first.with("{}"));
         }
         self.run_for_each(&command, "{}", &[format!("./{}", text::UNKNOWN)], start);

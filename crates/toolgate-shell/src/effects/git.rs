@@ -3,6 +3,7 @@
 use super::{Job, unknown};
 use crate::call::Call;
 use crate::command::{Breadth, Depth};
+use crate::search::Search;
 use crate::table::{Kind, Reader, Role, variables};
 use crate::text::{self, Arg, DEEP, START};
 use crate::{AccessKind, Nature, Target};
@@ -63,7 +64,7 @@ impl Job<'_, '_> {
             if text.len() > 1 && text.starts_with(':') {
                 flags.push(refspec.with("--delete"));
             }
-            let branch = text.rsplit(':').next().unwrap_or(text).trim_start_matches("refs/heads/");
+            let branch = text.rsplit(':').next().unwrap_or(text).trim_start_text("refs/heads/");
             if !refspec.is(branch) {
                 branches.push(refspec.with(branch));
             }
@@ -95,7 +96,7 @@ impl Job<'_, '_> {
 
     fn git_setting(&mut self, setting: &Arg, start: usize) {
         let call = self.call;
-        let (key, value) = setting.text.split_once('=').unwrap_or((&setting.text, "true"));
+        let (key, value) = setting.text.split_once_byte(b'=').unwrap_or((&setting.text, "true"));
         let key = key.to_ascii_lowercase();
         if text::is_fixed(&key) && variables::is_harmless_setting(&key, value) {
             return;
@@ -144,7 +145,7 @@ impl Job<'_, '_> {
         if text.starts_with(":(") {
             return self.touch(AccessKind::Read, &unknown(arg));
         }
-        let Some((revision, file)) = text.rsplit_once(':') else {
+        let Some((revision, file)) = text.rsplit_once_byte(b':') else {
             return self.read_to_depth(&pathspec(arg), depth);
         };
         // With no revision before the colon it is a pathspec too, as `:/*.pem` is.
@@ -169,6 +170,6 @@ fn pathspec(arg: &Arg) -> Arg {
     if !arg.text.contains(['*', '?', '[']) || !text::has_wildcard(&pattern) {
         return arg.clone();
     }
-    let (dir, name) = pattern.rsplit_once('/').unwrap_or((".", &pattern));
+    let (dir, name) = pattern.rsplit_once_byte(b'/').unwrap_or((".", &pattern));
     arg.with(&format!("{dir}/{DEEP}/{name}"))
 }

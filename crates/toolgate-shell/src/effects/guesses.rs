@@ -4,6 +4,7 @@
 //! patterns that tighten. It adds no access, and what is unknown in it causes no prompt.
 
 use super::Job;
+use crate::search::Search;
 use crate::text::{self, Arg};
 use crate::walk::Outcome;
 use crate::{Nature, path};
@@ -36,7 +37,7 @@ impl Job<'_, '_> {
 
     /// Some wrappers hand their command to a shell, as in `yarn exec 'git push'`.
     pub(super) fn guess_line(&mut self, start: usize) {
-        if let Some(line) = self.call.words.get(start).filter(|word| word.text.contains(' '))
+        if let Some(line) = self.call.words.get(start).filter(|word| word.text.has_byte(b' '))
             && self.nature > Nature::Transparent
         {
             self.guess(|this| this.run_line(line, start));
@@ -52,7 +53,7 @@ impl Job<'_, '_> {
 
     /// So is `node_modules/wrangler/bin/wrangler.js deploy`.
     pub(super) fn guess_own_script(&mut self) {
-        if self.call.program.contains('.') {
+        if self.call.program.has_byte(b'.') {
             self.guess_script_at(0);
         }
     }
@@ -61,7 +62,7 @@ impl Job<'_, '_> {
         let Some((script, args)) = self.call.words.get(index..).and_then(<[Arg]>::split_first) else { return };
         if matches!(text::base_name(path::parent(&script.text)), ".bin" | "bin") {
             let name = text::base_name(&script.text);
-            let program = script.with(name.split_once('.').map_or(name, |(stem, _)| stem));
+            let program = script.with(name.split_once_byte(b'.').map_or(name, |(stem, _)| stem));
             self.guess_words([&[program], args].concat(), index);
         }
     }

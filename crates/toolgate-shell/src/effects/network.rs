@@ -1,6 +1,7 @@
 //! URLs and remote paths.
 
 use super::{Job, unknown};
+use crate::search::Search;
 use crate::text::{self, Arg};
 use crate::{Access, AccessKind, Nature, Target};
 
@@ -23,7 +24,7 @@ impl Job<'_, '_> {
 
     pub(super) fn fetch(&mut self, url: &Arg) {
         let is_scheme = |text: &str| text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'+');
-        let (scheme, rest) = url.text.split_once(":/").filter(|pair| is_scheme(pair.0)).unwrap_or(("", &url.text));
+        let (scheme, rest) = url.text.split_once_text(":/").filter(|pair| is_scheme(pair.0)).unwrap_or(("", &url.text));
         if scheme.eq_ignore_ascii_case("file") {
             let file = rest.strip_prefix('/').map_or(rest, |rest| rest.strip_prefix("localhost").unwrap_or(rest));
             let is_plain = !file.contains(['%', '{', '[', '?', '#']) && !text::has_marks(file);
@@ -37,7 +38,7 @@ impl Job<'_, '_> {
         }
         // curl expands braces and ranges, and parsers disagree on a backslash.
         let is_range = rest.contains(['[', text::CLASS]) && !rest.trim_start_matches('/').starts_with("[:");
-        let expands = (rest.contains('{') || is_range) && !self.call.has("-g");
+        let expands = (rest.has_byte(b'{') || is_range) && !self.call.has("-g");
         // It also takes `@file` for a list of URLs. Either may then spell `file:`.
         let list = url.text.strip_prefix('@');
         if let Some(list) = list {
@@ -46,7 +47,7 @@ impl Job<'_, '_> {
         if list.is_some() || (expands && scheme.is_empty()) {
             self.touch(AccessKind::Read, &unknown(url));
         }
-        if expands || list.is_some() || rest.contains('\\') {
+        if expands || list.is_some() || rest.has_byte(b'\\') {
             self.url(AccessKind::Fetch, &unknown(url));
         } else if scheme.is_empty() {
             self.url(AccessKind::Fetch, &url.with(&format!("http://{rest}")));
@@ -56,12 +57,12 @@ impl Job<'_, '_> {
     }
 
     pub(super) fn host(&mut self, name: &Arg) {
-        self.url(AccessKind::Fetch, &name.with(&format!("tcp://{}", name.text.trim_start_matches("ssh://"))));
+        self.url(AccessKind::Fetch, &name.with(&format!("tcp://{}", name.text.trim_start_text("ssh://"))));
     }
 
     /// Records a fetch if `arg` is a URL or `host:path`, and says whether it is.
     pub(super) fn remote(&mut self, arg: &Arg) -> bool {
-        let Some((host, rest)) = arg.text.split_once(':') else { return false };
+        let Some((host, rest)) = arg.text.split_once_byte(b':') else { return false };
         let is_drive = host.len() == 1 && rest.starts_with(['/', '\\']);
         if host.is_empty() || is_drive || host.contains(['/', '=', ' ']) {
             return false;
@@ -79,9 +80,9 @@ impl Job<'_, '_> {
 
     /// `@file`, `name@file`, `name=@file;type=x` and `name=<file`.
     pub(super) fn data(&mut self, arg: &Arg) {
-        let (name, value) = arg.text.split_once('=').unwrap_or(("", &arg.text));
-        let named = value.split_once('@').filter(|(key, _)| name.is_empty() && !key.contains([' ', '"', ':']));
-        let file = arg.text.strip_prefix('@').or(value.strip_prefix(['@', '<']).filter(|f| !f.contains('>')));
+        let (name, value) = arg.text.split_once_byte(b'=').unwrap_or(("", &arg.text));
+        let named = value.split_once_byte(b'@').filter(|(key, _)| name.is_empty() && !key.contains([' ', '"', ':']));
+        let file = arg.text.strip_prefix('@').or(value.strip_prefix(['@', '<']).filter(|f| !f.has_byte(b'>')));
         match file.or(named.map(|pair| pair.1)) {
             Some(file) => self.read(&arg.with(file.split(';').next().unwrap_or(file).trim_matches('"'))),
             None if arg.text.starts_with([text::UNKNOWN, text::SPILL]) => self.touch(AccessKind::Mention, arg),
@@ -93,20 +94,20 @@ impl Job<'_, '_> {
         let call = self.call;
         let reads_only = |method: &Arg| method.is("GET") || method.is("HEAD");
         let writes_out = |format: &Arg| {
-            format.text.contains("%output") || text::has_unknown(&format.text) || format.text.starts_with('@')
+            format.text.has_text("%output") || text::has_unknown(&format.text) || format.text.starts_with('@')
         };
         if !call.values("-X").all(reads_only) || call.values("-w").any(writes_out) {
             self.raise(Nature::Program);
         }
         self.detour(&["-K", "--resolve", "--connect-to", "--unix-socket"]);
-        for jar in call.values("-b").filter(|jar| !jar.text.contains('=')) {
+        for jar in call.values("-b").filter(|jar| !jar.text.has_byte(b'=')) {
             self.read(jar);
         }
         self.operands();
         let dir = call.value("--output-dir").map_or(".", |dir| &dir.text);
         for file in call.values("-o").filter(|file| !file.is("-")) {
             let path = if dir == "." { file.text.to_string() } else { format!("{dir}/{}", file.text) };
-            let path = if path.contains('#') { unknown(file) } else { file.with(&path) };
+            let path = if path.has_byte(b'#') { unknown(file) } else { file.with(&path) };
             self.touch(AccessKind::Write, &path);
         }
         if call.has("-O") || call.has("--remote-name-all") {
@@ -140,8 +141,8 @@ impl Job<'_, '_> {
     /// Writes the file that is named after `url`, or whatever the server calls it.
     fn save(&mut self, url: &Arg, dir: &str, named_by: NamedBy) {
         let address = url.text.split(['?', '#', text::ONE]).next().unwrap_or_default();
-        let address = address.split_once("://").map_or(address, |pair| pair.1);
-        let name = match address.rsplit_once('/').map_or("", |pair| pair.1) {
+        let address = address.split_once_text("://").map_or(address, |pair| pair.1);
+        let name = match address.rsplit_once_byte(b'/').map_or("", |pair| pair.1) {
             name if named_by == NamedBy::Server || name.contains(['%', '{', '[']) => text::ANY.to_owned(),
             "" => "index.html".to_owned(),
             name => name.to_owned(),

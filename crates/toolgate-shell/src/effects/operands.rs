@@ -4,6 +4,7 @@ use super::{Job, unknown};
 use crate::AccessKind::{Read, Write};
 use crate::call::Flag;
 use crate::command::Depth;
+use crate::search::Search;
 
 use crate::text::{self, Arg, NUMBER};
 use crate::walk::Content;
@@ -16,7 +17,7 @@ impl Job<'_, '_> {
             self.raise(Nature::Program);
         }
         if self.call.flags.is_empty() && self.call.args().any(|arg| arg.is("+%s") || arg.is("+%s%N")) {
-            self.output = Content::Text(NUMBER.to_string().into());
+            self.output = Content::Text(String::from(NUMBER).into());
         }
     }
 
@@ -36,7 +37,7 @@ impl Job<'_, '_> {
 
     pub(super) fn dd(&mut self) {
         for arg in self.call.args() {
-            let setting = if text::is_many(&arg.text) { None } else { arg.text.split_once('=') };
+            let setting = if text::is_many(&arg.text) { None } else { arg.text.split_once_byte(b'=') };
             match setting {
                 Some(("if", file)) => self.touch(Read, &arg.with(file)),
                 Some(("of", file)) => self.touch(Write, &arg.with(file)),
@@ -119,6 +120,6 @@ impl Job<'_, '_> {
 fn sets_id(clause: &str) -> bool {
     clause.split(['+', '=']).enumerate().any(|(index, piece)| {
         let added = piece.split('-').next().unwrap_or_default();
-        (index > 0 && added.contains('s')) || u32::from_str_radix(added, 8).is_ok_and(|bits| bits & 0o6000 != 0)
+        (index > 0 && added.has_byte(b's')) || u32::from_str_radix(added, 8).is_ok_and(|bits| bits & 0o6000 != 0)
     })
 }

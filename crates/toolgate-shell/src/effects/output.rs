@@ -4,6 +4,7 @@ use super::Job;
 use crate::call::Flag;
 use crate::command::Depth;
 use crate::path;
+use crate::search::Search;
 use crate::table::{Prints, Role};
 use crate::text::{Arg, DEEP, NUMBER, STAR};
 use crate::walk::Content;
@@ -26,7 +27,7 @@ impl Job<'_, '_> {
             _ if call.has_role(Role::Lists) && !filters => self.searched(files),
             _ if call.has_role(Role::Lists) || !filters => Content::Unknown,
             (Prints::Input, input) | (Prints::Lines, input @ Content::Lines(_)) => input.clone(),
-            (Prints::Number, _) => Content::Text(NUMBER.to_string().into()),
+            (Prints::Number, _) => Content::Text(String::from(NUMBER).into()),
             _ => Content::Unknown,
         }
     }
@@ -44,7 +45,7 @@ impl Job<'_, '_> {
     fn passes_over_links(&self) -> bool {
         // To a pattern, `grep -R` is `grep -r`. Only the word as it was written tells them apart.
         let follows =
-            |word: &Arg| word.text.starts_with("--der") || (word.text.starts_with('-') && word.text.contains('R'));
+            |word: &Arg| word.text.starts_with("--der") || (word.text.starts_with('-') && word.text.has_byte(b'R'));
         match &*self.call.program {
             "grep" => !self.call.tail().iter().any(follows),
             "rg" => !self.call.has("-L"),

@@ -5,6 +5,7 @@
 
 use super::Job;
 use super::wrappers::Machine;
+use crate::search::Search;
 use crate::table::Kind;
 use crate::text::{self, Arg};
 
@@ -46,7 +47,7 @@ fn program_of(package: &str) -> &str {
     let is_major_version = |part: &str| part.strip_prefix('v').is_some_and(text::is_number);
     // `@railway/cli` and `example.test/tool/v2` are named by the part before the last.
     let mut parts =
-        name.rsplit('/').skip_while(|part| name.contains('/') && (*part == "cli" || is_major_version(part)));
+        name.rsplit('/').skip_while(|part| name.has_byte(b'/') && (*part == "cli" || is_major_version(part)));
     parts.next().unwrap_or(name).trim_start_matches('@')
 }
 
@@ -85,7 +86,7 @@ impl Job<'_, '_> {
             let name = program_of(&operand.arg.text);
             // No package manager runs the shell's builtins, and `test` or `kill` is a common name for a script.
             let is_builtin = self.walker.programs.find(name).is_some_and(|found| found.spec.builtin);
-            let is_local = operand.arg.text.starts_with(['.', '/']) || name.contains('.');
+            let is_local = operand.arg.text.starts_with(['.', '/']) || name.has_byte(b'.');
             if !is_builtin && !is_local && !name.is_empty() {
                 self.may_run(operand.arg.with(name), operand.index);
             }

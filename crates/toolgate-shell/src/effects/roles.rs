@@ -2,6 +2,7 @@
 
 use super::{Job, unknown};
 use crate::command::Depth;
+use crate::search::Search;
 use crate::table::{Kind, Otherwise, Role, Roles};
 use crate::text::{self, Arg};
 use crate::walk::Source;
@@ -173,8 +174,8 @@ impl Job<'_, '_> {
 
     /// Also looks inside `key=path`, `@path` and `path:path`.
     pub(super) fn mention(&mut self, arg: &Arg) {
-        let is_prose = arg.text.len() > path::MAX_PATH || arg.text.contains('\n');
-        if arg.text.contains("://") && !is_prose && !text::spills(&arg.text) {
+        let is_prose = arg.text.len() > path::MAX_PATH || arg.text.has_byte(b'\n');
+        if arg.text.has_text("://") && !is_prose && !text::spills(&arg.text) {
             return self.url(AccessKind::Mention, arg);
         }
         if (is_prose && !text::spills(&arg.text)) || arg.is("-") {
@@ -182,7 +183,7 @@ impl Job<'_, '_> {
         }
         self.touch(AccessKind::Mention, arg);
         let separators = ['=', '@', ':', ','];
-        if arg.text.contains(separators) {
+        if arg.text.bytes().any(|byte| matches!(byte, b'=' | b'@' | b':' | b',')) {
             let pieces =
                 arg.text.split(separators).take(MAX_PIECES).filter(|piece| piece.contains(['/', '.', text::HOME]));
             let last = arg.text.rsplit_once(['=', '@']).map(|pair| pair.1);

@@ -1,6 +1,9 @@
 //! `sed`, whose scripts can read, write and run things.
 
+use std::borrow::Cow;
+
 use super::{Job, is_scannable, unknown};
+use crate::search::Search;
 use crate::table::Role;
 use crate::text::{self, Arg, NUMBER};
 use crate::{AccessKind, Nature};
@@ -22,8 +25,10 @@ impl Job<'_, '_> {
             let is_suffix = self.in_place && first.is_some_and(|first| first.is(""));
             scripts.extend(if is_suffix { operands.next() } else { first });
         }
-        let texts: Vec<&str> = scripts.iter().map(|script| &*script.text).collect();
-        let text = texts.join("\n");
+        let text: Cow<'_, str> = match scripts.as_slice() {
+            [only] => Cow::Borrowed(&only.text),
+            several => several.iter().map(|script| &*script.text).collect::<Vec<_>>().join("\n").into(),
+        };
         let effects = if is_scannable(&text) { Script { rest: &text }.effects() } else { None };
         match (scripts.first(), effects) {
             (Some(script), Some(effects)) => {
@@ -66,7 +71,7 @@ impl Job<'_, '_> {
         let (Some(suffix), Some(script), Some(_)) = (args.next(), args.next(), args.next()) else { return };
         // The name `web/a.js` reads as a `w` command too.
         let is_meant = |file: &str| {
-            !file.starts_with(char::is_alphanumeric) || file.contains("..") || script.text.contains([' ', '\t'])
+            !file.starts_with(char::is_alphanumeric) || file.has_text("..") || script.text.contains([' ', '\t'])
         };
         if is_bare && !suffix.is("") && is_scannable(&script.text) {
             for effect in (Script { rest: &script.text }).effects().iter().flatten() {
@@ -134,7 +139,10 @@ impl<'a> Script<'a> {
                     let first = if command == 's' { Delimited::Regex } else { Delimited::Text };
                     self.delimited(delimiter, first)?;
                     self.delimited(delimiter, Delimited::Text)?;
-                    if self.take(|c| "gpiImMe \t".contains(c) || is_digit(c)).contains('e') {
+                    if self
+                        .take(|c| matches!(c, 'g' | 'p' | 'i' | 'I' | 'm' | 'M' | 'e' | ' ' | '\t') || is_digit(c))
+                        .has_byte(b'e')
+                    {
                         effects.push(Effect::Run(""));
                     }
                 }
@@ -172,7 +180,7 @@ impl<'a> Script<'a> {
 
     fn address(&mut self) -> Option<()> {
         loop {
-            self.take(|c| is_digit(c) || " \t$,~+!".contains(c));
+            self.take(|c| is_digit(c) || matches!(c, ' ' | '\t' | '$' | ',' | '~' | '+' | '!'));
             if !self.rest.starts_with(['/', '\\']) {
                 return Some(());
             }
@@ -208,8 +216,12 @@ impl<'a> Script<'a> {
                 ']' => return Some(()),
                 '\n' => return None,
                 '[' if self.rest.starts_with([':', '.', '=']) => {
-                    let closer = format!("{}]", self.next()?);
-                    self.rest = self.rest.split_once(&closer)?.1;
+                    let closer = match self.next()? {
+                        ':' => ":]",
+                        '.' => ".]",
+                        _ => "=]",
+                    };
+                    self.rest = self.rest.split_once_text(closer)?.1;
                 }
                 _ => {}
             }

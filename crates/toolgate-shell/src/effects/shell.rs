@@ -6,6 +6,7 @@ use super::Job;
 use super::wrappers::joined;
 use crate::call::{Call, Flag};
 use crate::command::Breadth;
+use crate::search::Search;
 use crate::table::Role;
 use crate::text::{self, Arg};
 use crate::walk::{Content, Dialect, Fact, Source};
@@ -63,7 +64,7 @@ impl Job<'_, '_> {
         self.raise(Nature::Program);
         self.touch(AccessKind::Read, file);
         for arg in args {
-            if !arg.text.starts_with('-') || arg.text.contains('=') {
+            if !arg.text.starts_with('-') || arg.text.has_byte(b'=') {
                 self.mention(arg);
             }
         }

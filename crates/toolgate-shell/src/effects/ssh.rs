@@ -2,6 +2,7 @@
 
 use super::Job;
 use super::wrappers::Machine;
+use crate::search::Search;
 use crate::text::{self, Arg};
 use crate::walk::{Content, Source};
 
@@ -29,7 +30,7 @@ impl Job<'_, '_> {
             let (key, value) = setting.split_once(is_separator).unwrap_or((setting, ""));
             let value = option.with(value.trim_start_matches(is_separator));
             // ssh takes quotes out of a key.
-            match key.replace('"', "").to_ascii_lowercase().as_str() {
+            match key.replace_text("\"", "").to_ascii_lowercase().as_str() {
                 key if !text::is_fixed(key) => self.opaque(option),
                 _ if value.is("none") => {}
                 "proxycommand" | "localcommand" | "knownhostscommand" | "xauthlocation" => self.helper(&value),

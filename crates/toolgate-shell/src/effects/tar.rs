@@ -4,6 +4,7 @@ use super::{Job, unknown};
 use crate::AccessKind::{Delete, Mention, Read, Write};
 use crate::call::{Call, Entries};
 use crate::command::Depth;
+use crate::search::Search;
 use crate::table::Takes;
 use crate::text::{self, Arg};
 use crate::{Nature, path};
@@ -64,7 +65,7 @@ impl Job<'_, '_> {
         }
         for archive in call.values("-f").filter(|archive| !archive.is("-")) {
             // With a colon before any slash, it is reached through a remote shell.
-            if archive.text.split('/').next().is_some_and(|first| first.contains(':')) {
+            if archive.text.split('/').next().is_some_and(|first| first.has_byte(b':')) {
                 self.raise(Nature::Program);
             }
             if !self.remote(archive) {
@@ -86,7 +87,7 @@ impl Job<'_, '_> {
             if creates && let Some(operand) = operand {
                 // GNU's tar decodes escapes in a name. To BSD's, `@a` is an archive and `-C` still a flag.
                 let name = &operand.arg;
-                let is_plain = !name.text.contains('\\') && !name.text.starts_with(['@', '-']);
+                let is_plain = !name.text.has_byte(b'\\') && !name.text.starts_with(['@', '-']);
                 let file = if is_plain { name.clone() } else { unknown(name) };
                 self.touch_to_depth(Read, &file, Depth::Recursive);
                 if removes {

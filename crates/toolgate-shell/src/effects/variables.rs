@@ -2,6 +2,7 @@
 
 use super::Job;
 use crate::Nature;
+use crate::search::Search;
 use crate::text::{self, ANY, Arg, UNKNOWN};
 use crate::walk::{Content, Export, Fact, Outcome, State};
 
@@ -86,7 +87,7 @@ impl Job<'_, '_> {
             self.raise(Nature::Program);
         }
         for arg in call.args() {
-            let (name, written) = match arg.text.split_once('=') {
+            let (name, written) = match arg.text.split_once_byte(b'=') {
                 Some((name, value)) => (name, Some(value)),
                 None => (&*arg.text, None),
             };

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::{Job, run};
 use crate::command::{Breadth, Prefix};
+use crate::search::Search;
 use crate::table::{Kind, Role};
 use crate::text::{self, Arg};
 use crate::walk::{Content, Dialect, ITEM_COST, Outcome, Scope, Source, State};
@@ -202,7 +203,7 @@ impl<'a> Job<'a, '_> {
     pub(super) fn env(&mut self) {
         let call = self.call;
         for arg in call.args() {
-            match arg.text.split_once('=').filter(|(name, _)| text::is_fixed(name)) {
+            match arg.text.split_once_byte(b'=').filter(|(name, _)| text::is_fixed(name)) {
                 Some((name, value)) => {
                     let mut scope = self.scope.clone();
                     self.walker.set_for_command(name, &arg.with(value), &mut scope, &mut self.state);
@@ -220,7 +221,7 @@ impl<'a> Job<'a, '_> {
         if let Some(line) = call.value("-S") {
             let words: Vec<Arg> = std::iter::once(line).chain(call.inner()).cloned().collect();
             self.raise(Nature::Program);
-            if line.text.contains('\\') || line.text.trim_start().starts_with('-') {
+            if line.text.has_byte(b'\\') || line.text.trim_start().starts_with('-') {
                 self.opaque(line);
             }
             self.run_line(&joined(&words), 1);

@@ -3,6 +3,7 @@
 use super::Job;
 use crate::call::Flag;
 use crate::command::Breadth;
+use crate::search::Search;
 use crate::text::{self, SPILL, UNKNOWN};
 use crate::walk::{Content, Source};
 
@@ -59,7 +60,7 @@ impl Job<'_, '_> {
         let takes_all_at_once = call.flags.iter().all(|flag| matches!(&*flag.name, "-r" | "-t"));
         let is_quoted = |text: &str| text.contains(['\'', '"', '\\']);
         match std::mem::take(&mut self.scope.input) {
-            Content::Lines(lines) if splits_by_line && !lines.iter().any(|l| l.contains(' ') || is_quoted(l)) => {
+            Content::Lines(lines) if splits_by_line && !lines.iter().any(|l| l.has_byte(b' ') || is_quoted(l)) => {
                 Some(lines.to_vec())
             }
             Content::Text(list)

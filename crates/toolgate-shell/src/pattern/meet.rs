@@ -4,6 +4,7 @@ use super::{Fit, Form, SamePath, Word};
 use crate::Command;
 use crate::call::{self, Call, Flag, Operand};
 use crate::command::Shape;
+use crate::search::Search;
 use crate::table::Roles;
 use crate::text::{self, Arg};
 
@@ -61,7 +62,7 @@ fn meets_variable(wanted: &Word, shape: &Shape, same_path: SamePath<'_>) -> Fit 
 impl Wanted {
     pub fn new(call: &Call) -> Result<Self, String> {
         let written = call::bare_name(call.program_word());
-        let path = if written.contains('/') { Some(Word::new(written)?) } else { None };
+        let path = if written.has_byte(b'/') { Some(Word::new(written)?) } else { None };
         let mut flags = Vec::new();
         for flag in &call.flags {
             flags.push(WantedFlag::new(flag, call)?);

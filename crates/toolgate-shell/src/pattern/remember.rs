@@ -3,6 +3,7 @@
 use super::admit::harmless_options;
 use crate::call::{Call, Flag, Operand};
 use crate::command::{Breadth, Prefix};
+use crate::search::Search;
 use crate::table::Role;
 use crate::text::{self, Arg, HOME};
 use crate::{Command, Nature, Target};
@@ -60,7 +61,7 @@ impl Command {
     /// Adds a word as a pattern must spell it, or returns `None` if it is not fit to be remembered.
     fn add_word(&self, word: &str, pattern: &mut String) -> Option<()> {
         let rest = word.strip_prefix(HOME).unwrap_or(word);
-        let has_credentials = rest.contains("://") && rest.contains(['@', '?']);
+        let has_credentials = rest.has_text("://") && rest.contains(['@', '?']);
         if text::has_marks(rest) || rest.len() > MAX_WORD || rest.contains(char::is_control) || has_credentials {
             return None;
         }
@@ -69,7 +70,7 @@ impl Command {
             add_under_home(rest, pattern);
             return Some(());
         }
-        let is_relative_path = word.contains('/') && !word.starts_with(['/', '-']) && !word.contains([':', '=', ' ']);
+        let is_relative_path = word.has_byte(b'/') && !word.starts_with(['/', '-']) && !word.contains([':', '=', ' ']);
         if !is_relative_path {
             add_text(word, pattern);
             return Some(());
@@ -79,7 +80,7 @@ impl Command {
             add_text(word, pattern);
             return Some(());
         }
-        let joined = [dir, "/", word.trim_start_matches("./")].concat();
+        let joined = [dir, "/", word.trim_start_text("./")].concat();
         match joined.strip_prefix('~') {
             Some(below) if below.starts_with('/') => add_under_home(below, pattern),
             _ => add_text(&joined, pattern),
@@ -122,7 +123,7 @@ fn add_under_home(rest: &str, pattern: &mut String) {
 }
 
 fn may_hold_secret(prefix: &Prefix) -> bool {
-    let is_search_path = |word: &Arg| word.text.split_once('=').is_some_and(|(name, _)| name.ends_with("PATH"));
+    let is_search_path = |word: &Arg| word.text.split_once_byte(b'=').is_some_and(|(name, _)| name.ends_with("PATH"));
     match prefix.program {
         Some(_) => may_hold_value(&prefix.words),
         None => !prefix.words.iter().all(is_search_path),
@@ -139,14 +140,14 @@ fn is_value(call: &Call, index: usize, word: &Arg) -> bool {
         flag.words.contains(&index) && flag.value.is_some() && !flag.roles.has(Role::Module) && !is_more_letters
     };
     let may_be_value = |operand: &Operand| operand.index == index && operand.is_doubtful && !word.text.starts_with('+');
-    word.text.contains('=') || call.flags.iter().any(holds_value) || call.operands.iter().any(may_be_value)
+    word.text.has_byte(b'=') || call.flags.iter().any(holds_value) || call.operands.iter().any(may_be_value)
 }
 
 /// The same, for words that were not read by the table.
 fn may_hold_value(words: &[Arg]) -> bool {
     let is_flag = |word: &Arg| word.text.starts_with('-') && !word.is("--") && !word.is("-m");
     let is_glued =
-        |word: &Arg| word.text.contains('=') || (is_flag(word) && !word.text.starts_with("--") && word.text.len() > 4);
+        |word: &Arg| word.text.has_byte(b'=') || (is_flag(word) && !word.text.starts_with("--") && word.text.len() > 4);
     words.iter().any(is_glued)
         || words.iter().zip(words.iter().skip(1)).any(|(flag, next)| is_flag(flag) && !is_flag(next))
 }

@@ -2,6 +2,7 @@
 
 use super::Fit;
 use crate::glob::{Case, Comparison};
+use crate::search::Search;
 use crate::text::{self, HOME, SPILL, START, UNKNOWN};
 use crate::{Glob, Target, call, path};
 
@@ -18,9 +19,9 @@ pub(super) struct Word {
 
 impl Word {
     pub fn new(marked: &str) -> Result<Self, String> {
-        let text = if marked.contains(text::CLASS) { with_classes(marked) } else { text::to_glob(marked) };
+        let text = if text::has_mark(marked, text::CLASS) { with_classes(marked) } else { text::to_glob(marked) };
         let is_other = marked.starts_with('-') || marked.contains([':', '=', ' ']);
-        let is_path = (marked.contains('/') && !is_other) || marked.starts_with(HOME);
+        let is_path = (marked.has_byte(b'/') && !is_other) || marked.starts_with(HOME);
         Ok(Self { glob: Glob::parse(&text)?, text, is_path })
     }
 
@@ -63,10 +64,10 @@ impl Word {
     pub fn admits_program(&self, actual: &str, same_path: SamePath<'_>) -> bool {
         let own = call::bare_name(&self.text);
         let actual = call::bare_name(actual);
-        if own.contains('/') != actual.contains('/') {
+        if own.has_byte(b'/') != actual.has_byte(b'/') {
             return self.glob.is_star();
         }
-        let is_same_name = own == actual && !own.contains('/');
+        let is_same_name = own == actual && !own.has_byte(b'/');
         is_same_name || self.admits(actual, same_path)
     }
 
@@ -104,15 +105,15 @@ impl Word {
             (Ok(own), Ok(their)) if pattern.len() <= path::MAX_PATH => own.overlaps_under(&their, comparison),
             _ => true,
         };
-        if actual.contains(SPILL) || (self.is_path && actual.contains(UNKNOWN)) {
+        if text::has_mark(actual, SPILL) || (self.is_path && text::has_mark(actual, UNKNOWN)) {
             return true;
         }
-        if !text::has_wildcard(actual) || actual.contains(UNKNOWN) {
+        if !text::has_wildcard(actual) || text::has_mark(actual, UNKNOWN) {
             return overlaps(&self.text, pattern, Comparison { dots: true, case: Case::Sensitive });
         }
         let name = text::base_name(&self.text);
-        let is_nested = actual.trim_start_matches("./").contains('/');
-        let comparison = Comparison { dots: actual.contains(text::DEEP), case: Case::Sensitive };
+        let is_nested = actual.trim_start_text("./").has_byte(b'/');
+        let comparison = Comparison { dots: text::has_mark(actual, text::DEEP), case: Case::Sensitive };
         !matches!(name, "" | "." | ".." | "~")
             && (self.is_path || !is_nested || self.glob.as_literal().is_none())
             && overlaps(name, text::base_name(pattern), comparison)
@@ -155,7 +156,7 @@ fn as_path(word: &str) -> Option<String> {
     if word.starts_with(START) {
         return None;
     }
-    match path::target(&START.to_string(), word) {
+    match path::target(&String::from(START), word) {
         Target::Literal(path) => Some(path),
         _ => None,
     }

@@ -2,6 +2,7 @@
 
 use super::heredoc::Pending;
 use super::{Parsed, Unreadable};
+use crate::search::{ByteSet, Search};
 
 /// How deeply syntax, wrappers and scripts may nest, all counted together.
 pub(crate) const MAX_DEPTH: usize = 64;
@@ -9,6 +10,13 @@ pub(crate) const MAX_DEPTH: usize = 64;
 pub(crate) const MAX_NODES: usize = 100_000;
 /// `((` may open arithmetic or two subshells. Only this may be read twice, and only so often.
 const MAX_RETRIES: usize = 8;
+/// Every reserved word is shorter.
+const MAX_KEYWORD: usize = 10;
+
+/// What ends a word, where it is not quoted.
+pub(super) const WORD_ENDS: &[u8] = b" \t\n;&|()<>";
+
+static ENDS_WORD: ByteSet = ByteSet::of(WORD_ENDS);
 
 pub(crate) struct Parser<'a> {
     source: &'a str,
@@ -44,19 +52,32 @@ impl<'a> Parser<'a> {
         self.source.get(start..self.at).unwrap_or_default()
     }
 
+    #[inline(always)]
     pub(super) fn peek(&self) -> Option<u8> {
         self.peek_at(0)
     }
 
+    #[inline(always)]
     pub(super) fn peek_at(&self, ahead: usize) -> Option<u8> {
         self.source.as_bytes().get(self.at + ahead).copied()
     }
 
+    /// The first byte nearly always settles it. Inlined, that is one comparison with a constant.
+    #[inline(always)]
     pub(super) fn sees(&self, text: &str) -> bool {
-        // The first byte nearly always settles it.
-        self.peek() == text.bytes().next() && self.rest().starts_with(text)
+        self.peek().as_ref() == text.as_bytes().first() && (text.len() == 1 || self.sees_all_of(text))
     }
 
+    #[inline(never)]
+    fn sees_all_of(&self, text: &str) -> bool {
+        text.bytes().enumerate().all(|(ahead, byte)| self.peek_at(ahead) == Some(byte))
+    }
+
+    fn bytes_left(&self) -> &'a [u8] {
+        self.source.as_bytes().get(self.at..).unwrap_or_default()
+    }
+
+    #[inline(always)]
     pub(super) fn eat(&mut self, text: &str) -> bool {
         let seen = self.sees(text);
         if seen {
@@ -72,8 +93,21 @@ impl<'a> Parser<'a> {
     /// `keep` must treat all bytes outside ASCII alike, so that characters stay whole.
     pub(super) fn take_while(&mut self, keep: impl Fn(u8) -> bool) -> &'a str {
         let start = self.at;
-        self.at += self.rest().bytes().take_while(|&byte| keep(byte)).count();
+        self.at += self.bytes_left().iter().take_while(|&&byte| keep(byte)).count();
         self.since(start)
+    }
+
+    /// Moves to the next byte of `ends`, which must all be ASCII, or to the end of the text.
+    pub(super) fn skip_until(&mut self, ends: &ByteSet) {
+        self.at += ends.count_before(self.bytes_left());
+    }
+
+    /// The text before the next `end`, or all that is left.
+    pub(super) fn take_until(&mut self, end: u8) -> &'a str {
+        let rest = self.rest();
+        let taken = rest.find_byte(end).and_then(|length| rest.get(..length)).unwrap_or(rest);
+        self.at += taken.len();
+        taken
     }
 
     pub(super) fn take_char(&mut self) -> &'a str {
@@ -84,9 +118,10 @@ impl<'a> Parser<'a> {
 
     pub(super) fn skip_spaces(&mut self) {
         loop {
-            self.take_while(|byte| matches!(byte, b' ' | b'\t'));
-            if !self.eat("\\\n") {
-                return;
+            match self.peek() {
+                Some(b' ' | b'\t') => self.at += 1,
+                Some(b'\\') if self.peek_at(1) == Some(b'\n') => self.at += 2,
+                _ => return,
             }
         }
     }
@@ -95,7 +130,7 @@ impl<'a> Parser<'a> {
     pub(super) fn skip_blanks(&mut self) {
         self.skip_spaces();
         if self.peek() == Some(b'#') {
-            self.take_while(|byte| byte != b'\n');
+            self.take_until(b'\n');
         }
     }
 
@@ -111,13 +146,14 @@ impl<'a> Parser<'a> {
 
     /// The next word, if it is short enough to be a reserved one.
     pub(super) fn keyword(&self) -> &'a str {
-        let length = self.rest().bytes().take(10).take_while(|&byte| !ends_word(byte)).count();
-        self.rest().get(..length).unwrap_or_default()
+        let bytes = self.bytes_left();
+        let length = ENDS_WORD.count_before(bytes.get(..MAX_KEYWORD).unwrap_or(bytes));
+        self.source.get(self.at..self.at + length).unwrap_or_default()
     }
 
     pub(super) fn eat_keyword(&mut self, keyword: &str) -> bool {
         self.skip_blanks();
-        self.keyword() == keyword && self.eat(keyword)
+        self.peek_at(keyword.len()).is_none_or(ends_word) && self.eat(keyword)
     }
 
     pub(super) fn expect_keyword(&mut self, keyword: &str) -> Parsed<()> {
@@ -146,8 +182,9 @@ impl<'a> Parser<'a> {
     }
 }
 
+#[inline]
 pub(super) fn ends_word(byte: u8) -> bool {
-    matches!(byte, b' ' | b'\t' | b'\n' | b';' | b'&' | b'|' | b'(' | b')' | b'<' | b'>')
+    ENDS_WORD.has(byte)
 }
 
 pub(super) fn in_name(byte: u8) -> bool {

@@ -1,8 +1,8 @@
 //! Lists, pipelines and commands.
 
-use super::cursor::{ends_word, in_name, is_name};
+use super::cursor::{in_name, is_name};
 use super::{
-    Assignment, Chain, List, Node, Operator, Parsed, Parser, Part, Pipeline, Redirect, RunsAfter, Script, Stage,
+    Assignment, Chain, List, Node, Operator, Parsed, Parser, Part, Parts, Pipeline, Redirect, RunsAfter, Script, Stage,
     Unreadable, Word,
 };
 
@@ -22,7 +22,7 @@ pub(crate) fn is_reserved(word: &str) -> bool {
 impl<'a> Parser<'a> {
     /// Reads the whole text as commands.
     pub fn script(&mut self) -> Script<'a> {
-        let mut list = Vec::new();
+        let mut list = Vec::with_capacity(1);
         let is_whole = self.extend_list(&mut list).is_ok() && self.peek().is_none();
         Script { list, is_whole }
     }
@@ -65,7 +65,8 @@ impl<'a> Parser<'a> {
     }
 
     fn pipelines(&mut self) -> Parsed<Vec<Pipeline<'a>>> {
-        let mut pipelines = vec![self.pipeline(RunsAfter::Success)?];
+        let mut pipelines = Vec::with_capacity(2);
+        pipelines.push(self.pipeline(RunsAfter::Success)?);
         loop {
             let runs_after = if self.eat("||") {
                 RunsAfter::Failure
@@ -88,7 +89,8 @@ impl<'a> Parser<'a> {
                 break;
             }
         }
-        let mut stages = vec![self.stage()?];
+        let mut stages = Vec::with_capacity(2);
+        stages.push(self.stage()?);
         while !self.sees("||") && self.eat("|") {
             if self.eat("&") {
                 let word = Word::of(Part::Bare("1"), self.at..self.at);
@@ -127,14 +129,15 @@ impl<'a> Parser<'a> {
         let mut redirects = Vec::new();
         let mut end = self.at;
         self.skip_blanks();
-        while let Some(redirect) = self.redirect()? {
-            redirects.push(redirect);
+        while let Some((descriptor, symbol)) = self.redirect_start() {
+            redirects.push(self.redirect(descriptor, symbol)?);
             end = self.at;
             self.skip_blanks();
         }
         Ok(Stage { node, redirects, span: start..end })
     }
 
+    #[inline(never)]
     fn compound(&mut self) -> Parsed<Node<'a>> {
         if let Some(parts) = self.double_parentheses()? {
             self.needs_bash = true;
@@ -309,13 +312,13 @@ impl<'a> Parser<'a> {
         let start = self.at;
         let mut end = start;
         let mut assignments = Vec::new();
-        let mut words = Vec::new();
+        let mut words = Vec::with_capacity(4);
         let mut redirects = Vec::new();
         let mut after_ampersand = false;
         loop {
             after_ampersand |= self.sees("&>");
-            if let Some(redirect) = self.redirect()? {
-                redirects.push(redirect);
+            if let Some((descriptor, symbol)) = self.redirect_start() {
+                redirects.push(self.redirect(descriptor, symbol)?);
             } else if !self.sees_word() {
                 break;
             } else if words.is_empty()
@@ -348,6 +351,10 @@ impl<'a> Parser<'a> {
     fn assignment(&mut self) -> Parsed<Option<Assignment<'a>>> {
         let start = self.at;
         let name = self.take_while(in_name);
+        if !matches!(self.peek(), Some(b'=' | b'+' | b'[')) {
+            self.at = start;
+            return Ok(None);
+        }
         let subscript = if is_name(name) && self.eat("[") { Some(self.subscript()?) } else { None };
         let append = self.eat("+");
         if !(is_name(name) && self.eat("=")) {
@@ -355,11 +362,15 @@ impl<'a> Parser<'a> {
             return if subscript.is_some() { Err(Unreadable) } else { Ok(None) };
         }
         self.count_node()?;
-        let parts = if self.sees("(") { vec![self.array()?] } else { self.word_parts()? };
+        let parts = if self.sees("(") { Parts::One([self.array()?]) } else { self.word_parts()? };
         Ok(Some(Assignment { name, subscript, append, value: Word { parts, span: start..self.at } }))
     }
 
-    fn redirect(&mut self) -> Parsed<Option<Redirect<'a>>> {
+    /// Reads the descriptor and the symbol that begin a redirect, if one comes next.
+    fn redirect_start(&mut self) -> Option<(&'a str, &'static str)> {
+        if !matches!(self.peek()?, b'<' | b'>' | b'&' | b'{' | b'0'..=b'9') {
+            return None;
+        }
         let start = self.at;
         if !self.eat("{") {
             self.take_while(|byte| byte.is_ascii_digit());
@@ -367,16 +378,25 @@ impl<'a> Parser<'a> {
             self.at = start;
         }
         let descriptor = self.since(start);
-        let symbols = ["<<<", "<<-", "<<", "<>", "<&", "<", ">>", ">|", ">&", ">", "&>>", "&>"];
-        let possible = match self.peek() {
-            Some(b'&') => descriptor.is_empty(),
-            byte => byte.is_some_and(ends_word) && !self.sees_word(),
+        // A symbol comes before those that it begins with.
+        let symbols: &[&str] = match self.peek() {
+            _ if self.sees_word() => &[],
+            Some(b'<') => &["<<<", "<<-", "<<", "<>", "<&", "<"],
+            Some(b'>') => &[">>", ">|", ">&", ">"],
+            Some(b'&') if descriptor.is_empty() => &["&>>", "&>"],
+            _ => &[],
         };
-        let symbol = if possible { symbols.into_iter().find(|s| self.eat(s)) } else { None };
-        let Some(symbol) = symbol else {
-            self.at = start;
-            return Ok(None);
-        };
+        for symbol in symbols {
+            if self.eat(symbol) {
+                return Some((descriptor, symbol));
+            }
+        }
+        self.at = start;
+        None
+    }
+
+    /// Reads the rest of a redirect.
+    fn redirect(&mut self, descriptor: &'a str, symbol: &str) -> Parsed<Redirect<'a>> {
         self.skip_blanks();
         // Bash ends the token at this dash, so what follows is the command's next word.
         let word = if symbol.ends_with('&') && self.eat("-") {
@@ -394,6 +414,6 @@ impl<'a> Parser<'a> {
             ">&" => Operator::CopyOutput,
             _ => Operator::Write,
         };
-        Ok(Some(Redirect { descriptor, operator, word }))
+        Ok(Redirect { descriptor, operator, word })
     }
 }

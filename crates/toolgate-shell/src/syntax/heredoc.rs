@@ -5,6 +5,7 @@ use std::cell::OnceCell;
 use std::rc::Rc;
 
 use super::{Operator, Parsed, Parser, Part, Unreadable, Word};
+use crate::search::Search;
 
 /// A here-document whose body is still to come.
 pub(super) struct Pending<'a> {
@@ -25,6 +26,7 @@ impl<'a> Parser<'a> {
         Ok(Operator::Heredoc { expands, body })
     }
 
+    #[inline(never)]
     pub(super) fn heredoc_bodies(&mut self) -> Parsed<()> {
         for pending in std::mem::take(&mut self.pending) {
             let body = self.heredoc_body(&pending)?;
@@ -36,32 +38,42 @@ impl<'a> Parser<'a> {
     /// Like bash, this takes the end of the text for a missing delimiter.
     fn heredoc_body(&mut self, pending: &Pending<'a>) -> Parsed<Cow<'a, str>> {
         let start = self.at;
-        let mut body = "";
+        let mut end = start;
         while self.peek().is_some() {
-            let line = self.heredoc_line(pending.expands);
+            let line = if pending.expands { self.joined_line() } else { self.line().into() };
             let trimmed = if pending.strips_tabs { line.trim_start_matches('\t') } else { &line };
             if trimmed == pending.delimiter || line == pending.delimiter {
                 break;
             }
             // Some versions of bash end the body at `EOF)`, and others do not.
-            let after = trimmed.strip_prefix(&pending.delimiter);
-            if self.in_substitution && after.is_some_and(|after| after.contains(')')) {
+            if self.in_substitution
+                && trimmed.strip_prefix(&pending.delimiter).is_some_and(|after| after.has_byte(b')'))
+            {
                 return Err(Unreadable);
             }
-            body = self.since(start);
+            end = self.at;
         }
+        let body = self.since(start).get(..end - start).unwrap_or_default();
         if !pending.strips_tabs {
             return Ok(body.into());
         }
         Ok(body.split_inclusive('\n').map(|line| line.trim_start_matches('\t')).collect())
     }
 
-    fn heredoc_line(&mut self, joins: bool) -> Cow<'a, str> {
+    fn line(&mut self) -> &'a str {
+        let line = self.take_until(b'\n');
+        self.eat("\n");
+        line
+    }
+
+    /// A line, with those that a final backslash joins to it.
+    fn joined_line(&mut self) -> Cow<'a, str> {
         let mut joined = Cow::Borrowed("");
         loop {
-            let line = self.take_while(|byte| byte != b'\n');
+            let line = self.take_until(b'\n');
+            let has_newline = self.eat("\n");
             let backslashes = line.bytes().rev().take_while(|&byte| byte == b'\\').count();
-            if !(self.eat("\n") && joins && backslashes % 2 == 1) {
+            if !has_newline || backslashes % 2 == 0 {
                 return joined + line;
             }
             joined += line.strip_suffix('\\').unwrap_or(line);

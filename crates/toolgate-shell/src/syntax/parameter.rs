@@ -1,7 +1,11 @@
 //! `${...}` and arithmetic.
 
 use super::cursor::in_name;
+use super::word::SPECIAL;
 use super::{Parameter, Parsed, Parser, Part, Quoting, Unreadable};
+use crate::search::ByteSet;
+
+static ENDS_OPERAND_TEXT: ByteSet = ByteSet::of(b"}<>").and(SPECIAL);
 
 impl<'a> Parser<'a> {
     /// Reads `((...))`, or nothing if that is not what comes next.
@@ -98,7 +102,7 @@ impl<'a> Parser<'a> {
                 self.count_node()?;
                 self.dollar(Quoting::Quoted)?
             } else {
-                self.unquoted_part(|byte| matches!(byte, b'}' | b'<' | b'>'))?
+                self.unquoted_part(&ENDS_OPERAND_TEXT)?
             };
             // Within double quotes, whether single ones quote depends on the operator and version.
             if let Part::Quoted(text) = &part

@@ -1,12 +1,16 @@
 //! Words: quotes, escapes and substitutions.
 
-use super::cursor::{ends_word, in_name, is_name};
-use super::{List, Parsed, Parser, Part, Quoting, Unreadable, Word};
+use super::cursor::{WORD_ENDS, ends_word, in_name, is_name};
+use super::{List, Parsed, Parser, Part, Parts, Quoting, Unreadable, Word};
+use crate::search::ByteSet;
 use crate::text;
 
-fn is_special(byte: u8) -> bool {
-    matches!(byte, b'\\' | b'\'' | b'"' | b'$' | b'`')
-}
+/// What begins a quote, an escape or an expansion.
+pub(super) const SPECIAL: &[u8] = b"\\'\"$`";
+
+static ENDS_BARE_TEXT: ByteSet = ByteSet::of(WORD_ENDS).and(SPECIAL);
+static ENDS_QUOTED_TEXT: ByteSet = ByteSet::of(b"$`\\\"");
+static ENDS_DOCUMENT_TEXT: ByteSet = ByteSet::of(b"$`\\");
 
 /// `name=` or `name+=`, as in `declare name=(a b)`.
 fn opens_value(text: &str) -> bool {
@@ -34,18 +38,26 @@ impl<'a> Parser<'a> {
         self.peek().is_some_and(|byte| !ends_word(byte)) || self.sees_process()
     }
 
+    #[inline]
     fn sees_process(&self) -> bool {
         matches!(self.peek(), Some(b'<' | b'>')) && self.peek_at(1) == Some(b'(')
     }
 
     pub(super) fn word(&mut self) -> Parsed<Word<'a>> {
         let start = self.at;
+        // Most words are nothing but bare text.
+        self.skip_until(&ENDS_BARE_TEXT);
+        if self.at > start && matches!(self.peek(), None | Some(b' ' | b'\n' | b';')) {
+            self.count_node()?;
+            return Ok(Word::of(Part::Bare(self.since(start)), start..self.at));
+        }
+        self.at = start;
         let parts = self.word_parts()?;
         if parts.is_empty() { Err(Unreadable) } else { Ok(Word { parts, span: start..self.at }) }
     }
 
-    pub(super) fn word_parts(&mut self) -> Parsed<Vec<Part<'a>>> {
-        let mut parts = Vec::with_capacity(1);
+    pub(super) fn word_parts(&mut self) -> Parsed<Parts<'a>> {
+        let mut parts = Parts::new();
         loop {
             let before_group = match parts.last() {
                 Some(Part::Bare(text)) if self.sees("(") => text.bytes().last(),
@@ -53,17 +65,17 @@ impl<'a> Parser<'a> {
             };
             let part = match before_group {
                 Some(b'?' | b'*' | b'+' | b'@' | b'!') => self.extended_glob()?,
-                Some(b'=') if matches!(parts.as_slice(), [Part::Bare(name)] if opens_value(name)) => self.array()?,
+                Some(b'=') if matches!(&*parts, [Part::Bare(name)] if opens_value(name)) => self.array()?,
                 _ if self.eat("\\\n") => continue,
-                _ if self.sees_word() => self.unquoted_part(ends_word)?,
+                _ if self.sees_word() => self.unquoted_part(&ENDS_BARE_TEXT)?,
                 _ => return Ok(parts),
             };
-            parts.push(part);
+            parts = parts.with(part);
         }
     }
 
-    /// Reads one part, of at least one byte. Bare text runs until `ends`.
-    pub(super) fn unquoted_part(&mut self, ends: fn(u8) -> bool) -> Parsed<Part<'a>> {
+    /// Reads one part, of at least one byte. Bare text runs until one of `ends`.
+    pub(super) fn unquoted_part(&mut self, ends: &ByteSet) -> Parsed<Part<'a>> {
         self.count_node()?;
         if self.sees_process() {
             let reads_pipe = self.take_char() == ">";
@@ -76,7 +88,7 @@ impl<'a> Parser<'a> {
             "\\" if self.eat("\n") => Ok(Part::Bare("")),
             "\\" => Ok(Part::Quoted(self.take_char().into())),
             "'" => {
-                let text = self.take_while(|byte| byte != b'\'');
+                let text = self.take_until(b'\'');
                 self.expect("'")?;
                 Ok(Part::Quoted(text.into()))
             }
@@ -86,7 +98,7 @@ impl<'a> Parser<'a> {
             "$" if self.eat("\"") => self.quoted_parts(Some(b'"')).map(Part::DoubleQuoted),
             "$" => self.dollar(Quoting::Unquoted),
             _ => {
-                self.take_while(|byte| !ends(byte) && !is_special(byte));
+                self.skip_until(ends);
                 Ok(Part::Bare(self.since(start)))
             }
         }
@@ -108,7 +120,7 @@ impl<'a> Parser<'a> {
                     Part::Quoted(self.take_char().into())
                 }
                 _ => {
-                    self.take_while(|b| !matches!(b, b'$' | b'`' | b'\\') && Some(b) != closer);
+                    self.skip_until(if closer.is_some() { &ENDS_QUOTED_TEXT } else { &ENDS_DOCUMENT_TEXT });
                     Part::Quoted(self.since(start).into())
                 }
             });
@@ -246,9 +258,9 @@ impl<'a> Parser<'a> {
             if self.sees("(") {
                 self.parenthesised(&mut parts)?;
             } else if self.sees_word() {
-                parts.push(self.unquoted_part(ends_word)?);
+                parts.push(self.unquoted_part(&ENDS_BARE_TEXT)?);
             } else if !self.eat("|") {
-                let word = Word { parts, span: start..self.at };
+                let word = Word { parts: Parts::Many(parts), span: start..self.at };
                 return if self.at == start { Err(Unreadable) } else { Ok(word) };
             }
         }
@@ -261,7 +273,7 @@ impl<'a> Parser<'a> {
             if self.sees("(") {
                 self.parenthesised(parts)?;
             } else {
-                parts.push(self.unquoted_part(ends_word)?);
+                parts.push(self.unquoted_part(&ENDS_BARE_TEXT)?);
             }
         }
         self.ascend();

@@ -1,5 +1,7 @@
 //! What setting a variable does to the commands that follow. The lists are in `variables.yaml`.
 
+use crate::search::Search;
+
 include!(concat!(env!("OUT_DIR"), "/variables.rs"));
 
 /// Setting it changes nothing that a rule could care about.
@@ -44,9 +46,12 @@ pub(crate) fn is_command_setting(key: &str) -> bool {
 
 /// An item is a name with at most one `*`, and perhaps `=value`.
 fn listed(list: &str, name: &str, value: &str) -> bool {
-    list.split(' ').any(|item| {
-        let (pattern, wanted) = item.split_once('=').unwrap_or((item, value));
-        let fits = match pattern.split_once('*') {
+    list.split_ascii_whitespace().any(|item| {
+        if !item.starts_with('*') && item.bytes().next() != name.bytes().next() {
+            return false;
+        }
+        let (pattern, wanted) = item.split_once_byte(b'=').unwrap_or((item, value));
+        let fits = match pattern.split_once_byte(b'*') {
             Some((head, tail)) => name.strip_prefix(head).is_some_and(|rest| rest.ends_with(tail)),
             None => pattern == name,
         };

@@ -4,6 +4,7 @@
 use std::ops::Range;
 
 use super::{Scope, State, Walker};
+use crate::search::Search;
 use crate::syntax::{self, Part};
 use crate::text::{self, NUMBER};
 
@@ -20,9 +21,9 @@ impl Walker<'_> {
         let in_token = |c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '#' | NUMBER);
         let is_operator = |c: char| " \t\n+-*/%<>=!&|^~?:,;()[]".contains(c);
         let mut is_safe = expression.chars().all(|c| in_token(c) || is_operator(c));
-        let assigns = expression.contains('=') || expression.contains("++") || expression.contains("--");
+        let assigns = expression.has_byte(b'=') || expression.has_text("++") || expression.has_text("--");
         let is_conditional = expression.contains(['?', '&', '|', '/', '%', '[']);
-        let number = NUMBER.to_string();
+        let number = String::from(NUMBER);
         for clause in expression.split([',', ';']) {
             let mut rest = clause.trim_start_matches(|c| !in_token(c));
             let mut assigned = Vec::new();

@@ -1,6 +1,7 @@
 //! Bash's brace expansion, over a word whose unquoted braces and commas are marked.
 
-use crate::text::{CLOSE, COMMA, NUMBER, OPEN, QUOTES};
+use crate::search::Search;
+use crate::text::{self, CLOSE, COMMA, NUMBER, OPEN, QUOTES};
 
 const MAX_WORDS: usize = 256;
 /// A longer run of numbers is not spelled out.
@@ -12,7 +13,7 @@ const MAX_STEPS: usize = 1024;
 /// The words that `word` becomes, or `None` past a limit.
 pub(crate) fn expand(word: &str) -> Option<Vec<String>> {
     if word.len() > MAX_LENGTH {
-        let may_expand = word.contains(COMMA) || word.contains("..");
+        let may_expand = text::has_mark(word, COMMA) || word.has_text("..");
         return if may_expand { None } else { Some(vec![word.to_owned()]) };
     }
     let mut done = Vec::new();
@@ -37,14 +38,20 @@ pub(crate) fn expand(word: &str) -> Option<Vec<String>> {
 }
 
 /// Turns the marks that expansion left back into text.
-pub(crate) fn restore(word: &str) -> String {
-    let restored = word.chars().filter(|&c| c != QUOTES).map(|c| match c {
-        OPEN => '{',
-        COMMA => ',',
-        CLOSE => '}',
-        c => c,
-    });
-    restored.collect()
+pub(crate) fn restore(mut word: &str) -> String {
+    let mut restored = String::with_capacity(word.len());
+    while let Some((before, mark, after)) = text::split_at_mark(word) {
+        restored.push_str(before);
+        match mark {
+            OPEN => restored.push('{'),
+            COMMA => restored.push(','),
+            CLOSE => restored.push('}'),
+            QUOTES => {}
+            other => restored.push(other),
+        }
+        word = after;
+    }
+    restored + word
 }
 
 /// A pair of braces that expands.
@@ -91,7 +98,7 @@ fn first_group(word: &str) -> Option<Group> {
 }
 
 fn closes_again(rest: &str) -> bool {
-    rest.contains(COMMA) && rest.matches(CLOSE).count() > rest.matches(OPEN).count()
+    text::has_mark(rest, COMMA) && rest.matches(CLOSE).count() > rest.matches(OPEN).count()
 }
 
 fn is_sequence(text: &str) -> bool {
@@ -101,7 +108,14 @@ fn is_sequence(text: &str) -> bool {
 }
 
 fn sequence_ends(text: &str) -> Vec<&str> {
-    text.split("..").collect()
+    let mut ends = Vec::new();
+    let mut rest = text;
+    while let Some((end, after)) = rest.split_once_text("..") {
+        ends.push(end);
+        rest = after;
+    }
+    ends.push(rest);
+    ends
 }
 
 /// The items of `1..9`, `01..20..2` or `a..f`.

@@ -5,12 +5,10 @@ use std::rc::Rc;
 
 use super::{Content, Fact, ITEM_COST, MAX_SCANNED, Scope, Source, State, Walker, braces};
 use crate::command::Depth;
+use crate::search::Search;
 use crate::syntax::{self, Parameter, Parser, Part, Quoting, Word};
 use crate::text::{self, ANY, Arg, BREAK, CLASS, CLOSE, COMMA, NUMBER, OPEN, PIPE, QUOTES, SPILL, UNKNOWN};
 use crate::{AccessKind, Nature};
-
-/// Builtins whose `name=value` operands are expanded like assignments.
-const DECLARING: [&str; 5] = ["export", "declare", "typeset", "local", "readonly"];
 
 /// What each part of a word costs, besides its text.
 const PART_COST: usize = 16;
@@ -44,26 +42,26 @@ pub(crate) fn bare(text: &str) -> impl Iterator<Item = char> {
 impl Walker<'_> {
     /// The arguments that words become.
     pub(super) fn expand(&mut self, words: &[Word<'_>], scope: &Scope, state: &mut State) -> Vec<Arg> {
-        let declares = words.first().and_then(Word::as_bare).is_some_and(|w| DECLARING.contains(&w));
         let mut args = Vec::with_capacity(words.len());
         for word in words {
-            match word.as_bare() {
-                Some(text) if text::is_plain(text) => {
-                    if self.spend(ITEM_COST + text.len()) {
-                        args.push(Arg::new(text, scope.locate(&word.span)));
-                    }
+            if let Some((text, cost)) = as_it_stands(word) {
+                if self.spend(cost) {
+                    args.push(Arg::new(text, scope.locate(&word.span)));
                 }
-                _ if declares && is_assignment(word) => args.push(self.unsplit(word, scope, state)),
-                _ => self.split(word, scope, state, &mut args),
+            } else if is_assignment(word) && declares(words) {
+                args.push(self.unsplit(word, scope, state));
+            } else {
+                self.split(word, scope, state, &mut args);
             }
         }
         args
     }
 
+    #[inline(never)]
     fn split(&mut self, word: &Word<'_>, scope: &Scope, state: &mut State, args: &mut Vec<Arg>) {
         let span = scope.locate(&word.span);
-        let mut to = Expansion { text: String::new(), span: span.clone(), scope, state };
-        match word.parts.as_slice() {
+        let mut to = Expansion { text: String::with_capacity(64), span: span.clone(), scope, state };
+        match &*word.parts {
             // Only alone is a list of paths safe to follow: it may be empty.
             [Part::Substitution(list)] => match self.list(list, &scope.aside(), to.state.clone()).output {
                 Content::Lines(lines) if !to.state.has(Fact::Variable, "IFS") => {
@@ -77,20 +75,19 @@ impl Walker<'_> {
             parts => self.parts(parts, Quoting::Unquoted, Tildes::AtStart, &mut to),
         }
         let Expansion { text, state, .. } = to;
-        let alternatives = if text.contains(OPEN) { braces::expand(&text) } else { Some(vec![text]) };
+        let alternatives = if text::has_mark(&text, OPEN) { braces::expand(&text) } else { Some(vec![text]) };
         let Some(alternatives) = alternatives.filter(|all| all.len() == 1 || !braces_rebuild(word)) else {
             self.opaque("{…}", &span, state);
-            return args.push(Arg::new(&SPILL.to_string(), span));
+            return args.push(Arg::new(&String::from(SPILL), span));
         };
         let globs_differ = state.has(Fact::Setting, "globs") || state.has(Fact::Variable, "GLOBIGNORE");
         let is_expanded = alternatives.len() > 1;
         for field in alternatives.iter().flat_map(|text| text.split(BREAK)).filter(|f| !f.is_empty()) {
             let mut field = match field.strip_prefix('~') {
-                Some(rest) if is_expanded => after_tilde(rest, state),
-                _ => field.to_owned(),
+                Some(rest) if is_expanded => braces::restore(&after_tilde(rest, state)),
+                _ => braces::restore(field),
             };
-            field = braces::restore(&field);
-            if field.contains(CLASS) {
+            if text::has_mark(&field, CLASS) {
                 field = text::settle_classes(&field);
             }
             if globs_differ && text::has_wildcard(&field) {
@@ -137,7 +134,7 @@ impl Walker<'_> {
         if !self.spend(body.len()) {
             return ANY.into();
         }
-        if !expands || !body.contains(['$', '`', '\\']) {
+        if !expands || !(body.has_byte(b'$') || body.has_byte(b'`') || body.has_byte(b'\\')) {
             return body.into();
         }
         let mut parser = Parser::new(body, self.depth, self.nodes_left);
@@ -299,7 +296,7 @@ impl Walker<'_> {
             } else if operator == "-v" && !syntax::is_name(&right.text) {
                 self.opaque(&right.text, span, state);
             } else if crate::effects::tests_file(operator) {
-                accesses.extend(self.accesses(AccessKind::Read, right, Depth::Shallow, &state.dirs));
+                self.add_accesses(AccessKind::Read, right, Depth::Shallow, &state.dirs, &mut accesses);
             }
         }
         let shown = text::display(["[["].into_iter().chain(args.iter().map(|a| &*a.text)).chain(["]]"]));
@@ -324,6 +321,26 @@ impl Expansion<'_> {
     }
 }
 
+/// The text of a word that expansion leaves as it is, and what expanding it costs.
+fn as_it_stands<'a>(word: &'a Word<'_>) -> Option<(&'a str, usize)> {
+    if let Some(text) = word.as_bare()
+        && text::is_plain(text)
+    {
+        return Some((text, ITEM_COST + text.len()));
+    }
+    if let Some(text) = word.as_quoted()
+        && !text::has_marks(text)
+    {
+        return Some((text, ITEM_COST + PART_COST + text.len()));
+    }
+    None
+}
+
+/// Whether the command is a builtin whose `name=value` operands are expanded like assignments.
+fn declares(words: &[Word<'_>]) -> bool {
+    matches!(words.first().and_then(Word::as_bare), Some("export" | "declare" | "typeset" | "local" | "readonly"))
+}
+
 /// What `~` and `rest` come to, when braces have put them at the start of a word.
 fn after_tilde(rest: &str, state: &State) -> String {
     if rest.is_empty() || rest.starts_with('/') { state.value("HOME") + rest } else { ANY.into() }
@@ -339,7 +356,7 @@ fn captured(output: &Content) -> String {
 
 fn is_assignment(word: &Word<'_>) -> bool {
     let Some(Part::Bare(text)) = word.parts.first() else { return false };
-    text.split_once('=').is_some_and(|(name, _)| syntax::is_name(name.trim_end_matches('+')))
+    text.split_once_byte(b'=').is_some_and(|(name, _)| syntax::is_name(name.trim_end_matches('+')))
 }
 
 fn may_be_list(part: &Part<'_>) -> bool {

@@ -31,29 +31,36 @@ fn exits_on_failure(chain: &Chain<'_>, state: &State) -> bool {
 
 impl Walker<'_> {
     pub(super) fn list(&mut self, list: &List<'_>, scope: &Scope, state: State) -> Outcome {
-        let mut outcome = Outcome::of(state);
         if !self.descend() {
-            return outcome;
+            return Outcome::of(state);
         }
-        let aside = scope.aside();
+        let outcome = match list.as_slice() {
+            [only] if !only.background => self.chain(only, scope, state),
+            _ => self.sequence(list, scope, state),
+        };
+        self.ascend();
+        outcome
+    }
+
+    /// Chains that run one after another, or in the background.
+    fn sequence(&mut self, list: &List<'_>, scope: &Scope, state: State) -> Outcome {
+        let mut outcome = Outcome::of(state);
+        let mut inner = scope.aside();
         for (index, chain) in list.iter().enumerate() {
             if self.is_spent() {
                 break;
             }
             let state = outcome.either();
+            let counts = !chain.background && (index + 1 == list.len() || exits_on_failure(chain, &state));
+            inner.proves_success = scope.proves_success && counts;
             outcome = if chain.background {
-                self.chain(chain, &aside, state.clone());
+                self.chain(chain, &inner, state.clone());
                 Outcome::of(state)
-            } else if list.len() == 1 {
-                self.chain(chain, scope, state)
             } else {
-                let counts = index + 1 == list.len() || exits_on_failure(chain, &state);
-                let proves_success = scope.proves_success && counts;
-                let outcome = self.chain(chain, &Scope { proves_success, ..aside.clone() }, state);
-                Outcome { output: Content::Unknown, ..outcome }
+                self.chain(chain, &inner, state)
             };
+            outcome.output = Content::Unknown;
         }
-        self.ascend();
         outcome
     }
 
@@ -86,6 +93,11 @@ impl Walker<'_> {
     }
 
     fn pipeline(&mut self, pipeline: &Pipeline<'_>, scope: &Scope, state: State) -> Outcome {
+        if let [only] = pipeline.stages.as_slice()
+            && !pipeline.negated
+        {
+            return self.stage(only, scope, state);
+        }
         let pipefail = state.get(Fact::Setting, "pipefail") == Some("on");
         let mut inner = scope.clone();
         let mut outcome = Outcome::of(state.clone());
@@ -130,6 +142,7 @@ impl Walker<'_> {
         outcome
     }
 
+    #[inline(never)]
     fn compound(&mut self, node: &Node<'_>, span: &Range<usize>, scope: &Scope, mut state: State) -> Outcome {
         let aside = scope.aside();
         match node {

@@ -6,17 +6,18 @@
 
 use std::rc::Rc;
 
+use super::Dirs;
 use crate::text::{self, DEEP, TAGS};
 
 #[derive(Default)]
 pub(crate) struct LinkFreeLists {
     /// Each tagged pattern, and the directories in which it was listed.
-    patterns: Vec<(String, Rc<[String]>)>,
+    patterns: Vec<(String, Dirs)>,
 }
 
 impl LinkFreeLists {
     /// `pattern` with a tag of its own, or as it is if nothing can be promised of it.
-    pub fn tag(&mut self, pattern: String, dirs: &Rc<[String]>) -> String {
+    pub fn tag(&mut self, pattern: String, dirs: &Dirs) -> String {
         // A wildcard in the starting point may match a link.
         let Some((root, names)) = pattern.split_once(DEEP).filter(|(root, _)| text::is_fixed(root)) else {
             return pattern;
@@ -34,7 +35,7 @@ impl LinkFreeLists {
         pattern
     }
 
-    pub fn holds(&self, word: &str, dirs: &[String]) -> bool {
-        self.patterns.iter().any(|(pattern, listed_in)| pattern == word && **listed_in == *dirs)
+    pub fn holds(&self, word: &str, dirs: &Dirs) -> bool {
+        self.patterns.iter().any(|(pattern, listed_in)| pattern == word && listed_in == dirs)
     }
 }

@@ -7,6 +7,7 @@
 use super::{ITEM_COST, Walker};
 use crate::glob::{Case, Comparison};
 use crate::path::is_entry;
+use crate::search::Search;
 use crate::text::{self, DEEP, START};
 use crate::{Access, AccessKind, Glob, Target, path};
 
@@ -60,10 +61,13 @@ impl Walker<'_> {
     }
 
     /// The access to the absolute `path`, and those that it may turn out to be.
+    #[inline(never)]
     pub(super) fn after_placements(&mut self, mut access: Access, path: String) -> Vec<Access> {
         // Removing a link leaves its target alone, so only the way to it counts.
-        let (folder, name) = match path.rsplit_once('/') {
-            Some((folder, name)) if access.kind == AccessKind::Delete && is_entry(name) && !folder.contains(DEEP) => {
+        let (folder, name) = match path.rsplit_once_byte(b'/') {
+            Some((folder, name))
+                if access.kind == AccessKind::Delete && is_entry(name) && !text::has_mark(folder, DEEP) =>
+            {
                 (folder, format!("/{name}"))
             }
             _ => (path.as_str(), String::new()),
@@ -72,7 +76,7 @@ impl Walker<'_> {
         if !self.spend(origins.linked.iter().chain(&origins.moved).map(|path| ITEM_COST + path.len()).sum()) {
             origins = Origins::unknown();
         }
-        let target = |path: &str| path::target(&START.to_string(), path);
+        let target = |path: &str| path::target(&String::from(START), path);
         let linked = origins.linked.iter().map(|folder| target(&format!("{folder}{name}")));
         let mut targets: Vec<Target> = linked.collect();
         if origins.is_unknown {
@@ -82,7 +86,7 @@ impl Walker<'_> {
         for target in targets {
             accesses.push(Access { target, is_alternative: true, may_be_link: true, ..access.clone() });
         }
-        for moved in origins.moved.iter().filter(|moved| access.may_be_link || !moved.contains(DEEP)) {
+        for moved in origins.moved.iter().filter(|moved| access.may_be_link || !text::has_mark(moved, DEEP)) {
             let moved = target(moved);
             if !access.moved_from.contains(&moved) {
                 access.moved_from.push(moved);
@@ -173,7 +177,7 @@ impl Placement {
             }
             let (Some(&last), Some(name)) = (window.last(), self.names.last()) else { continue };
             // A walk goes on below a folder, but does not follow a link.
-            let is_walk = last.contains(DEEP);
+            let is_walk = text::has_mark(last, DEEP);
             if is_walk && self.placed == Placed::Link {
                 continue;
             }

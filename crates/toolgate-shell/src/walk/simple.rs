@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::{Content, Fact, ITEM_COST, Outcome, Scope, Source, State, Walker};
 use crate::command::{Depth, Prefix};
+use crate::search::Search;
 use crate::syntax::{self, Assignment, Operator, Part, Redirect, Word};
 use crate::table::variables;
 use crate::text::{self, ANY, Arg, PIPE};
@@ -48,6 +49,12 @@ impl Walker<'_> {
         mut state: State,
     ) -> Outcome {
         let args = self.expand(words, scope, &mut state);
+        if assignments.is_empty() && redirects.is_empty() && !args.is_empty() {
+            let place = self.commands.len();
+            let outcome = effects::run(self, args, scope, state);
+            self.locate(place, span);
+            return outcome;
+        }
         let Some(program) = args.first() else {
             for assignment in assignments {
                 let value = self.assigned_value(assignment, scope, &mut state);
@@ -86,7 +93,7 @@ impl Walker<'_> {
         if let Some(subscript) = subscript {
             self.arithmetic(subscript, &value.span, scope, state);
         }
-        if subscript.is_some() || matches!(word.parts.as_slice(), [Part::Array(_)]) {
+        if subscript.is_some() || matches!(&*word.parts, [Part::Array(_)]) {
             self.note(Fact::Array, name, state);
             return value.with(ANY);
         }
@@ -168,13 +175,14 @@ impl Walker<'_> {
         }
     }
 
+    #[inline(never)]
     pub(super) fn redirects(&mut self, redirects: &[Redirect<'_>], scope: &Scope, state: &mut State) -> Redirected {
         let mut all = Redirected::default();
         for redirect in redirects {
             let Redirect { descriptor, operator, word } = redirect;
             let span = scope.locate(&word.span);
             if let Some(name) = descriptor.strip_prefix('{') {
-                self.assign(name.trim_end_matches('}'), &text::NUMBER.to_string(), &span, scope, state);
+                self.assign(name.trim_end_matches('}'), &String::from(text::NUMBER), &span, scope, state);
             }
             let input = match operator {
                 Operator::Heredoc { expands, body } => {
@@ -217,7 +225,7 @@ impl Walker<'_> {
             let is_copy = copies && (number.is_empty() || text::is_number(number));
             let is_quiet = file.is("/dev/null") && *descriptor == "2";
             all.alters_output |= !is_quiet && (kinds != [Read] || !descriptor.is_empty());
-            if is_copy || path::is_input(&file.text) || file.text.contains(PIPE) {
+            if is_copy || path::is_input(&file.text) || text::has_mark(&file.text, PIPE) {
                 source = Source::Pipe;
             }
             let is_output = |number: &str| matches!(number.trim_start_matches('0'), "1" | "2");
@@ -237,7 +245,7 @@ impl Walker<'_> {
                 source = Source::Pipe;
             } else if !is_copy && !path::is_stream(&file.text) {
                 for &kind in kinds {
-                    all.accesses.extend(self.accesses(kind, &file, Depth::Shallow, &state.dirs));
+                    self.add_accesses(kind, &file, Depth::Shallow, &state.dirs, &mut all.accesses);
                 }
             }
             for access in all.accesses.iter_mut().skip(first) {
@@ -263,15 +271,22 @@ impl Walker<'_> {
             }
             (None, None) => return,
         };
+        self.locate(place, span);
+        if let Some(command) = self.commands.get_mut(place) {
+            command.accesses.append(&mut accesses);
+        }
+    }
+
+    /// Widens the span of the command at `place` from its words to all of its syntax.
+    fn locate(&mut self, place: usize, span: &Range<usize>) {
         if let Some(command) = self.commands.get_mut(place) {
             command.span = span.clone();
-            command.accesses.append(&mut accesses);
         }
     }
 }
 
 /// Bash itself connects when it is redirected to `/dev/tcp/host/port`.
 fn socket(path: &str) -> Option<String> {
-    let (protocol, address) = path.strip_prefix("/dev/")?.split_once('/')?;
+    let (protocol, address) = path.strip_prefix("/dev/")?.split_once_byte(b'/')?;
     matches!(protocol, "tcp" | "udp").then(|| format!("{protocol}://{}", address.replacen('/', ":", 1)))
 }

@@ -13,6 +13,15 @@ const MAX_DIR_DEPTH: usize = 32;
 /// A longer value is unknown, which keeps comparing states cheap.
 const MAX_VALUE: usize = 4096;
 
+/// The directories that the shell may be in.
+pub(crate) type Dirs = Rc<[Rc<str>]>;
+
+thread_local! {
+    /// Shared, so that a line which changes nothing allocates nothing for its state.
+    static AT_START: State = State { dirs: Rc::new([String::from(START).into()]), facts: Rc::default(), is_reachable: true };
+    static UNKNOWN_VALUE: Rc<str> = ANY.into();
+}
+
 #[derive(Clone, PartialEq)]
 struct Entry {
     fact: Fact,
@@ -23,8 +32,7 @@ struct Entry {
 /// Cheap to clone, since every branch of a line has its own.
 #[derive(Clone, PartialEq)]
 pub(crate) struct State {
-    /// Each directory that the shell may be in.
-    pub dirs: Rc<[String]>,
+    pub dirs: Dirs,
     /// Sorted by fact and name. Whoever adds one pays for [`Self::weight`], which keeps the list short.
     facts: Rc<Vec<Entry>>,
     /// False after `exit`. What follows is still judged, but does not count where branches meet.
@@ -47,7 +55,7 @@ pub(crate) enum Fact {
 
 impl State {
     pub fn new() -> Self {
-        Self { dirs: Rc::new([START.into()]), facts: Rc::default(), is_reachable: true }
+        AT_START.with(Self::clone)
     }
 
     fn search(&self, fact: Fact, name: &str) -> Result<usize, usize> {
@@ -58,8 +66,9 @@ impl State {
         Some(&self.facts.get(self.search(fact, name).ok()?)?.value)
     }
 
+    #[inline]
     pub fn has(&self, fact: Fact, name: &str) -> bool {
-        self.get(fact, name).is_some()
+        !self.facts.is_empty() && self.search(fact, name).is_ok()
     }
 
     pub fn set(&mut self, fact: Fact, name: &str, value: &str) {
@@ -91,7 +100,7 @@ impl State {
         match (self.get(Fact::Variable, name), name, &*self.dirs) {
             (Some(value), ..) => value.to_owned(),
             (None, "HOME", _) => HOME.into(),
-            (None, "PWD", [dir]) => dir.clone(),
+            (None, "PWD", [dir]) => String::from(&**dir),
             _ if variables::is_numeric(name) => NUMBER.into(),
             _ => ANY.into(),
         }
@@ -108,21 +117,36 @@ impl State {
     }
 
     pub fn dirs_as_targets(&self) -> Vec<Target> {
-        self.dirs.iter().map(|dir| path::target(dir, ".")).collect()
+        let mut targets = Vec::with_capacity(self.dirs.len());
+        for dir in self.dirs.iter() {
+            targets.push(path::target(dir, "."));
+        }
+        targets
     }
 
     /// Moves to `path` from each directory that it may be in.
     pub fn change_dir(&mut self, path: &str, join: fn(&str, &str) -> String) {
-        let dirs = self.dirs.iter().map(|dir| join(dir, path));
-        let known = |dir: &String| {
-            text::is_fixed(dir) && dir.len() <= path::MAX_PATH && dir.matches('/').count() <= MAX_DIR_DEPTH
-        };
-        self.dirs = distinct(&mut dirs.map(|dir| if known(&dir) { dir } else { ANY.into() }));
+        let mut dirs = Vec::with_capacity(self.dirs.len());
+        for dir in self.dirs.iter() {
+            let joined = join(dir, path);
+            let depth = joined.bytes().filter(|&byte| byte == b'/').count();
+            let is_known = text::is_fixed(&joined) && joined.len() <= path::MAX_PATH && depth <= MAX_DIR_DEPTH;
+            add_dir(&mut dirs, if is_known { joined.into() } else { unknown() });
+        }
+        self.dirs = dirs.into();
     }
 
     /// The directory may also be any other.
     pub fn doubt_dir(&mut self) {
-        self.dirs = distinct(&mut self.dirs.iter().cloned().chain([ANY.into()]));
+        self.add_dirs(&[unknown()]);
+    }
+
+    fn add_dirs(&mut self, more: &[Rc<str>]) {
+        let mut dirs = Vec::with_capacity(self.dirs.len() + more.len());
+        for dir in self.dirs.iter().chain(more) {
+            add_dir(&mut dirs, Rc::clone(dir));
+        }
+        self.dirs = dirs.into();
     }
 
     /// After code that cannot be followed, and in another process, no value is certain.
@@ -132,12 +156,13 @@ impl State {
 
     /// Makes unknown the variables and settings whose names `which` picks.
     pub fn forget(&mut self, which: fn(&str) -> bool) {
-        if self.facts.is_empty() {
+        let is_picked = |entry: &Entry| matches!(entry.fact, Fact::Variable | Fact::Setting) && which(&entry.name);
+        if !self.facts.iter().any(is_picked) {
             return;
         }
-        for Entry { fact, name, value } in Rc::make_mut(&mut self.facts) {
-            if matches!(fact, Fact::Variable | Fact::Setting) && which(name) {
-                *value = ANY.into();
+        for entry in Rc::make_mut(&mut self.facts) {
+            if is_picked(entry) {
+                entry.value = unknown();
             }
         }
     }
@@ -148,35 +173,43 @@ impl State {
             return if self.is_reachable { self } else { other.clone() };
         }
         if !Rc::ptr_eq(&self.dirs, &other.dirs) {
-            self.dirs = distinct(&mut self.dirs.iter().chain(other.dirs.iter()).cloned());
+            self.add_dirs(&other.dirs);
         }
         if !Rc::ptr_eq(&self.facts, &other.facts) {
-            for Entry { fact, name, value } in Rc::make_mut(&mut self.facts) {
-                match other.get(*fact, name) {
-                    Some(theirs) if *theirs == **value => {}
-                    Some(theirs) if text::is_number(theirs) && text::is_number(value) => {
-                        *value = NUMBER.to_string().into();
-                    }
-                    _ => *value = ANY.into(),
-                }
-            }
-            for Entry { fact, name, .. } in other.facts.iter() {
-                if !self.has(*fact, name) {
-                    self.set_unknown(*fact, name);
-                }
-            }
+            self.merge_facts(other);
         }
         self
     }
-}
 
-fn distinct(dirs: &mut dyn Iterator<Item = String>) -> Rc<[String]> {
-    let mut kept: Vec<String> = Vec::new();
-    for dir in dirs {
-        let dir = if kept.len() < MAX_DIRS || kept.contains(&dir) { dir } else { ANY.into() };
-        if !kept.contains(&dir) {
-            kept.push(dir);
+    fn merge_facts(&mut self, other: &Self) {
+        for Entry { fact, name, value } in Rc::make_mut(&mut self.facts) {
+            match other.get(*fact, name) {
+                Some(theirs) if *theirs == **value => {}
+                Some(theirs) if text::is_number(theirs) && text::is_number(value) => {
+                    *value = String::from(NUMBER).into()
+                }
+                _ => *value = unknown(),
+            }
+        }
+        for Entry { fact, name, .. } in other.facts.iter() {
+            if let Err(at) = self.search(*fact, name) {
+                Rc::make_mut(&mut self.facts)
+                    .insert(at, Entry { fact: *fact, name: Rc::clone(name), value: unknown() });
+            }
         }
     }
-    kept.into()
+}
+
+fn unknown() -> Rc<str> {
+    UNKNOWN_VALUE.with(Rc::clone)
+}
+
+fn add_dir(dirs: &mut Vec<Rc<str>>, dir: Rc<str>) {
+    if dirs.contains(&dir) {
+        return;
+    }
+    let dir = if dirs.len() < MAX_DIRS { dir } else { unknown() };
+    if !dirs.contains(&dir) {
+        dirs.push(dir);
+    }
 }
