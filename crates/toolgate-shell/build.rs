@@ -50,7 +50,11 @@ fn programs() -> Fallible<String> {
         let canonical = names.keys().position(|other| other == canonical).ok_or("an alias leads nowhere")?;
         writeln!(code, "Name {{ text: {name:?}, canonical: {canonical}, entry: {entry} }},")?;
     }
-    Ok(code + "];\n")
+    code += "];\n";
+    let initials: Vec<usize> =
+        (0..=128).map(|byte| names.keys().filter(|name| name.bytes().next() < Some(byte)).count()).collect();
+    writeln!(code, "static FIRST_WITH_INITIAL: [u16; 129] = {initials:?};")?;
+    Ok(code)
 }
 
 fn variables() -> Fallible<String> {

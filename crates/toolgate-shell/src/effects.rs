@@ -1,4 +1,7 @@
 //! What one command does, by the roles in its entry and, for a few programs, a reader of its own.
+//!
+//! Readers are `#[inline(never)]`. V8 compiles a whole function at its first call, so a reader that
+//! was merged into its caller would delay the first command of every other program.
 
 mod archives;
 mod awk;
@@ -104,6 +107,15 @@ pub(crate) fn run(walker: &mut Walker<'_>, words: Vec<Arg>, scope: &Scope, state
     outcome
 }
 
+/// Whether it is certain which program a command's first word names.
+fn names_one_program(word: &str) -> bool {
+    if text::has_marks(word) && (text::is_many(word) || !text::is_fixed(text::base_name(word))) {
+        return false;
+    }
+    let may_be_assignment = word.has_byte(b'=') && !word.has_byte(b'/');
+    !may_be_assignment && !crate::syntax::is_reserved(word)
+}
+
 /// Each letter of a cluster may become a flag of its own.
 fn cost_of_reading(word: &Arg) -> usize {
     let letters = if word.text.starts_with('-') { word.text.len().min(call::MAX_CLUSTER) } else { 0 };
@@ -123,11 +135,11 @@ impl<'a, 'p> Job<'a, 'p> {
     fn new(walker: &'a mut Walker<'p>, call: &'a Call, entries: &Entries<'p>, scope: &Scope, state: &State) -> Self {
         let Entries { program, leaf, is_certain } = *entries;
         let name = call.program_word();
-        let is_odd = (name.has_byte(b'=') && !name.has_byte(b'/')) || crate::syntax::is_reserved(name);
+
         // `crontab -l` raises nothing, but `sudo -l` is still `sudo`.
         let only_looks = call.has_role(Role::Query) && !leaf.operands.contains(&Role::Command);
         let nature = match leaf.kind {
-            _ if !text::is_fixed(text::base_name(name)) || text::is_many(name) || is_odd => Nature::Opaque,
+            _ if !names_one_program(name) => Nature::Opaque,
             Kind::Critical if !only_looks => Nature::Critical,
             Kind::Transparent if is_certain => Nature::Transparent,
             _ => Nature::Program,

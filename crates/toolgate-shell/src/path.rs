@@ -7,6 +7,9 @@ use crate::{Glob, Target};
 /// No file system takes a longer path.
 pub(crate) const MAX_PATH: usize = 4096;
 
+/// Nor a longer name within one.
+pub(crate) const MAX_NAME: usize = 255;
+
 pub(crate) fn is_absolute(path: &str) -> bool {
     path.starts_with(['/', HOME, START]) || has_drive(path)
 }

@@ -122,7 +122,18 @@ impl ByteSet {
 
     /// How many of `bytes` come before the first that is in the set.
     pub fn count_before(&self, bytes: &[u8]) -> usize {
-        bytes.iter().position(|&byte| self.has(byte)).unwrap_or(bytes.len())
+        let mut count = 0;
+        // Four at a time, with one branch for all of them.
+        for &[a, b, c, d] in bytes.as_chunks().0 {
+            if self.has(a) | self.has(b) | self.has(c) | self.has(d) {
+                break;
+            }
+            count += 4;
+        }
+        while bytes.get(count).is_some_and(|&byte| !self.has(byte)) {
+            count += 1;
+        }
+        count
     }
 
     pub fn occurs_in(&self, text: &str) -> bool {

@@ -11,6 +11,7 @@ pub(crate) use entry::{Kind, Otherwise, Prints, Reader, Role, Style};
 pub(crate) use spec::{Flag, Roles, Spec, Takes};
 
 // From the files under `programs/`: `ENTRIES` holds each entry as JSON, and `NAMES` is sorted.
+// `FIRST_WITH_INITIAL` says, for each ASCII byte, where the names that begin with it start.
 include!(concat!(env!("OUT_DIR"), "/programs.rs"));
 
 /// A name under which a built-in entry is found.
@@ -86,8 +87,12 @@ impl Programs {
 }
 
 fn built_in(name: &str) -> Option<Found<'static>> {
-    let place = NAMES.binary_search_by(|known| known.text.bytes().cmp(name.bytes())).ok()?;
-    let known = NAMES.get(place)?;
+    let initial = usize::from(name.bytes().next()?);
+    let start = usize::from(*FIRST_WITH_INITIAL.get(initial)?);
+    let end = usize::from(*FIRST_WITH_INITIAL.get(initial + 1)?);
+    let candidates = NAMES.get(start..end)?;
+    let place = candidates.binary_search_by(|known| known.text.bytes().cmp(name.bytes())).ok()?;
+    let known = candidates.get(place)?;
     let name = NAMES.get(usize::from(known.canonical))?.text;
     let index = usize::from(known.entry);
     let json = ENTRIES.get(index)?;
@@ -95,6 +100,7 @@ fn built_in(name: &str) -> Option<Found<'static>> {
     Some(Found { name, spec: spec.as_deref()? })
 }
 
+#[inline(never)]
 fn decode(json: &str) -> Result<Spec, String> {
     Spec::compile(&serde_json::from_str(json).map_err(|error| error.to_string())?)
 }
@@ -104,9 +110,10 @@ mod tests {
     use super::*;
 
     #[test]
-    fn every_built_in_entry_decodes() {
+    fn every_built_in_entry_decodes_and_is_found() {
         for name in &NAMES {
             assert_eq!(decode(ENTRIES[usize::from(name.entry)]).err(), None, "{}", name.text);
+            assert!(built_in(name.text).is_some(), "{}", name.text);
         }
     }
 }

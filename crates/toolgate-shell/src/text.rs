@@ -96,8 +96,9 @@ pub(crate) fn split_at_mark(text: &str) -> Option<(&str, char, &str)> {
     }
 }
 
+#[inline(never)]
 fn has_mark_among(text: &str, marks: RangeInclusive<char>) -> bool {
-    text.has_byte(MARK_BYTE) && text.chars().any(|c| marks.contains(&c))
+    !text.is_ascii() && text.chars().any(|c| marks.contains(&c))
 }
 
 pub(crate) fn has_mark(text: &str, mark: char) -> bool {

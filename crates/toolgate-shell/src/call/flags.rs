@@ -32,6 +32,7 @@ impl<'p> Scan<'_, 'p> {
         self.parents.iter().rev().find_map(|spec| spec.flag(spelling))
     }
 
+    #[inline(never)]
     fn abbreviated(&self, prefix: &str) -> Vec<&'p table::Flag> {
         if self.in_script {
             return Vec::new();

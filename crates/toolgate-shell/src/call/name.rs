@@ -10,6 +10,7 @@ use crate::text;
 const EXTENSIONS: [&str; 5] = [".exe", ".cmd", ".bat", ".com", ".ps1"];
 
 /// `git` for `C:\tools\GIT.EXE`. Windows and macOS find a program in any case.
+#[inline(never)]
 pub(super) fn usual(name: &str) -> Cow<'_, str> {
     let name = name.rsplit('\\').find(|part| !part.is_empty()).unwrap_or(name);
     // A pattern's `*.exe` must not become `*`.
@@ -24,6 +25,7 @@ pub(super) fn usual(name: &str) -> Cow<'_, str> {
 }
 
 /// Also knows `python3.12`.
+#[inline(never)]
 pub(super) fn find<'p>(name: &str, programs: &'p Programs) -> Option<Found<'p>> {
     let unversioned = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
     let versioned = || programs.find(unversioned).filter(|found| found.spec.kind != Kind::Transparent);
@@ -31,6 +33,7 @@ pub(super) fn find<'p>(name: &str, programs: &'p Programs) -> Option<Found<'p>> 
 }
 
 /// The words `git reset` for `git-reset`, and none for any other name.
+#[inline(never)]
 pub(super) fn git_subcommand(name: &str) -> Vec<Arc<str>> {
     match name.strip_prefix("git-") {
         Some(subcommand) if !subcommand.is_empty() && !text::has_marks(name) => vec!["git".into(), subcommand.into()],

@@ -128,7 +128,7 @@ impl<'a, 'p> Scan<'a, 'p> {
                 return;
             }
         }
-        let names = self.synonyms(word);
+        let names = if self.root.has_synonyms() { self.synonyms(word) } else { Vec::new() };
         let operand = self.push(word.clone(), index);
         operand.is_doubtful = doubtful;
         operand.names = names;
@@ -138,10 +138,8 @@ impl<'a, 'p> Scan<'a, 'p> {
     }
 
     /// The usual name of each piece of `pods,svc/web` that has one.
+    #[inline(never)]
     fn synonyms(&self, word: &Arg) -> Vec<Arc<str>> {
-        if !self.root.has_synonyms() {
-            return Vec::new();
-        }
         let pieces = word.text.split([',', '/']).take(MAX_LOOKAHEAD);
         pieces.filter_map(|piece| self.root.synonym(piece).cloned()).collect()
     }
@@ -201,7 +199,7 @@ impl<'a, 'p> Scan<'a, 'p> {
             }
             operand.roles = Roles::of(self.leaf.operand(slot));
             // A word that may become several fills later places too, and pushes the others along.
-            shifted |= text::is_many(&operand.arg.text);
+            shifted |= slot + 1 < self.leaf.operands.len() && text::is_many(&operand.arg.text);
             if shifted {
                 for &later in self.leaf.operands.iter().skip(slot) {
                     operand.roles = operand.roles.and(Roles::of(later));

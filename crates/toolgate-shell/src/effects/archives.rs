@@ -37,6 +37,7 @@ fn unpacked(name: &str, chosen_suffix: Option<&str>) -> Option<String> {
 }
 
 impl Job<'_, '_> {
+    #[inline(never)]
     pub(super) fn compress(&mut self) {
         self.by_roles();
         let call = self.call;
@@ -96,6 +97,7 @@ impl Job<'_, '_> {
     }
 
     /// `zip a b` writes `a.zip`, and `unzip a` reads it.
+    #[inline(never)]
     pub(super) fn zip(&mut self) {
         self.by_roles();
         let call = self.call;

@@ -20,6 +20,7 @@ enum Token<'a> {
 }
 
 impl Job<'_, '_> {
+    #[inline(never)]
     pub(super) fn awk(&mut self) {
         let call = self.call;
         let mut operands = call.args();

@@ -1,5 +1,6 @@
 //! Builtins that change the shell or steer it.
 
+use std::borrow::Cow;
 use std::rc::Rc;
 
 use super::Job;
@@ -35,7 +36,8 @@ pub(super) fn is_harmless_option(name: &str) -> bool {
     HARMLESS_OPTIONS.contains(&name)
 }
 
-impl Job<'_, '_> {
+impl<'a> Job<'a, '_> {
+    #[inline(never)]
     pub(super) fn builtin(&mut self) {
         let call = self.call;
         let mut after = self.state.clone();
@@ -61,23 +63,11 @@ impl Job<'_, '_> {
         self.outcome = Some(Outcome::of(after));
     }
 
+    #[inline(never)]
     fn change_dir(&mut self) {
         let call = self.call;
         let before = self.state.clone();
-        let args: Vec<&Arg> = call.args().collect();
-        let is_plain = call.flags.iter().all(|flag| *flag.name == *"-L") && !before.has(Fact::Setting, "globs");
-        let searches = before.has(Fact::Variable, "CDPATH") || before.has(Fact::Variable, "cdpath");
-        let path = match (&*call.program, args.as_slice()) {
-            _ if !is_plain => ANY.to_owned(),
-            ("cd", []) => before.value("HOME"),
-            ("popd", []) => before.get(Fact::Setting, "stack").unwrap_or(ANY).to_owned(),
-            ("cd", [dash]) if dash.is("-") => before.value("OLDPWD"),
-            ("cd" | "pushd", [dir]) if !dir.text.starts_with(['+', '-']) => {
-                let is_direct = path::is_absolute(&dir.text) || matches!(dir.text.split('/').next(), Some("." | ".."));
-                if searches && !is_direct { ANY.to_owned() } else { dir.text.to_string() }
-            }
-            _ => ANY.to_owned(),
-        };
+        let path = self.destination();
         let mut after = before.clone();
         after.change_dir(&path, path::change_dir);
         let steps_up = if path.has_text("..") { path.matches("..").count() } else { 0 };
@@ -105,6 +95,30 @@ impl Job<'_, '_> {
         self.outcome = Some(Outcome { succeeded: after, failed: before, output: Content::Unknown });
     }
 
+    /// Where `cd`, `pushd` or `popd` is asked to go.
+    fn destination(&self) -> Cow<'a, str> {
+        let call = self.call;
+        let state = &self.state;
+        let mut args = call.args();
+        let dir = args.next();
+        let is_plain = call.flags.iter().all(|flag| *flag.name == *"-L") && !state.has(Fact::Setting, "globs");
+        if !is_plain || args.next().is_some() {
+            return ANY.into();
+        }
+        match (&*call.program, dir) {
+            ("cd", None) => state.value("HOME").into(),
+            ("popd", None) => state.get(Fact::Setting, "stack").unwrap_or(ANY).to_owned().into(),
+            ("cd", Some(dash)) if dash.is("-") => state.value("OLDPWD").into(),
+            ("cd" | "pushd", Some(dir)) if !dir.text.starts_with(['+', '-']) => {
+                let searches = state.has(Fact::Variable, "CDPATH") || state.has(Fact::Variable, "cdpath");
+                let is_direct =
+                    || path::is_absolute(&dir.text) || matches!(dir.text.split('/').next(), Some("." | ".."));
+                if searches && !is_direct() { ANY.into() } else { Cow::Borrowed(&dir.text) }
+            }
+            _ => ANY.into(),
+        }
+    }
+
     fn working_dir(&self) -> Content {
         match &*self.state.dirs {
             [dir] if self.call.flags.is_empty() => Content::Text(Rc::clone(dir)),
@@ -112,6 +126,7 @@ impl Job<'_, '_> {
         }
     }
 
+    #[inline(never)]
     fn echo(&mut self) {
         let words = self.call.tail();
         let is_plain = |word: &Arg| !word.text.has_byte(b'\\') && !text::has_wildcard(&word.text);
@@ -129,6 +144,7 @@ impl Job<'_, '_> {
         }
     }
 
+    #[inline(never)]
     fn eval(&mut self) {
         let words = after_dashes(self.call.tail());
         self.shape.breadth = Breadth::Never;
@@ -136,6 +152,7 @@ impl Job<'_, '_> {
     }
 
     /// `-v name` evaluates a subscript in the name, and an unknown word may be that `-v`.
+    #[inline(never)]
     fn test(&mut self) {
         let words = self.call.tail();
         let is_binary =
@@ -153,6 +170,7 @@ impl Job<'_, '_> {
         }
     }
 
+    #[inline(never)]
     fn set(&mut self, after: &mut State) {
         let mut words = self.call.tail().iter();
         // With no operand it prints every variable.
@@ -187,6 +205,7 @@ impl Job<'_, '_> {
         }
     }
 
+    #[inline(never)]
     fn shopt(&mut self, after: &mut State) {
         let changes = self.call.has("-s") || self.call.has("-u") || self.call.may_hide_flags;
         if changes && (self.call.has("-o") || !self.call.args().all(|name| is_harmless_option(&name.text))) {
@@ -201,6 +220,7 @@ impl Job<'_, '_> {
         }
     }
 
+    #[inline(never)]
     fn source(&mut self, after: &mut State) {
         let words = after_dashes(self.call.tail());
         let through_file = self.call.words.len() - words.len() + 1;
@@ -217,6 +237,7 @@ impl Job<'_, '_> {
     }
 
     /// `alias`, `hash -p` and `enable` give a name another meaning.
+    #[inline(never)]
     fn rename(&mut self, after: &mut State) {
         let call = self.call;
         let is_alias = &*call.program == "alias";
@@ -235,6 +256,7 @@ impl Job<'_, '_> {
     }
 
     /// A handler runs later, anywhere. One for `EXIT` can change the status, and no more.
+    #[inline(never)]
     fn trap(&mut self) {
         let mut args = self.call.args();
         let Some(handler) = args.next().filter(|handler| !handler.is("-") && !handler.is("")) else {
@@ -253,6 +275,7 @@ impl Job<'_, '_> {
         self.shape.breadth = Breadth::Exact;
     }
 
+    #[inline(never)]
     fn leave(&mut self, after: &mut State) {
         let call = self.call;
 

@@ -12,6 +12,7 @@ use crate::{AccessKind, path};
 
 impl Job<'_, '_> {
     /// `cp`, `mv`, `ln`, `install`, `scp` and `rsync`.
+    #[inline(never)]
     pub(super) fn copy(&mut self, reader: Reader) {
         let call = self.call;
         let is_sync = reader == Reader::Sync;

@@ -45,6 +45,7 @@ impl Job<'_, '_> {
     }
 
     /// The globs that a flag's value comes to.
+    #[inline(never)]
     fn patterns(&self, flag: &Flag, value: &str) -> Vec<String> {
         if value.len() > MAX_PATTERN {
             return vec![text::ANY.into()];
@@ -74,6 +75,7 @@ impl Job<'_, '_> {
         patterns
     }
 
+    #[inline(never)]
     fn aim(&mut self, roots: &[&str], pattern: &Arg) {
         let unescaped = pattern.text.replace_text("\\", "");
         // `keys/**` picks the folder `keys`.

@@ -106,7 +106,7 @@ fn name_pattern(test: &str, value: &str) -> Option<String> {
         _ => return None,
     };
     // An unquoted pattern is replaced by the names that it matches, which it still describes.
-    if text::has_unknown(value) || value.contains(['\\', '/']) || value.is_empty() || value.len() > 255 {
+    if text::has_unknown(value) || value.contains(['\\', '/']) || value.is_empty() || value.len() > path::MAX_NAME {
         return None;
     }
     if test != "-iname" {
@@ -143,6 +143,7 @@ enum Action {
 }
 
 impl Job<'_, '_> {
+    #[inline(never)]
     pub(super) fn find(&mut self) {
         let call = self.call;
         let is_option =
@@ -267,6 +268,7 @@ impl Job<'_, '_> {
     }
 
     /// Returns the place of the word after the command.
+    #[inline(never)]
     fn find_exec(&mut self, action: &Arg, start: usize, paths: &[String]) -> usize {
         let rest = self.call.words_from(start);
         let ends = |(index, word): &(usize, &Arg)| {
@@ -300,6 +302,7 @@ impl Job<'_, '_> {
         self.shape.breadth = Breadth::Exact;
     }
 
+    #[inline(never)]
     pub(super) fn fd(&mut self) {
         let call = self.call;
         self.operands();

@@ -6,6 +6,7 @@ use crate::path::is_entry;
 use crate::text::{self, Arg};
 
 impl Job<'_, '_> {
+    #[inline(never)]
     pub(super) fn folders(&mut self) {
         self.by_roles();
         let call = self.call;

@@ -9,6 +9,7 @@ use crate::text::{self, Arg, DEEP, START};
 use crate::{AccessKind, Nature, Target};
 
 impl Job<'_, '_> {
+    #[inline(never)]
     pub(super) fn git(&mut self) {
         let call = self.call;
         let subcommand = call.operands.iter().find(|operand| operand.is_subcommand);
@@ -41,6 +42,7 @@ impl Job<'_, '_> {
     }
 
     /// Given two paths of which one lies outside the repository, `git diff` acts as under `--no-index`.
+    #[inline(never)]
     fn git_diff_outside(&mut self) {
         let paths: Vec<&Arg> = self.call.args().collect();
         let leaves =
@@ -53,6 +55,7 @@ impl Job<'_, '_> {
     }
 
     /// `+main` forces, `:old` deletes and `HEAD:main` pushes to `main`, with no word that says so.
+    #[inline(never)]
     fn git_refspecs(&mut self, start: usize) {
         let mut flags = Vec::new();
         let mut branches = Vec::new();
@@ -78,6 +81,7 @@ impl Job<'_, '_> {
     }
 
     /// Most settings can make git run something, so the file that holds them counts as written.
+    #[inline(never)]
     fn git_config(&mut self) {
         let call = self.call;
         let mut args = call.args();
@@ -94,6 +98,7 @@ impl Job<'_, '_> {
         self.touch(AccessKind::Write, &key.with(&file));
     }
 
+    #[inline(never)]
     fn git_setting(&mut self, setting: &Arg, start: usize) {
         let call = self.call;
         let (key, value) = setting.text.split_once_byte(b'=').unwrap_or((&setting.text, "true"));
@@ -133,6 +138,7 @@ impl Job<'_, '_> {
     }
 
     /// `HEAD~2`, `src/a.rs`, `HEAD:src/a.rs` or `'*.rs'`. A revision passes for a harmless path.
+    #[inline(never)]
     pub(super) fn revision(&mut self, arg: &Arg, depth: Depth) {
         let text = &*arg.text;
         // Under `--no-index`, a colon is part of the name.

@@ -16,6 +16,7 @@ const MAX_LOOKAHEAD: usize = 3;
 
 impl Job<'_, '_> {
     /// `anything -- git push` and `anything exec git push` may be `git push`.
+    #[inline(never)]
     pub(super) fn guess_wrapped(&mut self) {
         let call = self.call;
         if let Some(dashes) = call.dashes {

@@ -79,6 +79,7 @@ impl Job<'_, '_> {
     }
 
     /// `@file`, `name@file`, `name=@file;type=x` and `name=<file`.
+    #[inline(never)]
     pub(super) fn data(&mut self, arg: &Arg) {
         let (name, value) = arg.text.split_once_byte(b'=').unwrap_or(("", &arg.text));
         let named = value.split_once_byte(b'@').filter(|(key, _)| name.is_empty() && !key.contains([' ', '"', ':']));
@@ -90,6 +91,7 @@ impl Job<'_, '_> {
         }
     }
 
+    #[inline(never)]
     pub(super) fn curl(&mut self) {
         let call = self.call;
         let reads_only = |method: &Arg| method.is("GET") || method.is("HEAD");
@@ -118,6 +120,7 @@ impl Job<'_, '_> {
         }
     }
 
+    #[inline(never)]
     pub(super) fn wget(&mut self) {
         let call = self.call;
         self.operands();

@@ -12,6 +12,7 @@ use crate::{Nature, path};
 
 impl Job<'_, '_> {
     /// `date +%s` prints a number, and an operand without `+` sets the clock.
+    #[inline(never)]
     pub(super) fn date(&mut self) {
         if self.call.args().any(|arg| !arg.text.starts_with('+')) {
             self.raise(Nature::Program);
@@ -22,6 +23,7 @@ impl Job<'_, '_> {
     }
 
     /// A filter can load files and read the environment.
+    #[inline(never)]
     pub(super) fn jq(&mut self) {
         let filter = self.call.leading_operand();
         let reaches_out = |filter: &Arg| {
@@ -35,6 +37,7 @@ impl Job<'_, '_> {
         self.operands();
     }
 
+    #[inline(never)]
     pub(super) fn dd(&mut self) {
         for arg in self.call.args() {
             let setting = if text::is_many(&arg.text) { None } else { arg.text.split_once_byte(b'=') };
@@ -51,6 +54,7 @@ impl Job<'_, '_> {
     }
 
     /// `diff folder a` reads `folder/a`.
+    #[inline(never)]
     pub(super) fn diff(&mut self) {
         self.by_roles();
         let call = self.call;
@@ -75,6 +79,7 @@ impl Job<'_, '_> {
     }
 
     /// `@file` names a file of further arguments.
+    #[inline(never)]
     pub(super) fn strings(&mut self) {
         self.by_roles();
         for word in self.call.tail() {
@@ -86,6 +91,7 @@ impl Job<'_, '_> {
     }
 
     /// `tree -Lo 1 out` writes `out`: each letter of a cluster takes a word of its own.
+    #[inline(never)]
     pub(super) fn tree(&mut self) {
         let short = self.call.flags.iter().filter(|flag| flag.name.len() == 2);
         if let Some(letters) = short.filter_map(Flag::attached).find(|value| !text::is_number(&value.text)) {
@@ -95,6 +101,7 @@ impl Job<'_, '_> {
         self.by_roles();
     }
 
+    #[inline(never)]
     pub(super) fn chmod(&mut self) {
         let call = self.call;
         let first = call.leading_operand();

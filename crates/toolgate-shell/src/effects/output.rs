@@ -1,7 +1,8 @@
 //! What a program is known to print, which the next command may take for the names of files.
 
 use super::Job;
-use crate::call::Flag;
+use super::roles::FILES;
+use crate::call::{Call, Flag};
 use crate::command::Depth;
 use crate::path;
 use crate::search::Search;
@@ -12,8 +13,15 @@ use crate::walk::Content;
 /// More extensions than this are not told apart.
 const MAX_EXTENSIONS: usize = 16;
 
+/// Where a program gets what it prints.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Reads {
+    Files,
+    Input,
+}
+
 impl Job<'_, '_> {
-    pub(super) fn prints(&mut self, files: &[&Arg], reads_here: bool) -> Content {
+    pub(super) fn prints(&mut self, reads: Reads) -> Content {
         let call = self.call;
         // Where it lists files, flags that only choose among them do no harm.
         let choosing = [Role::Filter, Role::Lists, Role::Recursive, Role::Selects, Role::First];
@@ -21,10 +29,10 @@ impl Job<'_, '_> {
         if !call.flags.iter().all(|flag| flag.roles.has_any(harmless)) {
             return Content::Unknown;
         }
-        let filters = files.is_empty() && !reads_here;
+        let filters = reads == Reads::Input;
         match (self.leaf.prints, &self.scope.input) {
-            (Prints::Paths, _) => beneath(files, Depth::Recursive, &[""]),
-            _ if call.has_role(Role::Lists) && !filters => self.searched(files),
+            (Prints::Paths, _) => beneath(self.call, Depth::Recursive, &[""]),
+            _ if call.has_role(Role::Lists) && !filters => self.searched(),
             _ if call.has_role(Role::Lists) || !filters => Content::Unknown,
             (Prints::Input, input) | (Prints::Lines, input @ Content::Lines(_)) => input.clone(),
             (Prints::Number, _) => Content::Text(String::from(NUMBER).into()),
@@ -33,8 +41,9 @@ impl Job<'_, '_> {
     }
 
     /// The files that a search lists. It passes over the links that it meets, unless told to follow them.
-    fn searched(&mut self, files: &[&Arg]) -> Content {
-        match beneath(files, self.depth(), &self.endings()) {
+    #[inline(never)]
+    fn searched(&mut self) -> Content {
+        match beneath(self.call, self.depth(), &self.endings()) {
             Content::Lines(lines) if self.is_recursive() && self.passes_over_links() => {
                 Content::Lines(self.without_links(lines.to_vec()).into())
             }
@@ -76,10 +85,15 @@ fn extension(flag: &Flag) -> Option<&str> {
     (is_plain && matches!(&*flag.name, "--include" | "-g")).then_some(ending)
 }
 
-/// The paths that a program prints as it goes through `files`.
-fn beneath(files: &[&Arg], depth: Depth, endings: &[&str]) -> Content {
+/// The paths that a program prints as it goes through the files that it is given.
+fn beneath(call: &Call, depth: Depth, endings: &[&str]) -> Content {
     let recursive = depth == Depth::Recursive;
-    let mut roots: Vec<&str> = files.iter().map(|file| &*file.text).collect();
+    let mut roots: Vec<&str> = Vec::new();
+    for operand in &call.operands {
+        if !operand.is_subcommand && operand.roles.has_any(&FILES) {
+            roots.push(&operand.arg.text);
+        }
+    }
     if roots.iter().any(|root| *root == "-" || root.starts_with(':') || root.contains(['*', '?', '['])) {
         return Content::Unknown;
     }

@@ -53,6 +53,7 @@ fn program_of(package: &str) -> &str {
 
 impl Job<'_, '_> {
     /// The command from `start` on, with its package's program in place of the package.
+    #[inline(never)]
     pub(super) fn run_package(&mut self, start: usize) {
         let Some((package, args)) = self.call.words.get(start..).and_then(<[Arg]>::split_first) else { return };
         let program = program_of(&package.text);
@@ -63,6 +64,7 @@ impl Job<'_, '_> {
 
     /// pnpm, yarn and bun take a word that is no command of theirs for a script, or else for an
     /// installed program. `go run`, `deno run` and `nix run` take a package.
+    #[inline(never)]
     pub(super) fn package_manager(&mut self) {
         self.by_roles();
         let call = self.call;

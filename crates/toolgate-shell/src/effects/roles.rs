@@ -1,5 +1,6 @@
 //! The accesses that follow from an entry's roles alone.
 
+use super::output::Reads;
 use super::{Job, unknown};
 use crate::command::Depth;
 use crate::search::Search;
@@ -9,7 +10,7 @@ use crate::walk::Source;
 use crate::{AccessKind, Nature, path};
 
 /// Roles in which an operand names a file.
-const FILES: [Role; 6] = [Role::Read, Role::Write, Role::Edit, Role::Delete, Role::Revision, Role::Script];
+pub(super) const FILES: [Role; 6] = [Role::Read, Role::Write, Role::Edit, Role::Delete, Role::Revision, Role::Script];
 
 /// A word with more parts than this is data, not a list of paths.
 const MAX_PIECES: usize = 8;
@@ -72,12 +73,10 @@ impl Job<'_, '_> {
         let call = self.call;
         let depth = self.depth();
         let only_looks = call.has_role(Role::Query);
-        let mut files = Vec::new();
+        let mut has_file = false;
         for operand in call.operands.iter().filter(|operand| !operand.is_subcommand) {
             let names_file = operand.roles.has_any(&FILES);
-            if names_file {
-                files.push(&operand.arg);
-            }
+            has_file |= names_file;
             if !only_looks {
                 self.apply(operand.roles, &operand.arg, depth);
             } else if names_file {
@@ -90,10 +89,10 @@ impl Job<'_, '_> {
             Otherwise::HereIfRecursive => depth == Depth::Recursive,
             Otherwise::HereUnlessFed => self.scope.source == Source::Inherited,
         };
-        if reads_here && files.is_empty() {
+        if reads_here && !has_file {
             self.touch_implied(AccessKind::Read, ".", depth);
         }
-        self.output = self.prints(&files, reads_here);
+        self.output = self.prints(if has_file || reads_here { Reads::Files } else { Reads::Input });
     }
 
     /// BSD's programs take no flag after an operand, so `head a -n .env` reads `.env` there.

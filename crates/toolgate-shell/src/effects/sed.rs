@@ -6,7 +6,7 @@ use super::{Job, is_scannable, unknown};
 use crate::search::Search;
 use crate::table::Role;
 use crate::text::{self, Arg, NUMBER};
-use crate::{AccessKind, Nature};
+use crate::{AccessKind, Nature, path};
 
 enum Effect<'a> {
     Read(&'a str),
@@ -15,34 +15,25 @@ enum Effect<'a> {
 }
 
 impl Job<'_, '_> {
+    #[inline(never)]
     pub(super) fn sed(&mut self) {
         let call = self.call;
-        let mut scripts: Vec<&Arg> = call.values("-e").collect();
+        let mut operand_script = None;
         let mut operands = call.args();
         if !call.has_role(Role::First) {
             // BSD's `-i` takes its suffix as a separate word.
             let first = operands.next();
             let is_suffix = self.in_place && first.is_some_and(|first| first.is(""));
-            scripts.extend(if is_suffix { operands.next() } else { first });
+            operand_script = if is_suffix { operands.next() } else { first };
         }
-        let text: Cow<'_, str> = match scripts.as_slice() {
-            [only] => Cow::Borrowed(&only.text),
-            several => several.iter().map(|script| &*script.text).collect::<Vec<_>>().join("\n").into(),
-        };
-        let effects = if is_scannable(&text) { Script { rest: &text }.effects() } else { None };
-        match (scripts.first(), effects) {
-            (Some(script), Some(effects)) => {
-                for effect in &effects {
-                    self.sed_effect(effect, script);
-                }
+        let mut scripts = call.values("-e").chain(operand_script);
+        if let Some(first) = scripts.next() {
+            let mut text = Cow::Borrowed(&*first.text);
+            for script in scripts {
+                text += "\n";
+                text += &*script.text;
             }
-            (Some(script), None) => {
-                self.raise(Nature::Program);
-                if text::is_many(&script.text) {
-                    self.mention(script);
-                }
-            }
-            (None, _) => {}
+            self.sed_script(&text, first);
         }
         self.bsd_script();
         let suffix = call.value("-i").map(|suffix| &*suffix.text);
@@ -55,11 +46,27 @@ impl Job<'_, '_> {
                 Some(suffix) if suffix.contains(['*', '/', text::STAR]) => {
                     self.touch(AccessKind::Write, &unknown(file))
                 }
-                Some(suffix) if suffix.len() < 256 => {
+                Some(suffix) if suffix.len() <= path::MAX_NAME => {
                     self.touch(AccessKind::Write, &file.with(&format!("{}{suffix}", file.text)))
                 }
                 _ => {}
             }
+        }
+    }
+
+    /// `text` is all its scripts together, of which `first` is the first.
+    fn sed_script(&mut self, text: &str, first: &Arg) {
+        if is_scannable(text)
+            && let Some(effects) = (Script { rest: text }).effects()
+        {
+            for effect in &effects {
+                self.sed_effect(effect, first);
+            }
+            return;
+        }
+        self.raise(Nature::Program);
+        if text::is_many(&first.text) {
+            self.mention(first);
         }
     }
 

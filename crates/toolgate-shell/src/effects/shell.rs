@@ -13,6 +13,7 @@ use crate::walk::{Content, Dialect, Fact, Source};
 use crate::{AccessKind, Nature, path};
 
 impl Job<'_, '_> {
+    #[inline(never)]
     pub(super) fn shell(&mut self) {
         let call = self.call;
         let mut operands = call.operands.iter().skip_while(|operand| operand.arg.is("-"));
@@ -100,6 +101,7 @@ impl Job<'_, '_> {
     }
 
     /// Other dialects are never read as bash.
+    #[inline(never)]
     pub(super) fn foreign_shell(&mut self) {
         if self.scope.source == Source::Pipe {
             self.raise(Nature::Critical);
@@ -121,6 +123,7 @@ impl Job<'_, '_> {
         self.shape.breadth = Breadth::Never;
     }
 
+    #[inline(never)]
     pub(super) fn interpreter(&mut self) {
         let call = self.call;
         let code = call.flags.iter().filter(|flag| flag.roles.has(Role::Code));

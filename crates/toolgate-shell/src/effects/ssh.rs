@@ -7,6 +7,7 @@ use crate::text::{self, Arg};
 use crate::walk::{Content, Source};
 
 impl Job<'_, '_> {
+    #[inline(never)]
     pub(super) fn ssh(&mut self) {
         self.by_roles();
         // With no command, the other machine's shell reads standard input.

@@ -13,6 +13,7 @@ use crate::{Nature, path};
 const MAX_LETTERS: usize = 16;
 
 impl Job<'_, '_> {
+    #[inline(never)]
     pub(super) fn tar(&mut self) {
         if let Some(words) = self.tar_with_dashes() {
             let (call, _) = Call::read(words, self.walker.programs);

@@ -7,6 +7,7 @@ use crate::text::{self, ANY, Arg, UNKNOWN};
 use crate::walk::{Content, Export, Fact, Outcome, State};
 
 impl Job<'_, '_> {
+    #[inline(never)]
     pub(super) fn sets_variables(&mut self) {
         let call = self.call;
         let mut after = self.state.clone();
@@ -77,6 +78,7 @@ impl Job<'_, '_> {
     }
 
     /// `export`, `declare` and their kin.
+    #[inline(never)]
     fn declare(&mut self, after: &mut State) {
         let call = self.call;
         let exports = &*call.program == "export" || call.has("-x");
@@ -117,6 +119,7 @@ impl Job<'_, '_> {
     }
 
     /// `find ... | while read -r file` gives the variable one of the paths.
+    #[inline(never)]
     fn read_line(&mut self) {
         let call = self.call;
         let takes_line =

@@ -200,6 +200,7 @@ impl<'a> Job<'a, '_> {
     }
 
     /// `env` and `sudo` take `NAME=value` before the command.
+    #[inline(never)]
     pub(super) fn env(&mut self) {
         let call = self.call;
         for arg in call.args() {

@@ -11,6 +11,7 @@ use crate::walk::{Content, Source};
 const MAX_LIST: usize = 4096;
 
 impl Job<'_, '_> {
+    #[inline(never)]
     pub(super) fn xargs(&mut self) {
         let call = self.call;
         let Some((start, _)) = call.rest else { return };

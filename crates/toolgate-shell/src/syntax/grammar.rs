@@ -367,10 +367,17 @@ impl<'a> Parser<'a> {
     }
 
     /// Reads the descriptor and the symbol that begin a redirect, if one comes next.
+    #[inline]
     fn redirect_start(&mut self) -> Option<(&'a str, &'static str)> {
-        if !matches!(self.peek()?, b'<' | b'>' | b'&' | b'{' | b'0'..=b'9') {
-            return None;
+        if matches!(self.peek()?, b'<' | b'>' | b'&' | b'{' | b'0'..=b'9') {
+            self.descriptor_and_symbol()
+        } else {
+            None
         }
+    }
+
+    #[inline(never)]
+    fn descriptor_and_symbol(&mut self) -> Option<(&'a str, &'static str)> {
         let start = self.at;
         if !self.eat("{") {
             self.take_while(|byte| byte.is_ascii_digit());

@@ -1,5 +1,6 @@
 //! An entry as it is written, in the data files and in a policy.
 
+#[cfg(feature = "schema")]
 use std::collections::BTreeMap;
 use std::fmt;
 use std::marker::PhantomData;
@@ -26,7 +27,9 @@ pub struct Program {
     #[cfg_attr(feature = "schema", schemars(with = "BTreeMap<Role, String>"))]
     pub(super) flags: Vec<(Role, String)>,
     /// Flags that stand for several others, as `-D` does for `-d -f`.
-    pub(super) shorthands: BTreeMap<String, String>,
+    #[serde(deserialize_with = "pairs")]
+    #[cfg_attr(feature = "schema", schemars(with = "BTreeMap<String, String>", extend("default" = {})))]
+    pub(super) shorthands: Vec<(String, String)>,
     /// The role of each operand. The last role holds for all further operands.
     pub(super) operands: Vec<Role>,
     /// Operands that mean the same, written like `flags`.

@@ -69,8 +69,10 @@ impl Roles {
         self.0 & Self::of(role).0 != 0
     }
 
+    /// Inlined, a fixed list of roles becomes one mask.
+    #[inline(always)]
     pub fn has_any(self, roles: &[Role]) -> bool {
-        roles.iter().any(|&role| self.has(role))
+        roles.iter().fold(0, |mask, &role| mask | Self::of(role).0) & self.0 != 0
     }
 
     pub fn and(self, other: Self) -> Self {

@@ -126,12 +126,13 @@ impl State {
 
     /// Moves to `path` from each directory that it may be in.
     pub fn change_dir(&mut self, path: &str, join: fn(&str, &str) -> String) {
-        let mut dirs = Vec::with_capacity(self.dirs.len());
+        if let [only] = &*self.dirs {
+            self.dirs = Rc::new([as_dir(&join(only, path))]);
+            return;
+        }
+        let mut dirs = Vec::new();
         for dir in self.dirs.iter() {
-            let joined = join(dir, path);
-            let depth = joined.bytes().filter(|&byte| byte == b'/').count();
-            let is_known = text::is_fixed(&joined) && joined.len() <= path::MAX_PATH && depth <= MAX_DIR_DEPTH;
-            add_dir(&mut dirs, if is_known { joined.into() } else { unknown() });
+            add_dir(&mut dirs, as_dir(&join(dir, path)));
         }
         self.dirs = dirs.into();
     }
@@ -202,6 +203,12 @@ impl State {
 
 fn unknown() -> Rc<str> {
     UNKNOWN_VALUE.with(Rc::clone)
+}
+
+fn as_dir(path: &str) -> Rc<str> {
+    // A short path cannot be too deep.
+    let is_too_deep = path.len() > MAX_DIR_DEPTH && path.bytes().filter(|&byte| byte == b'/').count() > MAX_DIR_DEPTH;
+    if is_too_deep || path.len() > path::MAX_PATH || !text::is_fixed(path) { unknown() } else { path.into() }
 }
 
 fn add_dir(dirs: &mut Vec<Rc<str>>, dir: Rc<str>) {
