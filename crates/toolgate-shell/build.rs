@@ -50,11 +50,7 @@ fn programs() -> Fallible<String> {
         let canonical = names.keys().position(|other| other == canonical).ok_or("an alias leads nowhere")?;
         writeln!(code, "Name {{ text: {name:?}, canonical: {canonical}, entry: {entry} }},")?;
     }
-    code += "];\n";
-    let initials: Vec<usize> =
-        (0..=128).map(|byte| names.keys().filter(|name| name.bytes().next() < Some(byte)).count()).collect();
-    writeln!(code, "static FIRST_WITH_INITIAL: [u16; 129] = {initials:?};")?;
-    Ok(code)
+    Ok(code + "];\n")
 }
 
 fn variables() -> Fallible<String> {

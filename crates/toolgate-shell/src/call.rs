@@ -111,7 +111,7 @@ impl Call {
                 Some(word) if word.is(usual_name) => Arc::clone(&word.text),
                 _ => usual_name.into(),
             },
-            operands: Vec::new(),
+            operands: Vec::with_capacity(words.len().saturating_sub(1).min(4)),
             flags: Vec::new(),
             flag_roles: Roles::default(),
             rest: None,

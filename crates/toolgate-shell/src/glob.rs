@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use crate::search::Search;
+
 /// More alternatives than a person could review are a mistake.
 const MAX_ALTERNATIVES: usize = 256;
 
@@ -92,6 +94,7 @@ impl Glob {
     }
 
     /// The one text that this matches, if it has no wildcard.
+    #[inline]
     pub fn as_literal(&self) -> Option<&str> {
         if let Shape::Literal(text) = &self.0 { Some(text) } else { None }
     }
@@ -299,7 +302,7 @@ fn class(chars: &mut std::str::Chars<'_>) -> Result<Token, &'static str> {
 /// # Errors
 /// Braces that do not balance, or more than 256 alternatives.
 pub fn expand_braces(pattern: &str) -> Result<Vec<String>, String> {
-    if !pattern.contains(['{', '}']) {
+    if !pattern.has_byte(b'{') && !pattern.has_byte(b'}') {
         return Ok(vec![pattern.into()]);
     }
     let too_many = || format!("`{pattern}` has more than {MAX_ALTERNATIVES} alternatives");

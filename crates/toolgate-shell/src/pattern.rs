@@ -69,7 +69,7 @@ impl RunPattern {
         }
         let mut forms: Vec<Vec<Arg>> = vec![Vec::new()];
         for word in &words {
-            if let Some(plain) = word.as_bare().filter(|word| text::is_plain(word) && !word.is_empty()) {
+            if let Some(plain) = word.as_plain().filter(|word| !word.is_empty()) {
                 for form in &mut forms {
                     form.push(Arg::new(plain, 0..0));
                 }

@@ -89,7 +89,7 @@ impl Search for str {
     }
 }
 
-/// A set of bytes, to be kept in a `static`.
+/// A set of bytes, made at compile time.
 pub(crate) struct ByteSet([bool; 256]);
 
 #[expect(clippy::indexing_slicing, reason = "there is a place for every byte")]
@@ -122,18 +122,7 @@ impl ByteSet {
 
     /// How many of `bytes` come before the first that is in the set.
     pub fn count_before(&self, bytes: &[u8]) -> usize {
-        let mut count = 0;
-        // Four at a time, with one branch for all of them.
-        for &[a, b, c, d] in bytes.as_chunks().0 {
-            if self.has(a) | self.has(b) | self.has(c) | self.has(d) {
-                break;
-            }
-            count += 4;
-        }
-        while bytes.get(count).is_some_and(|&byte| !self.has(byte)) {
-            count += 1;
-        }
-        count
+        bytes.iter().position(|&byte| self.has(byte)).unwrap_or(bytes.len())
     }
 
     pub fn occurs_in(&self, text: &str) -> bool {

@@ -16,6 +16,8 @@ pub(crate) use cursor::{MAX_DEPTH, MAX_NODES, Parser, is_name};
 pub(crate) use grammar::is_reserved;
 use parts::Parts;
 
+use crate::text;
+
 /// The text is not bash, is past a limit, or is read differently by different versions of bash.
 #[derive(Debug)]
 pub(crate) struct Unreadable;
@@ -130,6 +132,8 @@ pub(crate) enum Operator<'a> {
 pub(crate) struct Word<'a> {
     pub parts: Parts<'a>,
     pub span: Range<usize>,
+    /// Whether the parser saw on its way that [`text::is_plain`] holds of all of it.
+    is_known_plain: bool,
 }
 
 /// Whether text stands within double quotes, or somewhere that bash treats alike.
@@ -176,8 +180,17 @@ pub(crate) struct Parameter<'a> {
 }
 
 impl<'a> Word<'a> {
+    fn new(parts: Parts<'a>, span: Range<usize>) -> Self {
+        Self { parts, span, is_known_plain: false }
+    }
+
     fn of(part: Part<'a>, span: Range<usize>) -> Self {
-        Self { parts: Parts::One([part]), span }
+        Self::new(Parts::One([part]), span)
+    }
+
+    /// Its text, if it is bare and holds no wildcard, brace or tilde.
+    pub fn as_plain(&self) -> Option<&'a str> {
+        self.as_bare().filter(|text| self.is_known_plain || text::is_plain(text))
     }
 
     /// Its text, if it is one piece in quotes, with no expansion.

@@ -11,7 +11,6 @@ pub(crate) use entry::{Kind, Otherwise, Prints, Reader, Role, Style};
 pub(crate) use spec::{Flag, Roles, Spec, Takes};
 
 // From the files under `programs/`: `ENTRIES` holds each entry as JSON, and `NAMES` is sorted.
-// `FIRST_WITH_INITIAL` says, for each ASCII byte, where the names that begin with it start.
 include!(concat!(env!("OUT_DIR"), "/programs.rs"));
 
 /// A name under which a built-in entry is found.
@@ -87,12 +86,8 @@ impl Programs {
 }
 
 fn built_in(name: &str) -> Option<Found<'static>> {
-    let initial = usize::from(name.bytes().next()?);
-    let start = usize::from(*FIRST_WITH_INITIAL.get(initial)?);
-    let end = usize::from(*FIRST_WITH_INITIAL.get(initial + 1)?);
-    let candidates = NAMES.get(start..end)?;
-    let place = candidates.binary_search_by(|known| known.text.bytes().cmp(name.bytes())).ok()?;
-    let known = candidates.get(place)?;
+    let place = NAMES.binary_search_by(|known| known.text.bytes().cmp(name.bytes())).ok()?;
+    let known = NAMES.get(place)?;
     let name = NAMES.get(usize::from(known.canonical))?.text;
     let index = usize::from(known.entry);
     let json = ENTRIES.get(index)?;

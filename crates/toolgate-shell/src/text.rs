@@ -54,6 +54,8 @@ pub(crate) const TAGS: RangeInclusive<char> = '\u{fddf}'..='\u{fdef}';
 /// In UTF-8 every mark begins with this byte, and little else does.
 const MARK_BYTE: u8 = 0xef;
 
+pub(crate) const NOT_PLAIN: ByteSet = ByteSet::of(b"*?[{}~").and_range(0x80, 0xff);
+
 /// One word of a command, after expansion.
 #[derive(Clone, Debug)]
 pub(crate) struct Arg {
@@ -107,8 +109,7 @@ pub(crate) fn has_mark(text: &str, mark: char) -> bool {
 
 /// Whether it holds no mark, and nothing that an expansion or a glob would make one of.
 pub(crate) fn is_plain(text: &str) -> bool {
-    static SPECIAL: ByteSet = ByteSet::of(b"*?[{}~").and_range(0x80, 0xff);
-    !SPECIAL.occurs_in(text)
+    !NOT_PLAIN.occurs_in(text)
 }
 
 pub(crate) fn has_marks(text: &str) -> bool {

@@ -3,7 +3,7 @@
 use super::admit::harmless_options;
 use crate::call::{Call, Flag, Operand};
 use crate::command::{Breadth, Prefix};
-use crate::search::Search;
+use crate::search::{ByteSet, Search};
 use crate::table::Role;
 use crate::text::{self, Arg, HOME};
 use crate::{Command, Nature, Target};
@@ -61,8 +61,7 @@ impl Command {
     /// Adds a word as a pattern must spell it, or returns `None` if it is not fit to be remembered.
     fn add_word(&self, word: &str, pattern: &mut String) -> Option<()> {
         let rest = word.strip_prefix(HOME).unwrap_or(word);
-        let has_credentials = rest.has_text("://") && rest.contains(['@', '?']);
-        if text::has_marks(rest) || rest.len() > MAX_WORD || rest.contains(char::is_control) || has_credentials {
+        if rest.len() > MAX_WORD || is_unreadable(rest) || has_credentials(rest) {
             return None;
         }
         begin_word(pattern);
@@ -89,6 +88,15 @@ impl Command {
     }
 }
 
+fn is_unreadable(word: &str) -> bool {
+    let is_printable_ascii = word.bytes().all(|byte| matches!(byte, b' '..=b'~'));
+    !is_printable_ascii && word.contains(|c: char| c.is_control() || text::is_mark(c))
+}
+
+fn has_credentials(word: &str) -> bool {
+    word.has_text("://") && (word.has_byte(b'@') || word.has_byte(b'?'))
+}
+
 fn begin_word(pattern: &mut String) {
     if !pattern.is_empty() {
         pattern.push(' ');
@@ -96,9 +104,8 @@ fn begin_word(pattern: &mut String) {
 }
 
 fn needs_quotes(text: &str) -> bool {
-    !text
-        .chars()
-        .all(|c| c.is_alphanumeric() || matches!(c, '-' | '_' | '.' | '/' | ':' | '=' | '@' | '%' | '+' | ',' | '^'))
+    static SPECIAL: ByteSet = ByteSet::of(b"!\"#$&'()*;<>?[\\]`{|}~\x7f").and_range(0, b' ');
+    SPECIAL.occurs_in(text) || (!text.is_ascii() && text.contains(|c: char| !c.is_ascii() && !c.is_alphanumeric()))
 }
 
 fn add_text(text: &str, pattern: &mut String) {

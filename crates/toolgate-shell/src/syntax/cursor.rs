@@ -97,7 +97,8 @@ impl<'a> Parser<'a> {
         self.since(start)
     }
 
-    /// Moves to the next byte of `ends`, which must all be ASCII, or to the end of the text.
+    /// Moves to the next byte of `ends`, or to the end of the text. The set must hold every byte
+    /// outside ASCII or none, so that characters stay whole.
     pub(super) fn skip_until(&mut self, ends: &ByteSet) {
         self.at += ends.count_before(self.bytes_left());
     }

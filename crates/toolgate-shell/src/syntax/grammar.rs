@@ -363,7 +363,7 @@ impl<'a> Parser<'a> {
         }
         self.count_node()?;
         let parts = if self.sees("(") { Parts::One([self.array()?]) } else { self.word_parts()? };
-        Ok(Some(Assignment { name, subscript, append, value: Word { parts, span: start..self.at } }))
+        Ok(Some(Assignment { name, subscript, append, value: Word::new(parts, start..self.at) }))
     }
 
     /// Reads the descriptor and the symbol that begin a redirect, if one comes next.

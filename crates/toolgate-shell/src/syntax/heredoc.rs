@@ -9,7 +9,7 @@ use crate::search::Search;
 
 /// A here-document whose body is still to come.
 pub(super) struct Pending<'a> {
-    delimiter: String,
+    delimiter: Cow<'a, str>,
     strips_tabs: bool,
     expands: bool,
     body: Rc<OnceCell<Cow<'a, str>>>,
@@ -18,7 +18,7 @@ pub(super) struct Pending<'a> {
 impl<'a> Parser<'a> {
     pub(super) fn heredoc(&mut self, word: &Word<'a>, symbol: &str) -> Parsed<Operator<'a>> {
         let strips_tabs = symbol == "<<-";
-        let mut delimiter = String::new();
+        let mut delimiter = Cow::Borrowed("");
         unquote(&word.parts, &mut delimiter)?;
         let expands = word.parts.iter().all(|part| matches!(part, Part::Bare(_)));
         let body = Rc::new(OnceCell::new());
@@ -47,7 +47,7 @@ impl<'a> Parser<'a> {
             }
             // Some versions of bash end the body at `EOF)`, and others do not.
             if self.in_substitution
-                && trimmed.strip_prefix(&pending.delimiter).is_some_and(|after| after.has_byte(b')'))
+                && trimmed.strip_prefix(&*pending.delimiter).is_some_and(|after| after.has_byte(b')'))
             {
                 return Err(Unreadable);
             }
@@ -81,11 +81,11 @@ impl<'a> Parser<'a> {
     }
 }
 
-fn unquote(parts: &[Part<'_>], text: &mut String) -> Parsed<()> {
+fn unquote<'a>(parts: &[Part<'a>], text: &mut Cow<'a, str>) -> Parsed<()> {
     for part in parts {
         match part {
-            Part::Bare(piece) => text.push_str(piece),
-            Part::Quoted(piece) if !crate::text::has_marks(piece) => text.push_str(piece),
+            Part::Bare(piece) => *text += *piece,
+            Part::Quoted(piece) if !crate::text::has_marks(piece) => *text += piece.clone(),
             Part::DoubleQuoted(parts) => unquote(parts, text)?,
             _ => return Err(Unreadable),
         }

@@ -8,6 +8,7 @@ use crate::text;
 /// What begins a quote, an escape or an expansion.
 pub(super) const SPECIAL: &[u8] = b"\\'\"$`";
 
+static ENDS_PLAIN_TEXT: ByteSet = text::NOT_PLAIN.and(WORD_ENDS).and(SPECIAL);
 static ENDS_BARE_TEXT: ByteSet = ByteSet::of(WORD_ENDS).and(SPECIAL);
 static ENDS_QUOTED_TEXT: ByteSet = ByteSet::of(b"$`\\\"");
 static ENDS_DOCUMENT_TEXT: ByteSet = ByteSet::of(b"$`\\");
@@ -45,15 +46,16 @@ impl<'a> Parser<'a> {
 
     pub(super) fn word(&mut self) -> Parsed<Word<'a>> {
         let start = self.at;
-        // Most words are nothing but bare text.
-        self.skip_until(&ENDS_BARE_TEXT);
+        // Most words are nothing but plain text.
+        self.skip_until(&ENDS_PLAIN_TEXT);
         if self.at > start && matches!(self.peek(), None | Some(b' ' | b'\n' | b';')) {
             self.count_node()?;
-            return Ok(Word::of(Part::Bare(self.since(start)), start..self.at));
+            let parts = Parts::One([Part::Bare(self.since(start))]);
+            return Ok(Word { parts, span: start..self.at, is_known_plain: true });
         }
         self.at = start;
         let parts = self.word_parts()?;
-        if parts.is_empty() { Err(Unreadable) } else { Ok(Word { parts, span: start..self.at }) }
+        if parts.is_empty() { Err(Unreadable) } else { Ok(Word::new(parts, start..self.at)) }
     }
 
     pub(super) fn word_parts(&mut self) -> Parsed<Parts<'a>> {
@@ -260,7 +262,7 @@ impl<'a> Parser<'a> {
             } else if self.sees_word() {
                 parts.push(self.unquoted_part(&ENDS_BARE_TEXT)?);
             } else if !self.eat("|") {
-                let word = Word { parts: Parts::Many(parts), span: start..self.at };
+                let word = Word::new(Parts::Many(parts), start..self.at);
                 return if self.at == start { Err(Unreadable) } else { Ok(word) };
             }
         }

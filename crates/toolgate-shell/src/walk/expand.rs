@@ -323,9 +323,7 @@ impl Expansion<'_> {
 
 /// The text of a word that expansion leaves as it is, and what expanding it costs.
 fn as_it_stands<'a>(word: &'a Word<'_>) -> Option<(&'a str, usize)> {
-    if let Some(text) = word.as_bare()
-        && text::is_plain(text)
-    {
+    if let Some(text) = word.as_plain() {
         return Some((text, ITEM_COST + text.len()));
     }
     if let Some(text) = word.as_quoted()
