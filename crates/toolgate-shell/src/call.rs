@@ -9,16 +9,16 @@ mod scan;
 use std::sync::{Arc, LazyLock};
 
 use crate::search::Search;
-use crate::table::{Programs, Role, Roles, Spec};
+use crate::table::{ProgramSpec, Programs, Role, Roles};
 use crate::text::{self, Arg};
 pub(crate) use flags::MAX_CLUSTER;
-use scan::Scan;
+use scan::CallScanner;
 
 /// Directories whose programs are taken to be what their names say.
 const SYSTEM_DIRS: [&str; 7] =
     ["/bin/", "/sbin/", "/usr/bin/", "/usr/sbin/", "/usr/local/bin/", "/usr/local/sbin/", "/opt/homebrew/bin/"];
 
-static UNDESCRIBED: LazyLock<Spec> = LazyLock::new(Spec::default);
+static UNDESCRIBED: LazyLock<ProgramSpec> = LazyLock::new(ProgramSpec::default);
 
 #[derive(Clone, Debug)]
 pub(crate) struct Call {
@@ -74,10 +74,10 @@ impl Flag {
 }
 
 /// The entries that describe a call.
-pub(crate) struct Entries<'p> {
-    pub program: &'p Spec,
+pub(crate) struct CallSpecs<'p> {
+    pub program: &'p ProgramSpec,
     /// That of the innermost subcommand.
-    pub leaf: &'p Spec,
+    pub leaf: &'p ProgramSpec,
     /// Whether the program's word surely names the program that the entry describes.
     pub is_certain: bool,
 }
@@ -92,12 +92,12 @@ pub(crate) fn bare_name(word: &str) -> &str {
 }
 
 /// Whether this stands in for a program or subcommand that the table lacks.
-pub(crate) fn is_undescribed(spec: &Spec) -> bool {
+pub(crate) fn is_undescribed(spec: &ProgramSpec) -> bool {
     std::ptr::eq(spec, &*UNDESCRIBED)
 }
 
 impl Call {
-    pub fn read(words: Vec<Arg>, programs: &Programs) -> (Self, Entries<'_>) {
+    pub fn read(words: Vec<Arg>, programs: &Programs) -> (Self, CallSpecs<'_>) {
         let word = words.first().map_or("", |word| &word.text);
         let name = text::base_name(word);
         let exact = programs.find(name);
@@ -120,7 +120,7 @@ impl Call {
             doubtful_subcommand: None,
         };
         let program = found.map_or(&*UNDESCRIBED, |found| found.spec);
-        let mut scan = Scan::new(&mut call, &words, program);
+        let mut scan = CallScanner::new(&mut call, &words, program);
         let dashed = if found.is_none() { name::git_subcommand(&usual) } else { Vec::new() };
         let means = if dashed.is_empty() { &program.means } else { &dashed };
         if let Some((name, path)) = means.split_first() {
@@ -128,9 +128,9 @@ impl Call {
             scan.restart(programs.find(name).map_or(&*UNDESCRIBED, |found| found.spec), path, 0);
         }
         scan.run();
-        let entries = Entries { program: scan.root, leaf: scan.leaf, is_certain };
+        let specs = CallSpecs { program: scan.root, leaf: scan.leaf, is_certain };
         call.words = words;
-        (call, entries)
+        (call, specs)
     }
 
     pub fn flag(&self, name: &str) -> Option<&Flag> {

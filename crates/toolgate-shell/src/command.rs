@@ -27,12 +27,12 @@ pub struct Command {
     pub proves_success: bool,
     /// Whether it may run any number of times, as in a loop or under `xargs`.
     pub repeats: bool,
-    pub(crate) shape: Shape,
+    pub(crate) invocation: Invocation,
 }
 
-/// What patterns look at.
+/// How a command is invoked, and what it invokes in turn. Patterns look at this.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Shape {
+pub(crate) struct Invocation {
     /// Absent for bare redirects and assignments, and for text that could not be read.
     pub call: Option<Arc<Call>>,
     /// The variables and wrappers that it runs under, outermost first.
@@ -53,10 +53,10 @@ pub(crate) struct Shape {
     pub has_risky_setting: bool,
     /// Whether it runs under a critical wrapper.
     pub is_privileged: bool,
-    pub breadth: Breadth,
+    pub breadth: ApprovalBreadth,
 }
 
-impl Shape {
+impl Invocation {
     /// The command's own call, and those that it stands for.
     pub fn own_calls(&self) -> impl Iterator<Item = &Arc<Call>> {
         self.call.iter().chain(&self.stands_for)
@@ -83,7 +83,7 @@ pub(crate) struct Prefix {
 
 /// How far an approval of a command may be widened.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) enum Breadth {
+pub(crate) enum ApprovalBreadth {
     /// It cannot be remembered.
     #[default]
     Never,

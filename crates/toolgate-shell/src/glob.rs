@@ -1,20 +1,19 @@
 //! Wildcards over one path segment or one word.
 
+mod braces;
+
 use std::borrow::Cow;
 
-use crate::search::Search;
-
-/// More alternatives than a person could review are a mistake.
-const MAX_ALTERNATIVES: usize = 256;
+pub use braces::expand_braces;
 
 /// A pattern for one path segment or word: `*`, `?`, `[a-z]` and `[!x]`.
 ///
 /// A backslash is an ordinary character, as Windows paths need; a literal star is `[*]`.
 #[derive(Clone, Debug)]
-pub struct Glob(Shape);
+pub struct Glob(GlobKind);
 
 #[derive(Clone, Debug)]
-enum Shape {
+enum GlobKind {
     /// Nearly every word of a policy is one, and needs no tokens.
     Literal(Box<str>),
     Wild(Box<[Token]>),
@@ -61,7 +60,7 @@ impl Glob {
     /// A `[` that is never closed, a range that runs backwards, or a named class.
     pub fn parse(text: &str) -> Result<Self, String> {
         if !text.bytes().any(|byte| matches!(byte, b'*' | b'?' | b'[')) {
-            return Ok(Self(Shape::Literal(text.into())));
+            return Ok(Self(GlobKind::Literal(text.into())));
         }
         let mut tokens = Vec::with_capacity(text.len());
         let mut chars = text.chars();
@@ -76,8 +75,8 @@ impl Glob {
         }
         let literal: Option<String> = tokens.iter().map(Token::as_char).collect();
         match literal {
-            Some(text) => Ok(Self(Shape::Literal(text.into()))),
-            None => Ok(Self(Shape::Wild(tokens.into()))),
+            Some(text) => Ok(Self(GlobKind::Literal(text.into()))),
+            None => Ok(Self(GlobKind::Wild(tokens.into()))),
         }
     }
 
@@ -96,28 +95,28 @@ impl Glob {
     /// The one text that this matches, if it has no wildcard.
     #[inline]
     pub fn as_literal(&self) -> Option<&str> {
-        if let Shape::Literal(text) = &self.0 { Some(text) } else { None }
+        if let GlobKind::Literal(text) = &self.0 { Some(text) } else { None }
     }
 
     /// Whether this matches every name.
     pub fn is_star(&self) -> bool {
-        matches!(&self.0, Shape::Wild(tokens) if **tokens == [Token::Star])
+        matches!(&self.0, GlobKind::Wild(tokens) if **tokens == [Token::Star])
     }
 
     /// Whether this matches all of `text`. Wildcards match a leading dot.
     pub fn matches(&self, text: &str, ignore_case: bool) -> bool {
         match &self.0 {
-            Shape::Wild(tokens) => tokens_match(tokens, text, Case::from_flag(ignore_case)),
-            Shape::Literal(own) if ignore_case => is_same_in_any_case(own, text),
-            Shape::Literal(own) => **own == *text,
+            GlobKind::Wild(tokens) => tokens_match(tokens, text, Case::from_flag(ignore_case)),
+            GlobKind::Literal(own) if ignore_case => is_same_in_any_case(own, text),
+            GlobKind::Literal(own) => **own == *text,
         }
     }
 
     /// As [`Self::matches`], where case counts.
     pub(crate) fn matches_same_case(&self, text: &str) -> bool {
         match &self.0 {
-            Shape::Wild(tokens) => tokens_match(tokens, text, Case::Sensitive),
-            Shape::Literal(own) => **own == *text,
+            GlobKind::Wild(tokens) => tokens_match(tokens, text, Case::Sensitive),
+            GlobKind::Literal(own) => **own == *text,
         }
     }
 
@@ -173,13 +172,13 @@ impl Glob {
     }
 
     fn without_stars(&self) -> Self {
-        Self(Shape::Wild(self.tokens().iter().filter(|token| **token != Token::Star).cloned().collect()))
+        Self(GlobKind::Wild(self.tokens().iter().filter(|token| **token != Token::Star).cloned().collect()))
     }
 
     fn tokens(&self) -> Cow<'_, [Token]> {
         match &self.0 {
-            Shape::Literal(text) => text.chars().map(Token::Char).collect(),
-            Shape::Wild(tokens) => Cow::Borrowed(tokens),
+            GlobKind::Literal(text) => text.chars().map(Token::Char).collect(),
+            GlobKind::Wild(tokens) => Cow::Borrowed(tokens),
         }
     }
 }
@@ -295,67 +294,4 @@ fn class(chars: &mut std::str::Chars<'_>) -> Result<Token, &'static str> {
         [(low, high)] if low == high && !negated => Token::Char(*low),
         _ => Token::Class { negated, ranges },
     })
-}
-
-/// Spells out the `{a,b}` alternatives of a policy's pattern, nested ones too.
-///
-/// # Errors
-/// Braces that do not balance, or more than 256 alternatives.
-pub fn expand_braces(pattern: &str) -> Result<Vec<String>, String> {
-    if !pattern.has_byte(b'{') && !pattern.has_byte(b'}') {
-        return Ok(vec![pattern.into()]);
-    }
-    let too_many = || format!("`{pattern}` has more than {MAX_ALTERNATIVES} alternatives");
-    let unbalanced = |c| format!("in `{pattern}`, a `{c}` has no partner; write `[{c}]` for the character itself");
-    // For each open brace: the texts before it, and its finished alternatives.
-    let mut open: Vec<(Vec<String>, Vec<String>)> = Vec::new();
-    let mut current = vec![String::new()];
-    let mut chars = pattern.chars();
-    let mut reads_classes = true;
-    loop {
-        let rest = chars.as_str();
-        let Some(c) = chars.next() else { break };
-        match (c, open.last_mut()) {
-            ('{', _) => {
-                let before = std::mem::replace(&mut current, vec![String::new()]);
-                open.push((before, Vec::new()));
-            }
-            (',', Some((_, done))) => {
-                done.append(&mut current);
-                current.push(String::new());
-                if done.len() >= MAX_ALTERNATIVES {
-                    return Err(too_many());
-                }
-            }
-            ('}', _) => {
-                let (before, mut done) = open.pop().ok_or_else(|| unbalanced('}'))?;
-                done.append(&mut current);
-                if before.len() * done.len() > MAX_ALTERNATIVES {
-                    return Err(too_many());
-                }
-                for head in &before {
-                    current.extend(done.iter().map(|tail| [head.as_str(), tail].concat()));
-                }
-            }
-            _ => {
-                if c == '[' && reads_classes {
-                    let mut after = chars.clone();
-                    match class(&mut after) {
-                        Ok(_) => chars = after,
-                        // A malformed class is for `Glob::parse` to report.
-                        Err(_) => reads_classes = false,
-                    }
-                }
-                chars = chars.as_str().trim_start_matches(|c| !matches!(c, '{' | ',' | '}' | '[')).chars();
-                let piece = rest.get(..rest.len() - chars.as_str().len()).unwrap_or_default();
-                for text in &mut current {
-                    text.push_str(piece);
-                }
-            }
-        }
-        if open.len() > MAX_ALTERNATIVES {
-            return Err(too_many());
-        }
-    }
-    if open.is_empty() { Ok(current) } else { Err(unbalanced('{')) }
 }

@@ -1,10 +1,12 @@
 //! Bash's grammar: text in, a tree out. Nothing here knows what a program does.
 
+mod compound;
 mod cursor;
 mod grammar;
 mod heredoc;
 mod parameter;
 mod parts;
+mod redirect;
 mod word;
 
 use std::borrow::Cow;

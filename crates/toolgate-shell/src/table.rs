@@ -8,7 +8,7 @@ use std::sync::{Arc, OnceLock};
 
 pub use entry::Program;
 pub(crate) use entry::{Kind, Otherwise, Prints, Reader, Role, Style};
-pub(crate) use spec::{Flag, Roles, Spec, Takes};
+pub(crate) use spec::{FlagSpec, ProgramSpec, Roles, Takes};
 
 // From the files under `programs/`: `ENTRIES` holds each entry as JSON, and `NAMES` is sorted.
 include!(concat!(env!("OUT_DIR"), "/programs.rs"));
@@ -23,7 +23,7 @@ struct Name {
 }
 
 /// An entry is decoded when a command first needs it, which keeps start-up short.
-static DECODED: [OnceLock<Option<Box<Spec>>>; ENTRIES.len()] = [const { OnceLock::new() }; ENTRIES.len()];
+static DECODED: [OnceLock<Option<Box<ProgramSpec>>>; ENTRIES.len()] = [const { OnceLock::new() }; ENTRIES.len()];
 
 /// The programs whose entries a policy cannot replace. The list never grows: a policy may already
 /// describe a program that the table learns later, and must go on loading.
@@ -32,22 +32,22 @@ const FIXED_NAMES: &str = include_str!("../fixed-names.txt");
 /// What is known about programs. The default is the built-in table, and costs nothing to make.
 #[derive(Clone, Debug, Default)]
 pub struct Programs {
-    added: Vec<Added>,
+    added: Vec<AddedProgram>,
 }
 
 #[derive(Clone, Debug)]
-struct Added {
+struct AddedProgram {
     name: String,
     canonical: String,
-    spec: Arc<Spec>,
+    spec: Arc<ProgramSpec>,
 }
 
 /// A program's entry.
 #[derive(Clone, Copy)]
-pub(crate) struct Found<'a> {
+pub(crate) struct KnownProgram<'a> {
     /// The name that all its aliases share.
     pub name: &'a str,
-    pub spec: &'a Spec,
+    pub spec: &'a ProgramSpec,
 }
 
 impl Programs {
@@ -56,7 +56,7 @@ impl Programs {
     /// # Errors
     /// A malformed entry, or the name of a common program such as `git`: rules rely on those entries.
     pub fn add(&mut self, name: &str, program: Program) -> Result<(), String> {
-        let spec = Arc::new(Spec::compile(&program).map_err(|why| format!("`{name}`: {why}"))?);
+        let spec = Arc::new(ProgramSpec::compile(&program).map_err(|why| format!("`{name}`: {why}"))?);
         let names = entry::names(name, &program);
         if names.is_empty() {
             return Err("a program needs a name".into());
@@ -69,7 +69,7 @@ impl Programs {
                 return Err(format!("`{name}` is in the built-in table, which cannot be changed"));
             }
         }
-        self.added.extend(names.into_iter().map(|(name, canonical)| Added {
+        self.added.extend(names.into_iter().map(|(name, canonical)| AddedProgram {
             name: name.into(),
             canonical: canonical.into(),
             spec: Arc::clone(&spec),
@@ -77,27 +77,27 @@ impl Programs {
         Ok(())
     }
 
-    pub(crate) fn find(&self, name: &str) -> Option<Found<'_>> {
+    pub(crate) fn find(&self, name: &str) -> Option<KnownProgram<'_>> {
         match self.added.iter().rfind(|added| added.name == name) {
-            Some(added) => Some(Found { name: &added.canonical, spec: &added.spec }),
+            Some(added) => Some(KnownProgram { name: &added.canonical, spec: &added.spec }),
             None => built_in(name),
         }
     }
 }
 
-fn built_in(name: &str) -> Option<Found<'static>> {
+fn built_in(name: &str) -> Option<KnownProgram<'static>> {
     let place = NAMES.binary_search_by(|known| known.text.bytes().cmp(name.bytes())).ok()?;
     let known = NAMES.get(place)?;
     let name = NAMES.get(usize::from(known.canonical))?.text;
     let index = usize::from(known.entry);
     let json = ENTRIES.get(index)?;
     let spec = DECODED.get(index)?.get_or_init(|| decode(json).ok().map(Box::new));
-    Some(Found { name, spec: spec.as_deref()? })
+    Some(KnownProgram { name, spec: spec.as_deref()? })
 }
 
 #[inline(never)]
-fn decode(json: &str) -> Result<Spec, String> {
-    Spec::compile(&serde_json::from_str(json).map_err(|error| error.to_string())?)
+fn decode(json: &str) -> Result<ProgramSpec, String> {
+    ProgramSpec::compile(&serde_json::from_str(json).map_err(|error| error.to_string())?)
 }
 
 #[cfg(test)]

@@ -3,23 +3,26 @@
 mod accesses;
 mod arithmetic;
 pub(crate) mod braces;
+mod compound;
 mod expand;
 mod flow;
 mod link_free;
 mod placements;
+mod redirects;
+mod scope;
 mod simple;
 mod state;
+mod variables;
 
 use std::ops::Range;
-use std::rc::Rc;
-use std::sync::Arc;
 
 pub(crate) use expand::bare;
-pub(crate) use placements::{Placed, Placement};
-pub(crate) use simple::Export;
-pub(crate) use state::{Dirs, Fact, State};
+pub(crate) use placements::{Placement, PlacementKind};
+pub(crate) use scope::{Dialect, InputSource, Outcome, Scope, StreamContent};
+pub(crate) use state::{Dirs, Namespace, ShellState};
+pub(crate) use variables::Export;
 
-use crate::command::{Prefix, Shape};
+use crate::command::Invocation;
 use crate::search::Search;
 use crate::syntax::{MAX_DEPTH, MAX_NODES, Parser, Script};
 use crate::text::{self, Arg};
@@ -41,87 +44,11 @@ pub(crate) struct Walker<'p> {
     nodes_left: usize,
     depth: usize,
     /// The states in which a `break` or `continue` left the innermost loop's body.
-    pub jumps: Option<State>,
+    pub jumps: Option<ShellState>,
     /// Whether the line may end well without reaching its last command.
     pub may_end_early: bool,
     pub link_free: LinkFreeLists,
     placements: Vec<Placement>,
-}
-
-/// What a command inherits from the syntax and wrappers around it.
-#[derive(Clone, Default)]
-pub(crate) struct Scope {
-    /// In a nested string, the word that holds it.
-    pub span: Option<Range<usize>>,
-    pub proves_success: bool,
-    pub source: Source,
-    pub input: Content,
-    pub prelude: Vec<Arc<Prefix>>,
-    pub dialect: Dialect,
-    /// Whether a critical wrapper runs it.
-    pub is_privileged: bool,
-}
-
-/// The syntax that the shell is sure to know.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub(crate) enum Dialect {
-    #[default]
-    Bash,
-    /// It may be a shell without bash's syntax.
-    Posix,
-}
-
-/// Where standard input comes from.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub(crate) enum Source {
-    #[default]
-    Inherited,
-    File,
-    Document,
-    Pipe,
-}
-
-/// What is known of the bytes in a stream.
-#[derive(Clone, Default)]
-pub(crate) enum Content {
-    #[default]
-    Unknown,
-    Text(Rc<str>),
-    /// Any number of lines, each matching one of these.
-    Lines(Rc<[String]>),
-}
-
-/// How a command leaves the shell.
-pub(crate) struct Outcome {
-    pub succeeded: State,
-    pub failed: State,
-    pub output: Content,
-}
-
-impl Outcome {
-    pub fn of(state: State) -> Self {
-        Self { succeeded: state.clone(), failed: state, output: Content::Unknown }
-    }
-
-    pub fn either(self) -> State {
-        self.succeeded.merge(&self.failed)
-    }
-}
-
-impl Scope {
-    pub fn locate(&self, span: &Range<usize>) -> Range<usize> {
-        self.span.as_ref().unwrap_or(span).clone()
-    }
-
-    /// For a command whose failure may go unnoticed, and which may find its input partly read.
-    pub fn aside(&self) -> Self {
-        let mut scope = self.clone();
-        scope.proves_success = false;
-        if !matches!(scope.input, Content::Lines(_)) {
-            scope.input = Content::Unknown;
-        }
-        scope
-    }
 }
 
 pub(crate) fn analyse(input: Input<'_>, programs: &Programs) -> Vec<Command> {
@@ -142,7 +69,7 @@ pub(crate) fn analyse(input: Input<'_>, programs: &Programs) -> Vec<Command> {
         placements: Vec::new(),
     };
     let scope = Scope { proves_success: true, ..Scope::default() };
-    let state = State::new();
+    let state = ShellState::new();
     match input {
         Input::Line(line) => {
             walker.source(line, &scope, state.clone());
@@ -167,7 +94,7 @@ pub(crate) fn analyse(input: Input<'_>, programs: &Programs) -> Vec<Command> {
     walker.commands
 }
 
-fn command(text: String, span: Range<usize>, nature: Nature, state: &State) -> Command {
+fn command(text: String, span: Range<usize>, nature: Nature, state: &ShellState) -> Command {
     Command {
         span,
         text,
@@ -177,7 +104,7 @@ fn command(text: String, span: Range<usize>, nature: Nature, state: &State) -> C
         backs_out_of: Vec::new(),
         proves_success: false,
         repeats: false,
-        shape: Shape::default(),
+        invocation: Invocation::default(),
     }
 }
 
@@ -210,7 +137,7 @@ impl Walker<'_> {
     }
 
     /// Adds a command, and returns its place.
-    pub fn report(&mut self, text: String, span: Range<usize>, nature: Nature, state: &State) -> usize {
+    pub fn report(&mut self, text: String, span: Range<usize>, nature: Nature, state: &ShellState) -> usize {
         let place = self.commands.len();
         if self.spend(COMMAND_COST + state.dirs.iter().map(|dir| dir.len()).sum::<usize>()) {
             self.commands.push(command(text, span, nature, state));
@@ -218,10 +145,10 @@ impl Walker<'_> {
         place
     }
 
-    /// Records that `fact` holds of `name`, while the budget lasts.
-    pub fn note(&mut self, fact: Fact, name: &str, state: &mut State) {
+    /// Records that `name` is set to something unknown, while the budget lasts.
+    pub fn declare_unknown(&mut self, namespace: Namespace, name: &str, state: &mut ShellState) {
         if !self.is_spent() && self.spend(state.weight()) {
-            state.set_unknown(fact, name);
+            state.set_unknown(namespace, name);
         }
     }
 
@@ -232,16 +159,16 @@ impl Walker<'_> {
     }
 
     /// Reports that `what` may run commands which cannot be seen.
-    pub fn opaque(&mut self, what: &str, span: &Range<usize>, state: &State) {
+    pub fn report_opaque(&mut self, what: &str, span: &Range<usize>, state: &ShellState) {
         self.report(text::display(what.split(' ')), span.clone(), Nature::Opaque, state);
     }
 
     /// Walks shell code that is held in a word.
-    pub fn script(&mut self, script: &Arg, scope: &Scope, state: State) -> Outcome {
+    pub fn script(&mut self, script: &Arg, scope: &Scope, state: ShellState) -> Outcome {
         let scope = Scope { span: Some(script.span.clone()), ..scope.clone() };
         // An unknown piece may be any syntax. The rest is still read, so that a deny can meet it.
         if script.text.contains(|c| text::is_mark(c) && !is_inert(c)) {
-            self.opaque(&script.text, &script.span, &state);
+            self.report_opaque(&script.text, &script.span, &state);
         }
         if !self.spend(script.text.len()) {
             return Outcome::of(state);
@@ -249,7 +176,7 @@ impl Walker<'_> {
         self.source(&script.text, &scope, state)
     }
 
-    fn source(&mut self, source: &str, scope: &Scope, state: State) -> Outcome {
+    fn source(&mut self, source: &str, scope: &Scope, state: ShellState) -> Outcome {
         let mut parser = Parser::new(source, self.depth, self.nodes_left);
         let Script { list, is_whole } = parser.script();
         self.nodes_left = parser.nodes_left;
@@ -261,7 +188,7 @@ impl Walker<'_> {
             };
             let unread = source.get(start..).unwrap_or(source).trim_start_matches([';', '\n', ' ']);
             let span = scope.locate(&(source.len() - unread.len()..source.len()));
-            self.opaque(unread, &span, &outcome.failed);
+            self.report_opaque(unread, &span, &outcome.failed);
         }
         outcome
     }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::Flag;
-use super::scan::Scan;
+use super::scan::CallScanner;
 use crate::search::Search;
 use crate::table::{self, Role, Roles, Style, Takes};
 use crate::text::{self, Arg};
@@ -20,9 +20,9 @@ enum Spelled {
     Abbreviated,
 }
 
-impl<'p> Scan<'_, 'p> {
+impl<'p> CallScanner<'_, 'p> {
     /// The flag of the innermost entry that has one of this spelling.
-    fn find(&self, spelling: &str) -> Option<&'p table::Flag> {
+    fn find(&self, spelling: &str) -> Option<&'p table::FlagSpec> {
         if self.in_script {
             return None;
         }
@@ -33,7 +33,7 @@ impl<'p> Scan<'_, 'p> {
     }
 
     #[inline(never)]
-    fn abbreviated(&self, prefix: &str) -> Vec<&'p table::Flag> {
+    fn abbreviated(&self, prefix: &str) -> Vec<&'p table::FlagSpec> {
         if self.in_script {
             return Vec::new();
         }
@@ -133,7 +133,7 @@ impl<'p> Scan<'_, 'p> {
         });
     }
 
-    fn take(&mut self, flag: &table::Flag, spelled: Spelled, attached: Option<&str>, word: &Arg, index: usize) {
+    fn take(&mut self, flag: &table::FlagSpec, spelled: Spelled, attached: Option<&str>, word: &Arg, index: usize) {
         let mut is_known = spelled == Spelled::InFull;
         let mut value = attached.map(|value| word.with(value));
         self.note_spill(value.as_ref(), index);

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use crate::table::{Found, Kind, Programs};
+use crate::table::{Kind, KnownProgram, Programs};
 use crate::text;
 
 /// What Windows adds to the name of a program.
@@ -26,7 +26,7 @@ pub(super) fn usual(name: &str) -> Cow<'_, str> {
 
 /// Also knows `python3.12`.
 #[inline(never)]
-pub(super) fn find<'p>(name: &str, programs: &'p Programs) -> Option<Found<'p>> {
+pub(super) fn find<'p>(name: &str, programs: &'p Programs) -> Option<KnownProgram<'p>> {
     let unversioned = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
     let versioned = || programs.find(unversioned).filter(|found| found.spec.kind != Kind::Transparent);
     programs.find(name).or_else(versioned)

@@ -4,20 +4,20 @@ use std::sync::Arc;
 
 use super::{Call, Operand, UNDESCRIBED};
 use crate::search::Search;
-use crate::table::{Kind, Reader, Role, Roles, Spec, Style};
+use crate::table::{Kind, ProgramSpec, Reader, Role, Roles, Style};
 use crate::text::{self, Arg};
 
 /// How many later words, or pieces of one word, an operand makes it look at.
 const MAX_LOOKAHEAD: usize = 32;
 
-pub(super) struct Scan<'a, 'p> {
+pub(super) struct CallScanner<'a, 'p> {
     pub call: &'a mut Call,
     pub words: &'a [Arg],
     pub next: usize,
-    pub root: &'p Spec,
-    pub leaf: &'p Spec,
+    pub root: &'p ProgramSpec,
+    pub leaf: &'p ProgramSpec,
     /// Entries above `leaf` whose flags still hold.
-    pub parents: Vec<&'p Spec>,
+    pub parents: Vec<&'p ProgramSpec>,
     slot: usize,
     flags_ended: bool,
     /// After an interpreter's script, flags are the script's own.
@@ -25,8 +25,8 @@ pub(super) struct Scan<'a, 'p> {
     pub after_unknown_flag: bool,
 }
 
-impl<'a, 'p> Scan<'a, 'p> {
-    pub fn new(call: &'a mut Call, words: &'a [Arg], root: &'p Spec) -> Self {
+impl<'a, 'p> CallScanner<'a, 'p> {
+    pub fn new(call: &'a mut Call, words: &'a [Arg], root: &'p ProgramSpec) -> Self {
         Self {
             call,
             words,
@@ -64,7 +64,7 @@ impl<'a, 'p> Scan<'a, 'p> {
     }
 
     /// Goes to the subcommand at `path`, as if that had been written.
-    pub fn restart(&mut self, root: &'p Spec, path: &[Arc<str>], index: usize) {
+    pub fn restart(&mut self, root: &'p ProgramSpec, path: &[Arc<str>], index: usize) {
         self.root = root;
         self.leaf = root;
         self.parents.clear();
@@ -77,7 +77,7 @@ impl<'a, 'p> Scan<'a, 'p> {
         }
     }
 
-    fn enter(&mut self, spec: &'p Spec) {
+    fn enter(&mut self, spec: &'p ProgramSpec) {
         if self.leaf.style != Style::Leading {
             self.parents.push(self.leaf);
         }

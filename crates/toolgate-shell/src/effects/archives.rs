@@ -1,6 +1,6 @@
 //! Compressors and `zip`, which add a suffix to the names that they are given, or take one off.
 
-use super::{Job, unknown};
+use super::{CommandAnalyser, unknown};
 use crate::AccessKind::{Delete, Write};
 use crate::command::Depth;
 use crate::path;
@@ -36,7 +36,7 @@ fn unpacked(name: &str, chosen_suffix: Option<&str>) -> Option<String> {
     TARBALL_SUFFIXES.into_iter().find_map(stem).map(|stem| format!("{stem}.tar"))
 }
 
-impl Job<'_, '_> {
+impl CommandAnalyser<'_, '_> {
     #[inline(never)]
     pub(super) fn compress(&mut self) {
         self.by_roles();

@@ -1,25 +1,15 @@
 //! `awk`, which only reads its operands unless its program redirects or runs something.
 
-use super::Job;
+mod tokens;
+
+use super::CommandAnalyser;
 use crate::search::Search;
 use crate::table::Role;
-use crate::text::{self, Arg, NUMBER};
+use crate::text::{self, Arg};
 use crate::{AccessKind, Nature, syntax};
+use tokens::{Token, tokens};
 
-/// Words after which a `/` begins a regular expression.
-const KEYWORDS: [&str; 9] = ["print", "printf", "return", "case", "in", "else", "do", "exit", "getline"];
-
-#[derive(Clone, Copy, PartialEq)]
-enum Token<'a> {
-    Word(&'a str),
-    Text(&'a str),
-    Regex,
-    /// `||`, which is no pipe.
-    Or,
-    Symbol(char),
-}
-
-impl Job<'_, '_> {
+impl CommandAnalyser<'_, '_> {
     #[inline(never)]
     pub(super) fn awk(&mut self) {
         let call = self.call;
@@ -30,17 +20,17 @@ impl Job<'_, '_> {
             match tokens {
                 Some(tokens) => self.awk_program(&tokens, program),
                 None if text::is_many(&program.text) => {
-                    self.raise(Nature::Program);
+                    self.raise_nature(Nature::Program);
                     self.mention(program);
                 }
-                None => self.raise(Nature::Program),
+                None => self.raise_nature(Nature::Program),
             }
         }
         for file in operands {
             let is_assignment = file.text.split_once_byte(b'=').is_some_and(|(name, _)| syntax::is_name(name));
             // To gawk, these names are network connections.
             if file.text.starts_with("/inet") {
-                self.raise(Nature::Program);
+                self.raise_nature(Nature::Program);
             }
             if !is_assignment || text::spills(&file.text) {
                 self.read(file);
@@ -106,7 +96,7 @@ impl Job<'_, '_> {
                 _ => {}
             }
             if reaches_out {
-                self.raise(Nature::Program);
+                self.raise_nature(Nature::Program);
             }
             previous = token;
         }
@@ -114,8 +104,10 @@ impl Job<'_, '_> {
 
     fn awk_runs(&mut self, line: Option<&str>, program: &Arg) {
         match line {
-            Some(line) => self.helper(&program.with(&line.replace_text("\\\"", "\"").replace_text("\\", text::ANY))),
-            None => self.helper(&super::unknown(program)),
+            Some(line) => {
+                self.run_helper(&program.with(&line.replace_text("\\\"", "\"").replace_text("\\", text::ANY)))
+            }
+            None => self.run_helper(&super::unknown(program)),
         }
     }
 }
@@ -123,89 +115,4 @@ impl Job<'_, '_> {
 /// Whether the string before `index` is not the end of a longer one.
 fn starts_expression(tokens: &[Token<'_>], index: usize) -> bool {
     matches!(tokens.get(index.wrapping_sub(2)), Some(Token::Symbol('(' | '{' | ';' | '\n')))
-}
-
-/// `None` if versions of awk may disagree on where a string or a regular expression is.
-fn tokens(program: &str) -> Option<Vec<Token<'_>>> {
-    let mut tokens = Vec::new();
-    let mut rest = program;
-    // For each open parenthesis, whether it holds the condition of a statement.
-    let mut conditions = Vec::new();
-    let mut closed_condition = false;
-    while let Some(c) = rest.chars().next() {
-        let after = rest.get(c.len_utf8()..)?;
-        let in_word = |c: char| c.is_ascii_alphabetic() || c == '_';
-        let (token, next) = match c {
-            ' ' | '\t' | '\r' => (None, after),
-            '\\' => (None, after.strip_prefix('\n')?),
-            '#' => (None, after.trim_start_matches(|c| c != '\n')),
-            '"' => {
-                let (text, next) = quoted(after, '"')?;
-                (Some(Token::Text(text)), next)
-            }
-            '|' if after.starts_with('|') => (Some(Token::Or), after.get(1..)?),
-            '/' => match tokens.as_slice() {
-                [.., Token::Symbol(')')] if closed_condition => return None,
-                [.., Token::Symbol('+'), Token::Symbol('+')] | [.., Token::Symbol('-'), Token::Symbol('-')] => {
-                    return None;
-                }
-                [.., Token::Word("length" | "getline") | Token::Regex | Token::Symbol('$')] => {
-                    return None;
-                }
-                [.., Token::Word(word)] if !KEYWORDS.contains(word) => (Some(Token::Symbol('/')), after),
-                [.., Token::Text(_) | Token::Symbol(')' | ']' | '0'..='9' | '.' | NUMBER)] => {
-                    (Some(Token::Symbol('/')), after)
-                }
-                _ => (Some(Token::Regex), quoted(after, '/')?.1),
-            },
-            // Digits are symbols, since `1system()` is a number and then a call.
-            c if in_word(c) => {
-                let (word, next) =
-                    rest.split_at(rest.find(|c: char| !in_word(c) && !c.is_ascii_digit()).unwrap_or(rest.len()));
-                if matches!(tokens.last(), Some(Token::Symbol('0'..='9' | '.'))) && word.len() > 4 {
-                    return None;
-                }
-                (Some(Token::Word(word)), next)
-            }
-            c => {
-                if c == '(' {
-                    conditions.push(matches!(tokens.last(), Some(Token::Word("if" | "while" | "for"))));
-                }
-                closed_condition = c == ')' && conditions.pop()?;
-                (Some(Token::Symbol(c)), after)
-            }
-        };
-        tokens.extend(token);
-        rest = next;
-    }
-    Some(tokens)
-}
-
-/// The text up to `closer`, and what follows it.
-fn quoted(text: &str, closer: char) -> Option<(&str, &str)> {
-    let mut chars = text.char_indices();
-    let mut open_brackets = 0_usize;
-    loop {
-        match chars.next()? {
-            (_, '\\') => {
-                chars.next()?;
-            }
-            (_, '\n') => return None,
-            // Some versions end a regular expression at a `/` in brackets, and others do not.
-            (_, c) if c == closer && open_brackets > 0 => return None,
-            (at, c) if c == closer => return Some((text.get(..at)?, text.get(at + 1..)?)),
-            (at, '[') if closer == '/' && (open_brackets == 0 || text.get(at..)?.starts_with("[:")) => {
-                open_brackets += 1;
-                let body = text.get(at + 1..)?;
-                // A `]` that comes first is an ordinary character.
-                if body.starts_with(']') {
-                    chars.next();
-                } else if body.starts_with("^]") {
-                    chars.nth(1);
-                }
-            }
-            (_, ']') => open_brackets = open_brackets.saturating_sub(1),
-            _ => {}
-        }
-    }
 }

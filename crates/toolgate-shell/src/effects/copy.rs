@@ -1,16 +1,35 @@
 //! Programs that carry files from one place to another.
 
-use super::Job;
+use super::CommandAnalyser;
 use crate::AccessKind::{Delete, Mention, Read, Write};
 use crate::command::Depth;
 use crate::path::is_entry;
 use crate::search::Search;
 use crate::table::Reader;
 use crate::text::{self, Arg, STAR};
-use crate::walk::{Placed, Placement};
+use crate::walk::{Placement, PlacementKind};
 use crate::{AccessKind, path};
 
-impl Job<'_, '_> {
+/// Where the sources go.
+struct Destination<'a> {
+    path: &'a Arg,
+    kind: DestinationKind,
+    is_remote: bool,
+    /// Whether each source keeps all of its path beneath it, as under `cp --parents`.
+    keeps_parents: bool,
+    /// Whether it is written as in `mv a b`, which may rename its only source.
+    may_be_new_name: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum DestinationKind {
+    File,
+    Folder,
+    /// Only the disk knows.
+    Either,
+}
+
+impl CommandAnalyser<'_, '_> {
     /// `cp`, `mv`, `ln`, `install`, `scp` and `rsync`.
     #[inline(never)]
     pub(super) fn copy(&mut self, reader: Reader) {
@@ -62,68 +81,74 @@ impl Job<'_, '_> {
             self.touch(Mention, last);
         }
         let is_remote = is_sync && self.remote(destination);
-        let is_file = !is_sync && call.has("-T");
-        let keeps_parents = call.has("--parents") || (is_sync && call.has("--relative"));
-        let is_directory = !is_file
-            && (into.is_some()
-                || keeps_parents
-                || sources.len() > 1
-                || destination.text.ends_with(['/', text::HOME, text::START])
-                || matches!(text::base_name(&destination.text), "." | ".."));
-        // A symbolic link to a folder brings all that the folder holds.
-        let depth = if self.makes_symbolic_link(reader) { Depth::Recursive } else { self.depth() };
-        let mut placements = Vec::new();
         if is_sync && !is_remote && call.flags.iter().any(|flag| flag.name.starts_with("--delete")) {
             self.touch_to_depth(Delete, destination, Depth::Recursive);
         }
-        let is_alone = sources.len() == 1 && into.is_none() && !keeps_parents;
+        let keeps_parents = call.has("--parents") || (is_sync && call.has("--relative"));
+        let needs_folder = into.is_some() || keeps_parents || sources.len() > 1;
+        let kind = if !is_sync && call.has("-T") {
+            DestinationKind::File
+        } else if needs_folder || is_written_as_folder(&destination.text) {
+            DestinationKind::Folder
+        } else {
+            DestinationKind::Either
+        };
+        let destination =
+            Destination { path: destination, kind, is_remote, keeps_parents, may_be_new_name: !needs_folder };
+        let mut placements = Vec::new();
         for source in sources {
-            if !(is_sync && self.remote(source)) {
-                let folder = if is_directory { &destination.text } else { path::parent(&destination.text) };
-                self.copy_source(reader, source, folder);
-            }
-            let name = match text::base_name(&source.text) {
-                _ if keeps_parents => source.text.trim_start_matches('/'),
-                _ if is_sync && source.text.ends_with('/') => ".",
-                ".." => ".",
-                name if is_sync => name.rsplit(':').next().unwrap_or(name),
-                name => name,
-            };
-            // The name of the home or starting directory is not known.
-            let name = if name.starts_with([text::HOME, text::START]) { &String::from(text::STAR) } else { name };
-            if is_remote || !self.walker.spend(destination.text.len() + name.len()) {
-                continue;
-            }
-            let name = if name == "." { name.to_owned() } else { format!("./{name}") };
-            let inside = path::join(&destination.text, &name).replacen("/./", "/", 1);
-            let first = self.accesses.len();
-            let written = if is_directory { destination.with(&inside) } else { destination.clone() };
-            self.touch_to_depth(Write, &written, depth);
-            self.back_up(Write, &written);
-            placements.extend(self.placements(reader, source, &written.text, 1));
-            // The destination may be a folder that exists already.
-            if !is_directory && !is_file && !path::is_stream(&destination.text) {
-                // A mention of a glob stands only for the files that are there already.
-                let kind = if text::has_wildcard(&inside) { Write } else { Mention };
-                self.touch_to_depth(kind, &destination.with(&inside), depth);
-                self.back_up(kind, &destination.with(&inside));
-                // If it is most likely no folder, only a path that goes through it by name counts.
-                let is_unlikely = self.makes_symbolic_link(reader) || !path::may_be_folder(&destination.text);
-                placements.extend(self.placements(reader, source, &inside, if is_unlikely { 2 } else { 1 }));
-            }
-            self.keep_hidden_names(first, source);
-            if is_directory && name != "." && self.may_fill(source, destination, is_alone) {
-                self.touch_to_depth(Mention, destination, Depth::Recursive);
-                placements.extend(self.placements(reader, source, &destination.text, 1));
-            }
+            self.carry(reader, source, &destination, &mut placements);
         }
         for placement in placements {
             self.walker.place(placement);
         }
     }
 
+    /// What carrying one source touches, and where later commands may find it.
+    fn carry(&mut self, reader: Reader, source: &Arg, destination: &Destination<'_>, placements: &mut Vec<Placement>) {
+        let to = destination.path;
+        let is_folder = destination.kind == DestinationKind::Folder;
+        let is_remote_source = reader == Reader::Sync && self.remote(source);
+        if !is_remote_source {
+            let folder = if is_folder { &to.text } else { path::parent(&to.text) };
+            self.copy_source(reader, source, folder);
+        }
+        let name = name_on_arrival(reader, &source.text, destination);
+        if destination.is_remote || !self.walker.spend(to.text.len() + name.len()) {
+            return;
+        }
+        let name = if name == "." { name } else { format!("./{name}") };
+        let mut inside = path::join(&to.text, &name);
+        if let Some((before, after)) = inside.split_once_text("/./") {
+            inside = format!("{before}/{after}");
+        }
+        let inside = to.with(&inside);
+        // A symbolic link to a folder brings all that the folder holds.
+        let depth = if self.makes_symbolic_link(reader) { Depth::Recursive } else { self.depth() };
+        let first = self.accesses.len();
+        let written = if is_folder { &inside } else { to };
+        self.touch_to_depth(Write, written, depth);
+        self.back_up(Write, written);
+        placements.append(&mut self.placements(reader, source, &written.text, 1));
+        // The destination may be a folder that exists already.
+        if destination.kind == DestinationKind::Either && !path::is_stream(&to.text) {
+            // A mention of a glob stands only for the files that are there already.
+            let kind = if text::has_wildcard(&inside.text) { Write } else { Mention };
+            self.touch_to_depth(kind, &inside, depth);
+            self.back_up(kind, &inside);
+            // If it is most likely no folder, only a path that goes through it by name counts.
+            let is_unlikely = self.makes_symbolic_link(reader) || !path::may_be_folder(&to.text);
+            placements.append(&mut self.placements(reader, source, &inside.text, if is_unlikely { 2 } else { 1 }));
+        }
+        self.keep_hidden_names(first, source);
+        if is_folder && name != "." && self.may_fill(source, destination) {
+            self.touch_to_depth(Mention, to, Depth::Recursive);
+            placements.append(&mut self.placements(reader, source, &to.text, 1));
+        }
+    }
+
     /// Whether what `source` holds may land right in a destination that is written as a folder.
-    fn may_fill(&self, source: &Arg, destination: &Arg, is_alone: bool) -> bool {
+    fn may_fill(&self, source: &Arg, destination: &Destination<'_>) -> bool {
         if !self.is_recursive() || &*self.call.program == "rsync" {
             return false;
         }
@@ -133,8 +158,9 @@ impl Job<'_, '_> {
         }
         // `mv a b/` renames the folder `a` if there is no `b`. Hidden folders hold what programs
         // load, so there even a name with an extension is suspect.
-        let name = text::base_name(&destination.text);
-        let may_be_missing = is_alone && is_entry(name) && path::parent(&destination.text) != "/";
+        let to = &*destination.path.text;
+        let name = text::base_name(to);
+        let may_be_missing = destination.may_be_new_name && is_entry(name) && path::parent(to) != "/";
         may_be_missing && (path::may_be_folder(&source.text) || name.starts_with('.'))
     }
 
@@ -161,14 +187,14 @@ impl Job<'_, '_> {
         let call = self.call;
         let keeps_links =
             self.is_recursive() || reader == Reader::Link || ["-P", "-d", "-l"].iter().any(|f| call.has(f));
-        let placed = if self.makes_symbolic_link(reader) {
-            Placed::Link
+        let kind = if self.makes_symbolic_link(reader) {
+            PlacementKind::Link
         } else if keeps_links {
-            Placed::Tree
+            PlacementKind::Tree
         } else {
             return Vec::new();
         };
-        let is_relative_to_link = placed == Placed::Link && reader == Reader::Link && !call.has("-r");
+        let is_relative_to_link = kind == PlacementKind::Link && reader == Reader::Link && !call.has("-r");
         let source =
             if is_relative_to_link { path::join(path::parent(written), &source.text) } else { source.text.to_string() };
         let from = |dir: &str| {
@@ -181,9 +207,9 @@ impl Job<'_, '_> {
             let source = source.trim_end_matches("/.").replace_text("/./", "/");
             // `cp -r a/. .` puts each entry of `a` here.
             if names.is_empty() {
-                return Placement { placed, names: vec![STAR.into()], source: format!("{source}/{STAR}") };
+                return Placement { kind, names: vec![STAR.into()], source: format!("{source}/{STAR}") };
             }
-            Placement { placed, names, source }
+            Placement { kind, names, source }
         };
         self.state.dirs.iter().map(|dir| from(dir)).filter(|placement| !text::has_unknown(&placement.source)).collect()
     }
@@ -208,4 +234,22 @@ impl Job<'_, '_> {
         self.touch_to_depth(Read, &target, Depth::Recursive);
         self.touch_to_depth(Write, &target, Depth::Recursive);
     }
+}
+
+fn is_written_as_folder(path: &str) -> bool {
+    path.ends_with(['/', text::HOME, text::START]) || matches!(text::base_name(path), "." | "..")
+}
+
+/// What `source` is called within a folder that it is carried into. `.` is the folder itself.
+fn name_on_arrival(reader: Reader, source: &str, destination: &Destination<'_>) -> String {
+    let is_sync = reader == Reader::Sync;
+    let name = match text::base_name(source) {
+        _ if destination.keeps_parents => source.trim_start_matches('/'),
+        _ if is_sync && source.ends_with('/') => ".",
+        ".." => ".",
+        name if is_sync => name.rsplit_once_byte(b':').map_or(name, |(_, path)| path),
+        name => name,
+    };
+    // The name of the home or starting directory is not known.
+    if name.starts_with([text::HOME, text::START]) { STAR.into() } else { name.into() }
 }

@@ -1,6 +1,6 @@
 //! Filters on names, which aim a recursive read at the files that they pick.
 
-use super::Job;
+use super::CommandAnalyser;
 use crate::call::Flag;
 use crate::search::Search;
 use crate::table::Role;
@@ -23,7 +23,7 @@ const FILE_TYPES: [(&str, &str); 9] = [
     ("zsh", ".zshrc .zshenv .zprofile"),
 ];
 
-impl Job<'_, '_> {
+impl CommandAnalyser<'_, '_> {
     /// `grep -r --include='*.pem' KEY .` is after `**/*.pem`, as surely as if it had named them.
     pub(super) fn filters(&mut self) {
         let call = self.call;

@@ -1,11 +1,11 @@
 //! `mkdir -p` and `rmdir -p`, which also make or remove the folders on the way.
 
-use super::Job;
+use super::CommandAnalyser;
 use crate::AccessKind::{Delete, Write};
 use crate::path::is_entry;
 use crate::text::{self, Arg};
 
-impl Job<'_, '_> {
+impl CommandAnalyser<'_, '_> {
     #[inline(never)]
     pub(super) fn folders(&mut self) {
         self.by_roles();

@@ -1,14 +1,14 @@
 //! git's settings, aliases and ways to name a file.
 
-use super::{Job, unknown};
+use super::{CommandAnalyser, unknown};
 use crate::call::Call;
-use crate::command::{Breadth, Depth};
+use crate::command::{ApprovalBreadth, Depth};
 use crate::search::Search;
 use crate::table::{Kind, Reader, Role, variables};
 use crate::text::{self, Arg, DEEP, START};
 use crate::{AccessKind, Nature, Target};
 
-impl Job<'_, '_> {
+impl CommandAnalyser<'_, '_> {
     #[inline(never)]
     pub(super) fn git(&mut self) {
         let call = self.call;
@@ -18,7 +18,7 @@ impl Job<'_, '_> {
         for flag in call.flags.iter().filter(|flag| flag.words.start < start || name == "clone") {
             match (&*flag.name, &flag.value) {
                 ("-c", Some(setting)) => self.git_setting(setting, start),
-                ("--config-env", Some(setting)) => self.opaque(setting),
+                ("--config-env", Some(setting)) => self.report_opaque(setting),
                 _ => {}
             }
         }
@@ -76,7 +76,7 @@ impl Job<'_, '_> {
             && let Some((head, tail)) = self.call.words.split_at_checked(start + 1)
         {
             let (call, _) = Call::read([head, &flags, tail, &branches].concat(), self.walker.programs);
-            self.shape.stands_for.push(call.into());
+            self.invocation.stands_for.push(call.into());
         }
     }
 
@@ -106,12 +106,12 @@ impl Job<'_, '_> {
         if text::is_fixed(&key) && variables::is_harmless_setting(&key, value) {
             return;
         }
-        self.raise(Nature::Program);
-        self.shape.breadth = Breadth::Never;
-        self.shape.has_risky_setting = true;
+        self.raise_nature(Nature::Program);
+        self.invocation.breadth = ApprovalBreadth::Never;
+        self.invocation.has_risky_setting = true;
         let shell = value.strip_prefix('!');
         if !text::is_fixed(&key) {
-            self.opaque(setting);
+            self.report_opaque(setting);
         } else if let Some(alias) = key.strip_prefix("alias.") {
             let is_used = call.words.get(start).is_some_and(|word| word.text.eq_ignore_ascii_case(alias));
             let mut line = match shell {
@@ -128,12 +128,12 @@ impl Job<'_, '_> {
                 line.push(' ');
                 line.push(text::SPILL);
             }
-            self.helper(&setting.with(&line));
+            self.run_helper(&setting.with(&line));
         } else if shell.is_some() || variables::is_command_setting(&key) {
-            self.helper(&setting.with(shell.unwrap_or(value)));
+            self.run_helper(&setting.with(shell.unwrap_or(value)));
         } else if key.starts_with("remote.") && (key.ends_with(".push") || key.ends_with(".mirror")) {
             // These can force a push with no flag to show it.
-            self.opaque(setting);
+            self.report_opaque(setting);
         }
     }
 

@@ -3,7 +3,7 @@
 //! No list of wrappers is complete, but most follow a convention. A guess serves only `run`
 //! patterns that tighten. It adds no access, and what is unknown in it causes no prompt.
 
-use super::Job;
+use super::CommandAnalyser;
 use crate::search::Search;
 use crate::text::{self, Arg};
 use crate::walk::Outcome;
@@ -14,7 +14,7 @@ const VERBS: [&str; 3] = ["exec", "run", "do"];
 /// Such a subcommand, and the command after it, are looked for in this many operands.
 const MAX_LOOKAHEAD: usize = 3;
 
-impl Job<'_, '_> {
+impl CommandAnalyser<'_, '_> {
     /// `anything -- git push` and `anything exec git push` may be `git push`.
     #[inline(never)]
     pub(super) fn guess_wrapped(&mut self) {
@@ -85,12 +85,12 @@ impl Job<'_, '_> {
     /// Walks a command, and keeps nothing of it but its calls.
     fn guess(&mut self, walk: impl FnOnce(&mut Self) -> Outcome) {
         let first = self.walker.commands.len();
-        let shape = std::mem::take(&mut self.shape);
+        let invocation = std::mem::take(&mut self.invocation);
         walk(self);
-        self.shape = shape;
+        self.invocation = invocation;
         for command in self.walker.commands.split_off(first) {
             if command.nature != Nature::Opaque {
-                self.shape.stand_for(command.shape);
+                self.invocation.stand_for(command.invocation);
             }
         }
     }

@@ -1,6 +1,6 @@
 //! URLs and remote paths.
 
-use super::{Job, unknown};
+use super::{CommandAnalyser, unknown};
 use crate::search::Search;
 use crate::text::{self, Arg};
 use crate::{Access, AccessKind, Nature, Target};
@@ -12,7 +12,7 @@ enum NamedBy {
     Server,
 }
 
-impl Job<'_, '_> {
+impl CommandAnalyser<'_, '_> {
     /// Records `url` as it is, joined to no directory.
     pub(super) fn url(&mut self, kind: AccessKind, url: &Arg) {
         // An unquoted `?` stays as it is, since no file matches a URL.
@@ -29,12 +29,12 @@ impl Job<'_, '_> {
             let file = rest.strip_prefix('/').map_or(rest, |rest| rest.strip_prefix("localhost").unwrap_or(rest));
             let is_plain = !file.contains(['%', '{', '[', '?', '#']) && !text::has_marks(file);
             let file = if is_plain { url.with(&format!("/{}", file.trim_start_matches('/'))) } else { unknown(url) };
-            self.raise(Nature::Program);
+            self.raise_nature(Nature::Program);
             return self.touch(AccessKind::Read, &file);
         }
         // Other protocols can do more than fetch.
         if !["", "http", "https"].iter().any(|known| scheme.eq_ignore_ascii_case(known)) {
-            self.raise(Nature::Program);
+            self.raise_nature(Nature::Program);
         }
         // curl expands braces and ranges, and parsers disagree on a backslash.
         let is_range = rest.contains(['[', text::CLASS]) && !rest.trim_start_matches('/').starts_with("[:");
@@ -99,7 +99,7 @@ impl Job<'_, '_> {
             format.text.has_text("%output") || text::has_unknown(&format.text) || format.text.starts_with('@')
         };
         if !call.values("-X").all(reads_only) || call.values("-w").any(writes_out) {
-            self.raise(Nature::Program);
+            self.raise_nature(Nature::Program);
         }
         self.detour(&["-K", "--resolve", "--connect-to", "--unix-socket"]);
         for jar in call.values("-b").filter(|jar| !jar.text.has_byte(b'=')) {

@@ -1,6 +1,6 @@
 //! What a program is known to print, which the next command may take for the names of files.
 
-use super::Job;
+use super::CommandAnalyser;
 use super::roles::FILES;
 use crate::call::{Call, Flag};
 use crate::command::Depth;
@@ -8,7 +8,7 @@ use crate::path;
 use crate::search::Search;
 use crate::table::{Prints, Role};
 use crate::text::{Arg, DEEP, NUMBER, STAR};
-use crate::walk::Content;
+use crate::walk::StreamContent;
 
 /// More extensions than this are not told apart.
 const MAX_EXTENSIONS: usize = 16;
@@ -20,32 +20,32 @@ pub(super) enum Reads {
     Input,
 }
 
-impl Job<'_, '_> {
-    pub(super) fn prints(&mut self, reads: Reads) -> Content {
+impl CommandAnalyser<'_, '_> {
+    pub(super) fn prints(&mut self, reads: Reads) -> StreamContent {
         let call = self.call;
         // Where it lists files, flags that only choose among them do no harm.
         let choosing = [Role::Filter, Role::Lists, Role::Recursive, Role::Selects, Role::First];
         let harmless: &[Role] = if call.has_role(Role::Lists) { &choosing } else { &[Role::Filter] };
         if !call.flags.iter().all(|flag| flag.roles.has_any(harmless)) {
-            return Content::Unknown;
+            return StreamContent::Unknown;
         }
         let filters = reads == Reads::Input;
         match (self.leaf.prints, &self.scope.input) {
             (Prints::Paths, _) => beneath(self.call, Depth::Recursive, &[""]),
             _ if call.has_role(Role::Lists) && !filters => self.searched(),
-            _ if call.has_role(Role::Lists) || !filters => Content::Unknown,
-            (Prints::Input, input) | (Prints::Lines, input @ Content::Lines(_)) => input.clone(),
-            (Prints::Number, _) => Content::Text(String::from(NUMBER).into()),
-            _ => Content::Unknown,
+            _ if call.has_role(Role::Lists) || !filters => StreamContent::Unknown,
+            (Prints::Input, input) | (Prints::Lines, input @ StreamContent::Lines(_)) => input.clone(),
+            (Prints::Number, _) => StreamContent::Text(String::from(NUMBER).into()),
+            _ => StreamContent::Unknown,
         }
     }
 
     /// The files that a search lists. It passes over the links that it meets, unless told to follow them.
     #[inline(never)]
-    fn searched(&mut self) -> Content {
+    fn searched(&mut self) -> StreamContent {
         match beneath(self.call, self.depth(), &self.endings()) {
-            Content::Lines(lines) if self.is_recursive() && self.passes_over_links() => {
-                Content::Lines(self.without_links(lines.to_vec()).into())
+            StreamContent::Lines(lines) if self.is_recursive() && self.passes_over_links() => {
+                StreamContent::Lines(self.without_links(lines.to_vec()).into())
             }
             content => content,
         }
@@ -86,7 +86,7 @@ fn extension(flag: &Flag) -> Option<&str> {
 }
 
 /// The paths that a program prints as it goes through the files that it is given.
-fn beneath(call: &Call, depth: Depth, endings: &[&str]) -> Content {
+fn beneath(call: &Call, depth: Depth, endings: &[&str]) -> StreamContent {
     let recursive = depth == Depth::Recursive;
     let mut roots: Vec<&str> = Vec::new();
     for operand in &call.operands {
@@ -95,7 +95,7 @@ fn beneath(call: &Call, depth: Depth, endings: &[&str]) -> Content {
         }
     }
     if roots.iter().any(|root| *root == "-" || root.starts_with(':') || root.contains(['*', '?', '['])) {
-        return Content::Unknown;
+        return StreamContent::Unknown;
     }
     let mut lines: Vec<String> =
         roots.iter().filter(|root| !recursive || **root != ".").map(|&root| root.into()).collect();
@@ -107,5 +107,5 @@ fn beneath(call: &Call, depth: Depth, endings: &[&str]) -> Content {
     for root in roots {
         lines.extend(endings.iter().map(|ending| path::join(root, &format!("{DEEP}/{STAR}{ending}"))));
     }
-    Content::Lines(lines.into())
+    StreamContent::Lines(lines.into())
 }

@@ -3,7 +3,7 @@
 //! Which program that is cannot be proven, since a package may hold any. So what it would do is
 //! folded into the command that names it: a rule that tightens meets it, and none that loosens does.
 
-use super::Job;
+use super::CommandAnalyser;
 use super::wrappers::Machine;
 use crate::search::Search;
 use crate::table::Kind;
@@ -51,7 +51,7 @@ fn program_of(package: &str) -> &str {
     parts.next().unwrap_or(name).trim_start_matches('@')
 }
 
-impl Job<'_, '_> {
+impl CommandAnalyser<'_, '_> {
     /// The command from `start` on, with its package's program in place of the package.
     #[inline(never)]
     pub(super) fn run_package(&mut self, start: usize) {
@@ -120,6 +120,6 @@ impl Job<'_, '_> {
             self.run_words(without, index);
         }
         self.run_words(words, index);
-        self.absorb(first, Machine::This);
+        self.fold_in(first, Machine::This);
     }
 }

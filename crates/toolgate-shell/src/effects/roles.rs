@@ -1,12 +1,12 @@
 //! The accesses that follow from an entry's roles alone.
 
 use super::output::Reads;
-use super::{Job, unknown};
+use super::{CommandAnalyser, unknown};
 use crate::command::Depth;
 use crate::search::Search;
 use crate::table::{Kind, Otherwise, Role, Roles};
 use crate::text::{self, Arg};
-use crate::walk::Source;
+use crate::walk::InputSource;
 use crate::{AccessKind, Nature, path};
 
 /// Roles in which an operand names a file.
@@ -15,7 +15,7 @@ pub(super) const FILES: [Role; 6] = [Role::Read, Role::Write, Role::Edit, Role::
 /// A word with more parts than this is data, not a list of paths.
 const MAX_PIECES: usize = 8;
 
-impl Job<'_, '_> {
+impl CommandAnalyser<'_, '_> {
     pub(super) fn by_roles(&mut self) {
         self.operands();
         self.late_values();
@@ -43,7 +43,7 @@ impl Job<'_, '_> {
         for flag in &call.flags {
             let asks_for_help = matches!(&*flag.name, "--help" | "--version") && !self.program.has_commands();
             if (!flag.is_known && !asks_for_help) || flag.roles.has(Role::Unsafe) {
-                self.raise(Nature::Program);
+                self.raise_nature(Nature::Program);
             }
             match &flag.value {
                 Some(value) if flag.roles != Roles::default() => self.apply(flag.roles, value, Depth::Shallow),
@@ -58,10 +58,10 @@ impl Job<'_, '_> {
         if let Some(dashes) = call.dashes
             && call.last_subcommand().is_some_and(|subcommand| dashes < subcommand.index)
         {
-            self.raise(Nature::Program);
+            self.raise_nature(Nature::Program);
         }
         if call.may_hide_flags {
-            self.raise(Nature::Program);
+            self.raise_nature(Nature::Program);
             let may_write = self.leaf.flag_roles.has_any(&[Role::Write, Role::InPlace]);
             if may_write && self.leaf.kind == Kind::Transparent {
                 self.touch_implied(AccessKind::Mention, text::ANY, Depth::Shallow);
@@ -87,7 +87,7 @@ impl Job<'_, '_> {
             Otherwise::Input => false,
             Otherwise::Here => true,
             Otherwise::HereIfRecursive => depth == Depth::Recursive,
-            Otherwise::HereUnlessFed => self.scope.source == Source::Inherited,
+            Otherwise::HereUnlessFed => self.scope.source == InputSource::Inherited,
         };
         if reads_here && !has_file {
             self.touch_implied(AccessKind::Read, ".", depth);
@@ -149,10 +149,10 @@ impl Job<'_, '_> {
             self.data(arg);
         }
         if roles.has(Role::Run) {
-            self.helper(arg);
+            self.run_helper(arg);
         }
         if roles.has_any(&[Role::Unsafe, Role::Script, Role::Code, Role::Run]) {
-            self.raise(Nature::Program);
+            self.raise_nature(Nature::Program);
         }
     }
 

@@ -1,20 +1,20 @@
 //! `ssh` and the programs that go through it, whose options name commands and further machines.
 
-use super::Job;
+use super::CommandAnalyser;
 use super::wrappers::Machine;
 use crate::search::Search;
 use crate::text::{self, Arg};
-use crate::walk::{Content, Source};
+use crate::walk::{InputSource, StreamContent};
 
-impl Job<'_, '_> {
+impl CommandAnalyser<'_, '_> {
     #[inline(never)]
     pub(super) fn ssh(&mut self) {
         self.by_roles();
         // With no command, the other machine's shell reads standard input.
-        if self.leaf.elsewhere && self.call.rest.is_none() && self.scope.source != Source::Inherited {
+        if self.leaf.elsewhere && self.call.rest.is_none() && self.scope.source != InputSource::Inherited {
             match (std::mem::take(&mut self.scope.input), self.call.words.last()) {
-                (Content::Text(script), Some(last)) => self.run_elsewhere(&last.with(&script)),
-                _ => self.shape.stands_for_unknown = true,
+                (StreamContent::Text(script), Some(last)) => self.run_elsewhere(&last.with(&script)),
+                _ => self.invocation.stands_for_unknown = true,
             }
         }
         self.ssh_options();
@@ -32,9 +32,9 @@ impl Job<'_, '_> {
             let value = option.with(value.trim_start_matches(is_separator));
             // ssh takes quotes out of a key.
             match key.replace_text("\"", "").to_ascii_lowercase().as_str() {
-                key if !text::is_fixed(key) => self.opaque(option),
+                key if !text::is_fixed(key) => self.report_opaque(option),
                 _ if value.is("none") => {}
-                "proxycommand" | "localcommand" | "knownhostscommand" | "xauthlocation" => self.helper(&value),
+                "proxycommand" | "localcommand" | "knownhostscommand" | "xauthlocation" => self.run_helper(&value),
                 "remotecommand" => self.run_elsewhere(&value),
                 "hostname" | "proxyjump" => self.host(&value),
                 key if key.ends_with("file") || key.ends_with("provider") => self.mention(&value),
@@ -46,6 +46,6 @@ impl Job<'_, '_> {
     pub(super) fn run_elsewhere(&mut self, line: &Arg) {
         let first = self.walker.commands.len();
         self.run_line(line, 1);
-        self.absorb(first, Machine::Other);
+        self.fold_in(first, Machine::Other);
     }
 }

@@ -1,8 +1,8 @@
 //! `tar`, whose mode decides what its operands are.
 
-use super::{Job, unknown};
+use super::{CommandAnalyser, unknown};
 use crate::AccessKind::{Delete, Mention, Read, Write};
-use crate::call::{Call, Entries};
+use crate::call::{Call, CallSpecs};
 use crate::command::Depth;
 use crate::search::Search;
 use crate::table::Takes;
@@ -12,24 +12,24 @@ use crate::{Nature, path};
 /// A longer first word is no cluster of flags.
 const MAX_LETTERS: usize = 16;
 
-impl Job<'_, '_> {
+impl CommandAnalyser<'_, '_> {
     #[inline(never)]
     pub(super) fn tar(&mut self) {
         if let Some(words) = self.tar_with_dashes() {
             let (call, _) = Call::read(words, self.walker.programs);
-            let entries = Entries { program: self.program, leaf: self.leaf, is_certain: true };
-            let mut dashed = Job::new(self.walker, &call, &entries, &self.scope, &self.state);
+            let specs = CallSpecs { program: self.program, leaf: self.leaf, is_certain: true };
+            let mut dashed = CommandAnalyser::new(self.walker, &call, &specs, &self.scope, &self.state);
             dashed.flags();
             dashed.filters();
             dashed.tar_operands();
-            let Job { nature, accesses, .. } = dashed;
-            self.raise(nature);
+            let CommandAnalyser { nature, accesses, .. } = dashed;
+            self.raise_nature(nature);
             self.accesses = accesses;
-            self.shape.stands_for.push(call.into());
+            self.invocation.stands_for.push(call.into());
         } else {
             // Any first word without a dash is a cluster of flags, which may name a program.
             if let Some(letters) = self.call.tail().first().filter(|word| !word.text.starts_with('-')) {
-                self.opaque(letters);
+                self.report_opaque(letters);
             }
             self.tar_operands();
         }
@@ -59,7 +59,7 @@ impl Job<'_, '_> {
         let removes = call.has("--remove-files");
         let extracts = call.has("-x") && !call.has("-O");
         if !creates && !call.has("-t") && !call.has("-x") {
-            self.raise(Nature::Program);
+            self.raise_nature(Nature::Program);
             for arg in call.args() {
                 self.mention(arg);
             }
@@ -67,7 +67,7 @@ impl Job<'_, '_> {
         for archive in call.values("-f").filter(|archive| !archive.is("-")) {
             // With a colon before any slash, it is reached through a remote shell.
             if archive.text.split('/').next().is_some_and(|first| first.has_byte(b':')) {
-                self.raise(Nature::Program);
+                self.raise_nature(Nature::Program);
             }
             if !self.remote(archive) {
                 self.touch(if creates { Write } else { Read }, archive);
@@ -75,7 +75,7 @@ impl Job<'_, '_> {
         }
         for action in call.values("--checkpoint-action") {
             if let Some(line) = action.text.strip_prefix("exec=") {
-                self.helper(&action.with(line));
+                self.run_helper(&action.with(line));
             }
         }
         // Each `-C` moves the operands after it.
@@ -98,7 +98,7 @@ impl Job<'_, '_> {
         }
         // Only the archive knows which files it will write.
         if extracts {
-            self.raise(Nature::Program);
+            self.raise_nature(Nature::Program);
             let depth = if self.state.dirs == before.dirs { Depth::Shallow } else { Depth::Recursive };
             self.touch_implied(Write, ".", depth);
             self.touch_implied(Mention, text::ANY, Depth::Shallow);

@@ -1,12 +1,12 @@
 //! Builtins that set variables.
 
-use super::Job;
+use super::CommandAnalyser;
 use crate::Nature;
 use crate::search::Search;
 use crate::text::{self, ANY, Arg, UNKNOWN};
-use crate::walk::{Content, Export, Fact, Outcome, State};
+use crate::walk::{Export, Namespace, Outcome, ShellState, StreamContent};
 
-impl Job<'_, '_> {
+impl CommandAnalyser<'_, '_> {
     #[inline(never)]
     pub(super) fn sets_variables(&mut self) {
         let call = self.call;
@@ -17,7 +17,7 @@ impl Job<'_, '_> {
             && &*call.program != "wait"
             && let Some(last) = call.words.last()
         {
-            self.opaque(last);
+            self.report_opaque(last);
         }
         match &*call.program {
             "read" => return self.read_line(),
@@ -41,7 +41,7 @@ impl Job<'_, '_> {
                 for name in call.args() {
                     self.store_unknown(name, &mut after);
                     if &*call.program == "mapfile" {
-                        self.walker.note(Fact::Array, &name.text, &mut after);
+                        self.walker.declare_unknown(Namespace::Array, &name.text, &mut after);
                     }
                 }
             }
@@ -51,7 +51,7 @@ impl Job<'_, '_> {
     }
 
     /// Both `-v name` and the conversion `%n` set a variable.
-    fn printf(&mut self, after: &mut State) {
+    fn printf(&mut self, after: &mut ShellState) {
         let call = self.call;
         for name in call.values("-v") {
             self.store_unknown(name, after);
@@ -67,26 +67,26 @@ impl Job<'_, '_> {
         }
     }
 
-    fn store_unknown(&mut self, name: &Arg, state: &mut State) {
+    fn store_unknown(&mut self, name: &Arg, state: &mut ShellState) {
         self.store(name, &name.text, ANY, Export::AsBefore, state);
     }
 
-    fn store(&mut self, word: &Arg, name: &str, value: &str, export: Export, state: &mut State) {
+    fn store(&mut self, word: &Arg, name: &str, value: &str, export: Export, state: &mut ShellState) {
         if self.walker.store(name, value, export, &word.span, &self.scope, state) {
-            self.raise(Nature::Program);
+            self.raise_nature(Nature::Program);
         }
     }
 
     /// `export`, `declare` and their kin.
     #[inline(never)]
-    fn declare(&mut self, after: &mut State) {
+    fn declare(&mut self, after: &mut ShellState) {
         let call = self.call;
         let exports = &*call.program == "export" || call.has("-x");
         let export = if exports { Export::Now } else { Export::AsBefore };
         let is_array = call.has("-a") || call.has("-A");
         // With no operand they print every variable.
         if call.operands.is_empty() || call.has("-f") || call.has("-p") {
-            self.raise(Nature::Program);
+            self.raise_nature(Nature::Program);
         }
         for arg in call.args() {
             let (name, written) = match arg.text.split_once_byte(b'=') {
@@ -98,8 +98,8 @@ impl Job<'_, '_> {
             let is_list = written.is_some_and(|value| value.chars().eq(['(', UNKNOWN, ')']));
             // For an array, a quoted `(...)` is expanded once more.
             let may_expand = |value: &str| value.starts_with(['(', UNKNOWN]);
-            if (is_array || after.has(Fact::Array, name)) && !is_list && written.is_some_and(may_expand) {
-                self.opaque(arg);
+            if (is_array || after.has(Namespace::Array, name)) && !is_list && written.is_some_and(may_expand) {
+                self.report_opaque(arg);
             }
             let value = match written {
                 // Outside a function `local` fails, and leaves the old value.
@@ -110,10 +110,10 @@ impl Job<'_, '_> {
             };
             self.store(arg, name, &value, export, after);
             if is_array || is_list {
-                self.walker.note(Fact::Array, name, after);
+                self.walker.declare_unknown(Namespace::Array, name, after);
             }
             if &*call.program == "readonly" || call.has("-r") {
-                self.walker.note(Fact::ReadOnly, name, after);
+                self.walker.declare_unknown(Namespace::ReadOnly, name, after);
             }
         }
     }
@@ -126,7 +126,9 @@ impl Job<'_, '_> {
             |name: &str, value: Option<&Arg>| name == "-r" || (name == "-d" && value.is_some_and(|d| d.is("")));
         let is_whole = call.operands.len() == 1 && call.flags.iter().all(|f| takes_line(&f.name, f.value.as_ref()));
         let line = match &self.scope.input {
-            Content::Lines(lines) if is_whole && lines.len() == 1 && !self.state.has(Fact::Variable, "IFS") => {
+            StreamContent::Lines(lines)
+                if is_whole && lines.len() == 1 && !self.state.has(Namespace::Variable, "IFS") =>
+            {
                 lines.first().cloned()
             }
             _ => None,
@@ -136,13 +138,13 @@ impl Job<'_, '_> {
             self.store_unknown(name, &mut failed);
         }
         for name in call.values("-a") {
-            self.walker.note(Fact::Array, &name.text, &mut failed);
+            self.walker.declare_unknown(Namespace::Array, &name.text, &mut failed);
         }
         let mut succeeded = failed.clone();
         if let (Some(line), Some(name)) = (line, call.args().next()) {
             self.store(name, &name.text, &line, Export::AsBefore, &mut succeeded);
         }
-        self.outcome = Some(Outcome { succeeded, failed, output: Content::Unknown });
+        self.outcome = Some(Outcome { succeeded, failed, output: StreamContent::Unknown });
     }
 }
 

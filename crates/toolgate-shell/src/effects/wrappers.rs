@@ -2,12 +2,11 @@
 
 use std::sync::Arc;
 
-use super::{Job, run};
-use crate::command::{Breadth, Prefix};
-use crate::search::Search;
+use super::{CommandAnalyser, run};
+use crate::command::{ApprovalBreadth, Prefix};
 use crate::table::{Kind, Role};
 use crate::text::{self, Arg};
-use crate::walk::{Content, Dialect, ITEM_COST, Outcome, Scope, Source, State};
+use crate::walk::{Dialect, ITEM_COST, InputSource, Outcome, Scope, ShellState, StreamContent};
 use crate::{AccessKind, Nature};
 
 /// `was_downloaded` looks at this many of the latest commands.
@@ -26,7 +25,7 @@ pub(super) fn runs(role: Role) -> bool {
     matches!(role, Role::Command | Role::Line | Role::Run)
 }
 
-impl<'a> Job<'a, '_> {
+impl<'a> CommandAnalyser<'a, '_> {
     /// Judges the command in its last operands.
     pub(super) fn wrapped(&mut self) {
         let call = self.call;
@@ -35,7 +34,7 @@ impl<'a> Job<'a, '_> {
             // `sudo -s` and `chroot dir` start a shell.
             let starts_shell = self.nature == Nature::Critical
                 && self.leaf.kind == Kind::Critical
-                && self.scope.source != Source::Inherited;
+                && self.scope.source != InputSource::Inherited;
             if starts_shell && !call.has_role(Role::Run) {
                 self.code_from_input();
             }
@@ -56,9 +55,9 @@ impl<'a> Job<'a, '_> {
         };
         self.widen_as_inner(first, start, role);
         if role == Role::Module {
-            self.absorb(first, Machine::This);
+            self.fold_in(first, Machine::This);
         } else if self.leaf.elsewhere {
-            self.absorb(first, Machine::Other);
+            self.fold_in(first, Machine::Other);
         } else if self.leaf.builtin {
             self.outcome = Some(outcome);
         }
@@ -74,9 +73,9 @@ impl<'a> Job<'a, '_> {
     pub(super) fn check_own_words(&mut self, start: usize) {
         let Some(word) = self.word_that_may_shift(start) else { return };
         if self.leaf.elsewhere {
-            self.shape.stands_for_unknown = true;
+            self.invocation.stands_for_unknown = true;
         } else {
-            self.opaque(word);
+            self.report_opaque(word);
         }
     }
 
@@ -92,28 +91,29 @@ impl<'a> Job<'a, '_> {
 
     /// An approval covers as much of the wrapper as it would of the command that it runs.
     fn widen_as_inner(&mut self, first: usize, start: usize, role: Role) {
-        self.shape.breadth = match self.walker.commands.get(first).map(|inner| inner.shape.breadth) {
-            None | Some(Breadth::Never) => Breadth::Never,
-            Some(Breadth::Stem(count)) if role != Role::Line => Breadth::Stem(start + count),
-            Some(_) => Breadth::Exact,
+        self.invocation.breadth = match self.walker.commands.get(first).map(|inner| inner.invocation.breadth) {
+            None | Some(ApprovalBreadth::Never) => ApprovalBreadth::Never,
+            Some(ApprovalBreadth::Stem(count)) if role != Role::Line => ApprovalBreadth::Stem(start + count),
+            Some(_) => ApprovalBreadth::Exact,
         };
     }
 
     /// Folds the commands from `first` on into this one: tightening patterns still meet them.
-    pub(super) fn absorb(&mut self, first: usize, machine: Machine) {
+    pub(super) fn fold_in(&mut self, first: usize, machine: Machine) {
         let first = first.min(self.walker.commands.len());
         for mut command in self.walker.commands.split_off(first) {
-            self.shape.stands_for_unknown |= command.nature == Nature::Opaque || command.shape.stands_for_unknown;
-            self.shape.stand_for(command.shape);
+            self.invocation.stands_for_unknown |=
+                command.nature == Nature::Opaque || command.invocation.stands_for_unknown;
+            self.invocation.stand_for(command.invocation);
             if machine == Machine::This {
                 self.accesses.append(&mut command.accesses);
             }
         }
-        self.raise(Nature::Program);
+        self.raise_nature(Nature::Program);
     }
 
     /// The surroundings of a command that this one runs, after `own` words of its own.
-    fn inherited(&mut self, own: usize) -> (Scope, State) {
+    fn inherited(&mut self, own: usize) -> (Scope, ShellState) {
         let mut scope = self.scope.clone();
         // `timeout --help make` succeeds without running anything.
         let is_plain = self.call.flags.iter().all(|flag| flag.is_known) && !self.call.has_role(Role::Unsafe);
@@ -137,11 +137,11 @@ impl<'a> Job<'a, '_> {
             self.walker.mark_repeating(first);
         }
         let inner = self.walker.commands.get(first..).unwrap_or_default();
-        self.shape.runs_unknown |= inner.iter().any(|command| command.nature == Nature::Opaque);
+        self.invocation.runs_unknown |= inner.iter().any(|command| command.nature == Nature::Opaque);
         for command in inner {
-            self.shape.runs.extend(command.shape.own_calls().cloned());
+            self.invocation.runs.extend(command.invocation.own_calls().cloned());
         }
-        self.walker.spend(8 * self.shape.runs.len());
+        self.walker.spend(8 * self.invocation.runs.len());
     }
 
     pub(super) fn run_words(&mut self, words: Vec<Arg>, own: usize) -> Outcome {
@@ -163,14 +163,14 @@ impl<'a> Job<'a, '_> {
         scope.dialect = dialect;
         for (number, parameter) in parameters.iter().enumerate().take(MAX_PARAMETERS) {
             if !text::spills(&parameter.text) {
-                state.set(crate::walk::Fact::Variable, &number.to_string(), &parameter.text);
+                state.set(crate::walk::Namespace::Variable, &number.to_string(), &parameter.text);
             }
             if text::is_many(&parameter.text) {
                 break;
             }
         }
         if text::has_unknown(&script.text) && self.was_downloaded(script) {
-            self.raise(Nature::Critical);
+            self.raise_nature(Nature::Critical);
         }
         let first = self.walker.commands.len();
         let outcome = self.walker.script(script, &scope, state);
@@ -186,57 +186,18 @@ impl<'a> Job<'a, '_> {
     }
 
     /// A command that it starts for its own ends, such as a pager. It needs an allow of its own.
-    pub(super) fn helper(&mut self, line: &Arg) {
+    pub(super) fn run_helper(&mut self, line: &Arg) {
         let nature = self.nature;
         let scope = self.scope.clone();
-        self.scope = Scope { source: Source::Inherited, input: Content::Unknown, ..scope.aside() };
+        self.scope =
+            Scope { source: InputSource::Inherited, input: StreamContent::Unknown, ..scope.for_side_command() };
         if nature < Nature::Critical {
             self.nature = Nature::Transparent;
         }
         self.run_line(line, 1);
         self.scope = scope;
-        self.raise(nature.max(Nature::Program));
-        self.shape.breadth = Breadth::Never;
-    }
-
-    /// `env` and `sudo` take `NAME=value` before the command.
-    #[inline(never)]
-    pub(super) fn env(&mut self) {
-        let call = self.call;
-        for arg in call.args() {
-            match arg.text.split_once_byte(b'=').filter(|(name, _)| text::is_fixed(name)) {
-                Some((name, value)) => {
-                    let mut scope = self.scope.clone();
-                    self.walker.set_for_command(name, &arg.with(value), &mut scope, &mut self.state);
-                    // Under `sudo` the variable is spelled among the wrapper's own words.
-                    if self.nature == Nature::Transparent {
-                        self.scope = scope;
-                    }
-                }
-                None => self.raise(Nature::Program),
-            }
-        }
-        if call.has("-i") || call.has("-u") || call.args().any(|arg| arg.is("-")) {
-            self.state.set_unknown(crate::walk::Fact::Variable, "HOME");
-        }
-        if let Some(line) = call.value("-S") {
-            let words: Vec<Arg> = std::iter::once(line).chain(call.inner()).cloned().collect();
-            self.raise(Nature::Program);
-            if line.text.has_byte(b'\\') || line.text.trim_start().starts_with('-') {
-                self.opaque(line);
-            }
-            self.run_line(&joined(&words), 1);
-        } else if call.has("-e") {
-            for file in call.inner() {
-                self.touch(AccessKind::Write, file);
-            }
-        } else {
-            // With no command, `env` prints every secret in the environment.
-            if call.rest.is_none() {
-                self.raise(Nature::Program);
-            }
-            self.wrapped();
-        }
+        self.raise_nature(nature.max(Nature::Program));
+        self.invocation.breadth = ApprovalBreadth::Never;
     }
 
     /// `words` with `item` for each `placeholder`.

@@ -1,16 +1,16 @@
 //! `xargs`, which makes words of its input.
 
-use super::Job;
+use super::CommandAnalyser;
 use crate::call::Flag;
-use crate::command::Breadth;
+use crate::command::ApprovalBreadth;
 use crate::search::Search;
 use crate::text::{self, SPILL, UNKNOWN};
-use crate::walk::{Content, Source};
+use crate::walk::{InputSource, StreamContent};
 
 /// A longer list may be split over several commands.
 const MAX_LIST: usize = 4096;
 
-impl Job<'_, '_> {
+impl CommandAnalyser<'_, '_> {
     #[inline(never)]
     pub(super) fn xargs(&mut self) {
         let call = self.call;
@@ -33,10 +33,10 @@ impl Job<'_, '_> {
         let is_given_several = appends || call.has("-J");
         let unknown_item = if is_given_several { SPILL } else { UNKNOWN };
         let items = self.items().unwrap_or_else(|| vec![unknown_item.into()]);
-        self.scope.source = Source::Inherited;
-        self.shape.breadth = Breadth::Never;
+        self.scope.source = InputSource::Inherited;
+        self.invocation.breadth = ApprovalBreadth::Never;
         match placeholder {
-            Some(placeholder) if !text::is_fixed(placeholder) || placeholder.is_empty() => self.opaque(last),
+            Some(placeholder) if !text::is_fixed(placeholder) || placeholder.is_empty() => self.report_opaque(last),
             Some(placeholder) => {
                 for item in &items {
                     let words = self.substitute(inner, placeholder, item);
@@ -48,7 +48,7 @@ impl Job<'_, '_> {
         if appends {
             let words = inner.iter().cloned().chain(items.iter().map(|item| last.with(item)));
             let output = self.run_words(words.collect(), start).output;
-            if placeholder.is_none() && matches!(output, Content::Lines(_)) {
+            if placeholder.is_none() && matches!(output, StreamContent::Lines(_)) {
                 self.output = output;
             }
         }
@@ -61,10 +61,12 @@ impl Job<'_, '_> {
         let takes_all_at_once = call.flags.iter().all(|flag| matches!(&*flag.name, "-r" | "-t"));
         let is_quoted = |text: &str| text.contains(['\'', '"', '\\']);
         match std::mem::take(&mut self.scope.input) {
-            Content::Lines(lines) if splits_by_line && !lines.iter().any(|l| l.has_byte(b' ') || is_quoted(l)) => {
+            StreamContent::Lines(lines)
+                if splits_by_line && !lines.iter().any(|l| l.has_byte(b' ') || is_quoted(l)) =>
+            {
                 Some(lines.to_vec())
             }
-            Content::Text(list)
+            StreamContent::Text(list)
                 if takes_all_at_once && list.len() < MAX_LIST && text::is_fixed(&list) && !is_quoted(&list) =>
             {
                 Some(list.split_ascii_whitespace().map(String::from).collect())

@@ -1,24 +1,24 @@
 //! Matching as a rule that loosens: only what is proven.
 
-use super::{Form, SamePath, Word};
+use super::{Alternative, PatternWord, SamePath};
 use crate::Command;
 use crate::call::{Call, Flag};
-use crate::command::Shape;
+use crate::command::Invocation;
 use crate::table::{Role, Roles};
 use crate::text::Arg;
 
 /// Options past this many must be spelled.
 const MAX_OPTIONS: usize = 64;
 
-impl Form {
+impl Alternative {
     pub(super) fn admits(&self, command: &Command, same_path: SamePath<'_>) -> bool {
-        let shape = &command.shape;
+        let invocation = &command.invocation;
         if self.words.is_empty() {
             return true;
         }
         // Each wrapper and variable must be spelled, unless it is harmless.
         let mut words = self.words.as_slice();
-        for prefix in &shape.prelude {
+        for prefix in &invocation.prelude {
             let first = if prefix.program.is_some() { FirstWord::Program } else { FirstWord::Variable };
             let spelled = after(words, &prefix.words, first, same_path);
             match spelled {
@@ -27,15 +27,15 @@ impl Form {
                 _ => return false,
             }
         }
-        let Some(call) = &shape.call else { return words.is_empty() && !shape.prelude.is_empty() };
+        let Some(call) = &invocation.call else { return words.is_empty() && !invocation.prelude.is_empty() };
         // A final `*` never stands for the program.
-        if words.is_empty() || shape.is_shadowed {
+        if words.is_empty() || invocation.is_shadowed {
             return false;
         }
         if self.spells(words, &call.words, same_path) {
             return true;
         }
-        let skipped = harmless_options(call, shape, self.is_open);
+        let skipped = harmless_options(call, invocation, self.is_open);
         if skipped.is_empty() {
             return false;
         }
@@ -49,10 +49,10 @@ impl Form {
         self.spells(words, &kept, same_path)
     }
 
-    fn spells(&self, words: &[Word], actual: &[Arg], same_path: SamePath<'_>) -> bool {
+    fn spells(&self, words: &[PatternWord], actual: &[Arg], same_path: SamePath<'_>) -> bool {
         let (head, further) = actual.split_at(words.len().min(actual.len()));
         let unmatched = after(words, head, FirstWord::Program, same_path);
-        unmatched.is_some_and(<[Word]>::is_empty) && (self.is_open || further.is_empty())
+        unmatched.is_some_and(<[PatternWord]>::is_empty) && (self.is_open || further.is_empty())
     }
 }
 
@@ -63,7 +63,12 @@ enum FirstWord {
 }
 
 /// The pattern's words that are left after those that spell all of `actual`.
-fn after<'w>(mut words: &'w [Word], actual: &[Arg], first: FirstWord, same_path: SamePath<'_>) -> Option<&'w [Word]> {
+fn after<'w>(
+    mut words: &'w [PatternWord],
+    actual: &[Arg],
+    first: FirstWord,
+    same_path: SamePath<'_>,
+) -> Option<&'w [PatternWord]> {
     for (index, arg) in actual.iter().enumerate() {
         let word = words.split_off_first()?;
         let is_program = index == 0 && first == FirstWord::Program;
@@ -80,12 +85,13 @@ fn after<'w>(mut words: &'w [Word], actual: &[Arg], first: FirstWord, same_path:
 ///
 /// Where a program also takes them after the subcommand, an open pattern admits them there
 /// already, so it admits them before it too.
-pub(super) fn harmless_options(call: &Call, shape: &Shape, is_open: bool) -> Vec<usize> {
+pub(super) fn harmless_options(call: &Call, invocation: &Invocation, is_open: bool) -> Vec<usize> {
     let Some(first) = call.operands.iter().find(|operand| !operand.is_doubtful) else {
         return Vec::new();
     };
     let end = call.last_subcommand().unwrap_or(first).index;
-    let skips_plain = first.is_subcommand && (is_open || shape.has_leading_options) && !shape.has_risky_setting;
+    let skips_plain =
+        first.is_subcommand && (is_open || invocation.has_leading_options) && !invocation.has_risky_setting;
     let is_harmless = |flag: &Flag| {
         let is_plain = flag.roles == Roles::of(Role::Plain) && skips_plain;
         let is_single = flag.value.as_ref().is_none_or(|value| !crate::text::is_many(&value.text));

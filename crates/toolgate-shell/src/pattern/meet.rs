@@ -1,22 +1,22 @@
 //! Matching as a rule that tightens: generously, and `Maybe` where it cannot be known.
 
-use super::{Fit, Form, SamePath, Word};
+use super::{Alternative, Fit, PatternWord, SamePath};
 use crate::Command;
 use crate::call::{self, Call, Flag, Operand};
-use crate::command::Shape;
+use crate::command::Invocation;
 use crate::search::Search;
 use crate::table::Roles;
 use crate::text::{self, Arg};
 
 /// One program of a pattern, read as a command would be.
 #[derive(Clone, Debug)]
-pub(super) struct Wanted {
+pub(super) struct WantedCall {
     /// The program's name, with aliases resolved.
-    name: Word,
+    name: PatternWord,
     /// Where the pattern gives a path outside the system's directories.
-    path: Option<Word>,
-    subcommands: Vec<Word>,
-    operands: Vec<Word>,
+    path: Option<PatternWord>,
+    subcommands: Vec<PatternWord>,
+    operands: Vec<PatternWord>,
     flags: Vec<WantedFlag>,
     /// A final `--` asks for one with an operand after it, as in `git checkout -- file`.
     ends_in_dashes: bool,
@@ -24,34 +24,34 @@ pub(super) struct Wanted {
 
 #[derive(Clone, Debug)]
 struct WantedFlag {
-    name: Word,
-    value: Option<Word>,
+    name: PatternWord,
+    value: Option<PatternWord>,
     /// Whether the table lacks it, so that its value may as well be the next word.
     is_undescribed: bool,
 }
 
-impl Form {
+impl Alternative {
     pub(super) fn meets(&self, command: &Command, same_path: SamePath<'_>) -> Fit {
-        let shape = &command.shape;
+        let invocation = &command.invocation;
         let mut fit = Fit::Yes;
         for wanted in self.words.iter().take(self.variables) {
-            fit = fit.min(meets_variable(wanted, shape, same_path));
+            fit = fit.min(meets_variable(wanted, invocation, same_path));
         }
         let Some((first, inner)) = self.chain.split_first() else { return fit };
-        fit = fit.min(first.meets_own_call(shape, same_path));
+        fit = fit.min(first.meets_own_call(invocation, same_path));
         for wanted in inner {
             if fit == Fit::No {
                 break;
             }
-            fit = fit.min(wanted.meets_inner_call(shape, same_path));
+            fit = fit.min(wanted.meets_inner_call(invocation, same_path));
         }
         fit
     }
 }
 
-fn meets_variable(wanted: &Word, shape: &Shape, same_path: SamePath<'_>) -> Fit {
+fn meets_variable(wanted: &PatternWord, invocation: &Invocation, same_path: SamePath<'_>) -> Fit {
     let mut best = Fit::No;
-    for prefix in &shape.prelude {
+    for prefix in &invocation.prelude {
         for word in &prefix.words {
             best = best.max(wanted.meets(&word.text, same_path));
         }
@@ -59,10 +59,10 @@ fn meets_variable(wanted: &Word, shape: &Shape, same_path: SamePath<'_>) -> Fit 
     best
 }
 
-impl Wanted {
+impl WantedCall {
     pub fn new(call: &Call) -> Result<Self, String> {
         let written = call::bare_name(call.program_word());
-        let path = if written.has_byte(b'/') { Some(Word::new(written)?) } else { None };
+        let path = if written.has_byte(b'/') { Some(PatternWord::new(written)?) } else { None };
         let mut flags = Vec::new();
         for flag in &call.flags {
             flags.push(WantedFlag::new(flag, call)?);
@@ -72,8 +72,8 @@ impl Wanted {
         for operand in &call.operands {
             let is_one_name = !operand.arg.text.contains([',', '/']);
             let word = match operand.names.first() {
-                Some(usual_name) if is_one_name => Word::new(usual_name)?,
-                _ => Word::new(&operand.arg.text)?,
+                Some(usual_name) if is_one_name => PatternWord::new(usual_name)?,
+                _ => PatternWord::new(&operand.arg.text)?,
             };
             if operand.is_subcommand {
                 subcommands.push(word);
@@ -82,7 +82,7 @@ impl Wanted {
             }
         }
         let ends_in_dashes = call.dashes.is_some_and(|at| at + 1 == call.words.len());
-        Ok(Self { name: Word::new(&call.program)?, path, subcommands, operands, flags, ends_in_dashes })
+        Ok(Self { name: PatternWord::new(&call.program)?, path, subcommands, operands, flags, ends_in_dashes })
     }
 
     pub fn key(&self) -> Option<&str> {
@@ -90,18 +90,18 @@ impl Wanted {
     }
 
     /// Against the command itself, and what it stands for.
-    fn meets_own_call(&self, shape: &Shape, same_path: SamePath<'_>) -> Fit {
-        let mut best = if shape.stands_for_unknown { Fit::Maybe } else { Fit::No };
-        for call in shape.own_calls() {
+    fn meets_own_call(&self, invocation: &Invocation, same_path: SamePath<'_>) -> Fit {
+        let mut best = if invocation.stands_for_unknown { Fit::Maybe } else { Fit::No };
+        for call in invocation.own_calls() {
             best = best.max(self.meets(call, same_path));
         }
         best
     }
 
     /// Against what the command runs.
-    fn meets_inner_call(&self, shape: &Shape, same_path: SamePath<'_>) -> Fit {
-        let mut best = if shape.runs_unknown || shape.stands_for_unknown { Fit::Maybe } else { Fit::No };
-        for call in shape.runs.iter().chain(&shape.stands_for) {
+    fn meets_inner_call(&self, invocation: &Invocation, same_path: SamePath<'_>) -> Fit {
+        let mut best = if invocation.runs_unknown || invocation.stands_for_unknown { Fit::Maybe } else { Fit::No };
+        for call in invocation.runs.iter().chain(&invocation.stands_for) {
             best = best.max(self.meets(call, same_path));
         }
         best
@@ -186,7 +186,7 @@ impl Wanted {
     }
 }
 
-fn operand_meets(word: &Word, operand: &Operand, same_path: SamePath<'_>) -> Fit {
+fn operand_meets(word: &PatternWord, operand: &Operand, same_path: SamePath<'_>) -> Fit {
     if operand.names.iter().any(|name| word.glob.matches_same_case(name)) {
         return Fit::Yes;
     }
@@ -213,11 +213,11 @@ fn likely_value<'a>(flag: &'a Flag, call: &'a Call) -> Option<&'a Arg> {
 
 impl WantedFlag {
     fn new(flag: &Flag, call: &Call) -> Result<Self, String> {
-        let name = Word::new(&flag.name)?;
+        let name = PatternWord::new(&flag.name)?;
         let is_undescribed = flag.roles == Roles::default();
         let written = if is_undescribed { likely_value(flag, call) } else { flag.value.as_ref() };
         let value = match written {
-            Some(value) => Some(Word::new(&value.text)?),
+            Some(value) => Some(PatternWord::new(&value.text)?),
             None => None,
         };
         Ok(Self { name, value, is_undescribed })

@@ -2,7 +2,7 @@
 
 use super::admit::harmless_options;
 use crate::call::{Call, Flag, Operand};
-use crate::command::{Breadth, Prefix};
+use crate::command::{ApprovalBreadth, Prefix};
 use crate::search::{ByteSet, Search};
 use crate::table::Role;
 use crate::text::{self, Arg, HOME};
@@ -19,19 +19,19 @@ impl Command {
     /// a secret, and never widens a critical command. `None` if there is no such pattern. A path
     /// in it is relative to the call's directory.
     pub fn narrowest_pattern(&self) -> Option<String> {
-        let shape = &self.shape;
-        if self.nature == Nature::Opaque || shape.is_shadowed {
+        let invocation = &self.invocation;
+        if self.nature == Nature::Opaque || invocation.is_shadowed {
             return None;
         }
-        let call = shape.call.as_ref()?;
-        let is_critical = self.nature == Nature::Critical || shape.is_privileged;
-        let count = match shape.breadth {
-            Breadth::Never => return None,
-            Breadth::Stem(count) if !is_critical => Some(count),
+        let call = invocation.call.as_ref()?;
+        let is_critical = self.nature == Nature::Critical || invocation.is_privileged;
+        let count = match invocation.breadth {
+            ApprovalBreadth::Never => return None,
+            ApprovalBreadth::Stem(count) if !is_critical => Some(count),
             _ => None,
         };
         let mut pattern = String::with_capacity(64);
-        for prefix in shape.prelude.iter().filter(|prefix| !prefix.is_harmless) {
+        for prefix in invocation.prelude.iter().filter(|prefix| !prefix.is_harmless) {
             if may_hold_secret(prefix) {
                 return None;
             }
@@ -39,7 +39,7 @@ impl Command {
                 self.add_word(&word.text, &mut pattern)?;
             }
         }
-        let skipped = harmless_options(call, shape, count.is_some());
+        let skipped = harmless_options(call, invocation, count.is_some());
         let mut spelled = 0;
         for (index, word) in call.words.iter().enumerate().take(count.unwrap_or(usize::MAX)) {
             if skipped.contains(&index) {

@@ -9,7 +9,7 @@ use crate::{Glob, Target, call, path};
 pub(super) type SamePath<'a> = &'a dyn Fn(&str, &str) -> bool;
 
 #[derive(Clone, Debug)]
-pub(super) struct Word {
+pub(super) struct PatternWord {
     /// In [`Glob`] syntax.
     pub text: String,
     pub glob: Glob,
@@ -17,7 +17,7 @@ pub(super) struct Word {
     is_path: bool,
 }
 
-impl Word {
+impl PatternWord {
     pub fn new(marked: &str) -> Result<Self, String> {
         let text = if text::has_mark(marked, text::CLASS) { with_classes(marked) } else { text::to_glob(marked) };
         let is_other = marked.starts_with('-') || marked.contains([':', '=', ' ']);

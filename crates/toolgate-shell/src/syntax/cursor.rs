@@ -1,6 +1,6 @@
 //! The parser's position, and the limits that bound it.
 
-use super::heredoc::Pending;
+use super::heredoc::PendingHeredoc;
 use super::{Parsed, Unreadable};
 use crate::search::{ByteSet, Search};
 
@@ -23,7 +23,7 @@ pub(crate) struct Parser<'a> {
     pub(super) at: usize,
     depth: usize,
     retries: usize,
-    pub(super) pending: Vec<Pending<'a>>,
+    pub(super) pending: Vec<PendingHeredoc<'a>>,
     pub(super) in_substitution: bool,
     pub nodes_left: usize,
     /// Whether it met syntax that a plain POSIX shell would read as other commands.

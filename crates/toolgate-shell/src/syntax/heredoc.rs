@@ -8,7 +8,7 @@ use super::{Operator, Parsed, Parser, Part, Unreadable, Word};
 use crate::search::Search;
 
 /// A here-document whose body is still to come.
-pub(super) struct Pending<'a> {
+pub(super) struct PendingHeredoc<'a> {
     delimiter: Cow<'a, str>,
     strips_tabs: bool,
     expands: bool,
@@ -22,7 +22,7 @@ impl<'a> Parser<'a> {
         unquote(&word.parts, &mut delimiter)?;
         let expands = word.parts.iter().all(|part| matches!(part, Part::Bare(_)));
         let body = Rc::new(OnceCell::new());
-        self.pending.push(Pending { delimiter, strips_tabs, expands, body: Rc::clone(&body) });
+        self.pending.push(PendingHeredoc { delimiter, strips_tabs, expands, body: Rc::clone(&body) });
         Ok(Operator::Heredoc { expands, body })
     }
 
@@ -36,7 +36,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Like bash, this takes the end of the text for a missing delimiter.
-    fn heredoc_body(&mut self, pending: &Pending<'a>) -> Parsed<Cow<'a, str>> {
+    fn heredoc_body(&mut self, pending: &PendingHeredoc<'a>) -> Parsed<Cow<'a, str>> {
         let start = self.at;
         let mut end = start;
         while self.peek().is_some() {

@@ -6,7 +6,7 @@ use super::entry::{self, Kind, Otherwise, Prints, Program, Reader, Role, Style};
 
 /// See [`Program`] for the meaning of the fields.
 #[derive(Debug, Default)]
-pub(crate) struct Spec {
+pub(crate) struct ProgramSpec {
     pub kind: Kind,
     pub means: Vec<Arc<str>>,
     pub style: Style,
@@ -22,7 +22,7 @@ pub(crate) struct Spec {
     pub reader: Option<Reader>,
     /// Every role that one of its flags has.
     pub flag_roles: Roles,
-    flags: Vec<Flag>,
+    flags: Vec<FlagSpec>,
     /// Each spelling and its place in `flags`, sorted.
     spellings: Vec<(Arc<str>, usize)>,
     synonyms: Vec<Vec<Arc<str>>>,
@@ -33,11 +33,11 @@ pub(crate) struct Spec {
 struct Subcommand {
     name: Arc<str>,
     canonical: Arc<str>,
-    spec: Arc<Spec>,
+    spec: Arc<ProgramSpec>,
 }
 
 #[derive(Debug)]
-pub(crate) struct Flag {
+pub(crate) struct FlagSpec {
     /// Its first spelling, by which the others go.
     pub name: Arc<str>,
     /// All its spellings, separated by spaces.
@@ -80,7 +80,7 @@ impl Roles {
     }
 }
 
-impl Spec {
+impl ProgramSpec {
     pub fn compile(program: &Program) -> Result<Self, String> {
         let mut spec = Self {
             kind: program.kind,
@@ -165,7 +165,7 @@ impl Spec {
                 }
             }
             Some(_) => return Err(format!("`{first}` is listed with and without a value")),
-            None => self.flags.push(Flag {
+            None => self.flags.push(FlagSpec {
                 name: first.into(),
                 spellings: spellings.into(),
                 takes,
@@ -191,12 +191,12 @@ impl Spec {
         Some(self.spellings.get(self.search(spelling).ok()?)?.1)
     }
 
-    pub fn flag(&self, spelling: &str) -> Option<&Flag> {
+    pub fn flag(&self, spelling: &str) -> Option<&FlagSpec> {
         self.flags.get(self.place(spelling)?)
     }
 
     /// The flags that `prefix` abbreviates.
-    pub fn abbreviated(&self, prefix: &str) -> Vec<&Flag> {
+    pub fn abbreviated(&self, prefix: &str) -> Vec<&FlagSpec> {
         let later = self.spellings.iter().skip(self.search(prefix).unwrap_or_else(|at| at));
         let mut places: Vec<usize> = later.take_while(|(s, _)| s.starts_with(prefix)).map(|row| row.1).collect();
         places.dedup();
@@ -207,7 +207,7 @@ impl Spec {
         !self.commands.is_empty()
     }
 
-    pub fn command(&self, name: &str) -> Option<(&Arc<str>, &Spec)> {
+    pub fn command(&self, name: &str) -> Option<(&Arc<str>, &ProgramSpec)> {
         let found = self.commands.iter().find(|command| *command.name == *name)?;
         Some((&found.canonical, &found.spec))
     }

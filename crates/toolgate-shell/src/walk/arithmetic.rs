@@ -3,20 +3,26 @@
 
 use std::ops::Range;
 
-use super::{Scope, State, Walker};
+use super::{Scope, ShellState, Walker};
 use crate::search::Search;
 use crate::syntax::{self, Part};
 use crate::text::{self, NUMBER};
 
 impl Walker<'_> {
-    pub(super) fn arithmetic(&mut self, parts: &[Part<'_>], span: &Range<usize>, scope: &Scope, state: &mut State) {
+    pub(super) fn arithmetic(
+        &mut self,
+        parts: &[Part<'_>],
+        span: &Range<usize>,
+        scope: &Scope,
+        state: &mut ShellState,
+    ) {
         let expression = self.quoted(parts, span, scope, state);
         self.evaluate(&expression, span, scope, state);
     }
 
-    pub fn evaluate(&mut self, expression: &str, span: &Range<usize>, scope: &Scope, state: &mut State) {
+    pub fn evaluate(&mut self, expression: &str, span: &Range<usize>, scope: &Scope, state: &mut ShellState) {
         if expression.len() > super::MAX_SCANNED {
-            return self.opaque(expression, span, state);
+            return self.report_opaque(expression, span, state);
         }
         let in_token = |c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '#' | NUMBER);
         let is_operator = |c: char| " \t\n+-*/%<>=!&|^~?:,;()[]".contains(c);
@@ -47,7 +53,7 @@ impl Walker<'_> {
             }
         }
         if !is_safe {
-            self.opaque(&format!("(({expression}))"), span, state);
+            self.report_opaque(&format!("(({expression}))"), span, state);
         }
     }
 }

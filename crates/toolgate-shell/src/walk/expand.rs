@@ -3,12 +3,10 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use super::{Content, Fact, ITEM_COST, MAX_SCANNED, Scope, Source, State, Walker, braces};
-use crate::command::Depth;
+use super::{ITEM_COST, InputSource, MAX_SCANNED, Namespace, Scope, ShellState, StreamContent, Walker, braces};
 use crate::search::Search;
 use crate::syntax::{self, Parameter, Parser, Part, Quoting, Word};
 use crate::text::{self, ANY, Arg, BREAK, CLASS, CLOSE, COMMA, NUMBER, OPEN, PIPE, QUOTES, SPILL, UNKNOWN};
-use crate::{AccessKind, Nature};
 
 /// What each part of a word costs, besides its text.
 const PART_COST: usize = 16;
@@ -18,7 +16,7 @@ struct Expansion<'a> {
     text: String,
     span: Range<usize>,
     scope: &'a Scope,
-    state: &'a mut State,
+    state: &'a mut ShellState,
 }
 
 /// Where in a word a `~` names a directory.
@@ -41,7 +39,7 @@ pub(crate) fn bare(text: &str) -> impl Iterator<Item = char> {
 
 impl Walker<'_> {
     /// The arguments that words become.
-    pub(super) fn expand(&mut self, words: &[Word<'_>], scope: &Scope, state: &mut State) -> Vec<Arg> {
+    pub(super) fn expand(&mut self, words: &[Word<'_>], scope: &Scope, state: &mut ShellState) -> Vec<Arg> {
         let mut args = Vec::with_capacity(words.len());
         for word in words {
             if let Some((text, cost)) = as_it_stands(word) {
@@ -58,13 +56,13 @@ impl Walker<'_> {
     }
 
     #[inline(never)]
-    fn split(&mut self, word: &Word<'_>, scope: &Scope, state: &mut State, args: &mut Vec<Arg>) {
+    fn split(&mut self, word: &Word<'_>, scope: &Scope, state: &mut ShellState, args: &mut Vec<Arg>) {
         let span = scope.locate(&word.span);
         let mut to = Expansion { text: String::with_capacity(64), span: span.clone(), scope, state };
         match &*word.parts {
             // Only alone is a list of paths safe to follow: it may be empty.
-            [Part::Substitution(list)] => match self.list(list, &scope.aside(), to.state.clone()).output {
-                Content::Lines(lines) if !to.state.has(Fact::Variable, "IFS") => {
+            [Part::Substitution(list)] => match self.list(list, &scope.for_side_command(), to.state.clone()).output {
+                StreamContent::Lines(lines) if !to.state.has(Namespace::Variable, "IFS") => {
                     for line in lines.iter() {
                         to.unquoted(&format!("{line} "));
                     }
@@ -77,10 +75,10 @@ impl Walker<'_> {
         let Expansion { text, state, .. } = to;
         let alternatives = if text::has_mark(&text, OPEN) { braces::expand(&text) } else { Some(vec![text]) };
         let Some(alternatives) = alternatives.filter(|all| all.len() == 1 || !braces_rebuild(word)) else {
-            self.opaque("{…}", &span, state);
+            self.report_opaque("{…}", &span, state);
             return args.push(Arg::new(&String::from(SPILL), span));
         };
-        let globs_differ = state.has(Fact::Setting, "globs") || state.has(Fact::Variable, "GLOBIGNORE");
+        let globs_differ = state.has(Namespace::Setting, "globs") || state.has(Namespace::Variable, "GLOBIGNORE");
         let is_expanded = alternatives.len() > 1;
         for field in alternatives.iter().flat_map(|text| text.split(BREAK)).filter(|f| !f.is_empty()) {
             let mut field = match field.strip_prefix('~') {
@@ -100,7 +98,7 @@ impl Walker<'_> {
     }
 
     /// A word where the shell neither splits nor globs, as in an assignment.
-    pub(super) fn unsplit(&mut self, word: &Word<'_>, scope: &Scope, state: &mut State) -> Arg {
+    pub(super) fn unsplit(&mut self, word: &Word<'_>, scope: &Scope, state: &mut ShellState) -> Arg {
         let mut to = Expansion { text: String::new(), span: scope.locate(&word.span), scope, state };
         self.parts(&word.parts, Quoting::Quoted, Tildes::AsInAssignment, &mut to);
         to.text.retain(|c| c != QUOTES);
@@ -113,7 +111,7 @@ impl Walker<'_> {
         parts: &[Part<'_>],
         span: &Range<usize>,
         scope: &Scope,
-        state: &mut State,
+        state: &mut ShellState,
     ) -> String {
         let mut to = Expansion { text: String::new(), span: span.clone(), scope, state };
         for part in parts {
@@ -129,7 +127,7 @@ impl Walker<'_> {
         expands: bool,
         span: &Range<usize>,
         scope: &Scope,
-        state: &mut State,
+        state: &mut ShellState,
     ) -> Rc<str> {
         if !self.spend(body.len()) {
             return ANY.into();
@@ -141,7 +139,7 @@ impl Walker<'_> {
         let parts = parser.document();
         self.nodes_left = parser.nodes_left;
         let Ok(parts) = parts else {
-            self.opaque(body, span, state);
+            self.report_opaque(body, span, state);
             return ANY.into();
         };
         self.quoted(&parts, span, &Scope { span: Some(span.clone()), ..scope.clone() }, state).into()
@@ -164,9 +162,9 @@ impl Walker<'_> {
                 let is_whole = pieces.peek().is_some() || index + 1 == parts.len();
                 if may_be_tilde
                     && let Some(rest) = piece.strip_prefix('~')
-                    && let Some(end) = rest.find(['/', ':']).or(is_whole.then_some(rest.len()))
+                    && (is_whole || rest.contains(['/', ':']))
                 {
-                    let (user, after) = rest.split_at(end);
+                    let (user, after) = rest.split_at(rest.find(['/', ':']).unwrap_or(rest.len()));
                     let variable = match user {
                         "" => "HOME",
                         "+" => "PWD",
@@ -200,16 +198,18 @@ impl Walker<'_> {
             Part::Variable("@") => SPILL.into(),
             Part::Variable(name) => to.state.value(name),
             Part::Parameter(parameter) => self.parameter(parameter, to).into(),
-            Part::Substitution(list) => captured(&self.list(list, &to.scope.aside(), to.state.clone()).output),
+            Part::Substitution(list) => {
+                captured(&self.list(list, &to.scope.for_side_command(), to.state.clone()).output)
+            }
             Part::Backquoted(script) => {
                 let script = Arg::new(script, to.span.clone());
-                captured(&self.script(&script, &to.scope.aside(), to.state.clone()).output)
+                captured(&self.script(&script, &to.scope.for_side_command(), to.state.clone()).output)
             }
             Part::Process { list, reads_pipe } => {
-                let mut scope = to.scope.aside();
+                let mut scope = to.scope.for_side_command();
                 if *reads_pipe {
-                    scope.source = Source::Pipe;
-                    scope.input = Content::Unknown;
+                    scope.source = InputSource::Pipe;
+                    scope.input = StreamContent::Unknown;
                 }
                 self.list(list, &scope, to.state.clone());
                 return to.text.push(PIPE);
@@ -226,7 +226,7 @@ impl Walker<'_> {
                 self.quoted(parts, &to.span, to.scope, to.state);
                 // Bash refuses these by default, and zsh reads qualifiers that can run code.
                 if !quoted {
-                    self.opaque("(…)", &to.span, to.state);
+                    self.report_opaque("(…)", &to.span, to.state);
                 }
                 SPILL.into()
             }
@@ -259,7 +259,7 @@ impl Walker<'_> {
         }
         *to.state = state.merge(to.state);
         if parameter.evaluates {
-            self.opaque(&format!("${{…{}…}}", parameter.name), &to.span, to.state);
+            self.report_opaque(&format!("${{…{}…}}", parameter.name), &to.span, to.state);
         }
         match parameter {
             Parameter { is_length: true, .. } => NUMBER,
@@ -278,39 +278,12 @@ impl Walker<'_> {
             }
         }
     }
-
-    /// `[[ ... ]]`
-    pub(super) fn test(&mut self, words: &[Word<'_>], span: &Range<usize>, scope: &Scope, state: &mut State) {
-        let args: Vec<Arg> = words.iter().map(|word| self.unsplit(word, scope, state)).collect();
-        let mut accesses = Vec::new();
-        for (index, word) in words.iter().enumerate() {
-            let (Some(operator), Some(right)) = (word.as_bare(), args.get(index + 1)) else {
-                continue;
-            };
-            if matches!(operator, "-eq" | "-ne" | "-lt" | "-le" | "-gt" | "-ge") {
-                // An operator with nothing before it is evaluated itself, and so is never safe.
-                let left = index.saturating_sub(1);
-                for side in [args.get(left), args.get(left + 2)].into_iter().flatten() {
-                    self.evaluate(&side.text, span, scope, state);
-                }
-            } else if operator == "-v" && !syntax::is_name(&right.text) {
-                self.opaque(&right.text, span, state);
-            } else if crate::effects::tests_file(operator) {
-                self.add_accesses(AccessKind::Read, right, Depth::Shallow, &state.dirs, &mut accesses);
-            }
-        }
-        let shown = text::display(["[["].into_iter().chain(args.iter().map(|a| &*a.text)).chain(["]]"]));
-        let place = self.report(shown, span.clone(), Nature::Transparent, state);
-        if let Some(command) = self.commands.get_mut(place) {
-            command.accesses = accesses;
-        }
-    }
 }
 
 impl Expansion<'_> {
     /// Adds a value that the shell goes on to split and glob.
     fn unquoted(&mut self, value: &str) {
-        if value.len() > MAX_SCANNED || self.state.has(Fact::Variable, "IFS") {
+        if value.len() > MAX_SCANNED || self.state.has(Namespace::Variable, "IFS") {
             return self.text.push(SPILL);
         }
         self.text.extend(value.chars().map(|c| match c {
@@ -340,15 +313,15 @@ fn declares(words: &[Word<'_>]) -> bool {
 }
 
 /// What `~` and `rest` come to, when braces have put them at the start of a word.
-fn after_tilde(rest: &str, state: &State) -> String {
+fn after_tilde(rest: &str, state: &ShellState) -> String {
     if rest.is_empty() || rest.starts_with('/') { state.value("HOME") + rest } else { ANY.into() }
 }
 
 /// The value of a command substitution.
-fn captured(output: &Content) -> String {
+fn captured(output: &StreamContent) -> String {
     match output {
-        Content::Text(text) => text.trim_end_matches('\n').to_owned(),
-        Content::Lines(_) | Content::Unknown => ANY.into(),
+        StreamContent::Text(text) => text.trim_end_matches('\n').to_owned(),
+        StreamContent::Lines(_) | StreamContent::Unknown => ANY.into(),
     }
 }
 

@@ -17,7 +17,7 @@ const MAX_TRAILS: usize = 128;
 const MAX_SEGMENTS: usize = 32;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Placed {
+pub(crate) enum PlacementKind {
     /// A new symbolic link to the source.
     Link,
     /// The source itself or a copy, with any symbolic links that it holds.
@@ -26,7 +26,7 @@ pub(crate) enum Placed {
 
 #[derive(PartialEq)]
 pub(crate) struct Placement {
-    pub placed: Placed,
+    pub kind: PlacementKind,
     /// The last segments of where it now is.
     pub names: Vec<String>,
     /// An absolute path.
@@ -49,7 +49,7 @@ struct Trail {
     path: String,
     /// The placements that led to it. Each counts once, or `ln -s ../a a` would never end.
     used: Vec<usize>,
-    /// Whether one of them is a [`Placed::Tree`].
+    /// Whether one of them is a [`PlacementKind::Tree`].
     was_moved: bool,
 }
 
@@ -117,8 +117,8 @@ impl Walker<'_> {
                         return Origins::unknown();
                     }
                     // A relative link means something else once it has been moved.
-                    origins.is_unknown |= trail.was_moved && placement.placed == Placed::Link;
-                    let was_moved = trail.was_moved || placement.placed == Placed::Tree;
+                    origins.is_unknown |= trail.was_moved && placement.kind == PlacementKind::Link;
+                    let was_moved = trail.was_moved || placement.kind == PlacementKind::Tree;
                     let steps = steps_from(source, rest);
                     let path = steps.last().cloned().unwrap_or_default();
                     let onward = Trail { path, used: [&trail.used[..], &[index]].concat(), was_moved };
@@ -178,7 +178,7 @@ impl Placement {
             let (Some(&last), Some(name)) = (window.last(), self.names.last()) else { continue };
             // A walk goes on below a folder, but does not follow a link.
             let is_walk = text::has_mark(last, DEEP);
-            if is_walk && self.placed == Placed::Link {
+            if is_walk && self.kind == PlacementKind::Link {
                 continue;
             }
             let skipped = if is_walk { window.len() - 1 } else { window.len() };

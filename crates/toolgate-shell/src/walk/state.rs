@@ -18,30 +18,35 @@ pub(crate) type Dirs = Rc<[Rc<str>]>;
 
 thread_local! {
     /// Shared, so that a line which changes nothing allocates nothing for its state.
-    static AT_START: State = State { dirs: Rc::new([String::from(START).into()]), facts: Rc::default(), is_reachable: true };
+    static AT_START: ShellState = ShellState {
+        dirs: Rc::new([String::from(START).into()]),
+        bindings: Rc::default(),
+        is_reachable: true,
+    };
     static UNKNOWN_VALUE: Rc<str> = ANY.into();
 }
 
+/// A name that the line may have set. Its value is unknown unless all paths agree on it.
 #[derive(Clone, PartialEq)]
-struct Entry {
-    fact: Fact,
+struct Binding {
+    namespace: Namespace,
     name: Rc<str>,
     value: Rc<str>,
 }
 
 /// Cheap to clone, since every branch of a line has its own.
 #[derive(Clone, PartialEq)]
-pub(crate) struct State {
+pub(crate) struct ShellState {
     pub dirs: Dirs,
-    /// Sorted by fact and name. Whoever adds one pays for [`Self::weight`], which keeps the list short.
-    facts: Rc<Vec<Entry>>,
+    /// Sorted by namespace and name. Whoever adds one pays for [`Self::weight`], which keeps the list short.
+    bindings: Rc<Vec<Binding>>,
     /// False after `exit`. What follows is still judged, but does not count where branches meet.
     pub is_reachable: bool,
 }
 
-/// A fact that is present may hold. Its value is unknown unless all paths agree on it.
+/// What kind of thing a name stands for.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Fact {
+pub(crate) enum Namespace {
     Variable,
     /// A variable that is not harmless and that later programs may see.
     Exported,
@@ -53,51 +58,51 @@ pub(crate) enum Fact {
     Setting,
 }
 
-impl State {
+impl ShellState {
     pub fn new() -> Self {
         AT_START.with(Self::clone)
     }
 
-    fn search(&self, fact: Fact, name: &str) -> Result<usize, usize> {
-        self.facts.binary_search_by(|entry| (entry.fact, &*entry.name).cmp(&(fact, name)))
+    fn search(&self, namespace: Namespace, name: &str) -> Result<usize, usize> {
+        self.bindings.binary_search_by(|binding| (binding.namespace, &*binding.name).cmp(&(namespace, name)))
     }
 
-    pub fn get(&self, fact: Fact, name: &str) -> Option<&str> {
-        Some(&self.facts.get(self.search(fact, name).ok()?)?.value)
+    pub fn get(&self, namespace: Namespace, name: &str) -> Option<&str> {
+        Some(&self.bindings.get(self.search(namespace, name).ok()?)?.value)
     }
 
     #[inline]
-    pub fn has(&self, fact: Fact, name: &str) -> bool {
-        !self.facts.is_empty() && self.search(fact, name).is_ok()
+    pub fn has(&self, namespace: Namespace, name: &str) -> bool {
+        !self.bindings.is_empty() && self.search(namespace, name).is_ok()
     }
 
-    pub fn set(&mut self, fact: Fact, name: &str, value: &str) {
+    pub fn set(&mut self, namespace: Namespace, name: &str, value: &str) {
         let value = if value.len() > MAX_VALUE { ANY } else { value }.into();
-        let place = self.search(fact, name);
-        let facts = Rc::make_mut(&mut self.facts);
-        match place.ok().and_then(|at| facts.get_mut(at)) {
-            Some(entry) => entry.value = value,
-            None => facts.insert(place.unwrap_or_else(|at| at), Entry { fact, name: name.into(), value }),
+        let place = self.search(namespace, name);
+        let bindings = Rc::make_mut(&mut self.bindings);
+        match place.ok().and_then(|at| bindings.get_mut(at)) {
+            Some(binding) => binding.value = value,
+            None => bindings.insert(place.unwrap_or_else(|at| at), Binding { namespace, name: name.into(), value }),
         }
     }
 
-    pub fn set_unknown(&mut self, fact: Fact, name: &str) {
-        self.set(fact, name, ANY);
+    pub fn set_unknown(&mut self, namespace: Namespace, name: &str) {
+        self.set(namespace, name, ANY);
     }
 
     /// Roughly the cost of copying or comparing it.
     pub fn weight(&self) -> usize {
-        self.facts.iter().map(|entry| 16 + (entry.name.len() + entry.value.len()) / 16).sum()
+        self.bindings.iter().map(|binding| 16 + (binding.name.len() + binding.value.len()) / 16).sum()
     }
 
     pub fn exported(&self) -> impl Iterator<Item = (&str, &str)> {
-        let exported = self.facts.iter().filter(|entry| entry.fact == Fact::Exported);
-        exported.map(|entry| (&*entry.name, &*entry.value))
+        let exported = self.bindings.iter().filter(|binding| binding.namespace == Namespace::Exported);
+        exported.map(|binding| (&*binding.name, &*binding.value))
     }
 
     /// What `$name` gives.
     pub fn value(&self, name: &str) -> String {
-        match (self.get(Fact::Variable, name), name, &*self.dirs) {
+        match (self.get(Namespace::Variable, name), name, &*self.dirs) {
             (Some(value), ..) => value.to_owned(),
             (None, "HOME", _) => HOME.into(),
             (None, "PWD", [dir]) => String::from(&**dir),
@@ -110,7 +115,7 @@ impl State {
     /// Linux opens that file anew, so a write to `/dev/stdin` changes it.
     pub fn may_reopen(&self, path: &str) -> bool {
         match path.strip_prefix("/dev/") {
-            Some("stdout" | "stderr" | "fd/1" | "fd/2") => self.has(Fact::Setting, "outputs"),
+            Some("stdout" | "stderr" | "fd/1" | "fd/2") => self.has(Namespace::Setting, "outputs"),
             Some(_) => path::is_input(path),
             None => false,
         }
@@ -157,13 +162,15 @@ impl State {
 
     /// Makes unknown the variables and settings whose names `which` picks.
     pub fn forget(&mut self, which: fn(&str) -> bool) {
-        let is_picked = |entry: &Entry| matches!(entry.fact, Fact::Variable | Fact::Setting) && which(&entry.name);
-        if !self.facts.iter().any(is_picked) {
+        let is_picked = |binding: &Binding| {
+            matches!(binding.namespace, Namespace::Variable | Namespace::Setting) && which(&binding.name)
+        };
+        if !self.bindings.iter().any(is_picked) {
             return;
         }
-        for entry in Rc::make_mut(&mut self.facts) {
-            if is_picked(entry) {
-                entry.value = unknown();
+        for binding in Rc::make_mut(&mut self.bindings) {
+            if is_picked(binding) {
+                binding.value = unknown();
             }
         }
     }
@@ -176,15 +183,15 @@ impl State {
         if !Rc::ptr_eq(&self.dirs, &other.dirs) {
             self.add_dirs(&other.dirs);
         }
-        if !Rc::ptr_eq(&self.facts, &other.facts) {
-            self.merge_facts(other);
+        if !Rc::ptr_eq(&self.bindings, &other.bindings) {
+            self.merge_bindings(other);
         }
         self
     }
 
-    fn merge_facts(&mut self, other: &Self) {
-        for Entry { fact, name, value } in Rc::make_mut(&mut self.facts) {
-            match other.get(*fact, name) {
+    fn merge_bindings(&mut self, other: &Self) {
+        for Binding { namespace, name, value } in Rc::make_mut(&mut self.bindings) {
+            match other.get(*namespace, name) {
                 Some(theirs) if *theirs == **value => {}
                 Some(theirs) if text::is_number(theirs) && text::is_number(value) => {
                     *value = String::from(NUMBER).into()
@@ -192,10 +199,10 @@ impl State {
                 _ => *value = unknown(),
             }
         }
-        for Entry { fact, name, .. } in other.facts.iter() {
-            if let Err(at) = self.search(*fact, name) {
-                Rc::make_mut(&mut self.facts)
-                    .insert(at, Entry { fact: *fact, name: Rc::clone(name), value: unknown() });
+        for Binding { namespace, name, .. } in other.bindings.iter() {
+            if let Err(at) = self.search(*namespace, name) {
+                Rc::make_mut(&mut self.bindings)
+                    .insert(at, Binding { namespace: *namespace, name: Rc::clone(name), value: unknown() });
             }
         }
     }

@@ -1,24 +1,24 @@
 //! Programs with one operand or flag that roles cannot describe.
 
-use super::{Job, unknown};
+use super::{CommandAnalyser, unknown};
 use crate::AccessKind::{Read, Write};
 use crate::call::Flag;
 use crate::command::Depth;
 use crate::search::Search;
 
 use crate::text::{self, Arg, NUMBER};
-use crate::walk::Content;
+use crate::walk::StreamContent;
 use crate::{Nature, path};
 
-impl Job<'_, '_> {
+impl CommandAnalyser<'_, '_> {
     /// `date +%s` prints a number, and an operand without `+` sets the clock.
     #[inline(never)]
     pub(super) fn date(&mut self) {
         if self.call.args().any(|arg| !arg.text.starts_with('+')) {
-            self.raise(Nature::Program);
+            self.raise_nature(Nature::Program);
         }
         if self.call.flags.is_empty() && self.call.args().any(|arg| arg.is("+%s") || arg.is("+%s%N")) {
-            self.output = Content::Text(String::from(NUMBER).into());
+            self.output = StreamContent::Text(String::from(NUMBER).into());
         }
     }
 
@@ -32,7 +32,7 @@ impl Job<'_, '_> {
             text::has_unknown(&filter.text) || words.any(|w| outside.contains(&w.split('.').next().unwrap_or(w)))
         };
         if filter.is_some_and(reaches_out) {
-            self.raise(Nature::Program);
+            self.raise_nature(Nature::Program);
         }
         self.operands();
     }
@@ -95,7 +95,7 @@ impl Job<'_, '_> {
     pub(super) fn tree(&mut self) {
         let short = self.call.flags.iter().filter(|flag| flag.name.len() == 2);
         if let Some(letters) = short.filter_map(Flag::attached).find(|value| !text::is_number(&value.text)) {
-            self.raise(Nature::Program);
+            self.raise_nature(Nature::Program);
             self.touch(Write, &unknown(letters));
         }
         self.by_roles();
@@ -116,9 +116,9 @@ impl Job<'_, '_> {
     /// A set-user-ID or set-group-ID file gives its owner's privileges to whoever runs it.
     pub(super) fn mode(&mut self, mode: &Arg) {
         if mode.text.split(',').any(sets_id) {
-            self.raise(Nature::Critical);
+            self.raise_nature(Nature::Critical);
         } else if !text::is_fixed(&mode.text) {
-            self.raise(Nature::Program);
+            self.raise_nature(Nature::Program);
         }
     }
 }
