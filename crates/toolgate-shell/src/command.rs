@@ -27,12 +27,12 @@ pub struct Command {
     pub proves_success: bool,
     /// Whether it may run any number of times, as in a loop or under `xargs`.
     pub repeats: bool,
-    pub(crate) shape: Shape,
+    pub(crate) invocation: Invocation,
 }
 
-/// What patterns look at.
+/// How a command is invoked, and what it invokes in turn. Patterns look at this.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Shape {
+pub(crate) struct Invocation {
     /// Absent for bare redirects and assignments, and for text that could not be read.
     pub call: Option<Arc<Call>>,
     /// The variables and wrappers that it runs under, outermost first.
@@ -53,7 +53,22 @@ pub(crate) struct Shape {
     pub has_risky_setting: bool,
     /// Whether it runs under a critical wrapper.
     pub is_privileged: bool,
-    pub breadth: Breadth,
+    pub breadth: ApprovalBreadth,
+}
+
+impl Invocation {
+    /// The command's own call, and those that it stands for.
+    pub fn own_calls(&self) -> impl Iterator<Item = &Arc<Call>> {
+        self.call.iter().chain(&self.stands_for)
+    }
+
+    /// Takes what `other` is or stands for as something that this stands for.
+    pub fn stand_for(&mut self, mut other: Self) {
+        if let Some(call) = other.call {
+            self.stands_for.push(call);
+        }
+        self.stands_for.append(&mut other.stands_for);
+    }
 }
 
 /// A variable or wrapper before a command.
@@ -68,7 +83,7 @@ pub(crate) struct Prefix {
 
 /// How far an approval of a command may be widened.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) enum Breadth {
+pub(crate) enum ApprovalBreadth {
     /// It cannot be remembered.
     #[default]
     Never,
@@ -132,6 +147,15 @@ impl Access {
             span,
         }
     }
+}
+
+/// How far into a directory an access goes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Depth {
+    /// To the path itself.
+    Shallow,
+    /// To all beneath it too.
+    Recursive,
 }
 
 /// What a command does to a target.

@@ -3,11 +3,18 @@
 //! After expansion a word is a string in which a few marks stand for what only the running shell
 //! knows. The marks are Unicode noncharacters, so joining, cutting and nesting words needs no more
 //! than string operations. A line that holds one of them itself is opaque.
+//!
+//! Marks of a kind are neighbours, so that a range names them.
+
+mod display;
 
 use std::ops::{Range, RangeInclusive};
 use std::sync::Arc;
 
+pub(crate) use display::display;
+
 use crate::Glob;
+use crate::search::{ByteSet, Search};
 
 /// The user's home directory.
 pub(crate) const HOME: char = '\u{fdd0}';
@@ -44,6 +51,11 @@ pub(crate) const QUOTES: char = '\u{fdde}';
 /// One of these may follow a [`DEEP`], to tell one list of files from another. They stand for no text.
 pub(crate) const TAGS: RangeInclusive<char> = '\u{fddf}'..='\u{fdef}';
 
+/// In UTF-8 every mark begins with this byte, and little else does.
+const MARK_BYTE: u8 = 0xef;
+
+pub(crate) const NOT_PLAIN: ByteSet = ByteSet::of(b"*?[{}~").and_range(0x80, 0xff);
+
 /// One word of a command, after expansion.
 #[derive(Clone, Debug)]
 pub(crate) struct Arg {
@@ -61,6 +73,7 @@ impl Arg {
         Self::new(text, self.span.clone())
     }
 
+    #[inline]
     pub fn is(&self, text: &str) -> bool {
         *self.text == *text
     }
@@ -70,39 +83,59 @@ pub(crate) fn is_mark(c: char) -> bool {
     (HOME..=*TAGS.end()).contains(&c)
 }
 
-fn holds(text: &str, wanted: impl Fn(char) -> bool) -> bool {
-    !text.is_ascii() && text.chars().any(wanted)
+/// The text before the first mark, that mark, and the text after it.
+pub(crate) fn split_at_mark(text: &str) -> Option<(&str, char, &str)> {
+    let mut at = 0;
+    loop {
+        at += text.get(at..)?.find_byte(MARK_BYTE)?;
+        let (before, rest) = text.split_at_checked(at)?;
+        let mut after = rest.chars();
+        let c = after.next()?;
+        if is_mark(c) {
+            return Some((before, c, after.as_str()));
+        }
+        at += c.len_utf8();
+    }
+}
+
+#[inline(never)]
+fn has_mark_among(text: &str, marks: RangeInclusive<char>) -> bool {
+    !text.is_ascii() && text.chars().any(|c| marks.contains(&c))
+}
+
+pub(crate) fn has_mark(text: &str, mark: char) -> bool {
+    has_mark_among(text, mark..=mark)
 }
 
 /// Whether it holds no mark, and nothing that an expansion or a glob would make one of.
 pub(crate) fn is_plain(text: &str) -> bool {
-    !text.bytes().any(|byte| matches!(byte, b'*' | b'?' | b'[' | b'{' | b'}' | b'~' | 0x80..))
+    !NOT_PLAIN.occurs_in(text)
 }
 
 pub(crate) fn has_marks(text: &str) -> bool {
-    holds(text, is_mark)
+    has_mark_among(text, HOME..=*TAGS.end())
 }
 
 pub(crate) fn has_unknown(text: &str) -> bool {
-    holds(text, |c| matches!(c, UNKNOWN | SPILL))
+    has_mark_among(text, UNKNOWN..=SPILL)
 }
 
 pub(crate) fn has_wildcard(text: &str) -> bool {
-    holds(text, |c| matches!(c, STAR | ONE | CLASS | DEEP))
+    has_mark_among(text, STAR..=DEEP)
 }
 
 pub(crate) fn spills(text: &str) -> bool {
-    holds(text, |c| c == SPILL)
+    has_mark(text, SPILL)
 }
 
 /// Whether it stands for one fixed text, although that may name the home or starting directory.
 pub(crate) fn is_fixed(text: &str) -> bool {
-    !holds(text, |c| is_mark(c) && !matches!(c, HOME | START))
+    !has_mark_among(text, NUMBER..=*TAGS.end())
 }
 
 /// Whether it may become more than one word.
 pub(crate) fn is_many(text: &str) -> bool {
-    spills(text) || has_wildcard(text)
+    has_marks(text) && (spills(text) || has_wildcard(text))
 }
 
 /// Whether it may turn out to be, or to add, a flag that cannot be read now.
@@ -115,9 +148,27 @@ pub(crate) fn is_number(text: &str) -> bool {
     !digits.is_empty() && digits.chars().all(|c| c.is_ascii_digit() || c == NUMBER)
 }
 
+/// Whether `exit` reports a failure when it is given this.
+pub(crate) fn is_failure_status(text: &str) -> bool {
+    text.parse::<u8>().is_ok_and(|status| status > 0)
+}
+
 /// The last segment of a path.
 pub(crate) fn base_name(path: &str) -> &str {
-    path.trim_end_matches('/').rsplit('/').next().unwrap_or_default()
+    let path = without_final_slashes(path);
+    path.rsplit_once_byte(b'/').map_or(path, |(_, name)| name)
+}
+
+pub(crate) fn without_final_slashes(mut path: &str) -> &str {
+    while let Some(shorter) = path.strip_suffix('/') {
+        path = shorter;
+    }
+    path
+}
+
+/// The word that a shell reads as `text`.
+pub(crate) fn single_quoted(text: &str) -> String {
+    ["'", &text.replace_text("'", r"'\''"), "'"].concat()
 }
 
 /// The wildcard that `c` is when it is not quoted.
@@ -133,8 +184,21 @@ pub(crate) fn activate(c: char) -> char {
 /// What the shell leaves of a glob that matches nothing, if the glob itself does not match that.
 /// `app/[id]/page.js` is usually just the name that it seems to be.
 pub(crate) fn unmatched(word: &str) -> Option<String> {
-    let is_shells = holds(word, |c| c == CLASS) && !word.contains(DEEP);
-    is_shells.then(|| word.replace(CLASS, "[").replace(STAR, "*").replace(ONE, "?"))
+    if !has_mark(word, CLASS) || has_mark(word, DEEP) {
+        return None;
+    }
+    Some(as_written(word))
+}
+
+/// The word with each of the shell's wildcards as the character that it was written with.
+pub(crate) fn as_written(word: &str) -> String {
+    let deactivate = |c| match c {
+        STAR => '*',
+        ONE => '?',
+        CLASS => '[',
+        c => c,
+    };
+    word.chars().map(deactivate).collect()
 }
 
 /// Reads the wildcards of a pattern that a program matches for itself.
@@ -144,32 +208,40 @@ pub(crate) fn wildcards(pattern: &str) -> String {
 
 /// Makes a `[` that nothing closes an ordinary character, and widens an intricate class to `*`.
 pub(crate) fn settle_classes(word: &str) -> String {
-    let settle = |segment: &str| {
-        let (mut settled, last_close) = (String::new(), segment.rfind(']').unwrap_or(0));
-        for (at, c) in segment.char_indices() {
-            if c != CLASS {
-                settled.push(c);
-            } else if at >= last_close {
-                settled.push('[');
-            } else if segment.get(at + CLASS.len_utf8()..).is_some_and(begins_simple_class) {
-                settled.push(CLASS);
-            } else {
-                settled.push(STAR);
-                settled.extend(segment.chars().filter(|c| matches!(*c, UNKNOWN | SPILL)));
-                break;
-            }
+    let mut settled = String::with_capacity(word.len());
+    for (index, segment) in word.split('/').enumerate() {
+        if index > 0 {
+            settled.push('/');
         }
-        settled
-    };
-    word.split('/').map(settle).collect::<Vec<_>>().join("/")
+        settle_segment(segment, &mut settled);
+    }
+    settled
+}
+
+fn settle_segment(segment: &str, settled: &mut String) {
+    let last_close = segment.rfind(']').unwrap_or(0);
+    for (at, c) in segment.char_indices() {
+        if c != CLASS {
+            settled.push(c);
+        } else if at >= last_close {
+            settled.push('[');
+        } else if segment.get(at + CLASS.len_utf8()..).is_some_and(begins_simple_class) {
+            settled.push(CLASS);
+        } else {
+            settled.push(STAR);
+            settled.extend(segment.chars().filter(|c| matches!(*c, UNKNOWN | SPILL)));
+            return;
+        }
+    }
 }
 
 fn begins_simple_class(text: &str) -> bool {
+    const MAX_CLASS: usize = 64;
     let simple = |c: &char| c.is_ascii_alphanumeric() || "!^-._".contains(*c);
-    let body: String = text.chars().take(64).take_while(simple).collect();
+    let body: String = text.chars().take(MAX_CLASS).take_while(simple).collect();
     let is_closed = text.as_bytes().get(body.len()) == Some(&b']');
     // A line must not pass its own `*` off as a number.
-    is_closed && !body.contains("0-90-9") && Glob::parse(&format!("[{body}]")).is_ok()
+    is_closed && !body.has_text("0-90-9") && Glob::parse(&format!("[{body}]")).is_ok()
 }
 
 /// The word in [`Glob`] syntax, with `*` for whatever is unknown.
@@ -193,45 +265,4 @@ pub(crate) fn to_glob(text: &str) -> String {
         }
     }
     glob
-}
-
-/// Words as a person would write them, cut to a length that suits a prompt.
-pub(crate) fn display<'a>(words: impl IntoIterator<Item = &'a str>) -> String {
-    display_each(&mut words.into_iter())
-}
-
-/// Not generic, so that the module holds one copy.
-fn display_each(words: &mut dyn Iterator<Item = &str>) -> String {
-    const MAX_BYTES: usize = 200;
-    let mut shown = String::with_capacity(64);
-    for word in words {
-        if !shown.is_empty() {
-            shown.push(' ');
-        }
-        let head = word.get(..word.floor_char_boundary(MAX_BYTES)).unwrap_or_default();
-        let needs_quotes = |byte: u8| matches!(byte, b' ' | b'\t' | b'\n' | b';' | b'|' | b'&');
-        let quote = if word.is_empty() || head.bytes().any(needs_quotes) { "'" } else { "" };
-        shown.push_str(quote);
-        let room = MAX_BYTES.saturating_sub(shown.len());
-        let printable = head.bytes().take(room).take_while(|byte| matches!(byte, b' '..=b'~')).count();
-        let (as_it_is, rest) = word.split_at_checked(printable).unwrap_or(("", word));
-        shown.push_str(as_it_is);
-        for c in rest.chars() {
-            match c {
-                _ if shown.len() >= MAX_BYTES => return shown + "…",
-                HOME => shown.push('~'),
-                START => shown.push_str("$PWD"),
-                STAR => shown.push('*'),
-                ONE => shown.push('?'),
-                CLASS => shown.push('['),
-                DEEP => shown.push_str("**"),
-                c if TAGS.contains(&c) => {}
-                c if is_mark(c) => shown.push('…'),
-                c if c.is_control() => shown.extend(c.escape_default()),
-                c => shown.push(c),
-            }
-        }
-        shown.push_str(quote);
-    }
-    shown
 }

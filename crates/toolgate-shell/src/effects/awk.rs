@@ -1,47 +1,42 @@
 //! `awk`, which only reads its operands unless its program redirects or runs something.
 
-use super::Job;
+mod tokens;
+
+use super::CommandAnalyser;
+use crate::search::Search;
 use crate::table::Role;
-use crate::text::{self, Arg, NUMBER};
+use crate::text::{self, Arg};
 use crate::{AccessKind, Nature, syntax};
+use tokens::{Token, tokens};
 
-/// Words after which a `/` begins a regular expression.
-const KEYWORDS: [&str; 9] = ["print", "printf", "return", "case", "in", "else", "do", "exit", "getline"];
-
-#[derive(Clone, Copy, PartialEq)]
-enum Token<'a> {
-    Word(&'a str),
-    Text(&'a str),
-    Regex,
-    Symbol(char),
-}
-
-impl Job<'_, '_> {
+impl CommandAnalyser<'_, '_> {
+    #[inline(never)]
     pub(super) fn awk(&mut self) {
         let call = self.call;
         let mut operands = call.args();
         let program = if call.has_role(Role::First) { None } else { operands.next() };
         for program in program.into_iter().chain(call.values("-e")) {
-            match if super::is_scannable(&program.text) { tokens(&program.text) } else { None } {
+            let tokens = if super::is_scannable(&program.text) { tokens(&program.text) } else { None };
+            match tokens {
                 Some(tokens) => self.awk_program(&tokens, program),
                 None if text::is_many(&program.text) => {
-                    self.raise(Nature::Program);
+                    self.raise_nature(Nature::Program);
                     self.mention(program);
                 }
-                None => self.raise(Nature::Program),
+                None => self.raise_nature(Nature::Program),
             }
         }
         for file in operands {
-            let is_assignment = file.text.split_once('=').is_some_and(|(name, _)| syntax::is_name(name));
+            let is_assignment = file.text.split_once_byte(b'=').is_some_and(|(name, _)| syntax::is_name(name));
             // To gawk, these names are network connections.
             if file.text.starts_with("/inet") {
-                self.raise(Nature::Program);
+                self.raise_nature(Nature::Program);
             }
             if !is_assignment || text::spills(&file.text) {
-                self.read(file, false);
+                self.read(file);
             }
             if !is_assignment && call.value("-i").is_some_and(|library| library.text.starts_with("inplace")) {
-                self.touch(AccessKind::Write, file, false);
+                self.touch(AccessKind::Write, file);
             }
         }
     }
@@ -59,20 +54,20 @@ impl Job<'_, '_> {
                 (Symbol('('), Some(open)) => *open += 1,
                 (Symbol(')'), Some(open)) => *open = open.saturating_sub(1),
                 (Symbol(';' | '}'), _) => printing = None,
-                (Symbol('\n'), Some(0)) if !matches!(previous, Symbol(',' | '&' | 'o' | '?' | ':' | '\n')) => {
+                (Symbol('\n'), Some(0)) if !matches!(previous, Token::Or | Symbol(',' | '&' | '?' | ':' | '\n')) => {
                     printing = None
                 }
                 (Symbol('>'), Some(0)) => match after {
                     [Text(stream @ ("/dev/stderr" | "/dev/stdout")), Symbol(';' | '}' | '\n'), ..] => {
-                        self.touch(AccessKind::Write, &program.with(stream), false)
+                        self.touch(AccessKind::Write, &program.with(stream))
                     }
                     [Symbol('>'), ..] => {}
-                    [Text(file), Symbol(';' | '}' | '\n'), ..] if !file.contains('\\') => {
-                        self.touch(AccessKind::Write, &program.with(file), false);
+                    [Text(file), Symbol(';' | '}' | '\n'), ..] if !file.has_byte(b'\\') => {
+                        self.touch(AccessKind::Write, &program.with(file));
                         reaches_out = true;
                     }
                     _ => {
-                        self.touch(AccessKind::Write, &super::unknown(program), false);
+                        self.touch(AccessKind::Write, &super::unknown(program));
                         reaches_out = true;
                     }
                 },
@@ -90,7 +85,7 @@ impl Job<'_, '_> {
                 },
                 (Word("getline"), _) => {
                     if let [Symbol('<'), Text(file), ..] | [_, Symbol('<'), Text(file), ..] = after {
-                        self.touch(AccessKind::Read, &program.with(file), false);
+                        self.touch(AccessKind::Read, &program.with(file));
                     }
                     reaches_out = !matches!(
                         after,
@@ -101,94 +96,23 @@ impl Job<'_, '_> {
                 _ => {}
             }
             if reaches_out {
-                self.raise(Nature::Program);
+                self.raise_nature(Nature::Program);
             }
             previous = token;
         }
     }
 
     fn awk_runs(&mut self, line: Option<&str>, program: &Arg) {
-        let line = line.map(|line| line.replace("\\\"", "\"").replace('\\', text::ANY));
-        self.helper(&line.map_or_else(|| super::unknown(program), |line| program.with(&line)));
+        match line {
+            Some(line) => {
+                self.run_helper(&program.with(&line.replace_text("\\\"", "\"").replace_text("\\", text::ANY)))
+            }
+            None => self.run_helper(&super::unknown(program)),
+        }
     }
 }
 
 /// Whether the string before `index` is not the end of a longer one.
 fn starts_expression(tokens: &[Token<'_>], index: usize) -> bool {
     matches!(tokens.get(index.wrapping_sub(2)), Some(Token::Symbol('(' | '{' | ';' | '\n')))
-}
-
-/// `None` if versions of awk may disagree on where a string or a regular expression is.
-/// `||` becomes the symbol `o`.
-fn tokens(program: &str) -> Option<Vec<Token<'_>>> {
-    let (mut tokens, mut rest) = (Vec::new(), program);
-    // For each open parenthesis, whether it holds the condition of a statement.
-    let mut conditions = Vec::new();
-    let mut closed_condition = false;
-    while let Some(c) = rest.chars().next() {
-        let after = rest.get(c.len_utf8()..)?;
-        let in_word = |c: char| c.is_ascii_alphabetic() || c == '_';
-        let (token, next) = match c {
-            ' ' | '\t' | '\r' => (None, after),
-            '\\' => (None, after.strip_prefix('\n')?),
-            '#' => (None, after.trim_start_matches(|c| c != '\n')),
-            '"' => quoted(after, '"').map(|(text, next)| (Some(Token::Text(text)), next))?,
-            '|' if after.starts_with('|') => (Some(Token::Symbol('o')), after.get(1..)?),
-            '/' => match tokens.as_slice() {
-                [.., Token::Symbol(')')] if closed_condition => return None,
-                [.., Token::Symbol('+'), Token::Symbol('+')] | [.., Token::Symbol('-'), Token::Symbol('-')] => {
-                    return None;
-                }
-                [.., Token::Word("length" | "getline") | Token::Regex | Token::Symbol('$')] => {
-                    return None;
-                }
-                [.., Token::Word(word)] if !KEYWORDS.contains(word) => (Some(Token::Symbol('/')), after),
-                [.., Token::Text(_) | Token::Symbol(')' | ']' | '0'..='9' | '.' | NUMBER)] => {
-                    (Some(Token::Symbol('/')), after)
-                }
-                _ => (Some(Token::Regex), quoted(after, '/')?.1),
-            },
-            // Digits are symbols, since `1system()` is a number and then a call.
-            c if in_word(c) => {
-                let (word, next) =
-                    rest.split_at(rest.find(|c: char| !in_word(c) && !c.is_ascii_digit()).unwrap_or(rest.len()));
-                if matches!(tokens.last(), Some(Token::Symbol('0'..='9' | '.'))) && word.len() > 4 {
-                    return None;
-                }
-                (Some(Token::Word(word)), next)
-            }
-            c => {
-                if c == '(' {
-                    conditions.push(matches!(tokens.last(), Some(Token::Word("if" | "while" | "for"))));
-                }
-                closed_condition = c == ')' && conditions.pop()?;
-                (Some(Token::Symbol(c)), after)
-            }
-        };
-        tokens.extend(token);
-        rest = next;
-    }
-    Some(tokens)
-}
-
-/// The text up to `closer`, and what follows it.
-fn quoted(text: &str, closer: char) -> Option<(&str, &str)> {
-    let (mut chars, mut open_brackets) = (text.char_indices(), 0_usize);
-    loop {
-        match chars.next()? {
-            (_, '\\') => drop(chars.next()?),
-            (_, '\n') => return None,
-            // Some versions end a regular expression at a `/` in brackets, and others do not.
-            (_, c) if c == closer && open_brackets > 0 => return None,
-            (at, c) if c == closer => return Some((text.get(..at)?, text.get(at + 1..)?)),
-            (at, '[') if closer == '/' && (open_brackets == 0 || text.get(at..)?.starts_with("[:")) => {
-                open_brackets += 1;
-                let body = text.get(at + 1..)?;
-                let literal = ["]", "^]"].into_iter().find(|start| body.starts_with(start));
-                chars.by_ref().take(literal.map_or(0, str::len)).for_each(drop);
-            }
-            (_, ']') => open_brackets = open_brackets.saturating_sub(1),
-            _ => {}
-        }
-    }
 }

@@ -1,7 +1,8 @@
 //! Filters on names, which aim a recursive read at the files that they pick.
 
-use super::Job;
+use super::CommandAnalyser;
 use crate::call::Flag;
+use crate::search::Search;
 use crate::table::Role;
 use crate::text::{self, Arg, DEEP, STAR};
 use crate::{AccessKind, expand_braces, path};
@@ -22,7 +23,7 @@ const FILE_TYPES: [(&str, &str); 9] = [
     ("zsh", ".zshrc .zshenv .zprofile"),
 ];
 
-impl Job<'_, '_> {
+impl CommandAnalyser<'_, '_> {
     /// `grep -r --include='*.pem' KEY .` is after `**/*.pem`, as surely as if it had named them.
     pub(super) fn filters(&mut self) {
         let call = self.call;
@@ -44,6 +45,7 @@ impl Job<'_, '_> {
     }
 
     /// The globs that a flag's value comes to.
+    #[inline(never)]
     fn patterns(&self, flag: &Flag, value: &str) -> Vec<String> {
         if value.len() > MAX_PATTERN {
             return vec![text::ANY.into()];
@@ -51,7 +53,7 @@ impl Job<'_, '_> {
         let call = self.call;
         let pattern = match (&*call.program, &*flag.name) {
             ("rg", "-t") => return names_of_type(value),
-            ("rg", "--type-add") => match value.split_once(':') {
+            ("rg", "--type-add") => match value.split_once_byte(b':') {
                 Some((_, glob)) => format!("{{{glob}}}"),
                 None => value.to_owned(),
             },
@@ -73,8 +75,9 @@ impl Job<'_, '_> {
         patterns
     }
 
+    #[inline(never)]
     fn aim(&mut self, roots: &[&str], pattern: &Arg) {
-        let unescaped = pattern.text.replace('\\', "");
+        let unescaped = pattern.text.replace_text("\\", "");
         // `keys/**` picks the folder `keys`.
         let is_name = |segment: &&str| !segment.chars().all(|c| matches!(c, '*' | STAR));
         let mut segments = unescaped.split('/').rev().skip_while(|segment| !is_name(segment));
@@ -86,7 +89,7 @@ impl Job<'_, '_> {
         let first = self.accesses.len();
         for root in roots {
             if !self.walker.is_spent() {
-                self.touch(AccessKind::Read, &pattern.with(&path::join(root, &format!("{DEEP}/{names}"))), false);
+                self.touch(AccessKind::Read, &pattern.with(&path::join(root, &format!("{DEEP}/{names}"))));
             }
         }
         for access in self.accesses.iter_mut().skip(first) {
@@ -102,7 +105,8 @@ fn names_of_type(name: &str) -> Vec<String> {
 
 /// `[pP][eE][mM]` for `pem`. Within a class, the other case is added to it.
 pub(super) fn in_either_case(pattern: &str) -> String {
-    let (mut both, mut class) = (String::new(), None::<String>);
+    let mut both = String::new();
+    let mut class: Option<String> = None;
     for c in pattern.chars() {
         match (c, &mut class) {
             (']', Some(body)) if body.starts_with(['!', '^']) => {
@@ -136,7 +140,7 @@ fn glob_of_regex(regex: &str) -> String {
             '\\' => glob.extend(chars.next().map(|c| if c.is_ascii_alphanumeric() { '?' } else { c })),
             '.' => glob.push('?'),
             '(' => {
-                chars = chars.as_str().trim_start_matches("?:").chars();
+                chars = chars.as_str().trim_start_text("?:").chars();
                 depth += 1;
                 glob.push('{');
             }
@@ -155,5 +159,5 @@ fn glob_of_regex(regex: &str) -> String {
         }
     }
     glob.push_str("*}");
-    glob.replace("*^", "").replace("$*", "").replace("[^", "[!").replace(['^', '$'], "")
+    glob.replace_text("*^", "").replace_text("$*", "").replace_text("[^", "[!").replace(['^', '$'], "")
 }

@@ -1,11 +1,12 @@
 //! `mkdir -p` and `rmdir -p`, which also make or remove the folders on the way.
 
-use super::Job;
+use super::CommandAnalyser;
 use crate::AccessKind::{Delete, Write};
+use crate::path::is_entry;
 use crate::text::{self, Arg};
-use crate::walk::is_entry;
 
-impl Job<'_, '_> {
+impl CommandAnalyser<'_, '_> {
+    #[inline(never)]
     pub(super) fn folders(&mut self) {
         self.by_roles();
         let call = self.call;
@@ -21,7 +22,7 @@ impl Job<'_, '_> {
     pub(super) fn make_parents(&mut self, path: &Arg) {
         for (folder, rest) in parents(&path.text) {
             if rest.split('/').find(|segment| !matches!(*segment, "" | ".")) == Some("..") && !self.walker.is_spent() {
-                self.touch(Write, &path.with(folder), false);
+                self.touch(Write, &path.with(folder));
             }
         }
     }
@@ -29,7 +30,7 @@ impl Job<'_, '_> {
     fn remove_parents(&mut self, path: &Arg) {
         for (folder, _) in parents(&path.text) {
             if !self.walker.is_spent() {
-                self.touch(Delete, &path.with(folder), false);
+                self.touch(Delete, &path.with(folder));
             }
         }
     }

@@ -1,13 +1,15 @@
 //! git's settings, aliases and ways to name a file.
 
-use super::{Job, unknown};
+use super::{CommandAnalyser, unknown};
 use crate::call::Call;
-use crate::command::Breadth;
+use crate::command::{ApprovalBreadth, Depth};
+use crate::search::Search;
 use crate::table::{Kind, Reader, Role, variables};
 use crate::text::{self, Arg, DEEP, START};
 use crate::{AccessKind, Nature, Target};
 
-impl Job<'_, '_> {
+impl CommandAnalyser<'_, '_> {
+    #[inline(never)]
     pub(super) fn git(&mut self) {
         let call = self.call;
         let subcommand = call.operands.iter().find(|operand| operand.is_subcommand);
@@ -16,7 +18,7 @@ impl Job<'_, '_> {
         for flag in call.flags.iter().filter(|flag| flag.words.start < start || name == "clone") {
             match (&*flag.name, &flag.value) {
                 ("-c", Some(setting)) => self.git_setting(setting, start),
-                ("--config-env", Some(setting)) => self.opaque(setting),
+                ("--config-env", Some(setting)) => self.report_opaque(setting),
                 _ => {}
             }
         }
@@ -35,37 +37,51 @@ impl Job<'_, '_> {
         if self.leaf.kind == Kind::Transparent
             && !self.accesses.iter().any(|a| a.target == here && here != Target::Unknown)
         {
-            self.touch_implied(AccessKind::Read, ".", false);
+            self.touch_implied(AccessKind::Read, ".", Depth::Shallow);
         }
     }
 
     /// Given two paths of which one lies outside the repository, `git diff` acts as under `--no-index`.
+    #[inline(never)]
     fn git_diff_outside(&mut self) {
         let paths: Vec<&Arg> = self.call.args().collect();
         let leaves =
             |path: &&Arg| crate::path::is_absolute(&path.text) || path.text.split('/').any(|part| part == "..");
         if paths.len() == 2 && paths.iter().any(leaves) && !self.call.has_role(Role::Recursive) {
-            paths.iter().for_each(|path| self.read(path, true));
+            for path in paths {
+                self.read_to_depth(path, Depth::Recursive);
+            }
         }
     }
 
     /// `+main` forces, `:old` deletes and `HEAD:main` pushes to `main`, with no word that says so.
+    #[inline(never)]
     fn git_refspecs(&mut self, start: usize) {
-        let (mut flags, mut branches) = (Vec::new(), Vec::new());
+        let mut flags = Vec::new();
+        let mut branches = Vec::new();
         for refspec in self.call.args().skip(1) {
             let text = refspec.text.trim_start_matches('+');
-            flags.extend(refspec.text.starts_with('+').then(|| refspec.with("--force")));
-            flags.extend((text.len() > 1 && text.starts_with(':')).then(|| refspec.with("--delete")));
-            let branch = text.rsplit(':').next().unwrap_or(text).trim_start_matches("refs/heads/");
-            branches.extend((!refspec.is(branch)).then(|| refspec.with(branch)));
+            if refspec.text.starts_with('+') {
+                flags.push(refspec.with("--force"));
+            }
+            if text.len() > 1 && text.starts_with(':') {
+                flags.push(refspec.with("--delete"));
+            }
+            let branch = text.rsplit(':').next().unwrap_or(text).trim_start_text("refs/heads/");
+            if !refspec.is(branch) {
+                branches.push(refspec.with(branch));
+            }
         }
-        if let Some((head, tail)) = self.call.words.split_at_checked(start + 1).filter(|_| !branches.is_empty()) {
+        if !branches.is_empty()
+            && let Some((head, tail)) = self.call.words.split_at_checked(start + 1)
+        {
             let (call, _) = Call::read([head, &flags, tail, &branches].concat(), self.walker.programs);
-            self.shape.stands_for.push(call.into());
+            self.invocation.stands_for.push(call.into());
         }
     }
 
     /// Most settings can make git run something, so the file that holds them counts as written.
+    #[inline(never)]
     fn git_config(&mut self) {
         let call = self.call;
         let mut args = call.args();
@@ -79,65 +95,77 @@ impl Job<'_, '_> {
             None if call.has("--system") => "/etc/gitconfig".to_owned(),
             None => ".git/config".to_owned(),
         };
-        self.touch(AccessKind::Write, &key.with(&file), false);
+        self.touch(AccessKind::Write, &key.with(&file));
     }
 
+    #[inline(never)]
     fn git_setting(&mut self, setting: &Arg, start: usize) {
         let call = self.call;
-        let (key, value) = setting.text.split_once('=').unwrap_or((&setting.text, "true"));
+        let (key, value) = setting.text.split_once_byte(b'=').unwrap_or((&setting.text, "true"));
         let key = key.to_ascii_lowercase();
         if text::is_fixed(&key) && variables::is_harmless_setting(&key, value) {
             return;
         }
-        self.raise(Nature::Program);
-        self.shape.breadth = Breadth::Never;
-        self.shape.has_risky_setting = true;
+        self.raise_nature(Nature::Program);
+        self.invocation.breadth = ApprovalBreadth::Never;
+        self.invocation.has_risky_setting = true;
         let shell = value.strip_prefix('!');
         if !text::is_fixed(&key) {
-            self.opaque(setting);
+            self.report_opaque(setting);
         } else if let Some(alias) = key.strip_prefix("alias.") {
             let is_used = call.words.get(start).is_some_and(|word| word.text.eq_ignore_ascii_case(alias));
-            let rest = call.words.get(start + 1..).filter(|_| is_used).unwrap_or_default();
-            let quoted: String = rest.iter().map(|word| format!(" '{}'", word.text.replace('\'', "'\\''"))).collect();
-            let line = shell.map_or_else(|| format!("git {value}{quoted}"), |line| format!("{line}{quoted}"));
-            // An alias may lead to another, whose arguments are then not known here.
-            self.helper(&setting.with(&if is_used { line } else { format!("{line} {}", text::SPILL) }));
+            let mut line = match shell {
+                Some(line) => line.to_owned(),
+                None => format!("git {value}"),
+            };
+            if is_used {
+                for word in call.words_from(start + 1) {
+                    line.push(' ');
+                    line.push_str(&text::single_quoted(&word.text));
+                }
+            } else {
+                // An alias may lead to another, whose arguments are then not known here.
+                line.push(' ');
+                line.push(text::SPILL);
+            }
+            self.run_helper(&setting.with(&line));
         } else if shell.is_some() || variables::is_command_setting(&key) {
-            self.helper(&setting.with(shell.unwrap_or(value)));
+            self.run_helper(&setting.with(shell.unwrap_or(value)));
         } else if key.starts_with("remote.") && (key.ends_with(".push") || key.ends_with(".mirror")) {
             // These can force a push with no flag to show it.
-            self.opaque(setting);
+            self.report_opaque(setting);
         }
     }
 
     /// `HEAD~2`, `src/a.rs`, `HEAD:src/a.rs` or `'*.rs'`. A revision passes for a harmless path.
-    pub(super) fn revision(&mut self, arg: &Arg, recursive: bool) {
+    #[inline(never)]
+    pub(super) fn revision(&mut self, arg: &Arg, depth: Depth) {
         let text = &*arg.text;
         // Under `--no-index`, a colon is part of the name.
         if self.call.has_role(Role::Recursive) {
-            return self.read(arg, true);
+            return self.read_to_depth(arg, Depth::Recursive);
         }
         if [":!", ":^", ":(exclude)"].iter().any(|exclusion| text.starts_with(exclusion)) {
             return;
         }
         if text.starts_with(":(") {
-            return self.touch(AccessKind::Read, &unknown(arg), false);
+            return self.touch(AccessKind::Read, &unknown(arg));
         }
-        let Some((revision, file)) = text.rsplit_once(':') else {
-            return self.read(&pathspec(arg), recursive);
+        let Some((revision, file)) = text.rsplit_once_byte(b':') else {
+            return self.read_to_depth(&pathspec(arg), depth);
         };
         // With no revision before the colon it is a pathspec too, as `:/*.pem` is.
         let file = arg.with(file.trim_start_matches('/'));
         let file = if revision.is_empty() { pathspec(&file) } else { file };
-        let recursive = recursive && revision.is_empty();
-        let file = if file.is("") && recursive { "." } else { &*file.text };
-        self.touch(AccessKind::Read, &arg.with(file), recursive);
+        let depth = if revision.is_empty() { depth } else { Depth::Shallow };
+        let file = if file.is("") && depth == Depth::Recursive { "." } else { &*file.text };
+        self.touch_to_depth(AccessKind::Read, &arg.with(file), depth);
         // Such a path starts at the top of the repository, most likely the call's directory.
         let has_moved = self.state.dirs.iter().any(|dir| dir.strip_prefix(START) != Some(""));
         if has_moved && !file.starts_with("./") && !file.starts_with("../") {
             let first = self.accesses.len();
-            self.touch(AccessKind::Read, &arg.with(&format!("{START}/{file}")), recursive);
-            self.accesses.iter_mut().skip(first).for_each(|access| access.is_alternative = true);
+            self.touch_to_depth(AccessKind::Read, &arg.with(&format!("{START}/{file}")), depth);
+            self.mark_alternatives(first);
         }
     }
 }
@@ -148,6 +176,6 @@ fn pathspec(arg: &Arg) -> Arg {
     if !arg.text.contains(['*', '?', '[']) || !text::has_wildcard(&pattern) {
         return arg.clone();
     }
-    let (dir, name) = pattern.rsplit_once('/').unwrap_or((".", &pattern));
+    let (dir, name) = pattern.rsplit_once_byte(b'/').unwrap_or((".", &pattern));
     arg.with(&format!("{dir}/{DEEP}/{name}"))
 }

@@ -3,8 +3,10 @@
 //! No list of wrappers is complete, but most follow a convention. A guess serves only `run`
 //! patterns that tighten. It adds no access, and what is unknown in it causes no prompt.
 
-use super::Job;
+use super::CommandAnalyser;
+use crate::search::Search;
 use crate::text::{self, Arg};
+use crate::walk::Outcome;
 use crate::{Nature, path};
 
 /// Subcommands after which a command usually follows.
@@ -12,8 +14,9 @@ const VERBS: [&str; 3] = ["exec", "run", "do"];
 /// Such a subcommand, and the command after it, are looked for in this many operands.
 const MAX_LOOKAHEAD: usize = 3;
 
-impl Job<'_, '_> {
+impl CommandAnalyser<'_, '_> {
     /// `anything -- git push` and `anything exec git push` may be `git push`.
+    #[inline(never)]
     pub(super) fn guess_wrapped(&mut self) {
         let call = self.call;
         if let Some(dashes) = call.dashes {
@@ -35,10 +38,10 @@ impl Job<'_, '_> {
 
     /// Some wrappers hand their command to a shell, as in `yarn exec 'git push'`.
     pub(super) fn guess_line(&mut self, start: usize) {
-        if let Some(line) = self.call.words.get(start).filter(|word| word.text.contains(' '))
+        if let Some(line) = self.call.words.get(start).filter(|word| word.text.has_byte(b' '))
             && self.nature > Nature::Transparent
         {
-            self.guess(|job| drop(job.run_line(line, start)));
+            self.guess(|this| this.run_line(line, start));
         }
     }
 
@@ -51,7 +54,7 @@ impl Job<'_, '_> {
 
     /// So is `node_modules/wrangler/bin/wrangler.js deploy`.
     pub(super) fn guess_own_script(&mut self) {
-        if self.call.program.contains('.') {
+        if self.call.program.has_byte(b'.') {
             self.guess_script_at(0);
         }
     }
@@ -60,14 +63,14 @@ impl Job<'_, '_> {
         let Some((script, args)) = self.call.words.get(index..).and_then(<[Arg]>::split_first) else { return };
         if matches!(text::base_name(path::parent(&script.text)), ".bin" | "bin") {
             let name = text::base_name(&script.text);
-            let program = script.with(name.split_once('.').map_or(name, |(stem, _)| stem));
+            let program = script.with(name.split_once_byte(b'.').map_or(name, |(stem, _)| stem));
             self.guess_words([&[program], args].concat(), index);
         }
     }
 
     fn guess_from(&mut self, start: usize) {
         self.guess_line(start);
-        self.guess_words(self.call.words.iter().skip(start).cloned().collect(), start);
+        self.guess_words(self.call.words_from(start).to_vec(), start);
     }
 
     fn guess_words(&mut self, words: Vec<Arg>, start: usize) {
@@ -75,17 +78,19 @@ impl Job<'_, '_> {
         // `test` and `kill` are common names for a task, and only a shell has them as builtins.
         let is_builtin = self.walker.programs.find(&name.text).is_some_and(|found| found.spec.builtin);
         if !is_builtin && !name.text.starts_with('-') {
-            self.guess(|job| drop(job.run_words(words, start)));
+            self.guess(|this| this.run_words(words, start));
         }
     }
 
-    fn guess(&mut self, walk: impl FnOnce(&mut Self)) {
-        let (first, shape) = (self.walker.commands.len(), std::mem::take(&mut self.shape));
+    /// Walks a command, and keeps nothing of it but its calls.
+    fn guess(&mut self, walk: impl FnOnce(&mut Self) -> Outcome) {
+        let first = self.walker.commands.len();
+        let invocation = std::mem::take(&mut self.invocation);
         walk(self);
-        self.shape = shape;
+        self.invocation = invocation;
         for command in self.walker.commands.split_off(first) {
             if command.nature != Nature::Opaque {
-                self.shape.stands_for.extend(command.shape.call.into_iter().chain(command.shape.stands_for));
+                self.invocation.stand_for(command.invocation);
             }
         }
     }

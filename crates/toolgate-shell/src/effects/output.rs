@@ -1,40 +1,51 @@
 //! What a program is known to print, which the next command may take for the names of files.
 
-use super::Job;
-use crate::call::Flag;
+use super::CommandAnalyser;
+use super::roles::FILES;
+use crate::call::{Call, Flag};
+use crate::command::Depth;
 use crate::path;
+use crate::search::Search;
 use crate::table::{Prints, Role};
 use crate::text::{Arg, DEEP, NUMBER, STAR};
-use crate::walk::Content;
+use crate::walk::StreamContent;
 
 /// More extensions than this are not told apart.
 const MAX_EXTENSIONS: usize = 16;
 
-impl Job<'_, '_> {
-    pub(super) fn prints(&mut self, files: &[&Arg], reads_here: bool) -> Content {
+/// Where a program gets what it prints.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Reads {
+    Files,
+    Input,
+}
+
+impl CommandAnalyser<'_, '_> {
+    pub(super) fn prints(&mut self, reads: Reads) -> StreamContent {
         let call = self.call;
         // Where it lists files, flags that only choose among them do no harm.
         let choosing = [Role::Filter, Role::Lists, Role::Recursive, Role::Selects, Role::First];
         let harmless: &[Role] = if call.has_role(Role::Lists) { &choosing } else { &[Role::Filter] };
         if !call.flags.iter().all(|flag| flag.roles.has_any(harmless)) {
-            return Content::Unknown;
+            return StreamContent::Unknown;
         }
-        let filters = files.is_empty() && !reads_here;
+        let filters = reads == Reads::Input;
         match (self.leaf.prints, &self.scope.input) {
-            (Prints::Paths, _) => beneath(files, true, &[""]),
-            _ if call.has_role(Role::Lists) && !filters => self.searched(files),
-            _ if call.has_role(Role::Lists) || !filters => Content::Unknown,
-            (Prints::Input, input) | (Prints::Lines, input @ Content::Lines(_)) => input.clone(),
-            (Prints::Number, _) => Content::Text(NUMBER.to_string().into()),
-            _ => Content::Unknown,
+            (Prints::Paths, _) => beneath(self.call, Depth::Recursive, &[""]),
+            _ if call.has_role(Role::Lists) && !filters => self.searched(),
+            _ if call.has_role(Role::Lists) || !filters => StreamContent::Unknown,
+            (Prints::Input, input) | (Prints::Lines, input @ StreamContent::Lines(_)) => input.clone(),
+            (Prints::Number, _) => StreamContent::Text(String::from(NUMBER).into()),
+            _ => StreamContent::Unknown,
         }
     }
 
     /// The files that a search lists. It passes over the links that it meets, unless told to follow them.
-    fn searched(&mut self, files: &[&Arg]) -> Content {
-        match beneath(files, self.is_recursive(), &self.endings()) {
-            Content::Lines(lines) if self.is_recursive() && self.passes_over_links() => {
-                Content::Lines(self.without_links(lines.to_vec()).into())
+    #[inline(never)]
+    fn searched(&mut self) -> StreamContent {
+        match beneath(self.call, self.depth(), &self.endings()) {
+            StreamContent::Lines(lines) if self.is_recursive() && self.passes_over_links() => {
+                StreamContent::Lines(self.without_links(lines.to_vec()).into())
             }
             content => content,
         }
@@ -43,7 +54,7 @@ impl Job<'_, '_> {
     fn passes_over_links(&self) -> bool {
         // To a pattern, `grep -R` is `grep -r`. Only the word as it was written tells them apart.
         let follows =
-            |word: &Arg| word.text.starts_with("--der") || (word.text.starts_with('-') && word.text.contains('R'));
+            |word: &Arg| word.text.starts_with("--der") || (word.text.starts_with('-') && word.text.has_byte(b'R'));
         match &*self.call.program {
             "grep" => !self.call.tail().iter().any(follows),
             "rg" => !self.call.has("-L"),
@@ -74,11 +85,17 @@ fn extension(flag: &Flag) -> Option<&str> {
     (is_plain && matches!(&*flag.name, "--include" | "-g")).then_some(ending)
 }
 
-/// The paths that a program prints as it goes through `files`.
-fn beneath(files: &[&Arg], recursive: bool, endings: &[&str]) -> Content {
-    let mut roots: Vec<&str> = files.iter().map(|file| &*file.text).collect();
+/// The paths that a program prints as it goes through the files that it is given.
+fn beneath(call: &Call, depth: Depth, endings: &[&str]) -> StreamContent {
+    let recursive = depth == Depth::Recursive;
+    let mut roots: Vec<&str> = Vec::new();
+    for operand in &call.operands {
+        if !operand.is_subcommand && operand.roles.has_any(&FILES) {
+            roots.push(&operand.arg.text);
+        }
+    }
     if roots.iter().any(|root| *root == "-" || root.starts_with(':') || root.contains(['*', '?', '['])) {
-        return Content::Unknown;
+        return StreamContent::Unknown;
     }
     let mut lines: Vec<String> =
         roots.iter().filter(|root| !recursive || **root != ".").map(|&root| root.into()).collect();
@@ -90,5 +107,5 @@ fn beneath(files: &[&Arg], recursive: bool, endings: &[&str]) -> Content {
     for root in roots {
         lines.extend(endings.iter().map(|ending| path::join(root, &format!("{DEEP}/{STAR}{ending}"))));
     }
-    Content::Lines(lines.into())
+    StreamContent::Lines(lines.into())
 }

@@ -3,7 +3,9 @@
 //! Which program that is cannot be proven, since a package may hold any. So what it would do is
 //! folded into the command that names it: a rule that tightens meets it, and none that loosens does.
 
-use super::Job;
+use super::CommandAnalyser;
+use super::wrappers::Machine;
+use crate::search::Search;
 use crate::table::Kind;
 use crate::text::{self, Arg};
 
@@ -45,12 +47,13 @@ fn program_of(package: &str) -> &str {
     let is_major_version = |part: &str| part.strip_prefix('v').is_some_and(text::is_number);
     // `@railway/cli` and `example.test/tool/v2` are named by the part before the last.
     let mut parts =
-        name.rsplit('/').skip_while(|part| name.contains('/') && (*part == "cli" || is_major_version(part)));
+        name.rsplit('/').skip_while(|part| name.has_byte(b'/') && (*part == "cli" || is_major_version(part)));
     parts.next().unwrap_or(name).trim_start_matches('@')
 }
 
-impl Job<'_, '_> {
+impl CommandAnalyser<'_, '_> {
     /// The command from `start` on, with its package's program in place of the package.
+    #[inline(never)]
     pub(super) fn run_package(&mut self, start: usize) {
         let Some((package, args)) = self.call.words.get(start..).and_then(<[Arg]>::split_first) else { return };
         let program = program_of(&package.text);
@@ -61,6 +64,7 @@ impl Job<'_, '_> {
 
     /// pnpm, yarn and bun take a word that is no command of theirs for a script, or else for an
     /// installed program. `go run`, `deno run` and `nix run` take a package.
+    #[inline(never)]
     pub(super) fn package_manager(&mut self) {
         self.by_roles();
         let call = self.call;
@@ -84,7 +88,7 @@ impl Job<'_, '_> {
             let name = program_of(&operand.arg.text);
             // No package manager runs the shell's builtins, and `test` or `kill` is a common name for a script.
             let is_builtin = self.walker.programs.find(name).is_some_and(|found| found.spec.builtin);
-            let is_local = operand.arg.text.starts_with(['.', '/']) || name.contains('.');
+            let is_local = operand.arg.text.starts_with(['.', '/']) || name.has_byte(b'.');
             if !is_builtin && !is_local && !name.is_empty() {
                 self.may_run(operand.arg.with(name), operand.index);
             }
@@ -105,7 +109,7 @@ impl Job<'_, '_> {
 
     /// Judges `program` with the words after the one at `index`.
     fn may_run(&mut self, program: Arg, index: usize) {
-        let mut words = self.call.words.get(index + 1..).unwrap_or_default().to_vec();
+        let mut words = self.call.words_from(index + 1).to_vec();
         // The runner may keep the first `--` for itself, or pass it on.
         let dashes = words.iter().position(|word| word.is("--"));
         words.insert(0, program);
@@ -116,6 +120,6 @@ impl Job<'_, '_> {
             self.run_words(without, index);
         }
         self.run_words(words, index);
-        self.absorb(first, true);
+        self.fold_in(first, Machine::This);
     }
 }

@@ -1,56 +1,69 @@
 //! `sed`, whose scripts can read, write and run things.
 
-use super::{Job, is_scannable, unknown};
+mod script;
+
+use std::borrow::Cow;
+
+use super::{CommandAnalyser, is_scannable, unknown};
+use crate::search::Search;
 use crate::table::Role;
-use crate::text::{self, Arg, NUMBER};
-use crate::{AccessKind, Nature};
+use crate::text::{self, Arg};
+use crate::{AccessKind, Nature, path};
+use script::{Effect, ScriptReader};
 
-enum Effect<'a> {
-    Read(&'a str),
-    Write(&'a str),
-    Run(&'a str),
-}
-
-impl Job<'_, '_> {
+impl CommandAnalyser<'_, '_> {
+    #[inline(never)]
     pub(super) fn sed(&mut self) {
         let call = self.call;
-        let mut scripts: Vec<&Arg> = call.values("-e").collect();
+        let mut operand_script = None;
         let mut operands = call.args();
         if !call.has_role(Role::First) {
             // BSD's `-i` takes its suffix as a separate word.
             let first = operands.next();
             let is_suffix = self.in_place && first.is_some_and(|first| first.is(""));
-            scripts.extend(if is_suffix { operands.next() } else { first });
+            operand_script = if is_suffix { operands.next() } else { first };
         }
-        let texts: Vec<&str> = scripts.iter().map(|script| &*script.text).collect();
-        let text = texts.join("\n");
-        let effects = if is_scannable(&text) { Script { rest: &text }.effects() } else { None };
-        match (scripts.first(), effects) {
-            (Some(script), Some(effects)) => effects.iter().for_each(|effect| self.sed_effect(effect, script)),
-            (Some(script), None) => {
-                self.raise(Nature::Program);
-                if text::is_many(&script.text) {
-                    self.mention(script);
-                }
+        let mut scripts = call.values("-e").chain(operand_script);
+        if let Some(first) = scripts.next() {
+            let mut text = Cow::Borrowed(&*first.text);
+            for script in scripts {
+                text += "\n";
+                text += &*script.text;
             }
-            (None, _) => {}
+            self.sed_script(&text, first);
         }
         self.bsd_script();
         let suffix = call.value("-i").map(|suffix| &*suffix.text);
         for file in operands {
-            self.read(file, false);
+            self.read(file);
             if self.in_place {
-                self.touch(AccessKind::Write, file, false);
+                self.touch(AccessKind::Write, file);
             }
             match suffix {
                 Some(suffix) if suffix.contains(['*', '/', text::STAR]) => {
-                    self.touch(AccessKind::Write, &unknown(file), false)
+                    self.touch(AccessKind::Write, &unknown(file))
                 }
-                Some(suffix) if suffix.len() < 256 => {
-                    self.touch(AccessKind::Write, &file.with(&format!("{}{suffix}", file.text)), false)
+                Some(suffix) if suffix.len() <= path::MAX_NAME => {
+                    self.touch(AccessKind::Write, &file.with(&format!("{}{suffix}", file.text)))
                 }
                 _ => {}
             }
+        }
+    }
+
+    /// `text` is all its scripts together, of which `first` is the first.
+    fn sed_script(&mut self, text: &str, first: &Arg) {
+        if is_scannable(text)
+            && let Some(effects) = (ScriptReader { rest: text }).effects()
+        {
+            for effect in &effects {
+                self.sed_effect(effect, first);
+            }
+            return;
+        }
+        self.raise_nature(Nature::Program);
+        if text::is_many(&first.text) {
+            self.mention(first);
         }
     }
 
@@ -62,10 +75,10 @@ impl Job<'_, '_> {
         let (Some(suffix), Some(script), Some(_)) = (args.next(), args.next(), args.next()) else { return };
         // The name `web/a.js` reads as a `w` command too.
         let is_meant = |file: &str| {
-            !file.starts_with(char::is_alphanumeric) || file.contains("..") || script.text.contains([' ', '\t'])
+            !file.starts_with(char::is_alphanumeric) || file.has_text("..") || script.text.contains([' ', '\t'])
         };
         if is_bare && !suffix.is("") && is_scannable(&script.text) {
-            for effect in (Script { rest: &script.text }).effects().iter().flatten() {
+            for effect in (ScriptReader { rest: &script.text }).effects().iter().flatten() {
                 if matches!(effect, Effect::Write(file) if is_meant(file)) {
                     self.sed_effect(effect, script);
                 }
@@ -75,129 +88,11 @@ impl Job<'_, '_> {
 
     fn sed_effect(&mut self, effect: &Effect<'_>, script: &Arg) {
         match *effect {
-            Effect::Read(file) => self.touch(AccessKind::Read, &script.with(file), false),
-            Effect::Write(file) => self.touch(AccessKind::Write, &script.with(file), false),
+            Effect::Read(file) => self.touch(AccessKind::Read, &script.with(file)),
+            Effect::Write(file) => self.touch(AccessKind::Write, &script.with(file)),
             // With no command of its own, `e` runs the text being edited.
-            Effect::Run("") => self.helper(&unknown(script)),
-            Effect::Run(line) => self.helper(&script.with(line)),
+            Effect::Run("") => self.run_helper(&unknown(script)),
+            Effect::Run(line) => self.run_helper(&script.with(line)),
         }
     }
-}
-
-struct Script<'a> {
-    rest: &'a str,
-}
-
-impl<'a> Script<'a> {
-    /// `None` if the script is not understood.
-    fn effects(mut self) -> Option<Vec<Effect<'a>>> {
-        let mut effects = Vec::new();
-        loop {
-            self.take(|c| c.is_ascii_whitespace() || c == ';');
-            if self.rest.is_empty() {
-                return Some(effects);
-            }
-            self.address()?;
-            match self.next()? {
-                '{' | '}' | '=' | 'd' | 'D' | 'F' | 'g' | 'G' | 'h' | 'H' | 'n' | 'N' | 'p' | 'P' | 'x' | 'z' => {}
-                'l' | 'L' | 'q' | 'Q' => drop(self.take(|c| c == ' ' || c.is_ascii_digit())),
-                '#' => drop(self.line()),
-                ':' | 'b' | 't' | 'T' | 'v' => {
-                    self.take(|c| matches!(c, ' ' | '\t'));
-                    self.take(|c| !c.is_ascii_whitespace() && !matches!(c, ';' | '}' | '#'));
-                    // Versions disagree on whether this begins a comment.
-                    if self.rest.starts_with('#') {
-                        return None;
-                    }
-                }
-                'a' | 'i' | 'c' => self.text(),
-                'r' | 'R' => effects.push(Effect::Read(self.line())),
-                'w' | 'W' => effects.push(Effect::Write(self.line())),
-                'e' => effects.push(Effect::Run(self.line())),
-                command @ ('s' | 'y') => {
-                    let delimiter = self.next()?;
-                    self.delimited(delimiter, command == 's')?;
-                    self.delimited(delimiter, false)?;
-                    if self.take(|c| "gpiImMe \t".contains(c) || is_digit(c)).contains('e') {
-                        effects.push(Effect::Run(""));
-                    }
-                }
-                _ => return None,
-            }
-        }
-    }
-
-    fn next(&mut self) -> Option<char> {
-        let mut chars = self.rest.chars();
-        let c = chars.next()?;
-        self.rest = chars.as_str();
-        Some(c)
-    }
-
-    fn take(&mut self, keep: impl Fn(char) -> bool) -> &'a str {
-        let taken;
-        (taken, self.rest) = self.rest.split_at(self.rest.find(|c| !keep(c)).unwrap_or(self.rest.len()));
-        taken
-    }
-
-    fn line(&mut self) -> &'a str {
-        self.take(|c| c != '\n').trim_start()
-    }
-
-    /// The text of `a`, `i` and `c` runs to a newline that is not escaped.
-    fn text(&mut self) {
-        while let Some(c) = self.next().filter(|&c| c != '\n') {
-            if c == '\\' {
-                self.next();
-            }
-        }
-    }
-
-    fn address(&mut self) -> Option<()> {
-        loop {
-            self.take(|c| is_digit(c) || " \t$,~+!".contains(c));
-            if !self.rest.starts_with(['/', '\\']) {
-                return Some(());
-            }
-            let delimiter = if self.next()? == '/' { '/' } else { self.next()? };
-            self.delimited(delimiter, true)?;
-            self.take(|c| matches!(c, 'I' | 'M'));
-        }
-    }
-
-    fn delimited(&mut self, delimiter: char, is_regex: bool) -> Option<()> {
-        if !delimiter.is_ascii() || matches!(delimiter, '\\' | '\n' | '[' | ']') {
-            return None;
-        }
-        loop {
-            match self.next()? {
-                c if c == delimiter => return Some(()),
-                '\\' => drop(self.next()?),
-                '[' if is_regex => self.bracket()?,
-                _ => {}
-            }
-        }
-    }
-
-    /// A bracket expression hides the delimiter, and a backslash in it is an ordinary character.
-    fn bracket(&mut self) -> Option<()> {
-        for opening in ['^', ']'] {
-            self.rest = self.rest.strip_prefix(opening).unwrap_or(self.rest);
-        }
-        loop {
-            match self.next()? {
-                ']' => return Some(()),
-                '\n' => return None,
-                '[' if self.rest.starts_with([':', '.', '=']) => {
-                    let closer = format!("{}]", self.next()?);
-                    self.rest = self.rest.split_once(&closer)?.1;
-                }
-                _ => {}
-            }
-        }
-    }
-}
-
-fn is_digit(c: char) -> bool {
-    c.is_ascii_digit() || c == NUMBER
 }

@@ -1,46 +1,47 @@
 //! Builtins that set variables.
 
-use super::Job;
+use super::CommandAnalyser;
 use crate::Nature;
+use crate::search::Search;
 use crate::text::{self, ANY, Arg, UNKNOWN};
-use crate::walk::{Content, Fact, Outcome, State};
+use crate::walk::{Export, Namespace, Outcome, ShellState, StreamContent};
 
-impl Job<'_, '_> {
+impl CommandAnalyser<'_, '_> {
+    #[inline(never)]
     pub(super) fn sets_variables(&mut self) {
         let call = self.call;
         let mut after = self.state.clone();
         // A flag that is not in the table may evaluate code: `declare -i`, `-n`, `mapfile -C`.
         let is_unread = call.may_hide_flags || call.flags.iter().any(|flag| !flag.is_known);
-        if let Some(last) = call.words.last().filter(|_| is_unread && &*call.program != "wait") {
-            self.opaque(last);
+        if is_unread
+            && &*call.program != "wait"
+            && let Some(last) = call.words.last()
+        {
+            self.report_opaque(last);
         }
         match &*call.program {
             "read" => return self.read_line(),
-            "let" => call.args().for_each(|arg| self.walker.evaluate(&arg.text, &arg.span, &self.scope, &mut after)),
-            "printf" => {
-                let format = call.args().next().map_or("", |format| &format.text);
-                let mut conversions = format
-                    .split('%')
-                    .skip(1)
-                    .map(|c| c.trim_start_matches(|c: char| !c.is_ascii_alphabetic() && c != '\\' && c != ' '));
-                let assigns = conversions.any(|c| c.trim_start_matches(['l', 'h']).starts_with('n'));
-                let names = call
-                    .args()
-                    .skip(1)
-                    .filter(|name| assigns || (text::has_unknown(format) && crate::syntax::is_name(&name.text)));
-                for name in call.values("-v").chain(names) {
-                    self.store(name, &name.text, ANY, false, &mut after);
+            "let" => {
+                for arg in call.args() {
+                    self.walker.evaluate(&arg.text, &arg.span, &self.scope, &mut after);
                 }
             }
-            "wait" => call.values("-p").for_each(|name| self.store(name, &name.text, ANY, false, &mut after)),
+            "printf" => self.printf(&mut after),
+            "wait" => {
+                for name in call.values("-p") {
+                    self.store_unknown(name, &mut after);
+                }
+            }
             "getopts" => {
-                call.args().skip(1).take(1).for_each(|name| self.store(name, &name.text, ANY, false, &mut after))
+                if let Some(name) = call.args().nth(1) {
+                    self.store_unknown(name, &mut after);
+                }
             }
             "unset" | "mapfile" => {
                 for name in call.args() {
-                    self.store(name, &name.text, ANY, false, &mut after);
+                    self.store_unknown(name, &mut after);
                     if &*call.program == "mapfile" {
-                        self.walker.note(Fact::Array, &name.text, &mut after);
+                        self.walker.declare_unknown(Namespace::Array, &name.text, &mut after);
                     }
                 }
             }
@@ -49,30 +50,56 @@ impl Job<'_, '_> {
         self.outcome = Some(Outcome::of(after));
     }
 
-    fn store(&mut self, word: &Arg, name: &str, value: &str, exports: bool, state: &mut State) {
-        if self.walker.store(name, value, exports, &word.span, &self.scope, state) {
-            self.raise(Nature::Program);
+    /// Both `-v name` and the conversion `%n` set a variable.
+    fn printf(&mut self, after: &mut ShellState) {
+        let call = self.call;
+        for name in call.values("-v") {
+            self.store_unknown(name, after);
+        }
+        let mut args = call.args();
+        let Some(format) = args.next() else { return };
+        let assigns = format.text.split('%').skip(1).any(is_count_conversion);
+        let may_assign = text::has_unknown(&format.text);
+        for name in args {
+            if assigns || (may_assign && crate::syntax::is_name(&name.text)) {
+                self.store_unknown(name, after);
+            }
+        }
+    }
+
+    fn store_unknown(&mut self, name: &Arg, state: &mut ShellState) {
+        self.store(name, &name.text, ANY, Export::AsBefore, state);
+    }
+
+    fn store(&mut self, word: &Arg, name: &str, value: &str, export: Export, state: &mut ShellState) {
+        if self.walker.store(name, value, export, &word.span, &self.scope, state) {
+            self.raise_nature(Nature::Program);
         }
     }
 
     /// `export`, `declare` and their kin.
-    fn declare(&mut self, after: &mut State) {
+    #[inline(never)]
+    fn declare(&mut self, after: &mut ShellState) {
         let call = self.call;
         let exports = &*call.program == "export" || call.has("-x");
+        let export = if exports { Export::Now } else { Export::AsBefore };
         let is_array = call.has("-a") || call.has("-A");
         // With no operand they print every variable.
         if call.operands.is_empty() || call.has("-f") || call.has("-p") {
-            self.raise(Nature::Program);
+            self.raise_nature(Nature::Program);
         }
         for arg in call.args() {
-            let (name, written) = arg.text.split_once('=').map_or((&*arg.text, None), |(n, v)| (n, Some(v)));
+            let (name, written) = match arg.text.split_once_byte(b'=') {
+                Some((name, value)) => (name, Some(value)),
+                None => (&*arg.text, None),
+            };
             let appends = name.ends_with('+');
             let name = name.trim_end_matches('+');
             let is_list = written.is_some_and(|value| value.chars().eq(['(', UNKNOWN, ')']));
             // For an array, a quoted `(...)` is expanded once more.
             let may_expand = |value: &str| value.starts_with(['(', UNKNOWN]);
-            if (is_array || after.has(Fact::Array, name)) && !is_list && written.is_some_and(may_expand) {
-                self.opaque(arg);
+            if (is_array || after.has(Namespace::Array, name)) && !is_list && written.is_some_and(may_expand) {
+                self.report_opaque(arg);
             }
             let value = match written {
                 // Outside a function `local` fails, and leaves the old value.
@@ -81,37 +108,48 @@ impl Job<'_, '_> {
                 None if exports => after.value(name),
                 None => ANY.into(),
             };
-            self.store(arg, name, &value, exports, after);
+            self.store(arg, name, &value, export, after);
             if is_array || is_list {
-                self.walker.note(Fact::Array, name, after);
+                self.walker.declare_unknown(Namespace::Array, name, after);
             }
             if &*call.program == "readonly" || call.has("-r") {
-                self.walker.note(Fact::ReadOnly, name, after);
+                self.walker.declare_unknown(Namespace::ReadOnly, name, after);
             }
         }
     }
 
     /// `find ... | while read -r file` gives the variable one of the paths.
+    #[inline(never)]
     fn read_line(&mut self) {
         let call = self.call;
         let takes_line =
             |name: &str, value: Option<&Arg>| name == "-r" || (name == "-d" && value.is_some_and(|d| d.is("")));
         let is_whole = call.operands.len() == 1 && call.flags.iter().all(|f| takes_line(&f.name, f.value.as_ref()));
         let line = match &self.scope.input {
-            Content::Lines(lines) if is_whole && lines.len() == 1 && !self.state.has(Fact::Variable, "IFS") => {
+            StreamContent::Lines(lines)
+                if is_whole && lines.len() == 1 && !self.state.has(Namespace::Variable, "IFS") =>
+            {
                 lines.first().cloned()
             }
             _ => None,
         };
         let mut failed = self.state.clone();
         for name in call.args().chain(call.values("-a")) {
-            self.store(name, &name.text, ANY, false, &mut failed);
+            self.store_unknown(name, &mut failed);
         }
-        call.values("-a").for_each(|name| self.walker.note(Fact::Array, &name.text, &mut failed));
+        for name in call.values("-a") {
+            self.walker.declare_unknown(Namespace::Array, &name.text, &mut failed);
+        }
         let mut succeeded = failed.clone();
         if let (Some(line), Some(name)) = (line, call.args().next()) {
-            self.store(name, &name.text, &line, false, &mut succeeded);
+            self.store(name, &name.text, &line, Export::AsBefore, &mut succeeded);
         }
-        self.outcome = Some(Outcome { succeeded, failed, output: Content::Unknown });
+        self.outcome = Some(Outcome { succeeded, failed, output: StreamContent::Unknown });
     }
+}
+
+/// Whether what follows a `%` is `n`, after any flags, width and size.
+fn is_count_conversion(text: &str) -> bool {
+    let letters = text.trim_start_matches(|c: char| !c.is_ascii_alphabetic() && c != '\\' && c != ' ');
+    letters.trim_start_matches(['l', 'h']).starts_with('n')
 }

@@ -1,12 +1,17 @@
 //! Words: quotes, escapes and substitutions.
 
-use super::cursor::{ends_word, in_name, is_name};
-use super::{List, Parsed, Parser, Part, Unreadable, Word};
+use super::cursor::{WORD_ENDS, ends_word, in_name, is_name};
+use super::{List, Parsed, Parser, Part, Parts, Quoting, Unreadable, Word};
+use crate::search::ByteSet;
 use crate::text;
 
-fn is_special(byte: u8) -> bool {
-    matches!(byte, b'\\' | b'\'' | b'"' | b'$' | b'`')
-}
+/// What begins a quote, an escape or an expansion.
+pub(super) const SPECIAL: &[u8] = b"\\'\"$`";
+
+static ENDS_PLAIN_TEXT: ByteSet = text::NOT_PLAIN.and(WORD_ENDS).and(SPECIAL);
+static ENDS_BARE_TEXT: ByteSet = ByteSet::of(WORD_ENDS).and(SPECIAL);
+static ENDS_QUOTED_TEXT: ByteSet = ByteSet::of(b"$`\\\"");
+static ENDS_DOCUMENT_TEXT: ByteSet = ByteSet::of(b"$`\\");
 
 /// `name=` or `name+=`, as in `declare name=(a b)`.
 fn opens_value(text: &str) -> bool {
@@ -34,18 +39,27 @@ impl<'a> Parser<'a> {
         self.peek().is_some_and(|byte| !ends_word(byte)) || self.sees_process()
     }
 
+    #[inline]
     fn sees_process(&self) -> bool {
         matches!(self.peek(), Some(b'<' | b'>')) && self.peek_at(1) == Some(b'(')
     }
 
     pub(super) fn word(&mut self) -> Parsed<Word<'a>> {
         let start = self.at;
+        // Most words are nothing but plain text.
+        self.skip_until(&ENDS_PLAIN_TEXT);
+        if self.at > start && matches!(self.peek(), None | Some(b' ' | b'\n' | b';')) {
+            self.count_node()?;
+            let parts = Parts::One([Part::Bare(self.since(start))]);
+            return Ok(Word { parts, span: start..self.at, is_known_plain: true });
+        }
+        self.at = start;
         let parts = self.word_parts()?;
-        if parts.is_empty() { Err(Unreadable) } else { Ok(Word { parts, span: start..self.at }) }
+        if parts.is_empty() { Err(Unreadable) } else { Ok(Word::new(parts, start..self.at)) }
     }
 
-    pub(super) fn word_parts(&mut self) -> Parsed<Vec<Part<'a>>> {
-        let mut parts = Vec::with_capacity(1);
+    pub(super) fn word_parts(&mut self) -> Parsed<Parts<'a>> {
+        let mut parts = Parts::new();
         loop {
             let before_group = match parts.last() {
                 Some(Part::Bare(text)) if self.sees("(") => text.bytes().last(),
@@ -53,17 +67,17 @@ impl<'a> Parser<'a> {
             };
             let part = match before_group {
                 Some(b'?' | b'*' | b'+' | b'@' | b'!') => self.extended_glob()?,
-                Some(b'=') if matches!(parts.as_slice(), [Part::Bare(name)] if opens_value(name)) => self.array()?,
+                Some(b'=') if matches!(&*parts, [Part::Bare(name)] if opens_value(name)) => self.array()?,
                 _ if self.eat("\\\n") => continue,
-                _ if self.sees_word() => self.unquoted_part(ends_word)?,
+                _ if self.sees_word() => self.unquoted_part(&ENDS_BARE_TEXT)?,
                 _ => return Ok(parts),
             };
-            parts.push(part);
+            parts = parts.with(part);
         }
     }
 
-    /// Reads one part, of at least one byte. Bare text runs until `ends`.
-    pub(super) fn unquoted_part(&mut self, ends: fn(u8) -> bool) -> Parsed<Part<'a>> {
+    /// Reads one part, of at least one byte. Bare text runs until one of `ends`.
+    pub(super) fn unquoted_part(&mut self, ends: &ByteSet) -> Parsed<Part<'a>> {
         self.count_node()?;
         if self.sees_process() {
             let reads_pipe = self.take_char() == ">";
@@ -76,16 +90,17 @@ impl<'a> Parser<'a> {
             "\\" if self.eat("\n") => Ok(Part::Bare("")),
             "\\" => Ok(Part::Quoted(self.take_char().into())),
             "'" => {
-                let text = self.take_while(|byte| byte != b'\'');
-                self.expect("'").map(|()| Part::Quoted(text.into()))
+                let text = self.take_until(b'\'');
+                self.expect("'")?;
+                Ok(Part::Quoted(text.into()))
             }
             "\"" => self.quoted_parts(Some(b'"')).map(Part::DoubleQuoted),
-            "`" => self.backquoted(false),
+            "`" => self.backquoted(Quoting::Unquoted),
             "$" if self.eat("'") => self.ansi_quoted(),
             "$" if self.eat("\"") => self.quoted_parts(Some(b'"')).map(Part::DoubleQuoted),
-            "$" => self.dollar(false),
+            "$" => self.dollar(Quoting::Unquoted),
             _ => {
-                self.take_while(|byte| !ends(byte) && !is_special(byte));
+                self.skip_until(ends);
                 Ok(Part::Bare(self.since(start)))
             }
         }
@@ -99,14 +114,15 @@ impl<'a> Parser<'a> {
             let start = self.at;
             parts.push(match self.take_char() {
                 "" => return Err(Unreadable),
-                "$" => self.dollar(true)?,
-                "`" => self.backquoted(closer.is_some())?,
+                "$" => self.dollar(Quoting::Quoted)?,
+                "`" if closer.is_some() => self.backquoted(Quoting::Quoted)?,
+                "`" => self.backquoted(Quoting::Unquoted)?,
                 "\\" if self.eat("\n") => continue,
                 "\\" if matches!(self.peek(), Some(b'$' | b'`' | b'\\')) || self.peek() == closer => {
                     Part::Quoted(self.take_char().into())
                 }
                 _ => {
-                    self.take_while(|b| !matches!(b, b'$' | b'`' | b'\\') && Some(b) != closer);
+                    self.skip_until(if closer.is_some() { &ENDS_QUOTED_TEXT } else { &ENDS_DOCUMENT_TEXT });
                     Part::Quoted(self.since(start).into())
                 }
             });
@@ -116,13 +132,13 @@ impl<'a> Parser<'a> {
     }
 
     /// Reads what follows a `$`.
-    pub(super) fn dollar(&mut self, quoted: bool) -> Parsed<Part<'a>> {
+    pub(super) fn dollar(&mut self, quoting: Quoting) -> Parsed<Part<'a>> {
         if let Some(parts) = self.double_parentheses()? {
             return Ok(Part::Arithmetic(parts));
         }
         let part = match self.peek() {
             Some(b'(') => return self.substitution().map(Part::Substitution),
-            Some(b'{') => return self.parameter(quoted),
+            Some(b'{') => return self.parameter(quoting),
             Some(b'[') => {
                 self.at += 1;
                 self.needs_bash = true;
@@ -132,7 +148,7 @@ impl<'a> Parser<'a> {
                 return Ok(Part::Variable(self.take_char()));
             }
             Some(byte) if in_name(byte) => Part::Variable(self.take_while(in_name)),
-            _ if quoted => Part::Quoted("$".into()),
+            _ if quoting == Quoting::Quoted => Part::Quoted("$".into()),
             _ => Part::Bare("$"),
         };
         // Bash joins continued lines first, so the expansion may go on after the break.
@@ -154,7 +170,7 @@ impl<'a> Parser<'a> {
         if unfinished.is_empty() { Ok(list) } else { Err(Unreadable) }
     }
 
-    pub(super) fn backquoted(&mut self, in_double_quotes: bool) -> Parsed<Part<'a>> {
+    pub(super) fn backquoted(&mut self, quoting: Quoting) -> Parsed<Part<'a>> {
         let mut script = String::new();
         loop {
             script.push_str(self.take_while(|byte| !matches!(byte, b'`' | b'\\')));
@@ -165,7 +181,7 @@ impl<'a> Parser<'a> {
             match self.take_char() {
                 "\n" => {}
                 c @ ("$" | "`" | "\\") => script.push_str(c),
-                "\"" if in_double_quotes => script.push('"'),
+                "\"" if quoting == Quoting::Quoted => script.push('"'),
                 c => script.extend(["\\", c]),
             }
         }
@@ -209,9 +225,9 @@ impl<'a> Parser<'a> {
     }
 
     /// Outside ASCII the meaning of a code depends on the locale.
-    fn character_code(&mut self, radix: u32, most: usize) -> char {
+    fn character_code(&mut self, radix: u32, max_digits: usize) -> char {
         let start = self.at;
-        self.at += self.rest().chars().take(most).take_while(|c| c.is_digit(radix)).count();
+        self.at += self.rest().chars().take(max_digits).take_while(|c| c.is_digit(radix)).count();
         let code = u8::from_str_radix(self.since(start), radix).ok();
         code.filter(u8::is_ascii).map_or(text::UNKNOWN, char::from)
     }
@@ -238,14 +254,15 @@ impl<'a> Parser<'a> {
 
     /// The right side of `=~`, in which `|` and whatever is in parentheses are ordinary text.
     pub(super) fn regex(&mut self) -> Parsed<Word<'a>> {
-        let (start, mut parts) = (self.at, Vec::new());
+        let start = self.at;
+        let mut parts = Vec::new();
         loop {
             if self.sees("(") {
                 self.parenthesised(&mut parts)?;
             } else if self.sees_word() {
-                parts.push(self.unquoted_part(ends_word)?);
+                parts.push(self.unquoted_part(&ENDS_BARE_TEXT)?);
             } else if !self.eat("|") {
-                let word = Word { parts, span: start..self.at };
+                let word = Word::new(Parts::Many(parts), start..self.at);
                 return if self.at == start { Err(Unreadable) } else { Ok(word) };
             }
         }
@@ -258,7 +275,7 @@ impl<'a> Parser<'a> {
             if self.sees("(") {
                 self.parenthesised(parts)?;
             } else {
-                parts.push(self.unquoted_part(ends_word)?);
+                parts.push(self.unquoted_part(&ENDS_BARE_TEXT)?);
             }
         }
         self.ascend();

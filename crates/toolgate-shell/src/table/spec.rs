@@ -6,7 +6,7 @@ use super::entry::{self, Kind, Otherwise, Prints, Program, Reader, Role, Style};
 
 /// See [`Program`] for the meaning of the fields.
 #[derive(Debug, Default)]
-pub(crate) struct Spec {
+pub(crate) struct ProgramSpec {
     pub kind: Kind,
     pub means: Vec<Arc<str>>,
     pub style: Style,
@@ -22,7 +22,7 @@ pub(crate) struct Spec {
     pub reader: Option<Reader>,
     /// Every role that one of its flags has.
     pub flag_roles: Roles,
-    flags: Vec<Flag>,
+    flags: Vec<FlagSpec>,
     /// Each spelling and its place in `flags`, sorted.
     spellings: Vec<(Arc<str>, usize)>,
     synonyms: Vec<Vec<Arc<str>>>,
@@ -33,11 +33,11 @@ pub(crate) struct Spec {
 struct Subcommand {
     name: Arc<str>,
     canonical: Arc<str>,
-    spec: Arc<Spec>,
+    spec: Arc<ProgramSpec>,
 }
 
 #[derive(Debug)]
-pub(crate) struct Flag {
+pub(crate) struct FlagSpec {
     /// Its first spelling, by which the others go.
     pub name: Arc<str>,
     /// All its spellings, separated by spaces.
@@ -69,8 +69,10 @@ impl Roles {
         self.0 & Self::of(role).0 != 0
     }
 
+    /// Inlined, a fixed list of roles becomes one mask.
+    #[inline(always)]
     pub fn has_any(self, roles: &[Role]) -> bool {
-        roles.iter().any(|&role| self.has(role))
+        roles.iter().fold(0, |mask, &role| mask | Self::of(role).0) & self.0 != 0
     }
 
     pub fn and(self, other: Self) -> Self {
@@ -78,9 +80,8 @@ impl Roles {
     }
 }
 
-impl Spec {
+impl ProgramSpec {
     pub fn compile(program: &Program) -> Result<Self, String> {
-        let words = |text: &str| text.split_whitespace().map(Arc::from).collect::<Vec<_>>();
         let mut spec = Self {
             kind: program.kind,
             means: words(&program.means),
@@ -107,15 +108,7 @@ impl Spec {
             }
         }
         for (shorthand, meaning) in &program.shorthands {
-            let place =
-                |spelling: &str| spec.place(spelling).ok_or_else(|| format!("`{spelling}` is not among the flags"));
-            let places = meaning.split_whitespace().map(place).collect::<Result<Vec<_>, _>>()?;
-            let own = place(shorthand)?;
-            let means = places.iter().filter_map(|&at| spec.flags.get(at));
-            let means = means.map(|flag| Arc::clone(&flag.name)).collect();
-            if let Some(flag) = spec.flags.get_mut(own) {
-                flag.means = means;
-            }
+            spec.add_shorthand(shorthand, meaning)?;
         }
         for (key, command) in &program.commands {
             let compiled = Arc::new(Self::compile(command).map_err(|why| format!("`{key}`: {why}"))?);
@@ -123,20 +116,33 @@ impl Spec {
                 if spec.command(name).is_some() {
                     return Err(format!("the subcommand `{name}` is described twice"));
                 }
-                let (name, canonical) = (name.into(), canonical.into());
-                spec.commands.push(Subcommand { name, canonical, spec: Arc::clone(&compiled) });
+                spec.commands.push(Subcommand {
+                    name: name.into(),
+                    canonical: canonical.into(),
+                    spec: Arc::clone(&compiled),
+                });
             }
         }
         Ok(spec)
     }
 
+    fn add_shorthand(&mut self, shorthand: &str, meaning: &str) -> Result<(), String> {
+        let missing = |spelling: &str| format!("`{spelling}` is not among the flags");
+        let mut means = Vec::new();
+        for spelling in meaning.split_whitespace() {
+            let flag = self.flag(spelling).ok_or_else(|| missing(spelling))?;
+            means.push(Arc::clone(&flag.name));
+        }
+        let place = self.place(shorthand).ok_or_else(|| missing(shorthand))?;
+        if let Some(flag) = self.flags.get_mut(place) {
+            flag.means = means;
+        }
+        Ok(())
+    }
+
     /// A flag that is listed under a second role gains that role.
     fn add_flag(&mut self, text: &str, role: Role) -> Result<(), String> {
-        let endings = [("==", Takes::Two), ("=", Takes::One), ("?", Takes::Attached)];
-        let (spellings, takes) = endings
-            .into_iter()
-            .find_map(|(ending, takes)| Some((text.strip_suffix(ending)?, takes)))
-            .unwrap_or((text, Takes::Nothing));
+        let (spellings, takes) = split_ending(text);
         let malformed = |s: &str| !s.starts_with('-') || s.len() < 2 || s.contains(['=', '?']);
         let first = spellings.split_whitespace().next().unwrap_or_default();
         if malformed(first) || spellings.split_whitespace().any(malformed) {
@@ -159,7 +165,7 @@ impl Spec {
                 }
             }
             Some(_) => return Err(format!("`{first}` is listed with and without a value")),
-            None => self.flags.push(Flag {
+            None => self.flags.push(FlagSpec {
                 name: first.into(),
                 spellings: spellings.into(),
                 takes,
@@ -185,12 +191,12 @@ impl Spec {
         Some(self.spellings.get(self.search(spelling).ok()?)?.1)
     }
 
-    pub fn flag(&self, spelling: &str) -> Option<&Flag> {
+    pub fn flag(&self, spelling: &str) -> Option<&FlagSpec> {
         self.flags.get(self.place(spelling)?)
     }
 
     /// The flags that `prefix` abbreviates.
-    pub fn abbreviated(&self, prefix: &str) -> Vec<&Flag> {
+    pub fn abbreviated(&self, prefix: &str) -> Vec<&FlagSpec> {
         let later = self.spellings.iter().skip(self.search(prefix).unwrap_or_else(|at| at));
         let mut places: Vec<usize> = later.take_while(|(s, _)| s.starts_with(prefix)).map(|row| row.1).collect();
         places.dedup();
@@ -201,7 +207,7 @@ impl Spec {
         !self.commands.is_empty()
     }
 
-    pub fn command(&self, name: &str) -> Option<(&Arc<str>, &Spec)> {
+    pub fn command(&self, name: &str) -> Option<(&Arc<str>, &ProgramSpec)> {
         let found = self.commands.iter().find(|command| *command.name == *name)?;
         Some((&found.canonical, &found.spec))
     }
@@ -218,6 +224,24 @@ impl Spec {
     pub fn operand(&self, slot: usize) -> Role {
         self.operands.get(slot).or(self.operands.last()).copied().unwrap_or(Role::Mention)
     }
+}
+
+fn words(text: &str) -> Vec<Arc<str>> {
+    let mut words = Vec::new();
+    for word in text.split_whitespace() {
+        words.push(word.into());
+    }
+    words
+}
+
+/// A flag's spellings, and what the mark after them says that it takes.
+fn split_ending(flag: &str) -> (&str, Takes) {
+    for (ending, takes) in [("==", Takes::Two), ("=", Takes::One), ("?", Takes::Attached)] {
+        if let Some(spellings) = flag.strip_suffix(ending) {
+            return (spellings, takes);
+        }
+    }
+    (flag, Takes::Nothing)
 }
 
 fn only_for_flags(role: Role) -> bool {

@@ -3,28 +3,36 @@
 
 use std::ops::Range;
 
-use super::{Scope, State, Walker};
+use super::{Scope, ShellState, Walker};
+use crate::search::Search;
 use crate::syntax::{self, Part};
 use crate::text::{self, NUMBER};
 
 impl Walker<'_> {
-    pub(super) fn arithmetic(&mut self, parts: &[Part<'_>], span: &Range<usize>, scope: &Scope, state: &mut State) {
+    pub(super) fn arithmetic(
+        &mut self,
+        parts: &[Part<'_>],
+        span: &Range<usize>,
+        scope: &Scope,
+        state: &mut ShellState,
+    ) {
         let expression = self.quoted(parts, span, scope, state);
         self.evaluate(&expression, span, scope, state);
     }
 
-    pub fn evaluate(&mut self, expression: &str, span: &Range<usize>, scope: &Scope, state: &mut State) {
+    pub fn evaluate(&mut self, expression: &str, span: &Range<usize>, scope: &Scope, state: &mut ShellState) {
         if expression.len() > super::MAX_SCANNED {
-            return self.opaque(expression, span, state);
+            return self.report_opaque(expression, span, state);
         }
         let in_token = |c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '#' | NUMBER);
         let is_operator = |c: char| " \t\n+-*/%<>=!&|^~?:,;()[]".contains(c);
         let mut is_safe = expression.chars().all(|c| in_token(c) || is_operator(c));
-        let assigns = expression.contains('=') || expression.contains("++") || expression.contains("--");
+        let assigns = expression.has_byte(b'=') || expression.has_text("++") || expression.has_text("--");
         let is_conditional = expression.contains(['?', '&', '|', '/', '%', '[']);
-        let number = NUMBER.to_string();
+        let number = String::from(NUMBER);
         for clause in expression.split([',', ';']) {
-            let (mut rest, mut assigned) = (clause.trim_start_matches(|c| !in_token(c)), Vec::new());
+            let mut rest = clause.trim_start_matches(|c| !in_token(c));
+            let mut assigned = Vec::new();
             while !rest.is_empty() && is_safe && self.spend(super::ITEM_COST) {
                 let (token, after) = rest.split_at(rest.find(|c| !in_token(c)).unwrap_or(rest.len()));
                 rest = after.trim_start_matches(|c| !in_token(c));
@@ -45,7 +53,7 @@ impl Walker<'_> {
             }
         }
         if !is_safe {
-            self.opaque(&format!("(({expression}))"), span, state);
+            self.report_opaque(&format!("(({expression}))"), span, state);
         }
     }
 }

@@ -3,20 +3,28 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use super::{Content, Fact, ITEM_COST, MAX_SCANNED, Scope, Source, State, Walker, braces};
-use crate::syntax::{self, Parameter, Parser, Part, Word};
+use super::{ITEM_COST, InputSource, MAX_SCANNED, Namespace, Scope, ShellState, StreamContent, Walker, braces};
+use crate::search::Search;
+use crate::syntax::{self, Parameter, Parser, Part, Quoting, Word};
 use crate::text::{self, ANY, Arg, BREAK, CLASS, CLOSE, COMMA, NUMBER, OPEN, PIPE, QUOTES, SPILL, UNKNOWN};
-use crate::{AccessKind, Nature};
 
-/// Builtins whose `name=value` operands are expanded like assignments.
-const DECLARING: [&str; 5] = ["export", "declare", "typeset", "local", "readonly"];
+/// What each part of a word costs, besides its text.
+const PART_COST: usize = 16;
 
 /// Where a word stands, and what it has become so far.
 struct Expansion<'a> {
     text: String,
     span: Range<usize>,
     scope: &'a Scope,
-    state: &'a mut State,
+    state: &'a mut ShellState,
+}
+
+/// Where in a word a `~` names a directory.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Tildes {
+    AtStart,
+    /// After each `=` and `:` too.
+    AsInAssignment,
 }
 
 /// Unquoted text, with its wildcards and braces marked as active.
@@ -31,52 +39,53 @@ pub(crate) fn bare(text: &str) -> impl Iterator<Item = char> {
 
 impl Walker<'_> {
     /// The arguments that words become.
-    pub(super) fn expand(&mut self, words: &[Word<'_>], scope: &Scope, state: &mut State) -> Vec<Arg> {
-        let declares = words.first().and_then(Word::as_bare).is_some_and(|w| DECLARING.contains(&w));
+    pub(super) fn expand(&mut self, words: &[Word<'_>], scope: &Scope, state: &mut ShellState) -> Vec<Arg> {
         let mut args = Vec::with_capacity(words.len());
         for word in words {
-            match word.as_bare() {
-                Some(text) if text::is_plain(text) => {
-                    if self.spend(ITEM_COST + text.len()) {
-                        args.push(Arg::new(text, scope.locate(&word.span)));
-                    }
+            if let Some((text, cost)) = as_it_stands(word) {
+                if self.spend(cost) {
+                    args.push(Arg::new(text, scope.locate(&word.span)));
                 }
-                _ if declares && is_assignment(word) => args.push(self.unsplit(word, scope, state)),
-                _ => self.split(word, scope, state, &mut args),
+            } else if is_assignment(word) && declares(words) {
+                args.push(self.unsplit(word, scope, state));
+            } else {
+                self.split(word, scope, state, &mut args);
             }
         }
         args
     }
 
-    fn split(&mut self, word: &Word<'_>, scope: &Scope, state: &mut State, args: &mut Vec<Arg>) {
+    #[inline(never)]
+    fn split(&mut self, word: &Word<'_>, scope: &Scope, state: &mut ShellState, args: &mut Vec<Arg>) {
         let span = scope.locate(&word.span);
-        let mut to = Expansion { text: String::new(), span: span.clone(), scope, state };
-        match word.parts.as_slice() {
+        let mut to = Expansion { text: String::with_capacity(64), span: span.clone(), scope, state };
+        match &*word.parts {
             // Only alone is a list of paths safe to follow: it may be empty.
-            [Part::Substitution(list)] => match self.list(list, &scope.aside(), to.state.clone()).output {
-                Content::Lines(lines) if !to.state.has(Fact::Variable, "IFS") => {
-                    lines.iter().for_each(|line| to.unquoted(&format!("{line} ")));
+            [Part::Substitution(list)] => match self.list(list, &scope.for_side_command(), to.state.clone()).output {
+                StreamContent::Lines(lines) if !to.state.has(Namespace::Variable, "IFS") => {
+                    for line in lines.iter() {
+                        to.unquoted(&format!("{line} "));
+                    }
                 }
                 output => to.unquoted(&captured(&output)),
             },
-            parts => self.parts(parts, false, is_assignment(word), &mut to),
+            parts if is_assignment(word) => self.parts(parts, Quoting::Unquoted, Tildes::AsInAssignment, &mut to),
+            parts => self.parts(parts, Quoting::Unquoted, Tildes::AtStart, &mut to),
         }
         let Expansion { text, state, .. } = to;
-        let alternatives = if text.contains(OPEN) { braces::expand(&text) } else { Some(vec![text]) };
+        let alternatives = if text::has_mark(&text, OPEN) { braces::expand(&text) } else { Some(vec![text]) };
         let Some(alternatives) = alternatives.filter(|all| all.len() == 1 || !braces_rebuild(word)) else {
-            self.opaque("{…}", &span, state);
-            return args.push(Arg::new(&SPILL.to_string(), span));
+            self.report_opaque("{…}", &span, state);
+            return args.push(Arg::new(&String::from(SPILL), span));
         };
-        let globs_differ = state.has(Fact::Setting, "globs") || state.has(Fact::Variable, "GLOBIGNORE");
+        let globs_differ = state.has(Namespace::Setting, "globs") || state.has(Namespace::Variable, "GLOBIGNORE");
         let is_expanded = alternatives.len() > 1;
         for field in alternatives.iter().flat_map(|text| text.split(BREAK)).filter(|f| !f.is_empty()) {
-            let mut field = match field.strip_prefix('~').filter(|_| is_expanded) {
-                Some(rest) if rest.is_empty() || rest.starts_with('/') => state.value("HOME") + rest,
-                Some(_) => ANY.into(),
-                None => field.to_owned(),
+            let mut field = match field.strip_prefix('~') {
+                Some(rest) if is_expanded => braces::restore(&after_tilde(rest, state)),
+                _ => braces::restore(field),
             };
-            field = braces::restore(&field);
-            if field.contains(CLASS) {
+            if text::has_mark(&field, CLASS) {
                 field = text::settle_classes(&field);
             }
             if globs_differ && text::has_wildcard(&field) {
@@ -89,9 +98,9 @@ impl Walker<'_> {
     }
 
     /// A word where the shell neither splits nor globs, as in an assignment.
-    pub(super) fn unsplit(&mut self, word: &Word<'_>, scope: &Scope, state: &mut State) -> Arg {
+    pub(super) fn unsplit(&mut self, word: &Word<'_>, scope: &Scope, state: &mut ShellState) -> Arg {
         let mut to = Expansion { text: String::new(), span: scope.locate(&word.span), scope, state };
-        self.parts(&word.parts, true, true, &mut to);
+        self.parts(&word.parts, Quoting::Quoted, Tildes::AsInAssignment, &mut to);
         to.text.retain(|c| c != QUOTES);
         Arg::new(&to.text.replace(SPILL, ANY), to.span)
     }
@@ -102,10 +111,12 @@ impl Walker<'_> {
         parts: &[Part<'_>],
         span: &Range<usize>,
         scope: &Scope,
-        state: &mut State,
+        state: &mut ShellState,
     ) -> String {
         let mut to = Expansion { text: String::new(), span: span.clone(), scope, state };
-        parts.iter().for_each(|part| self.part(part, true, &mut to));
+        for part in parts {
+            self.part(part, Quoting::Quoted, &mut to);
+        }
         to.text.retain(|c| c != QUOTES);
         to.text
     }
@@ -116,42 +127,44 @@ impl Walker<'_> {
         expands: bool,
         span: &Range<usize>,
         scope: &Scope,
-        state: &mut State,
+        state: &mut ShellState,
     ) -> Rc<str> {
         if !self.spend(body.len()) {
             return ANY.into();
         }
-        if !expands || !body.contains(['$', '`', '\\']) {
+        if !expands || !(body.has_byte(b'$') || body.has_byte(b'`') || body.has_byte(b'\\')) {
             return body.into();
         }
         let mut parser = Parser::new(body, self.depth, self.nodes_left);
         let parts = parser.document();
         self.nodes_left = parser.nodes_left;
         let Ok(parts) = parts else {
-            self.opaque(body, span, state);
+            self.report_opaque(body, span, state);
             return ANY.into();
         };
         self.quoted(&parts, span, &Scope { span: Some(span.clone()), ..scope.clone() }, state).into()
     }
 
-    fn parts(&mut self, parts: &[Part<'_>], quoted: bool, assigns: bool, to: &mut Expansion<'_>) {
+    fn parts(&mut self, parts: &[Part<'_>], quoting: Quoting, tildes: Tildes, to: &mut Expansion<'_>) {
+        let quoted = quoting == Quoting::Quoted;
         for (index, part) in parts.iter().enumerate() {
             let Part::Bare(text) = part else {
-                self.part(part, quoted, to);
+                self.part(part, quoting, to);
                 continue;
             };
             if !self.spend(text.len()) || (!quoted && text.len() > MAX_SCANNED) {
                 return to.text.push(SPILL);
             }
-            // A tilde counts at the start of a word, and in an assignment after `=` or `:`.
-            let mut pieces = text.split_inclusive(|c| assigns && matches!(c, '=' | ':')).peekable();
+            let mut pieces =
+                text.split_inclusive(|c| tildes == Tildes::AsInAssignment && matches!(c, '=' | ':')).peekable();
             let mut may_be_tilde = index == 0;
             while let Some(mut piece) = pieces.next() {
                 let is_whole = pieces.peek().is_some() || index + 1 == parts.len();
-                if let Some(rest) = piece.strip_prefix('~').filter(|_| may_be_tilde)
-                    && let Some(end) = rest.find(['/', ':']).or(is_whole.then_some(rest.len()))
+                if may_be_tilde
+                    && let Some(rest) = piece.strip_prefix('~')
+                    && (is_whole || rest.contains(['/', ':']))
                 {
-                    let (user, after) = rest.split_at(end);
+                    let (user, after) = rest.split_at(rest.find(['/', ':']).unwrap_or(rest.len()));
                     let variable = match user {
                         "" => "HOME",
                         "+" => "PWD",
@@ -170,26 +183,33 @@ impl Walker<'_> {
         }
     }
 
-    fn part(&mut self, part: &Part<'_>, quoted: bool, to: &mut Expansion<'_>) {
+    fn part(&mut self, part: &Part<'_>, quoting: Quoting, to: &mut Expansion<'_>) {
+        let quoted = quoting == Quoting::Quoted;
         let value = match part {
             Part::Bare(text) => return self.literal(text, to),
             Part::Quoted(text) => return self.literal(text, to),
             Part::DoubleQuoted(parts) => {
                 to.text.push(QUOTES);
-                return parts.iter().for_each(|part| self.part(part, true, to));
+                for part in parts {
+                    self.part(part, Quoting::Quoted, to);
+                }
+                return;
             }
             Part::Variable("@") => SPILL.into(),
             Part::Variable(name) => to.state.value(name),
             Part::Parameter(parameter) => self.parameter(parameter, to).into(),
-            Part::Substitution(list) => captured(&self.list(list, &to.scope.aside(), to.state.clone()).output),
+            Part::Substitution(list) => {
+                captured(&self.list(list, &to.scope.for_side_command(), to.state.clone()).output)
+            }
             Part::Backquoted(script) => {
                 let script = Arg::new(script, to.span.clone());
-                captured(&self.script(&script, &to.scope.aside(), to.state.clone()).output)
+                captured(&self.script(&script, &to.scope.for_side_command(), to.state.clone()).output)
             }
             Part::Process { list, reads_pipe } => {
-                let mut scope = to.scope.aside();
+                let mut scope = to.scope.for_side_command();
                 if *reads_pipe {
-                    (scope.source, scope.input) = (Source::Pipe, Content::Unknown);
+                    scope.source = InputSource::Pipe;
+                    scope.input = StreamContent::Unknown;
                 }
                 self.list(list, &scope, to.state.clone());
                 return to.text.push(PIPE);
@@ -206,12 +226,12 @@ impl Walker<'_> {
                 self.quoted(parts, &to.span, to.scope, to.state);
                 // Bash refuses these by default, and zsh reads qualifiers that can run code.
                 if !quoted {
-                    self.opaque("(…)", &to.span, to.state);
+                    self.report_opaque("(…)", &to.span, to.state);
                 }
                 SPILL.into()
             }
         };
-        if !self.spend(16 + value.len()) {
+        if !self.spend(PART_COST + value.len()) {
             to.text.push(SPILL);
         } else if quoted {
             to.text.push_str(&value);
@@ -221,7 +241,7 @@ impl Walker<'_> {
     }
 
     fn literal(&mut self, text: &str, to: &mut Expansion<'_>) {
-        if self.spend(16 + text.len()) {
+        if self.spend(PART_COST + text.len()) {
             to.text.push(QUOTES);
             to.text.push_str(text);
         }
@@ -239,7 +259,7 @@ impl Walker<'_> {
         }
         *to.state = state.merge(to.state);
         if parameter.evaluates {
-            self.opaque(&format!("${{…{}…}}", parameter.name), &to.span, to.state);
+            self.report_opaque(&format!("${{…{}…}}", parameter.name), &to.span, to.state);
         }
         match parameter {
             Parameter { is_length: true, .. } => NUMBER,
@@ -258,37 +278,12 @@ impl Walker<'_> {
             }
         }
     }
-
-    /// `[[ ... ]]`
-    pub(super) fn test(&mut self, words: &[Word<'_>], span: &Range<usize>, scope: &Scope, state: &mut State) {
-        let args: Vec<Arg> = words.iter().map(|word| self.unsplit(word, scope, state)).collect();
-        let mut accesses = Vec::new();
-        for (index, word) in words.iter().enumerate() {
-            let (Some(operator), Some(right)) = (word.as_bare(), args.get(index + 1)) else {
-                continue;
-            };
-            if matches!(operator, "-eq" | "-ne" | "-lt" | "-le" | "-gt" | "-ge") {
-                for side in args.iter().skip(index.saturating_sub(1)).step_by(2).take(2) {
-                    self.evaluate(&side.text, span, scope, state);
-                }
-            } else if operator == "-v" && !syntax::is_name(&right.text) {
-                self.opaque(&right.text, span, state);
-            } else if crate::effects::tests_file(operator) {
-                accesses.extend(self.accesses(AccessKind::Read, right, false, &state.dirs));
-            }
-        }
-        let shown = text::display(["[["].into_iter().chain(args.iter().map(|a| &*a.text)).chain(["]]"]));
-        let place = self.report(shown, span.clone(), Nature::Transparent, state);
-        if let Some(command) = self.commands.get_mut(place) {
-            command.accesses = accesses;
-        }
-    }
 }
 
 impl Expansion<'_> {
     /// Adds a value that the shell goes on to split and glob.
     fn unquoted(&mut self, value: &str) {
-        if value.len() > MAX_SCANNED || self.state.has(Fact::Variable, "IFS") {
+        if value.len() > MAX_SCANNED || self.state.has(Namespace::Variable, "IFS") {
             return self.text.push(SPILL);
         }
         self.text.extend(value.chars().map(|c| match c {
@@ -299,17 +294,40 @@ impl Expansion<'_> {
     }
 }
 
+/// The text of a word that expansion leaves as it is, and what expanding it costs.
+fn as_it_stands<'a>(word: &'a Word<'_>) -> Option<(&'a str, usize)> {
+    if let Some(text) = word.as_plain() {
+        return Some((text, ITEM_COST + text.len()));
+    }
+    if let Some(text) = word.as_quoted()
+        && !text::has_marks(text)
+    {
+        return Some((text, ITEM_COST + PART_COST + text.len()));
+    }
+    None
+}
+
+/// Whether the command is a builtin whose `name=value` operands are expanded like assignments.
+fn declares(words: &[Word<'_>]) -> bool {
+    matches!(words.first().and_then(Word::as_bare), Some("export" | "declare" | "typeset" | "local" | "readonly"))
+}
+
+/// What `~` and `rest` come to, when braces have put them at the start of a word.
+fn after_tilde(rest: &str, state: &ShellState) -> String {
+    if rest.is_empty() || rest.starts_with('/') { state.value("HOME") + rest } else { ANY.into() }
+}
+
 /// The value of a command substitution.
-fn captured(output: &Content) -> String {
+fn captured(output: &StreamContent) -> String {
     match output {
-        Content::Text(text) => text.trim_end_matches('\n').to_owned(),
-        Content::Lines(_) | Content::Unknown => ANY.into(),
+        StreamContent::Text(text) => text.trim_end_matches('\n').to_owned(),
+        StreamContent::Lines(_) | StreamContent::Unknown => ANY.into(),
     }
 }
 
 fn is_assignment(word: &Word<'_>) -> bool {
     let Some(Part::Bare(text)) = word.parts.first() else { return false };
-    text.split_once('=').is_some_and(|(name, _)| syntax::is_name(name.trim_end_matches('+')))
+    text.split_once_byte(b'=').is_some_and(|(name, _)| syntax::is_name(name.trim_end_matches('+')))
 }
 
 fn may_be_list(part: &Part<'_>) -> bool {

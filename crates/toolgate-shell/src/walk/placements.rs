@@ -5,7 +5,10 @@
 //! its last name alone, since its folder can be spelled in many ways.
 
 use super::{ITEM_COST, Walker};
-use crate::text::{self, DEEP, HOME, START};
+use crate::glob::{Case, Comparison};
+use crate::path::is_entry;
+use crate::search::Search;
+use crate::text::{self, DEEP, START};
 use crate::{Access, AccessKind, Glob, Target, path};
 
 /// A path that leads back to more places than this is unknown.
@@ -14,7 +17,7 @@ const MAX_TRAILS: usize = 128;
 const MAX_SEGMENTS: usize = 32;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Placed {
+pub(crate) enum PlacementKind {
     /// A new symbolic link to the source.
     Link,
     /// The source itself or a copy, with any symbolic links that it holds.
@@ -23,7 +26,7 @@ pub(crate) enum Placed {
 
 #[derive(PartialEq)]
 pub(crate) struct Placement {
-    pub placed: Placed,
+    pub kind: PlacementKind,
     /// The last segments of where it now is.
     pub names: Vec<String>,
     /// An absolute path.
@@ -46,7 +49,7 @@ struct Trail {
     path: String,
     /// The placements that led to it. Each counts once, or `ln -s ../a a` would never end.
     used: Vec<usize>,
-    /// Whether one of them is a [`Placed::Tree`].
+    /// Whether one of them is a [`PlacementKind::Tree`].
     was_moved: bool,
 }
 
@@ -58,10 +61,13 @@ impl Walker<'_> {
     }
 
     /// The access to the absolute `path`, and those that it may turn out to be.
+    #[inline(never)]
     pub(super) fn after_placements(&mut self, mut access: Access, path: String) -> Vec<Access> {
         // Removing a link leaves its target alone, so only the way to it counts.
-        let (folder, name) = match path.rsplit_once('/') {
-            Some((folder, name)) if access.kind == AccessKind::Delete && is_entry(name) && !folder.contains(DEEP) => {
+        let (folder, name) = match path.rsplit_once_byte(b'/') {
+            Some((folder, name))
+                if access.kind == AccessKind::Delete && is_entry(name) && !text::has_mark(folder, DEEP) =>
+            {
                 (folder, format!("/{name}"))
             }
             _ => (path.as_str(), String::new()),
@@ -70,18 +76,24 @@ impl Walker<'_> {
         if !self.spend(origins.linked.iter().chain(&origins.moved).map(|path| ITEM_COST + path.len()).sum()) {
             origins = Origins::unknown();
         }
-        let target = |path: &str| path::target(&START.to_string(), path);
+        let target = |path: &str| path::target(&String::from(START), path);
         let linked = origins.linked.iter().map(|folder| target(&format!("{folder}{name}")));
-        let others = linked.chain(origins.is_unknown.then_some(Target::Unknown));
-        let others: Vec<Access> =
-            others.map(|target| Access { target, is_alternative: true, may_be_link: true, ..access.clone() }).collect();
-        for moved in origins.moved.iter().filter(|moved| access.may_be_link || !moved.contains(DEEP)) {
+        let mut targets: Vec<Target> = linked.collect();
+        if origins.is_unknown {
+            targets.push(Target::Unknown);
+        }
+        let mut accesses = Vec::new();
+        for target in targets {
+            accesses.push(Access { target, is_alternative: true, may_be_link: true, ..access.clone() });
+        }
+        for moved in origins.moved.iter().filter(|moved| access.may_be_link || !text::has_mark(moved, DEEP)) {
             let moved = target(moved);
             if !access.moved_from.contains(&moved) {
                 access.moved_from.push(moved);
             }
         }
-        [vec![access], others].concat()
+        accesses.insert(0, access);
+        accesses
     }
 
     fn origins(&mut self, path: String) -> Origins {
@@ -105,8 +117,8 @@ impl Walker<'_> {
                         return Origins::unknown();
                     }
                     // A relative link means something else once it has been moved.
-                    origins.is_unknown |= trail.was_moved && placement.placed == Placed::Link;
-                    let was_moved = trail.was_moved || placement.placed == Placed::Tree;
+                    origins.is_unknown |= trail.was_moved && placement.kind == PlacementKind::Link;
+                    let was_moved = trail.was_moved || placement.kind == PlacementKind::Tree;
                     let steps = steps_from(source, rest);
                     let path = steps.last().cloned().unwrap_or_default();
                     let onward = Trail { path, used: [&trail.used[..], &[index]].concat(), was_moved };
@@ -165,11 +177,11 @@ impl Placement {
             }
             let (Some(&last), Some(name)) = (window.last(), self.names.last()) else { continue };
             // A walk goes on below a folder, but does not follow a link.
-            let skipped = match (last.contains(DEEP), self.placed) {
-                (true, Placed::Link) => continue,
-                (true, Placed::Tree) => window.len() - 1,
-                (false, _) => window.len(),
-            };
+            let is_walk = text::has_mark(last, DEEP);
+            if is_walk && self.kind == PlacementKind::Link {
+                continue;
+            }
+            let skipped = if is_walk { window.len() - 1 } else { window.len() };
             // After `mv a/* .`, `b` is `a/b`.
             let keeps_name = text::has_wildcard(name) && name == text::base_name(&self.source) && text::is_fixed(last);
             let source =
@@ -180,11 +192,6 @@ impl Placement {
     }
 }
 
-/// Whether a segment names an entry of a folder, rather than a root or a step up.
-pub(crate) fn is_entry(segment: &str) -> bool {
-    !matches!(segment, "" | "." | "..") && !segment.starts_with([HOME, START])
-}
-
 fn may_be_same(segment: &str, name: &str) -> bool {
     if !is_entry(segment) {
         return false;
@@ -193,7 +200,7 @@ fn may_be_same(segment: &str, name: &str) -> bool {
         return segment.eq_ignore_ascii_case(name);
     }
     match (Glob::parse(&text::to_glob(segment)), Glob::parse(&text::to_glob(name))) {
-        (Ok(segment), Ok(name)) => segment.overlaps(&name, true, true),
+        (Ok(segment), Ok(name)) => segment.overlaps_under(&name, Comparison { dots: true, case: Case::Insensitive }),
         _ => true,
     }
 }

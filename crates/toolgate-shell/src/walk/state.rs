@@ -2,9 +2,9 @@
 
 use std::rc::Rc;
 
-use crate::path;
 use crate::table::variables;
 use crate::text::{self, ANY, HOME, NUMBER, START};
+use crate::{Target, path};
 
 /// With more possible directories than this, the directory is unknown.
 const MAX_DIRS: usize = 8;
@@ -13,27 +13,40 @@ const MAX_DIR_DEPTH: usize = 32;
 /// A longer value is unknown, which keeps comparing states cheap.
 const MAX_VALUE: usize = 4096;
 
+/// The directories that the shell may be in.
+pub(crate) type Dirs = Rc<[Rc<str>]>;
+
+thread_local! {
+    /// Shared, so that a line which changes nothing allocates nothing for its state.
+    static AT_START: ShellState = ShellState {
+        dirs: Rc::new([String::from(START).into()]),
+        bindings: Rc::default(),
+        is_reachable: true,
+    };
+    static UNKNOWN_VALUE: Rc<str> = ANY.into();
+}
+
+/// A name that the line may have set. Its value is unknown unless all paths agree on it.
 #[derive(Clone, PartialEq)]
-struct Entry {
-    fact: Fact,
+struct Binding {
+    namespace: Namespace,
     name: Rc<str>,
     value: Rc<str>,
 }
 
 /// Cheap to clone, since every branch of a line has its own.
 #[derive(Clone, PartialEq)]
-pub(crate) struct State {
-    /// Each directory that the shell may be in.
-    pub dirs: Rc<[String]>,
-    /// Sorted by fact and name. Whoever adds one pays for [`Self::weight`], which keeps the list short.
-    facts: Rc<Vec<Entry>>,
+pub(crate) struct ShellState {
+    pub dirs: Dirs,
+    /// Sorted by namespace and name. Whoever adds one pays for [`Self::weight`], which keeps the list short.
+    bindings: Rc<Vec<Binding>>,
     /// False after `exit`. What follows is still judged, but does not count where branches meet.
     pub is_reachable: bool,
 }
 
-/// A fact that is present may hold. Its value is unknown unless all paths agree on it.
+/// What kind of thing a name stands for.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Fact {
+pub(crate) enum Namespace {
     Variable,
     /// A variable that is not harmless and that later programs may see.
     Exported,
@@ -45,52 +58,54 @@ pub(crate) enum Fact {
     Setting,
 }
 
-impl State {
+impl ShellState {
     pub fn new() -> Self {
-        Self { dirs: Rc::new([START.into()]), facts: Rc::default(), is_reachable: true }
+        AT_START.with(Self::clone)
     }
 
-    fn search(&self, fact: Fact, name: &str) -> Result<usize, usize> {
-        self.facts.binary_search_by(|entry| (entry.fact, &*entry.name).cmp(&(fact, name)))
+    fn search(&self, namespace: Namespace, name: &str) -> Result<usize, usize> {
+        self.bindings.binary_search_by(|binding| (binding.namespace, &*binding.name).cmp(&(namespace, name)))
     }
 
-    pub fn get(&self, fact: Fact, name: &str) -> Option<&str> {
-        Some(&self.facts.get(self.search(fact, name).ok()?)?.value)
+    pub fn get(&self, namespace: Namespace, name: &str) -> Option<&str> {
+        Some(&self.bindings.get(self.search(namespace, name).ok()?)?.value)
     }
 
-    pub fn has(&self, fact: Fact, name: &str) -> bool {
-        self.get(fact, name).is_some()
+    #[inline]
+    pub fn has(&self, namespace: Namespace, name: &str) -> bool {
+        !self.bindings.is_empty() && self.search(namespace, name).is_ok()
     }
 
-    pub fn set(&mut self, fact: Fact, name: &str, value: &str) {
+    pub fn set(&mut self, namespace: Namespace, name: &str, value: &str) {
         let value = if value.len() > MAX_VALUE { ANY } else { value }.into();
-        let (place, facts) = (self.search(fact, name), Rc::make_mut(&mut self.facts));
-        match place.ok().and_then(|at| facts.get_mut(at)) {
-            Some(entry) => entry.value = value,
-            None => facts.insert(place.unwrap_or_else(|at| at), Entry { fact, name: name.into(), value }),
+        let place = self.search(namespace, name);
+        let bindings = Rc::make_mut(&mut self.bindings);
+        match place.ok().and_then(|at| bindings.get_mut(at)) {
+            Some(binding) => binding.value = value,
+            None => bindings.insert(place.unwrap_or_else(|at| at), Binding { namespace, name: name.into(), value }),
         }
     }
 
-    pub fn set_unknown(&mut self, fact: Fact, name: &str) {
-        self.set(fact, name, ANY);
+    pub fn set_unknown(&mut self, namespace: Namespace, name: &str) {
+        self.set(namespace, name, ANY);
     }
 
     /// Roughly the cost of copying or comparing it.
     pub fn weight(&self) -> usize {
-        self.facts.iter().map(|entry| 16 + (entry.name.len() + entry.value.len()) / 16).sum()
+        self.bindings.iter().map(|binding| 16 + (binding.name.len() + binding.value.len()) / 16).sum()
     }
 
     pub fn exported(&self) -> impl Iterator<Item = (&str, &str)> {
-        let exported = self.facts.iter().filter(|entry| entry.fact == Fact::Exported);
-        exported.map(|entry| (&*entry.name, &*entry.value))
+        let exported = self.bindings.iter().filter(|binding| binding.namespace == Namespace::Exported);
+        exported.map(|binding| (&*binding.name, &*binding.value))
     }
 
     /// What `$name` gives.
     pub fn value(&self, name: &str) -> String {
-        match (self.get(Fact::Variable, name), name, &*self.dirs) {
+        match (self.get(Namespace::Variable, name), name, &*self.dirs) {
             (Some(value), ..) => value.to_owned(),
             (None, "HOME", _) => HOME.into(),
-            (None, "PWD", [dir]) => dir.clone(),
+            (None, "PWD", [dir]) => String::from(&**dir),
             _ if variables::is_numeric(name) => NUMBER.into(),
             _ => ANY.into(),
         }
@@ -100,34 +115,62 @@ impl State {
     /// Linux opens that file anew, so a write to `/dev/stdin` changes it.
     pub fn may_reopen(&self, path: &str) -> bool {
         match path.strip_prefix("/dev/") {
-            Some("stdout" | "stderr" | "fd/1" | "fd/2") => self.has(Fact::Setting, "outputs"),
+            Some("stdout" | "stderr" | "fd/1" | "fd/2") => self.has(Namespace::Setting, "outputs"),
             Some(_) => path::is_input(path),
             None => false,
         }
     }
 
+    pub fn dirs_as_targets(&self) -> Vec<Target> {
+        let mut targets = Vec::with_capacity(self.dirs.len());
+        for dir in self.dirs.iter() {
+            targets.push(path::target(dir, "."));
+        }
+        targets
+    }
+
     /// Moves to `path` from each directory that it may be in.
     pub fn change_dir(&mut self, path: &str, join: fn(&str, &str) -> String) {
-        let dirs = self.dirs.iter().map(|dir| join(dir, path));
-        let known = |dir: &String| {
-            text::is_fixed(dir) && dir.len() <= path::MAX_PATH && dir.matches('/').count() <= MAX_DIR_DEPTH
-        };
-        self.dirs = distinct(&mut dirs.map(|dir| if known(&dir) { dir } else { ANY.into() }));
+        if let [only] = &*self.dirs {
+            self.dirs = Rc::new([as_dir(&join(only, path))]);
+            return;
+        }
+        let mut dirs = Vec::new();
+        for dir in self.dirs.iter() {
+            add_dir(&mut dirs, as_dir(&join(dir, path)));
+        }
+        self.dirs = dirs.into();
     }
 
     /// The directory may also be any other.
     pub fn doubt_dir(&mut self) {
-        self.dirs = distinct(&mut self.dirs.iter().cloned().chain([ANY.into()]));
+        self.add_dirs(&[unknown()]);
+    }
+
+    fn add_dirs(&mut self, more: &[Rc<str>]) {
+        let mut dirs = Vec::with_capacity(self.dirs.len() + more.len());
+        for dir in self.dirs.iter().chain(more) {
+            add_dir(&mut dirs, Rc::clone(dir));
+        }
+        self.dirs = dirs.into();
     }
 
     /// After code that cannot be followed, and in another process, no value is certain.
+    pub fn forget_all(&mut self) {
+        self.forget(|_| true);
+    }
+
+    /// Makes unknown the variables and settings whose names `which` picks.
     pub fn forget(&mut self, which: fn(&str) -> bool) {
-        if self.facts.is_empty() {
+        let is_picked = |binding: &Binding| {
+            matches!(binding.namespace, Namespace::Variable | Namespace::Setting) && which(&binding.name)
+        };
+        if !self.bindings.iter().any(is_picked) {
             return;
         }
-        for Entry { fact, name, value } in Rc::make_mut(&mut self.facts) {
-            if matches!(fact, Fact::Variable | Fact::Setting) && which(name) {
-                *value = ANY.into();
+        for binding in Rc::make_mut(&mut self.bindings) {
+            if is_picked(binding) {
+                binding.value = unknown();
             }
         }
     }
@@ -138,35 +181,49 @@ impl State {
             return if self.is_reachable { self } else { other.clone() };
         }
         if !Rc::ptr_eq(&self.dirs, &other.dirs) {
-            self.dirs = distinct(&mut self.dirs.iter().chain(other.dirs.iter()).cloned());
+            self.add_dirs(&other.dirs);
         }
-        if !Rc::ptr_eq(&self.facts, &other.facts) {
-            for Entry { fact, name, value } in Rc::make_mut(&mut self.facts) {
-                match other.get(*fact, name) {
-                    Some(theirs) if *theirs == **value => {}
-                    Some(theirs) if text::is_number(theirs) && text::is_number(value) => {
-                        *value = NUMBER.to_string().into();
-                    }
-                    _ => *value = ANY.into(),
-                }
-            }
-            for Entry { fact, name, .. } in other.facts.iter() {
-                if !self.has(*fact, name) {
-                    self.set_unknown(*fact, name);
-                }
-            }
+        if !Rc::ptr_eq(&self.bindings, &other.bindings) {
+            self.merge_bindings(other);
         }
         self
     }
-}
 
-fn distinct(dirs: &mut dyn Iterator<Item = String>) -> Rc<[String]> {
-    let mut kept: Vec<String> = Vec::new();
-    for dir in dirs {
-        let dir = if kept.len() < MAX_DIRS || kept.contains(&dir) { dir } else { ANY.into() };
-        if !kept.contains(&dir) {
-            kept.push(dir);
+    fn merge_bindings(&mut self, other: &Self) {
+        for Binding { namespace, name, value } in Rc::make_mut(&mut self.bindings) {
+            match other.get(*namespace, name) {
+                Some(theirs) if *theirs == **value => {}
+                Some(theirs) if text::is_number(theirs) && text::is_number(value) => {
+                    *value = String::from(NUMBER).into()
+                }
+                _ => *value = unknown(),
+            }
+        }
+        for Binding { namespace, name, .. } in other.bindings.iter() {
+            if let Err(at) = self.search(*namespace, name) {
+                Rc::make_mut(&mut self.bindings)
+                    .insert(at, Binding { namespace: *namespace, name: Rc::clone(name), value: unknown() });
+            }
         }
     }
-    kept.into()
+}
+
+fn unknown() -> Rc<str> {
+    UNKNOWN_VALUE.with(Rc::clone)
+}
+
+fn as_dir(path: &str) -> Rc<str> {
+    // A short path cannot be too deep.
+    let is_too_deep = path.len() > MAX_DIR_DEPTH && path.bytes().filter(|&byte| byte == b'/').count() > MAX_DIR_DEPTH;
+    if is_too_deep || path.len() > path::MAX_PATH || !text::is_fixed(path) { unknown() } else { path.into() }
+}
+
+fn add_dir(dirs: &mut Vec<Rc<str>>, dir: Rc<str>) {
+    if dirs.contains(&dir) {
+        return;
+    }
+    let dir = if dirs.len() < MAX_DIRS { dir } else { unknown() };
+    if !dirs.contains(&dir) {
+        dirs.push(dir);
+    }
 }

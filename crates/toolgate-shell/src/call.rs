@@ -8,15 +8,17 @@ mod scan;
 
 use std::sync::{Arc, LazyLock};
 
-use crate::table::{Programs, Role, Roles, Spec};
+use crate::search::Search;
+use crate::table::{ProgramSpec, Programs, Role, Roles};
 use crate::text::{self, Arg};
-use scan::Scan;
+pub(crate) use flags::MAX_CLUSTER;
+use scan::CallScanner;
 
 /// Directories whose programs are taken to be what their names say.
 const SYSTEM_DIRS: [&str; 7] =
     ["/bin/", "/sbin/", "/usr/bin/", "/usr/sbin/", "/usr/local/bin/", "/usr/local/sbin/", "/opt/homebrew/bin/"];
 
-static UNDESCRIBED: LazyLock<Spec> = LazyLock::new(Spec::default);
+static UNDESCRIBED: LazyLock<ProgramSpec> = LazyLock::new(ProgramSpec::default);
 
 #[derive(Clone, Debug)]
 pub(crate) struct Call {
@@ -67,42 +69,49 @@ pub(crate) struct Flag {
 impl Flag {
     /// The value, if it shares a word with the flag.
     pub fn attached(&self) -> Option<&Arg> {
-        self.value.as_ref().filter(|_| self.words.len() == 1)
+        if self.words.len() == 1 { self.value.as_ref() } else { None }
     }
 }
 
 /// The entries that describe a call.
-pub(crate) struct Entries<'p> {
-    pub program: &'p Spec,
+pub(crate) struct CallSpecs<'p> {
+    pub program: &'p ProgramSpec,
     /// That of the innermost subcommand.
-    pub leaf: &'p Spec,
+    pub leaf: &'p ProgramSpec,
     /// Whether the program's word surely names the program that the entry describes.
     pub is_certain: bool,
 }
 
 /// A program's word without a system directory before it.
 pub(crate) fn bare_name(word: &str) -> &str {
+    if !word.starts_with('/') {
+        return word;
+    }
     let bare = SYSTEM_DIRS.iter().find_map(|dir| word.strip_prefix(dir));
-    bare.filter(|name| !name.contains('/')).unwrap_or(word)
+    bare.filter(|name| !name.has_byte(b'/')).unwrap_or(word)
 }
 
 /// Whether this stands in for a program or subcommand that the table lacks.
-pub(crate) fn is_undescribed(spec: &Spec) -> bool {
+pub(crate) fn is_undescribed(spec: &ProgramSpec) -> bool {
     std::ptr::eq(spec, &*UNDESCRIBED)
 }
 
 impl Call {
-    pub fn read(words: Vec<Arg>, programs: &Programs) -> (Self, Entries<'_>) {
+    pub fn read(words: Vec<Arg>, programs: &Programs) -> (Self, CallSpecs<'_>) {
         let word = words.first().map_or("", |word| &word.text);
         let name = text::base_name(word);
         let exact = programs.find(name);
         let is_certain = exact.is_some() && bare_name(word) == name;
         let usual = if exact.is_some() { name.into() } else { name::usual(name) };
         let found = exact.or_else(|| name::find(&usual, programs));
+        let usual_name = found.map_or(&*usual, |found| found.name);
         let mut call = Self {
             words: Vec::new(),
-            program: found.map_or(&*usual, |found| found.name).into(),
-            operands: Vec::new(),
+            program: match words.first() {
+                Some(word) if word.is(usual_name) => Arc::clone(&word.text),
+                _ => usual_name.into(),
+            },
+            operands: Vec::with_capacity(words.len().saturating_sub(1).min(4)),
             flags: Vec::new(),
             flag_roles: Roles::default(),
             rest: None,
@@ -111,7 +120,7 @@ impl Call {
             doubtful_subcommand: None,
         };
         let program = found.map_or(&*UNDESCRIBED, |found| found.spec);
-        let mut scan = Scan::new(&mut call, &words, program);
+        let mut scan = CallScanner::new(&mut call, &words, program);
         let dashed = if found.is_none() { name::git_subcommand(&usual) } else { Vec::new() };
         let means = if dashed.is_empty() { &program.means } else { &dashed };
         if let Some((name, path)) = means.split_first() {
@@ -119,9 +128,9 @@ impl Call {
             scan.restart(programs.find(name).map_or(&*UNDESCRIBED, |found| found.spec), path, 0);
         }
         scan.run();
-        let entries = Entries { program: scan.root, leaf: scan.leaf, is_certain };
+        let specs = CallSpecs { program: scan.root, leaf: scan.leaf, is_certain };
         call.words = words;
-        (call, entries)
+        (call, specs)
     }
 
     pub fn flag(&self, name: &str) -> Option<&Flag> {
@@ -149,13 +158,36 @@ impl Call {
         self.operands.iter().filter(|operand| !operand.is_subcommand).map(|operand| &operand.arg)
     }
 
+    /// The program's word, as it is written.
+    pub fn program_word(&self) -> &str {
+        self.words.first().map_or("", |word| &word.text)
+    }
+
+    /// The words from the one at `start` on.
+    pub fn words_from(&self, start: usize) -> &[Arg] {
+        self.words.get(start..).unwrap_or_default()
+    }
+
+    /// The first operand, unless a flag takes its place.
+    pub fn leading_operand(&self) -> Option<&Arg> {
+        if self.has_role(Role::First) { None } else { self.args().next() }
+    }
+
+    /// The innermost subcommand.
+    pub fn last_subcommand(&self) -> Option<&Operand> {
+        self.operands.iter().rfind(|operand| operand.is_subcommand)
+    }
+
     /// The words after the program's.
     pub fn tail(&self) -> &[Arg] {
-        self.words.get(1..).unwrap_or_default()
+        self.words_from(1)
     }
 
     /// The words of the command that it runs.
     pub fn inner(&self) -> &[Arg] {
-        self.rest.and_then(|(start, _)| self.words.get(start..)).unwrap_or_default()
+        match self.rest {
+            Some((start, _)) => self.words_from(start),
+            None => &[],
+        }
     }
 }

@@ -1,9 +1,12 @@
 //! Bash's grammar: text in, a tree out. Nothing here knows what a program does.
 
+mod compound;
 mod cursor;
 mod grammar;
 mod heredoc;
 mod parameter;
+mod parts;
+mod redirect;
 mod word;
 
 use std::borrow::Cow;
@@ -13,12 +16,22 @@ use std::rc::Rc;
 
 pub(crate) use cursor::{MAX_DEPTH, MAX_NODES, Parser, is_name};
 pub(crate) use grammar::is_reserved;
+use parts::Parts;
+
+use crate::text;
 
 /// The text is not bash, is past a limit, or is read differently by different versions of bash.
 #[derive(Debug)]
 pub(crate) struct Unreadable;
 
 pub(crate) type Parsed<T> = Result<T, Unreadable>;
+
+/// What was read of a script. Bash runs the lines before a syntax error, so they are kept.
+pub(crate) struct Script<'a> {
+    pub list: List<'a>,
+    /// Whether `list` is all of it.
+    pub is_whole: bool,
+}
 
 pub(crate) type List<'a> = Vec<Chain<'a>>;
 
@@ -29,10 +42,18 @@ pub(crate) struct Chain<'a> {
 }
 
 pub(crate) struct Pipeline<'a> {
-    /// Whether `||` comes before it.
-    pub on_failure: bool,
+    pub runs_after: RunsAfter,
     pub negated: bool,
     pub stages: Vec<Stage<'a>>,
+}
+
+/// What a pipeline asks of the one before it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum RunsAfter {
+    /// It follows `&&`, or is the first.
+    Success,
+    /// It follows `||`.
+    Failure,
 }
 
 pub(crate) struct Stage<'a> {
@@ -63,7 +84,7 @@ pub(crate) enum Node<'a> {
         body: List<'a>,
     },
     /// `for ((header))`
-    Count {
+    ArithmeticFor {
         header: Vec<Part<'a>>,
         body: List<'a>,
     },
@@ -111,8 +132,17 @@ pub(crate) enum Operator<'a> {
 }
 
 pub(crate) struct Word<'a> {
-    pub parts: Vec<Part<'a>>,
+    pub parts: Parts<'a>,
     pub span: Range<usize>,
+    /// Whether the parser saw on its way that [`text::is_plain`] holds of all of it.
+    is_known_plain: bool,
+}
+
+/// Whether text stands within double quotes, or somewhere that bash treats alike.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Quoting {
+    Unquoted,
+    Quoted,
 }
 
 pub(crate) enum Part<'a> {
@@ -152,8 +182,30 @@ pub(crate) struct Parameter<'a> {
 }
 
 impl<'a> Word<'a> {
+    fn new(parts: Parts<'a>, span: Range<usize>) -> Self {
+        Self { parts, span, is_known_plain: false }
+    }
+
+    fn of(part: Part<'a>, span: Range<usize>) -> Self {
+        Self::new(Parts::One([part]), span)
+    }
+
+    /// Its text, if it is bare and holds no wildcard, brace or tilde.
+    pub fn as_plain(&self) -> Option<&'a str> {
+        self.as_bare().filter(|text| self.is_known_plain || text::is_plain(text))
+    }
+
+    /// Its text, if it is one piece in quotes, with no expansion.
+    pub fn as_quoted(&self) -> Option<&str> {
+        let parts = match &*self.parts {
+            [Part::DoubleQuoted(inner)] => inner,
+            parts => parts,
+        };
+        if let [Part::Quoted(text)] = parts { Some(text) } else { None }
+    }
+
     /// Its text, if it has no quote or expansion.
     pub fn as_bare(&self) -> Option<&'a str> {
-        if let [Part::Bare(text)] = self.parts.as_slice() { Some(text) } else { None }
+        if let [Part::Bare(text)] = &*self.parts { Some(text) } else { None }
     }
 }
