@@ -4,8 +4,8 @@ mod drivers;
 mod handles;
 mod requests;
 
-use toolgate_decider::json::write_json;
-use toolgate_protocol::{Answer, Error, ErrorCode, Failure, Handle, MAX_EVENT_BYTES, Reply, Request};
+use toolgate_decider::json::{write_answer, write_json};
+use toolgate_protocol::{Answer, Error, ErrorCode, Failure, FrequentRequest, Handle, MAX_EVENT_BYTES, Reply, Request};
 
 use self::drivers::Drivers;
 use self::handles::Handles;
@@ -33,12 +33,15 @@ impl Engine {
     pub fn call(&mut self, target: Handle, input: &[u8], out: &mut Vec<u8>) {
         out.clear();
         out.shrink_to(KEPT_ANSWER_BYTES);
-        let written = match target {
-            REQUESTS => self.reply(input).map(|reply| write_json(&reply, out)),
-            session => self.event(session, input).map(|answer| write_json(&answer, out)),
+        let reply = match target {
+            REQUESTS => self.reply(input),
+            session => self.event(session, input).map(requests::reply_of),
         };
-        if let Err(error) = written {
-            write_json(&Failure { error }, out);
+        match reply {
+            Ok(Reply::Decision(decision)) => write_answer(&Answer::Decision(decision), out),
+            Ok(Reply::Done(receipt)) => write_answer(&Answer::Receipt(receipt), out),
+            Ok(reply) => write_json(&reply, out),
+            Err(error) => write_json(&Failure { error }, out),
         }
     }
 
@@ -73,7 +76,14 @@ impl Engine {
             Error::new(ErrorCode::BadArgument, format!("Bad request: {:.400}.", error.to_string()))
         };
         let text = str::from_utf8(input).map_err(|error| malformed(&error))?;
-        let request: Request = serde_json::from_str(text).map_err(|error| malformed(&error))?;
-        self.dispatch(request)
+        if let Some(request) = FrequentRequest::read(text) {
+            return self.dispatch(request);
+        }
+        self.dispatch_rarer(read_any_request(text).map_err(|error| malformed(&error))?)
     }
+}
+
+#[inline(never)]
+fn read_any_request(text: &str) -> serde_json::Result<Request> {
+    serde_json::from_str(text)
 }

@@ -18,6 +18,11 @@ pub fn json(value: &impl Serialize) -> String {
     String::from_utf8(out).unwrap_or_default()
 }
 
+/// The same for an answer. It is not generic, so that it is compiled with this crate's care for speed.
+pub fn write_answer(answer: &Answer, out: &mut Vec<u8>) {
+    write_json(answer, out);
+}
+
 /// An answer or an error, as it goes over the wire.
 pub fn answer_text(answer: &Result<Answer, Error>) -> String {
     match answer {

@@ -85,6 +85,27 @@ pub enum Request {
     Leave { driver: DriverId },
 }
 
+/// The requests that come before a first decision, or with each one. A JavaScript runtime compiles a function when
+/// it is first called, and reading these apart spares it the reader of all the others, which is the module's largest.
+#[doc(hidden)]
+#[derive(Deserialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+#[non_exhaustive]
+pub enum FrequentRequest {
+    Configure { memory: u32 },
+    Load(PolicySource),
+    Open { policy: Handle },
+    Drive(Box<Drive>),
+    Resume(Box<Resume>),
+}
+
+impl FrequentRequest {
+    /// Gives nothing for any other text. Reading that as a [`Request`] tells what is wrong with it, if anything is.
+    pub fn read(text: &str) -> Option<Self> {
+        serde_json::from_str(text).ok()
+    }
+}
+
 /// What can be done with a registry of profiles.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]

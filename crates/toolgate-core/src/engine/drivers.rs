@@ -2,10 +2,11 @@
 
 use hashbrown::HashMap;
 use toolgate_decider::driver::{Driver, Home, Outcome, Progress};
-use toolgate_protocol::{Answer, Body, Drive, DriverId, Error, ErrorCode, NextStep, Reply, Resume, Task};
+use toolgate_protocol::{Body, Drive, DriverId, Error, ErrorCode, NextStep, Reply, Resume, Task};
 
 use super::Engine;
 use super::handles::unknown;
+use super::requests::reply_of;
 
 /// The drivers that wait for their hosts.
 #[derive(Default)]
@@ -61,8 +62,7 @@ impl Drivers {
                 Ok(Reply::Step(NextStep::new(id, step)))
             }
             Progress::Done(outcome) => Ok(match outcome? {
-                Outcome::Answer(Answer::Decision(decision)) => Reply::Decision(decision),
-                Outcome::Answer(Answer::Receipt(receipt)) => Reply::Done(receipt),
+                Outcome::Answer(answer) => reply_of(answer),
                 Outcome::Explanation(explanation) => Reply::Explanation(*explanation),
             }),
         }

@@ -8,7 +8,9 @@ use toolgate_decider::policy::shipped;
 use toolgate_decider::render::{errors, prompt};
 use toolgate_decider::session::{ask_gate, ask_guards};
 use toolgate_decider::{Policy, Session};
-use toolgate_protocol::{Error, Handle, Loaded, MAX_POLICY_BYTES, PolicySource, Receipt, Recorded, Reply, Request};
+use toolgate_protocol::{
+    Answer, Error, FrequentRequest, Handle, Loaded, MAX_POLICY_BYTES, PolicySource, Receipt, Recorded, Reply, Request,
+};
 
 use super::Engine;
 use super::handles::Opened;
@@ -16,23 +18,22 @@ use crate::author;
 use crate::trace::Reader;
 
 impl Engine {
-    /// The requests that come before a first decision are apart from the rest, so that it has less to compile.
-    pub(super) fn dispatch(&mut self, request: Request) -> Result<Reply, Error> {
+    pub(super) fn dispatch(&mut self, request: FrequentRequest) -> Result<Reply, Error> {
         match request {
-            Request::Drive(drive) => self.drive(drive),
-            Request::Resume(reply) => self.resume(reply),
-            Request::Configure { memory } => {
+            FrequentRequest::Drive(drive) => self.drive(drive),
+            FrequentRequest::Resume(reply) => self.resume(reply),
+            FrequentRequest::Configure { memory } => {
                 self.memory.cap = memory as usize;
                 Ok(done())
             }
-            Request::Load(source) => self.load(&source).map(Reply::Loaded),
-            Request::Open { policy } => self.open_session(Session::new(self.handles.policy(policy)?.clone())),
-            other => self.dispatch_rarer(other),
+            FrequentRequest::Load(source) => self.load(&source).map(Reply::Loaded),
+            FrequentRequest::Open { policy } => self.open_session(Session::new(self.handles.policy(policy)?.clone())),
+            _ => Err(errors::unknown_request()),
         }
     }
 
     #[inline(never)]
-    fn dispatch_rarer(&mut self, request: Request) -> Result<Reply, Error> {
+    pub(super) fn dispatch_rarer(&mut self, request: Request) -> Result<Reply, Error> {
         let session = |handle: Handle| self.handles.session(handle).map(|session| session.borrow());
         let policy = |handle: Handle| self.handles.policy(handle);
         Ok(match request {
@@ -128,6 +129,13 @@ impl Engine {
     fn open(&mut self, opened: Opened) -> Result<Handle, Error> {
         self.memory.admit_handle(0)?;
         self.handles.add(opened)
+    }
+}
+
+pub(super) fn reply_of(answer: Answer) -> Reply {
+    match answer {
+        Answer::Decision(decision) => Reply::Decision(decision),
+        Answer::Receipt(receipt) => Reply::Done(receipt),
     }
 }
 
