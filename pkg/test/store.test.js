@@ -229,7 +229,10 @@ describe('the PostgreSQL store', { skip: !programs && missing('PostgreSQL') }, (
     const counted = await policy.resume(counting, 's');
     events = 0;
     await counted.send(call('b', 'refund'));
-    assert.equal(gist(await plain.send({ event: 'resolve', request, approve: true })), 'allow approved');
+    assert.equal(
+      gist(await plain.send({ event: 'resolve', request, approve: true })),
+      'allow approved',
+    );
     assert.deepEqual([events, (await counting.pending()).map(({ call }) => call.id)], [1, ['b']]);
   });
 
