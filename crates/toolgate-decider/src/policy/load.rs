@@ -7,7 +7,7 @@ use toolgate_protocol::{Error, ErrorCode, PolicySource, spelling};
 use super::document::Document;
 use super::files::{File, Files, Origin};
 use super::node::Kind;
-use super::shipped::{PROFILES, SETS};
+use super::shipped::{PROFILES, SETS, Shipped};
 use super::yaml;
 use crate::source::{Fault, Text};
 use crate::text::quote;
@@ -39,6 +39,12 @@ pub fn layers(source: &PolicySource, files: &mut Files) -> Result<Vec<Layer>, Er
     source.layers.iter().map(load).collect()
 }
 
+#[derive(Clone, Copy)]
+enum Content<'a> {
+    Authored(&'a str),
+    Shipped(&'static Shipped),
+}
+
 struct Loader<'a> {
     source: &'a PolicySource,
     files: &'a mut Files,
@@ -56,26 +62,33 @@ impl Loader<'_> {
         }
         match (self.source.files.get(name), PROFILES.get(name)) {
             // No file that happens to lie beside a policy can stand in for the built-in that it extends.
-            (_, Some(built_in)) if extended_by.is_some() => self.document(name, built_in, Origin::Shipped),
-            (Some(text), _) => self.document(name, text, Origin::Authored),
-            (None, Some(built_in)) => self.document(name, built_in, Origin::Shipped),
+            (_, Some(built_in)) if extended_by.is_some() => self.document(name, Content::Shipped(built_in)),
+            (Some(text), _) => self.document(name, Content::Authored(text)),
+            (None, Some(built_in)) => self.document(name, Content::Shipped(built_in)),
             (None, None) => Err(missing(self.files, name, extended_by)),
         }
     }
 
-    fn document(&mut self, name: &str, text: &str, origin: Origin) -> Result<(), Error> {
+    fn document(&mut self, name: &str, content: Content<'_>) -> Result<(), Error> {
         if self.files.0.len() == MAX_FILES {
             return Err(Error::new(ErrorCode::TooLarge, format!("The policy has more than {MAX_FILES} files.")));
         }
-        let text = without_bom(text).replace("\r\n", "\n");
-        let tree = yaml::parse(self.files.0.len(), &text);
+        let (text, origin) = match content {
+            Content::Authored(text) => (without_bom(text), Origin::Authored),
+            Content::Shipped(shipped) => (shipped.text, Origin::Shipped),
+        };
+        let text = text.replace("\r\n", "\n");
+        let tree = match content {
+            Content::Authored(_) => yaml::parse(self.files.0.len(), &text),
+            Content::Shipped(shipped) => Ok(shipped.node(self.files.0.len(), &text)),
+        };
         self.files.0.push(File { name: name.into(), text, origin });
         self.read.push(name.into());
         let tree = tree.map_err(|fault| self.fail(fault))?;
         if let Kind::Text(word) = &tree.kind {
             let hint = spelling::hint(word, &PROFILES.names());
             let fault = Fault::new(tree.span, "expected a map of keys, or a built-in profile's name").hint(hint);
-            return self.document(word, PROFILES.get(word).ok_or_else(|| self.fail(fault))?, Origin::Shipped);
+            return self.document(word, Content::Shipped(PROFILES.get(word).ok_or_else(|| self.fail(fault))?));
         }
         let document = Document::deserialize(&tree).map_err(|fault| self.fail(fault))?;
         if let Some(base) = &document.extends {
@@ -96,7 +109,7 @@ impl Loader<'_> {
         let name = format!("use: {}", set.value);
         match SETS.get(&set.value) {
             Some(_) if self.read.contains(&name) => Ok(()),
-            Some(text) => self.document(&name, text, Origin::Shipped),
+            Some(shipped) => self.document(&name, Content::Shipped(shipped)),
             None => {
                 let fault = Fault::new(set.span, format!("no shipped set is called `{}`", quote(&set.value)));
                 Err(self.fail(fault.hint(spelling::hint(&set.value, &SETS.names()))))

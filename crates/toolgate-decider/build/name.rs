@@ -14,7 +14,7 @@ const CRATES: [&str; 3] = ["toolgate-decider", "toolgate-protocol", "toolgate-sh
 /// The folders of a crate that no answer depends on.
 const IGNORED_FOLDERS: [&str; 2] = ["tests", "target"];
 
-fn main() -> io::Result<()> {
+pub fn declare() -> io::Result<()> {
     let decider = env::current_dir()?;
     let crates = decider.parent().unwrap_or(&decider);
     let mut hasher = Sha256::new();
