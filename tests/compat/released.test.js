@@ -30,9 +30,10 @@ function assertHolds(released, now) {
 }
 
 for (const [version, release] of Object.entries(RELEASES)) {
-  for (const [name, { observe }] of Object.entries(areas)) {
+  for (const [name, { observe, comparable = (it) => it }] of Object.entries(areas)) {
     test(`${version}: ${name}`, { skip: skips[name] }, async () => {
-      assertHolds(readRecorded(release, name), await observe(build, release));
+      const now = await observe(build, release);
+      assertHolds(comparable(readRecorded(release, name)), comparable(now));
     });
   }
 

@@ -23,6 +23,25 @@ export function observe(build, release) {
   return observed;
 }
 
+/**
+ * Format 2 names meters and approvals by digests, where format 1 went by their rules' words. So snapshots are
+ * compared without those names and the format's number. The answers show that each name has found its rule.
+ */
+export function comparable(observed) {
+  const unnamed = (key, value) => {
+    if (key === 'snapshot' && typeof value === 'number') return 0;
+    if (key === 'meters') return Object.values(value).sort(byText);
+    if (key === 'lifted') return value.map(() => 0);
+    if (key === 'shown') return value.map((concern) => ({ ...concern, key: 0 }));
+    if (key === 'charges') return value.map((charge) => charge.map(withoutKey));
+    return value;
+  };
+  return JSON.parse(JSON.stringify(observed), unnamed);
+}
+
+const byText = (a, b) => JSON.stringify(a).localeCompare(JSON.stringify(b));
+const withoutKey = (part) => (typeof part === 'object' ? { ...part, key: '' } : part);
+
 function filesOf(release, name) {
   return ['snapshot.json', 'log.jsonl'].map((end) => join(release, 'recorded', `${name}.${end}`));
 }
