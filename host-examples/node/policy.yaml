@@ -1,10 +1,12 @@
 name: examples/notes
 description: An agent that keeps notes in one folder
 extends: cautious
+use: [secrets]
 
 tools:
   read_file: { reads: path }
   write_file: { writes: path }
+  bash: { runs: command }
 
 explanation: { required: true }
 
