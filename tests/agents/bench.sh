@@ -1,8 +1,7 @@
 #!/bin/sh
-# Times one hook call beside the start of Node. It needs hyperfine, and a built `toolgate`.
+# Times one hook call beside the start of a small native program. It needs hyperfine, and `cargo xtask build`.
 set -eu
 toolgate=${TOOLGATE:-$(cd "$(dirname "$0")/../.." && pwd)/target/release/toolgate}
-node=$(node -p process.execPath)
 box=$(mktemp -d)
 trap 'rm -rf "$box"' EXIT
 mkdir "$box/work"
@@ -20,5 +19,5 @@ NEXT
 sh next.sh
 run hyperfine --warmup 20 --runs 300 --prepare 'sh next.sh' "$@" \
   --command-name 'toolgate hook claude' "'$toolgate' hook claude <call.json" \
-  --command-name 'node -e 0' "'$node' -e 0"
+  --command-name 'git --version' "'$(command -v git)' --version"
 echo "$(run "$toolgate" log | grep -c ' allow ') calls were allowed and logged."
