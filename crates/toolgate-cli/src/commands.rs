@@ -28,6 +28,8 @@ use clap::{CommandFactory, Parser};
 use crate::exit::Exit;
 use crate::output::Output;
 
+const VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), " (module ", env!("TOOLGATE_MODULE_DIGEST"), ")");
+
 const EXAMPLES: &str = "\
 Examples:
   toolgate init --hook claude
@@ -39,7 +41,7 @@ Exit codes: 0 all is well, 1 a finding, 2 could not run.";
 
 /// A policy gate for AI agents: allow, ask, deny or stop, with the reason
 #[derive(Parser)]
-#[command(name = "toolgate", version, after_help = EXAMPLES)]
+#[command(name = "toolgate", version = VERSION, after_help = EXAMPLES)]
 pub struct Cli {
     #[command(subcommand)]
     pub command: Command,

@@ -19,6 +19,8 @@ fn main() -> Result<()> {
         let workspace = package.ancestors().nth(2).context("the crate is outside its workspace")?;
         module::build(workspace, &out.join("module"), &out)?
     };
+    // The package `toolgate-slim` has the same source, and no build script.
+    println!("cargo::rustc-cfg=has_compiler");
     // The tests precompile the module for their worker processes.
     println!("cargo::rustc-env=TOOLGATE_TARGET={}", env::var("TARGET")?);
     for source in sources {

@@ -3,28 +3,25 @@
 //! A process compiles the module once, when it first needs it. A short-lived program saves that time
 //! by calling [`precompile`] in its build script and [`use_precompiled`] at its start.
 
+#[cfg(has_compiler)]
+mod compiler;
+mod config;
 #[cfg(target_os = "linux")]
 mod in_place;
+#[cfg(target_os = "linux")]
+mod memory;
 
 use std::sync::OnceLock;
 
-use wasmtime::{Config, Engine, InstancePre, Linker, Module, StoreLimits};
+use wasmtime::{Engine, InstancePre, Linker, Module, StoreLimits};
 
+#[cfg(has_compiler)]
+use self::compiler::compile;
+#[cfg(has_compiler)]
+pub use self::compiler::{MODULE, precompile, precompile_for_command};
 use crate::{Error, Result};
 
-/// The WebAssembly module that makes every decision.
-pub const MODULE: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/toolgate.wasm"));
-
 static LINKED: OnceLock<Result<InstancePre<StoreLimits>, String>> = OnceLock::new();
-
-/// Compiles the module for the baseline CPU of a target triple, such as cargo's `TARGET`.
-///
-/// # Errors
-/// [`Error::Runtime`] if this build of wasmtime cannot compile for that target.
-pub fn precompile(target: &str) -> Result<Vec<u8>> {
-    let compile = || Engine::new(config().target(target)?)?.precompile_module(MODULE);
-    compile().map_err(failed)
-}
 
 /// Uses what [`precompile`] made, unless the module has been compiled already. On Linux, bytes
 /// that begin at a page boundary are run in place, which saves a few milliseconds more.
@@ -37,6 +34,7 @@ pub fn precompile(target: &str) -> Result<Vec<u8>> {
 /// so embed them in the program: never read them from where an agent could write.
 #[expect(unsafe_code, reason = "the caller vouches for the machine code")]
 pub unsafe fn use_precompiled(compiled: &'static [u8]) -> Result<()> {
+    let config = if cfg!(has_compiler) { config::for_library } else { config::for_command };
     // SAFETY: this function's contract is that of `deserialize`.
     let copy = || unsafe { Module::deserialize(&Engine::new(&config())?, compiled) };
     #[cfg(target_os = "linux")]
@@ -49,9 +47,13 @@ pub unsafe fn use_precompiled(compiled: &'static [u8]) -> Result<()> {
 }
 
 pub(crate) fn linked() -> Result<&'static InstancePre<StoreLimits>> {
-    let compile = || link(Module::new(&Engine::new(&config())?, MODULE)?);
-    let linked = LINKED.get_or_init(|| compile().map_err(|error| format!("{error:#}")));
+    let linked = LINKED.get_or_init(|| compile().and_then(link).map_err(|error| format!("{error:#}")));
     linked.as_ref().map_err(|cause| Error::Runtime(cause.clone()))
+}
+
+#[cfg(not(has_compiler))]
+fn compile() -> wasmtime::Result<Module> {
+    wasmtime::bail!("its machine code could not be loaded, and this program has no compiler")
 }
 
 pub(crate) fn failed(error: wasmtime::Error) -> Error {
@@ -60,11 +62,4 @@ pub(crate) fn failed(error: wasmtime::Error) -> Error {
 
 fn link(module: Module) -> wasmtime::Result<InstancePre<StoreLimits>> {
     Linker::new(module.engine()).instantiate_pre(&module)
-}
-
-fn config() -> Config {
-    let mut config = Config::new();
-    // The module has no names to show in a backtrace, and without these tables it loads faster.
-    config.wasm_backtrace_max_frames(None).generate_address_map(false);
-    config
 }

@@ -5,11 +5,20 @@ use std::fs;
 use anyhow::Result;
 
 use crate::module;
-use crate::run::{Run, cargo, npm, root};
+use crate::run::{Run, cargo, command, npm, root};
+
+/// Builds the command as it ships, and the npm package.
+pub fn run() -> Result<()> {
+    // Beside a package that uses the library, it would get that package's wasmtime, compiler and all.
+    command("cargo build --locked --release --all-features --package toolgate-cli --package shared-features")
+        .env("CARGO_TARGET_DIR", root().join("target"))
+        .run()?;
+    npm_package()
+}
 
 /// Builds these of cargo's targets, and the npm package. Cargo goes first, since it has other work for the
 /// cores while the module is linked.
-pub fn all(targets: &str) -> Result<()> {
+pub fn for_tests(targets: &str) -> Result<()> {
     cargo("build", targets).run()?;
     npm_package()
 }

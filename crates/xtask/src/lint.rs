@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use crate::run::{Run, cargo, command, root};
-use crate::{build, module, playground};
+use crate::{build, module, playground, shared_features};
 
 /// The crates that are workspaces of their own.
 const APART: [&str; 3] = ["host-examples/rust-rig", "fuzz", "tests/bench/cedar"];
@@ -14,6 +14,7 @@ pub fn run() -> Result<()> {
     }
     command("cargo fmt --all --check").run()?;
     APART.iter().try_for_each(|folder| command("cargo fmt --check").current_dir(root().join(folder)).run())?;
+    shared_features::check()?;
     // The TypeScript tools read the types that are generated from Rust.
     build::npm_package()?;
     command("npm run --silent lint").run()?;

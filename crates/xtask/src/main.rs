@@ -11,6 +11,7 @@ mod module;
 mod package;
 mod playground;
 mod run;
+mod shared_features;
 mod suites;
 mod test;
 
@@ -19,7 +20,7 @@ use std::process::ExitCode;
 const USAGE: &str = "\
 Usage: cargo xtask TASK
 
-  build             Build target/release/toolgate and the npm package
+  build             Build target/release/toolgate as it ships, and the npm package
   demo              Run the Node and Rust examples, and compare their decisions
   playground        Build the playground into target/playground/, and serve it
   test [SUITE...]   Run the tests; `test --list` names the suites
@@ -33,7 +34,7 @@ fn main() -> ExitCode {
     let args: Vec<String> = std::env::args().skip(1).collect();
     let args: Vec<&str> = args.iter().map(String::as_str).collect();
     let done = match args.as_slice() {
-        ["build"] => build::all("--bins"),
+        ["build"] => build::run(),
         ["demo"] => demo::run(),
         ["playground"] => playground::serve(),
         ["test", suites @ ..] => test::run(suites),

@@ -9,7 +9,7 @@ use crate::run::{Run, command, root};
 use crate::{build, module};
 
 /// The crates that users install. The core reaches them only as the module.
-pub const CRATES: [&str; 3] = ["toolgate-protocol", "toolgate", "toolgate-cli"];
+pub const CRATES: [&str; 4] = ["toolgate-protocol", "toolgate", "toolgate-slim", "toolgate-cli"];
 
 pub fn run() -> Result<()> {
     build::npm_package()?;
@@ -26,6 +26,7 @@ pub fn run() -> Result<()> {
 pub fn crates() -> Result<Vec<PathBuf>> {
     let stage = tempfile::tempdir()?;
     copy_workspace(stage.path())?;
+    give_slim_its_source(&stage.path().join("crates"))?;
     let mut cargo = command("cargo package --locked --no-verify --allow-dirty");
     for name in CRATES {
         for licence in ["LICENSE-APACHE", "LICENSE-MIT"] {
@@ -37,6 +38,13 @@ pub fn crates() -> Result<Vec<PathBuf>> {
     cargo.arg("--target-dir").arg(root().join("target")).current_dir(&stage).run()?;
     let file = |name| root().join(format!("target/package/{name}-{}.crate", env!("CARGO_PKG_VERSION")));
     Ok(CRATES.map(file).into())
+}
+
+/// In the checkout `toolgate-slim` points at the source of `toolgate`, but a package holds only its own folder.
+fn give_slim_its_source(crates: &Path) -> Result<()> {
+    copy(&crates.join("toolgate/src"), &crates.join("toolgate-slim/src"))?;
+    let manifest = crates.join("toolgate-slim/Cargo.toml");
+    Ok(fs::write(&manifest, fs::read_to_string(&manifest)?.replace("../toolgate/src", "src"))?)
 }
 
 pub fn built_module() -> PathBuf {

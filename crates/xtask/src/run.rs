@@ -34,10 +34,21 @@ pub fn command(line: &str) -> Command {
     command
 }
 
-/// A cargo command with the one profile and set of features under which wasmtime is ever built.
+/// Cargo on the whole workspace, as tests and examples are built. The packages share one wasmtime then, so
+/// the command that this leaves in `target/release` has the compiler linked in, though it never calls it.
 pub fn cargo(task: &str, rest: &str) -> Command {
-    let mut cargo = command(&format!("cargo {task} --locked --release --workspace --all-features {rest}"));
+    let mut cargo = quick_cargo(&format!("{task} --locked --release --workspace --all-features {rest}"));
     cargo.env("CARGO_TARGET_DIR", root().join("target"));
+    cargo
+}
+
+/// Cargo with light optimisation, which shortens a first build by minutes, unless the environment sets a level.
+pub fn quick_cargo(words: &str) -> Command {
+    const OPT_LEVEL: &str = "CARGO_PROFILE_RELEASE_OPT_LEVEL";
+    let mut cargo = command(&format!("cargo {words}"));
+    if std::env::var_os(OPT_LEVEL).is_none() {
+        cargo.env(OPT_LEVEL, "1");
+    }
     cargo
 }
 
@@ -50,8 +61,8 @@ pub fn npm(folder: &str, words: &str) -> Result<Command> {
     };
     let modified = |file| root().join(folder).join(file).metadata().and_then(|it| it.modified()).ok();
     if modified("node_modules/.package-lock.json") < modified("package-lock.json") {
-        // toolgate's own `prepare` script would only build it again.
-        npm("ci --ignore-scripts --no-audit --no-fund").run()?;
+        // toolgate's own `prepare` script would only build it again. The warnings are about frameworks under test.
+        npm("ci --ignore-scripts --no-audit --no-fund --loglevel error").run()?;
     }
     Ok(npm(words))
 }

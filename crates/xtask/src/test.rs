@@ -25,7 +25,7 @@ pub fn run(names: &[&str]) -> Result<()> {
         [] => SUITES.iter().filter(is_due).collect(),
         _ => names.iter().map(|name| find(name)).collect::<Result<Vec<_>>>()?,
     };
-    build::all(if chosen.iter().any(|suite| suite.name == "rust") { "--all-targets" } else { "--bins" })?;
+    build::for_tests(if chosen.iter().any(|suite| suite.name == "rust") { "--all-targets" } else { "--bins" })?;
 
     let queue = Mutex::new(chosen.iter());
     let lane =

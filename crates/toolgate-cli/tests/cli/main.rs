@@ -1,6 +1,7 @@
 //! The command as its users run it. Each of its commands has a module here.
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic, clippy::indexing_slicing)]
 
+mod address_space;
 mod allow;
 mod approvals;
 mod check;
