@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use crate::build;
 use crate::run::{Run, cargo, chosen, command, npm, root};
 
-const PARTS: [&str; 5] = ["decisions", "shell", "start", "size", "memory"];
+const PARTS: [&str; 6] = ["decisions", "shell", "start", "size", "memory", "stores"];
 const REGO: &str = "tests/bench/engines/policy.rego";
 const OPA_VERSION: &str = "1.17";
 
@@ -27,6 +27,9 @@ pub fn run(names: &[&str]) -> Result<()> {
             "cargo build --locked --release --manifest-path tests/bench/cedar/Cargo.toml --target-dir target/bench",
         )
         .run()?;
+    }
+    if parts.contains(&"stores") {
+        build::run()?;
     }
     parts.iter().try_for_each(|part| npm("tests/bench", "run --silent part")?.arg(format!("parts/{part}.js")).run())
 }
