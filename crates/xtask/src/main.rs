@@ -25,7 +25,7 @@ Usage: cargo xtask TASK
   playground        Build the playground into target/playground/, and serve it
   test [SUITE...]   Run the tests; `test --list` names the suites
   lint              Run rustfmt, clippy, the TypeScript linter and tsc
-  bench [PART...]   Time toolgate beside its peers: decisions, shell, start, size, memory
+  bench [PART...]   Time toolgate beside its peers: decisions, shell, start, size, memory, stores
   fuzz [TARGET...]  Fuzz for ten minutes each: policy, protocol, snapshot, shell, transcript
   package           Make the npm tarball and the crates, in target/package/
   module            Build the WebAssembly module alone, into pkg/src/generated/";
