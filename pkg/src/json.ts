@@ -1,7 +1,5 @@
 import { fault, messageOf } from './errors.js';
-import type { ErrorCode } from './generated/protocol.js';
-
-const MAX_DEPTH = 128;
+import { type ErrorCode, MAX_DEPTH } from './generated/protocol.js';
 
 /** What JSON would lose, and the keys that lead to it. */
 interface Loss {

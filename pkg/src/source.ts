@@ -1,7 +1,7 @@
 // From what a user has (text, bytes, objects, files) to the texts that the core loads.
 
 import { fault, messageOf, ToolgateError } from './errors.js';
-import { MAX_POLICY_BYTES, type PolicySource } from './generated/protocol.js';
+import { MAX_ENCODED_POLICY_BYTES, type PolicySource } from './generated/protocol.js';
 import { encode } from './json.js';
 import { requireSystem, type System } from './system.js';
 
@@ -18,9 +18,6 @@ export interface LoadOptions {
   /** The files that `extends` may name. */
   files?: Record<string, PolicyInput>;
 }
-
-/** No file of the largest policy is larger than this, whatever its encoding. */
-const MAX_FILE_BYTES = 4 * MAX_POLICY_BYTES;
 
 export function sourceOf(input: PolicyInput | Layer[], options: LoadOptions = {}): PolicySource {
   const files = new Map(Object.entries(options.files ?? {}));
@@ -100,7 +97,7 @@ function read({ fs }: System, file: string, missing: ToolgateError): Uint8Array 
     // A device or a pipe could be endless.
     const status = fs.statSync(file);
     if (!status.isFile()) throw new Error('it is not a regular file');
-    if (status.size <= MAX_FILE_BYTES) return fs.readFileSync(file);
+    if (status.size <= MAX_ENCODED_POLICY_BYTES) return fs.readFileSync(file);
   } catch (cause) {
     const message = `${missing.message} (${messageOf(cause)})`;
     const diagnostics = [...missing.diagnostics];

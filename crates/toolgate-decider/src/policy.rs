@@ -11,6 +11,7 @@ mod load;
 pub mod marks;
 mod node;
 pub mod rules;
+pub mod safeguards;
 #[cfg(feature = "schema")]
 mod schema;
 mod selectors;
@@ -21,7 +22,7 @@ pub mod tools;
 mod workspaces;
 mod yaml;
 
-use toolgate_protocol::{Amount, Error, PolicySource, Profile, Safeguards, Usage};
+use toolgate_protocol::{Amount, Error, PolicySource, Profile, Usage};
 use toolgate_shell::Programs;
 
 use self::document::Price;
@@ -31,6 +32,7 @@ use self::guards::Guards;
 use self::limits::{Limit, Poll};
 use self::marks::Watch;
 use self::rules::{Rule, RuleSet};
+use self::safeguards::SafeguardLimits;
 use self::settings::Settings;
 use self::tests::Test;
 use self::tools::{Entry, ToolTable};
@@ -76,7 +78,7 @@ pub struct Policy {
     /// What its layers set, without the defaults, so that a sub-agent's profile inherits the rest.
     pub(crate) stated: Settings,
     #[doc(hidden)]
-    pub safeguards: Safeguards,
+    pub safeguards: SafeguardLimits,
     pub(crate) requires_explanation: bool,
     /// What follows each result that has to be explained, where that is not the usual text.
     pub(crate) reminder: Option<String>,
@@ -117,7 +119,7 @@ impl Policy {
             digest: self.digest.to_string(),
             guards: self.guards.view(),
             approval: self.gate.view(),
-            safeguards: self.safeguards.clone(),
+            safeguards: self.safeguards.view(),
             explanation_required: self.requires_explanation,
         }
     }

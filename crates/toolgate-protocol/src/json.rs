@@ -15,7 +15,7 @@ use serde_json::value::RawValue;
 pub const MAX_SAFE_INTEGER: u64 = (1 << 53) - 1;
 
 /// As in `serde_json`, which has to be able to read whatever an event could hold.
-const MAX_DEPTH: usize = 128;
+pub const MAX_DEPTH: usize = 128;
 
 /// A JSON object, as a call's arguments are.
 pub type Object = serde_json::Map<String, Value>;

@@ -58,6 +58,10 @@ pub const ALIAS_FACT: &str = "toolgate.alias";
 pub const MAX_EVENT_BYTES: usize = 16 << 20;
 /// The size of the largest policy file, in bytes.
 pub const MAX_POLICY_BYTES: usize = 1 << 20;
+/// The most that a host has to read of such a file. UTF-16 takes twice the bytes, and two for its byte order mark.
+pub const MAX_ENCODED_POLICY_BYTES: usize = 2 * MAX_POLICY_BYTES + 2;
+/// How many requests a session keeps pending.
+pub const MAX_PENDING_REQUESTS: usize = 256;
 
 fn is_false(flag: &bool) -> bool {
     !flag

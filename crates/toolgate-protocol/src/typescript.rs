@@ -5,7 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use ts_rs::{Config, TS, TypeVisitor};
 
-use crate::{ALIAS_FACT, Answer, Event, Failure, MAX_EVENT_BYTES, MAX_POLICY_BYTES, Reply, Request};
+use crate::json::MAX_DEPTH;
+use crate::{
+    ALIAS_FACT, Answer, Event, Failure, MAX_ENCODED_POLICY_BYTES, MAX_EVENT_BYTES, MAX_PENDING_REQUESTS, Reply, Request,
+};
 
 /// One module that exports every type of the protocol.
 pub fn declarations() -> String {
@@ -20,7 +23,9 @@ pub fn declarations() -> String {
         "// Generated from the Rust types of toolgate-protocol.\n\n\
          export const ALIAS_FACT = '{ALIAS_FACT}';\n\
          export const MAX_EVENT_BYTES = {MAX_EVENT_BYTES};\n\
-         export const MAX_POLICY_BYTES = {MAX_POLICY_BYTES};\n\n"
+         export const MAX_DEPTH = {MAX_DEPTH};\n\
+         export const MAX_ENCODED_POLICY_BYTES = {MAX_ENCODED_POLICY_BYTES};\n\
+         export const MAX_PENDING_REQUESTS = {MAX_PENDING_REQUESTS};\n\n"
     );
     types.declarations.into_values().fold(header, |module, declaration| module + &declaration)
 }

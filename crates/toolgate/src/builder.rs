@@ -6,13 +6,12 @@ use std::path::{Path, PathBuf};
 
 use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE};
 use serde::de::DeserializeOwned;
-use toolgate_protocol::{self as protocol, Diagnostic, ErrorCode, Layer, MAX_POLICY_BYTES, PolicySource, Request};
+use toolgate_protocol::{
+    self as protocol, Diagnostic, ErrorCode, Layer, MAX_ENCODED_POLICY_BYTES, PolicySource, Request,
+};
 
 use crate::instance::{DEFAULT_MEMORY_LIMIT, Instance};
 use crate::{Error, Policy, Result, system};
-
-/// UTF-16 takes at most twice the bytes of UTF-8, and two more for its byte order mark.
-const MAX_FILE_BYTES: usize = 2 * MAX_POLICY_BYTES + 2;
 
 /// A policy of several layers, such as an organisation's, a user's and a project's.
 ///
@@ -124,8 +123,8 @@ impl PolicyBuilder {
             return Err(io::Error::other("it is not a regular file"));
         }
         let mut bytes = Vec::new();
-        File::open(name)?.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
-        if bytes.len() > MAX_FILE_BYTES {
+        File::open(name)?.take(MAX_ENCODED_POLICY_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+        if bytes.len() > MAX_ENCODED_POLICY_BYTES {
             return Err(io::Error::new(io::ErrorKind::FileTooLarge, "it is larger than 1 MiB"));
         }
         decode(&bytes)

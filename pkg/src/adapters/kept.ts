@@ -1,6 +1,7 @@
 // What a store cannot hold of a waiting call. The process that queued the call keeps it, so that an
 // answer in the same process need not bring it.
 
+import { MAX_PENDING_REQUESTS } from '../generated/protocol.js';
 import type { BaseSession } from '../session/base.js';
 import type { ToolOptions } from './options.js';
 
@@ -9,16 +10,13 @@ export interface Kept {
   context: unknown;
 }
 
-/** A session keeps no more requests than this. */
-const MAX_KEPT = 256;
-
 const kept = new WeakMap<BaseSession, Map<string, Kept>>();
 
 export function keep(session: BaseSession, request: string, entry: Kept): void {
   const byRequest = kept.get(session) ?? new Map<string, Kept>();
   kept.set(session, byRequest.set(request, entry));
   const [oldest] = byRequest.keys();
-  if (oldest !== undefined && byRequest.size > MAX_KEPT) byRequest.delete(oldest);
+  if (oldest !== undefined && byRequest.size > MAX_PENDING_REQUESTS) byRequest.delete(oldest);
 }
 
 export function keptFor(session: BaseSession, request: string): Kept | undefined {

@@ -38,7 +38,7 @@ impl Engine {
 
     /// A reply that there is no room for leaves the driver waiting, for the host to leave it.
     #[inline(never)]
-    pub(super) fn resume(&mut self, mut reply: Box<Resume>) -> Result<Reply, Error> {
+    pub(super) fn resume(&mut self, mut reply: Resume) -> Result<Reply, Error> {
         let bodies = reply.requests.iter().map(|(_, body)| body);
         for stored in bodies.chain(&reply.snapshot) {
             self.memory.admit_input(stored.as_bytes())?;
@@ -46,7 +46,7 @@ impl Engine {
         let id = reply.driver;
         let driver = self.drivers.take(id)?;
         let event = reply.event.take().map(|json| json.get().parse());
-        self.drivers.reply_to(id, driver.resume(*reply, event))
+        self.drivers.reply_to(id, driver.resume(reply, event))
     }
 }
 

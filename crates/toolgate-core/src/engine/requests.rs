@@ -21,7 +21,7 @@ impl Engine {
     pub(super) fn dispatch(&mut self, request: FrequentRequest) -> Result<Reply, Error> {
         match request {
             FrequentRequest::Drive(drive) => self.drive(drive),
-            FrequentRequest::Resume(reply) => self.resume(reply),
+            FrequentRequest::Resume(reply) => self.resume(*reply),
             FrequentRequest::Configure { memory } => {
                 self.memory.cap = memory as usize;
                 Ok(done())

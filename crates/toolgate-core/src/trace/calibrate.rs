@@ -3,10 +3,11 @@
 //! Runs are played once, in shadow mode. A run is kept only as the number of candidates that stop it,
 //! for each safeguard, which is all that the effect of any mix of values depends on.
 
-use toolgate_protocol::{Calibration, Candidate, Curve, Error, ErrorCode, Runs, Safeguards};
+use toolgate_protocol::{Calibration, Candidate, Curve, Error, ErrorCode, Runs};
 
 use super::playback::Run;
 use toolgate_decider::decide::safeguards::Safeguard;
+use toolgate_decider::policy::safeguards::SafeguardLimits;
 
 const FALSE_STOP_RATE: f64 = 0.001;
 /// The highest candidate for a loop limit. The history that an agent keeps has to reach as far.
@@ -31,7 +32,7 @@ pub struct Calibrator {
 }
 
 impl Calibrator {
-    pub fn new(limits: &mut Safeguards, rate: Option<f64>) -> Result<Self, Error> {
+    pub fn new(limits: &mut SafeguardLimits, rate: Option<f64>) -> Result<Self, Error> {
         let rate = rate.unwrap_or(FALSE_STOP_RATE);
         if !(0.0..=1.0).contains(&rate) {
             return Err(Error::new(ErrorCode::BadArgument, "The rate of false stops must be from 0 to 1."));

@@ -1,8 +1,9 @@
 //! What the stages are given.
 
-use toolgate_protocol::{Context, Safeguards};
+use toolgate_protocol::Context;
 
 use crate::effect::AnalysedCall;
+use crate::policy::safeguards::SafeguardLimits;
 use crate::state::{Lineage, OpenCall, SessionState, Streak};
 
 /// A call, and all that is known when it is judged.
@@ -15,7 +16,7 @@ pub struct Case<'a> {
     pub context: &'a Context,
     pub lineage: Lineage<'a>,
     pub state: &'a SessionState,
-    pub safeguards: Safeguards,
+    pub safeguards: SafeguardLimits,
     /// The repetitions that the call would carry on.
     pub streaks: Vec<Streak>,
 }

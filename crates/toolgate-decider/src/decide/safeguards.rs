@@ -2,11 +2,12 @@
 
 mod safeguard;
 
-use toolgate_protocol::{Code, Duration, ROOT, Safeguards, Turn, Verdict};
+use toolgate_protocol::{Code, Duration, ROOT, Turn, Verdict};
 
 pub use self::safeguard::Safeguard;
 use super::case::{Case, Sending};
 use crate::effect::{Effect, EffectKind};
+use crate::policy::safeguards::SafeguardLimits;
 use crate::policy::settings::MAX_AGENTS;
 use crate::sort::sort_and_dedup;
 use crate::state::{Agent, Lineage, Phase, SessionState, Stop, Streak};
@@ -109,7 +110,7 @@ pub fn of_spawn<'a>(lineage: &Lineage<'a>, state: &SessionState) -> Option<Runaw
 }
 
 /// What stops an agent whatever it does next.
-fn standing<'a>(agent: &'a Agent, limits: &Safeguards, state: &SessionState) -> Option<Runaway<'a>> {
+fn standing<'a>(agent: &'a Agent, limits: &SafeguardLimits, state: &SessionState) -> Option<Runaway<'a>> {
     if let Some(stop) = &agent.stop
         && stop.holds()
     {
@@ -119,7 +120,7 @@ fn standing<'a>(agent: &'a Agent, limits: &Safeguards, state: &SessionState) -> 
     (elapsed > max.millis()).then_some(Runaway::TooLong { elapsed, max })
 }
 
-fn limit_for(limits: &Safeguards, streak: &Streak) -> Option<u32> {
+fn limit_for(limits: &SafeguardLimits, streak: &Streak) -> Option<u32> {
     if streak.period == 1 { limits.repeat_call_limit } else { limits.cycle_limit }
 }
 
@@ -151,12 +152,12 @@ fn resent_too_often(case: &Case<'_>) -> Option<Runaway<'static>> {
     (sends > max.max(WARN_FROM)).then_some(Runaway::Resent { sends, max })
 }
 
-fn oversized(limits: &Safeguards, turn: &Turn) -> Option<Runaway<'static>> {
+fn oversized(limits: &SafeguardLimits, turn: &Turn) -> Option<Runaway<'static>> {
     let (max, tokens) = (limits.per_turn_input_max?, input_tokens(turn)?);
     (tokens > max).then_some(Runaway::Oversized { tokens, max })
 }
 
-fn crowded(parent: &Agent, limits: &Safeguards, state: &SessionState) -> Option<Runaway<'static>> {
+fn crowded(parent: &Agent, limits: &SafeguardLimits, state: &SessionState) -> Option<Runaway<'static>> {
     for (safeguard, observed) in demands_of_spawn(parent, state) {
         if let Some(max) = safeguard.value(limits)
             && observed > max

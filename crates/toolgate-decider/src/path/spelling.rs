@@ -94,9 +94,8 @@ pub fn without_parents(mut path: Path, fixed: usize) -> Option<Path> {
     for segment in std::mem::take(&mut path.segments) {
         match segment.name() {
             Some("..") if path.segments.len() > fixed => {
-                if path.segments.pop()?.name().is_none() {
-                    return None;
-                }
+                // There is no telling what lies above a wildcard.
+                path.segments.pop()?.name()?;
             }
             Some("..") => {}
             _ => path.segments.push(segment),

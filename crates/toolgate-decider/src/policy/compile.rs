@@ -3,7 +3,7 @@
 use std::mem::take;
 use std::rc::Rc;
 
-use toolgate_protocol::{Error, Safeguards, Verdict};
+use toolgate_protocol::{Error, Verdict};
 
 use super::document::{Document, RuleDoc};
 use super::files::Files;
@@ -12,6 +12,7 @@ use super::load::Layer;
 use super::marks::{LayerMarks, Side};
 use super::node::latest_of_each;
 use super::rules::Rule;
+use super::safeguards::SafeguardLimits;
 use super::settings::{Merge, Settings};
 use super::tests::Test;
 use super::tools::ToolTable;
@@ -217,7 +218,7 @@ impl Builder {
         policy.stated = self.trusted.merge(Merge::Strictest, self.untrusted);
         policy.guards.set(&settings);
         policy.gate.set(&settings);
-        policy.safeguards = settings.safeguards(&Safeguards::default());
+        policy.safeguards = SafeguardLimits::default().with(&settings);
         policy.requires_explanation = settings.explanation_required == Some(true);
         policy.reminder = self.reminder.take();
 

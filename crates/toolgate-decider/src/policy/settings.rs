@@ -1,7 +1,7 @@
 //! A profile's single values, and how `extends` and layers combine them.
 
 use serde::{Deserialize, Deserializer};
-use toolgate_protocol::{Amount, Duration, Risk, Safeguards};
+use toolgate_protocol::{Amount, Duration, Risk};
 
 use super::document::Document;
 use crate::source::{At, Fault};
@@ -175,23 +175,6 @@ impl Settings {
             stall_limit: how.bound(self.stall_limit, other.stall_limit),
             per_turn_input_max: how.bound(self.per_turn_input_max, other.per_turn_input_max),
             explanation_required: how.value(self.explanation_required, other.explanation_required, Ord::max),
-        }
-    }
-
-    /// The safeguards of an agent with these settings. It may widen those that concern itself alone.
-    pub fn safeguards(&self, parent: &Safeguards) -> Safeguards {
-        fn narrower<T: Ord + Copy>(own: Setting<T>, parent: Option<T>) -> Option<T> {
-            own.or(None).into_iter().chain(parent).min()
-        }
-        Safeguards {
-            max_children: self.max_children.or(parent.max_children),
-            repeat_call_limit: self.repeat_call_limit.or(parent.repeat_call_limit),
-            cycle_limit: self.cycle_limit.or(parent.cycle_limit),
-            stall_limit: self.stall_limit.or(parent.stall_limit),
-            per_turn_input_max: self.per_turn_input_max.or(parent.per_turn_input_max),
-            max_depth_below: narrower(self.max_depth_below, parent.max_depth_below),
-            max_agents: narrower(self.max_agents, parent.max_agents),
-            max_duration: narrower(self.max_duration, parent.max_duration),
         }
     }
 }

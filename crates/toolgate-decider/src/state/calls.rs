@@ -9,7 +9,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use super::open_call::{OpenCall, Phase};
 
 /// Past so many calls of a kind, the oldest of that kind is dropped.
-pub const MAX_PENDING: usize = 256;
+pub const MAX_PENDING: usize = toolgate_protocol::MAX_PENDING_REQUESTS;
 const MAX_RUNNING: usize = 1024;
 const MAX_DENIED: usize = 256;
 /// Pending requests keep their arguments, for the approver to see.

@@ -5,7 +5,9 @@ mod stall;
 use std::collections::VecDeque;
 
 use serde::{Deserialize, Serialize};
-use toolgate_protocol::{Duration, Safeguards};
+use toolgate_protocol::Duration;
+
+use crate::policy::safeguards::SafeguardLimits;
 
 pub(super) use self::stall::{Round, Stall};
 
@@ -106,7 +108,7 @@ impl History {
         self.entries.iter().rev().take(calls).enumerate().take_while(agrees).count()
     }
 
-    pub fn push(&mut self, entry: Entry, limits: &Safeguards) {
+    pub fn push(&mut self, entry: Entry, limits: &SafeguardLimits) {
         let mut needed = MAX_PERIOD;
         if self.is_recent(entry.fingerprint) {
             let repeating = self.extend_runs(entry.fingerprint);

@@ -1,9 +1,10 @@
 //! An agent and its ancestors, whose policies and budgets all bind it.
 
-use toolgate_protocol::{Budget, Safeguards};
+use toolgate_protocol::Budget;
 
 use super::agents::{Agent, Agents};
 use crate::policy::Policy;
+use crate::policy::safeguards::SafeguardLimits;
 
 pub struct Lineage<'a> {
     /// From the root down.
@@ -52,10 +53,10 @@ impl<'a> Lineage<'a> {
         Budget { cost: agent.budget.cost.or(stated.cost), tokens: agent.budget.tokens.or(stated.tokens) }
     }
 
-    pub fn safeguards(&self) -> Safeguards {
-        let mut safeguards = self.policy.safeguards.clone();
+    pub fn safeguards(&self) -> SafeguardLimits {
+        let mut safeguards = self.policy.safeguards;
         for profile in self.profiles() {
-            safeguards = profile.stated.safeguards(&safeguards);
+            safeguards = safeguards.with(&profile.stated);
         }
         safeguards
     }

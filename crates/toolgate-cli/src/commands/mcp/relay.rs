@@ -21,7 +21,7 @@ use crate::gate::requests::how_to_approve;
 use crate::output;
 
 /// As many as a session keeps pending. A client need never come back with an answer.
-const MAX_PAUSED: usize = 256;
+const MAX_PAUSED: usize = toolgate::protocol::MAX_PENDING_REQUESTS;
 /// The key of the proxy's question among a result's `inputRequests`.
 const QUESTION: &str = "toolgate";
 

@@ -1,6 +1,8 @@
 //! The safeguards that are one number each.
 
-use toolgate_protocol::{Duration, Safeguards};
+use toolgate_protocol::Duration;
+
+use crate::policy::safeguards::SafeguardLimits;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Safeguard {
@@ -40,7 +42,7 @@ impl Safeguard {
         }
     }
 
-    pub fn value(self, limits: &Safeguards) -> Option<u64> {
+    pub fn value(self, limits: &SafeguardLimits) -> Option<u64> {
         match self {
             Self::Repeat => limits.repeat_call_limit.map(u64::from),
             Self::Cycle => limits.cycle_limit.map(u64::from),
