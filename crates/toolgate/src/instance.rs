@@ -95,6 +95,10 @@ impl Owned {
 
 impl Drop for Owned {
     fn drop(&mut self) {
+        // The instance ends with its last handle, which frees everything at once.
+        if Arc::strong_count(&self.instance) == 1 {
+            return;
+        }
         lock(&self.instance.0).sessions.remove(&self.handle);
         // This fails only after a trap, which has freed everything.
         let _ = self.request::<IgnoredAny>(|handle| Request::Close { handle });
