@@ -5,6 +5,7 @@ import { kindOf, list } from './disk.js';
 import { failure } from './errors.js';
 import type { Failure, NextStep, Resume, Step } from './generated/protocol.js';
 import { Handle, requestText } from './module.js';
+import { likeNoOther } from './output.js';
 
 /** A driver that waits for its host, or the text that its task has ended in. */
 export type Progress = Driver | string;
@@ -79,18 +80,15 @@ function fromDisk(step: Step): Reply | undefined {
 
 /** A call is settled even if the module has no room for its output. */
 function send(request: 'drive' | 'resume', fields: string, output?: string): string {
-  if (output !== undefined) {
-    let answer: string;
-    try {
-      answer = requestText(`{"${request}":{${fields},"output":${output}}}`);
-    } catch (error) {
-      const failed = failure(error);
-      if (failed.error.code !== 'out_of_memory') throw error;
-      answer = JSON.stringify(failed);
-    }
+  if (output === undefined) return requestText(`{"${request}":{${fields}}}`);
+  const sendWith = (text: string) => requestText(`{"${request}":{${fields},"output":${text}}}`);
+  try {
+    const answer = sendWith(output);
     if (!lacksMemory(answer)) return answer;
+  } catch (error) {
+    if (failure(error).error.code !== 'out_of_memory') throw error;
   }
-  return requestText(`{"${request}":{${fields}}}`);
+  return sendWith(likeNoOther());
 }
 
 function isStep(answer: string): boolean {

@@ -70,6 +70,31 @@ test('a trap denies, says what was lost, and leaves a module that works', async 
   assert.equal(loadPolicy('manual').profile.name, 'manual');
 });
 
+test('a stored call outlives a trap while it asks, and one while it runs', async () => {
+  const trap = () => assert.throws(() => loadPolicy(`# ${'x'.repeat(5 << 20)}`), { code: 'trap' });
+  const approver = () => {
+    trap();
+    return { approve: true, args: { n: 2 } };
+  };
+  const session = await loadPolicy('manual').storedSession(new MemoryStore(), { approver });
+  const { output, receipt } = await session.run({ tool: 'deploy', args: { n: 1 } }, (args) => {
+    trap();
+    return args;
+  });
+  assert.deepEqual([output, receipt, await session.pending()], [{ n: 2 }, { ok: true }, []]);
+});
+
+test('an output that is larger than the memory is still digested', async () => {
+  for (const output of [Buffer.alloc(10 << 20, 'a'), 'x'.repeat(10 << 20)]) {
+    const session = loadPolicy('full-auto').session();
+    const statuses = [];
+    for (let n = 0; n < 6; n++) {
+      statuses.push((await session.run({ tool: 'dump', args: {} }, () => output)).status);
+    }
+    assert.deepEqual(statuses, [...Array(5).fill('done'), 'denied']);
+  }
+});
+
 test('sessions that are dropped unclosed are freed', () => {
   const source = `
     import { setImmediate } from 'node:timers/promises';

@@ -164,6 +164,22 @@ test('a store that fails denies, and an output that it cannot record is not lost
   await assert.rejects(policy.storedSession(store), { code: 'store' });
 });
 
+test('a store that takes no lock may read again after a stale miss', async () => {
+  const store = new MemoryStore();
+  const session = await policy.storedSession(store);
+  const transact = store.transact.bind(store);
+  store.transact = (id, step) => step(undefined) ?? transact(id, step);
+  assert.equal((await session.send(call('a', 'search'))).decision, 'allow');
+});
+
+test('resuming and explaining only read', async () => {
+  const store = new MemoryStore();
+  const { id } = await policy.storedSession(store);
+  store.transact = neverRuns;
+  const session = await policy.resume(store, id);
+  assert.equal((await session.explain({ tool: 'search', args: {} })).decision.decision, 'allow');
+});
+
 test('a store that takes no lock may try an event again', async () => {
   const limited = loadPolicy('{ extends: full-auto, limits: [{ match: tool(pay), max: 1 }] }');
   const store = new MemoryStore();
@@ -214,16 +230,17 @@ describe('the PostgreSQL store', { skip: !programs && missing('PostgreSQL') }, (
     assert.equal((await sql(url, 'SELECT FROM toolgate_sessions')).rowCount, 8);
   });
 
-  test('a subclass that overrides `transact` sees every event, beside a store that does not', async (t) => {
+  test('a wrapper of `transact` sees every event, beside a store that has none', async (t) => {
     const url = await emptyDatabase();
     let events = 0;
-    const counting = new (class extends PostgresStore {
-      transact(id, step) {
-        events++;
-        return super.transact(id, step);
-      }
-    })(url);
-    t.after(() => counting.close());
+    const counting = new Proxy(await open(t, url), {
+      get:
+        (store, method) =>
+        (...given) => {
+          if (method === 'transact') events++;
+          return store[method](...given);
+        },
+    });
     const plain = await policy.storedSession(await open(t, url), { id: 's' });
     const { request } = await plain.send(call('a', 'refund'));
     const counted = await policy.resume(counting, 's');

@@ -232,6 +232,11 @@ limits: [{ match: tool(refund), sum: $facts.value, max: 100 }]`;
       }
     });
 
+    test('an output that cannot be read is like no other', async () => {
+      const unreadable = Object.defineProperty({}, 'a', { enumerable: true, get: neverRuns });
+      assert.equal(await callsUntilStopped(await open(), () => unreadable), 8);
+    });
+
     test('an output past the limit of an event is still returned', async () => {
       const large = 'x'.repeat(17 << 20);
       const outcome = await (await open()).run({ tool: 'search', args: {} }, () => large);

@@ -55,10 +55,12 @@ pub struct Driver {
 }
 
 impl Driver {
-    /// Begins the task that `drive` names, for this event.
-    pub fn start(home: Home, mut drive: Box<Drive>, mut event: Event) -> Progress {
-        event.at = event.at.or(drive.at);
-        attach_output(&mut event, drive.output.take().as_ref().map(|output| output.get()));
+    /// Begins the task that `drive` names. All but `join` need an event.
+    pub fn start(home: Home, mut drive: Box<Drive>, mut event: Option<Event>) -> Progress {
+        if let Some(event) = &mut event {
+            event.at = event.at.or(drive.at);
+            attach_output(event, drive.output.take().as_ref().map(|output| output.get()));
+        }
         let host = Rc::new(Host::default());
         let exchange = Exchange::new(home, &drive, host.clone());
         Self { work: Box::pin(perform(exchange, drive, event)), host }.advance()
@@ -84,7 +86,11 @@ impl Driver {
     }
 }
 
-async fn perform(exchange: Exchange, drive: Box<Drive>, mut event: Event) -> Result<Outcome, Error> {
+async fn perform(exchange: Exchange, drive: Box<Drive>, event: Option<Event>) -> Result<Outcome, Error> {
+    let Some(mut event) = event else {
+        let (session, _) = Box::pin(exchange.read()).await?;
+        return Ok(Outcome::Answer(session.borrow().resumed()));
+    };
     let claim = match drive.task {
         Task::Send | Task::Handle => {
             if let (Body::Start(context), Some(machine)) = (&mut event.body, &drive.machine) {
@@ -93,7 +99,6 @@ async fn perform(exchange: Exchange, drive: Box<Drive>, mut event: Event) -> Res
             return exchange.send(event).await.map(Outcome::Answer);
         }
         Task::Explain => return Box::pin(exchange.explain(event)).await.map(|it| Outcome::Explanation(it.into())),
-        Task::Join => return Box::pin(exchange.join()).await.map(Outcome::Answer),
         Task::Redeem => {
             let answer = drive.answer.as_ref().ok_or_else(errors::wrong_reply)?.get().parse()?;
             let decision = Box::pin(paused::redeem(&exchange, event, answer)).await?;
@@ -106,7 +111,7 @@ async fn perform(exchange: Exchange, drive: Box<Drive>, mut event: Event) -> Res
         Task::Replay => Claim::Never,
         _ => return Err(errors::unknown_request()),
     };
-    Box::pin(admit::see_through(&exchange, event, claim)).await.map(Outcome::Answer)
+    Box::pin(admit::see_call_through(&exchange, event, claim)).await.map(Outcome::Answer)
 }
 
 /// Only an output's digest is kept, so it comes beside its `result`, where no limit on events applies.

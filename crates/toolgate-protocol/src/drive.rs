@@ -36,7 +36,7 @@ pub struct Drive {
     pub event: Option<RawJson>,
     /// Or its text, where that may be no JSON.
     pub text: Option<String>,
-    /// With a `result`: what the tool returned, however large or deep.
+    /// With a `result`: what the tool returned, however deep. See `MAX_OUTPUT_BYTES`.
     #[cfg_attr(feature = "typescript", ts(optional, type = "unknown"))]
     pub output: Option<RawJson>,
     /// With the task `redeem`: the `resolve` that came back for the call.
@@ -145,8 +145,10 @@ pub enum Step {
     Entries { folders: Vec<String>, max: u32 },
     /// Add this line to the log.
     Log(String),
-    /// Lock the session in its store, and read it: `snapshot`, `now` and `in_parts`. The lock holds through
-    /// the steps `links`, `entries` and `requests`. Any but those, `commit` and `save` ends it with nothing written.
+    /// Read the whole session from its store, with no lock: `snapshot` and `now`.
+    Read {},
+    /// Lock the session in its store, and read it: `snapshot`, `now` and `in_parts`. The lock holds until
+    /// `commit`, `save` or `release`, or the driver's end.
     Open {},
     /// Read these rows of a session that is kept in parts: `requests`.
     Requests(WantedRequests),
@@ -154,6 +156,8 @@ pub enum Step {
     Commit(Box<Commit>),
     /// Write what has changed of a session that is kept in parts, and end the lock.
     Save(Box<Change>),
+    /// End the lock with nothing written: nothing, or `conflict`.
+    Release {},
     /// Ask the approver: `event`, which is a `resolve`, or a `result` to cancel the call.
     Ask(Box<Question>),
     /// Run the tool, with the decision's `args` if it has any: `event`, which is a `result`, and `output`.
@@ -206,7 +210,7 @@ pub struct Resume {
     #[serde(skip_serializing_if = "crate::is_false")]
     #[cfg_attr(feature = "typescript", ts(as = "Option<_>", optional))]
     pub in_parts: bool,
-    /// The commit was not written, since another came first. The driver then begins again, with `open`.
+    /// The session has changed since `open`, so nothing was written. The driver then begins again, with `open`.
     #[serde(skip_serializing_if = "crate::is_false")]
     #[cfg_attr(feature = "typescript", ts(as = "Option<_>", optional))]
     pub conflict: bool,
@@ -217,7 +221,7 @@ pub struct Resume {
     /// A `resolve` or a `result`, with its time. The driver fills in which call it is about.
     #[cfg_attr(feature = "typescript", ts(optional, type = "Event"))]
     pub event: Option<RawJson>,
-    /// With a `result`: what the tool returned, however large or deep.
+    /// With a `result`: what the tool returned, however deep. See `MAX_OUTPUT_BYTES`.
     #[cfg_attr(feature = "typescript", ts(optional, type = "unknown"))]
     pub output: Option<RawJson>,
     /// With a `resolve`: the arguments that the tool would now get, where they can have changed under the host.

@@ -60,6 +60,9 @@ pub const MAX_EVENT_BYTES: usize = 16 << 20;
 pub const MAX_POLICY_BYTES: usize = 1 << 20;
 /// The most that a host has to read of such a file. UTF-16 takes twice the bytes, and two for its byte order mark.
 pub const MAX_ENCODED_POLICY_BYTES: usize = 2 * MAX_POLICY_BYTES + 2;
+/// The module's memory never shrinks, so an output that is larger than this is not sent to a driver. The host
+/// sends it to `digest` in pieces of about this size, and gives the list of their digests as the output.
+pub const MAX_OUTPUT_BYTES: usize = 256 << 10;
 /// How many requests a session keeps pending.
 pub const MAX_PENDING_REQUESTS: usize = 256;
 

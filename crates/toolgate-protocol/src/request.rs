@@ -83,6 +83,8 @@ pub enum Request {
     Resume(Box<Resume>),
     /// Frees a driver that waits. Its call stays as it is, so a request goes on waiting: `Done`.
     Leave { driver: DriverId },
+    /// The SHA-256 of a text, in hexadecimal: `Text`.
+    Digest { text: String },
 }
 
 /// The requests that come before a first decision, or with each one. A JavaScript runtime compiles a function when

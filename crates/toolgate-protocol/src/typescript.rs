@@ -7,7 +7,8 @@ use ts_rs::{Config, TS, TypeVisitor};
 
 use crate::json::MAX_DEPTH;
 use crate::{
-    ALIAS_FACT, Answer, Event, Failure, MAX_ENCODED_POLICY_BYTES, MAX_EVENT_BYTES, MAX_PENDING_REQUESTS, Reply, Request,
+    ALIAS_FACT, Answer, Event, Failure, MAX_ENCODED_POLICY_BYTES, MAX_EVENT_BYTES, MAX_OUTPUT_BYTES,
+    MAX_PENDING_REQUESTS, Reply, Request,
 };
 
 /// One module that exports every type of the protocol.
@@ -25,6 +26,7 @@ pub fn declarations() -> String {
          export const MAX_EVENT_BYTES = {MAX_EVENT_BYTES};\n\
          export const MAX_DEPTH = {MAX_DEPTH};\n\
          export const MAX_ENCODED_POLICY_BYTES = {MAX_ENCODED_POLICY_BYTES};\n\
+         export const MAX_OUTPUT_BYTES = {MAX_OUTPUT_BYTES};\n\
          export const MAX_PENDING_REQUESTS = {MAX_PENDING_REQUESTS};\n\n"
     );
     types.declarations.into_values().fold(header, |module, declaration| module + &declaration)

@@ -3,10 +3,11 @@
 use std::sync::Arc;
 
 use serde::de::IgnoredAny;
-use toolgate_protocol::{Drive, DriverId, ErrorCode, Failure, NextStep, Request, Resume, Step};
+use toolgate_protocol::json::RawJson;
+use toolgate_protocol::{Drive, DriverId, ErrorCode, Failure, MAX_OUTPUT_BYTES, NextStep, Request, Resume, Step};
 
-use crate::instance::{Instance, REQUESTS, to_json};
-use crate::{Error, Result, disk};
+use crate::instance::{Instance, REQUESTS, raw, to_json};
+use crate::{Error, Result, disk, system};
 
 /// Dropped while it waits, it is left, and its session stays as it is.
 pub struct Driver {
@@ -55,22 +56,35 @@ impl Driver {
         }
     }
 
-    /// A call is settled even if the module has no room for its output.
+    /// A call is settled even if the module has no room for its output, which then counts as like no other.
     fn send(&mut self, mut request: Request) -> Result<Next> {
+        if let Some(output) = output_in(&mut request)
+            && output.get().len() > MAX_OUTPUT_BYTES
+        {
+            *output = self.digests_of(output.get()).or_else(|_| raw(&system::fresh_id()))?;
+        }
         let next = self.exchange(&request);
-        let output = match &mut request {
-            Request::Drive(drive) => drive.output.take(),
-            Request::Resume(reply) => reply.output.take(),
-            _ => None,
-        };
-        match next {
-            Err(error) if error.code() == ErrorCode::OutOfMemory && output.is_some() => self.exchange(&request),
-            next => next,
+        match (next, output_in(&mut request)) {
+            (Err(error), Some(output)) if error.code() == ErrorCode::OutOfMemory => {
+                *output = raw(&system::fresh_id())?;
+                self.exchange(&request)
+            }
+            (next, _) => next,
         }
     }
 
+    fn digests_of(&self, mut text: &str) -> Result<RawJson> {
+        let mut digests: Vec<String> = Vec::new();
+        while !text.is_empty() {
+            let (piece, rest) = text.split_at(text.floor_char_boundary(MAX_OUTPUT_BYTES));
+            digests.push(self.instance.request(&Request::Digest { text: piece.into() })?);
+            text = rest;
+        }
+        raw(&digests)
+    }
+
     fn exchange(&mut self, request: &Request) -> Result<Next> {
-        let reply = self.instance.call(REQUESTS, to_json(request)?.as_bytes(), str::to_owned)?;
+        let reply = self.instance.call(REQUESTS, raw, to_json(request)?.as_bytes(), str::to_owned)?;
         if reply.starts_with(r#"{"driver":"#) {
             let NextStep { driver, step, .. } = serde_json::from_str(&reply).map_err(Error::unreadable)?;
             self.waiting = Some(driver);
@@ -85,6 +99,14 @@ impl Driver {
         }
         self.waiting = None;
         Ok(Next::Done(reply))
+    }
+}
+
+fn output_in(request: &mut Request) -> Option<&mut RawJson> {
+    match request {
+        Request::Drive(drive) => drive.output.as_mut(),
+        Request::Resume(reply) => reply.output.as_mut(),
+        _ => None,
     }
 }
 

@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex};
 
 use serde::Serialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
+use toolgate_protocol::json::RawJson;
 use toolgate_protocol::{self as protocol, ErrorCode, Failure, Handle, Request};
 
 use crate::abi::Abi;
@@ -115,4 +116,8 @@ pub fn read_reply<T: DeserializeOwned>(reply: &str) -> Result<T> {
 
 pub fn to_json(value: &impl Serialize) -> Result<String> {
     serde_json::to_string(value).map_err(|error| Error::bad_argument(error.to_string()))
+}
+
+pub fn raw(value: &impl Serialize) -> Result<RawJson> {
+    RawJson::of(value).map_err(|error| Error::bad_argument(error.to_string()))
 }

@@ -20,12 +20,12 @@ use toolgate_protocol::{
 };
 
 pub use self::admission::Admission;
-use self::drive::{raw, read_answer};
+use self::drive::read_answer;
 use self::memory::InMemory;
 pub use self::permit::Permit;
 pub use self::run::{CallError, Outcome};
 use self::stored::Stored;
-use crate::instance::{Owned, read_reply, to_json};
+use crate::instance::{Owned, raw, read_reply, to_json};
 use crate::store::Store;
 use crate::{Approver, Error, Policy, Result, system};
 
@@ -74,7 +74,7 @@ impl Session {
     }
 
     /// Sends `start`. The context gains this machine's platform and home folder, its folders are
-    /// resolved, and the files of the policy, the log and the store are protected.
+    /// made absolute, and the files of the policy, the log and the store are protected.
     ///
     /// # Errors
     /// As for [`handle`](Self::handle).

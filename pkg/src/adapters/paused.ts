@@ -1,11 +1,13 @@
 // The driver's tasks for calls whose answers come after the run that asked has ended.
 
+import type { Progress } from '../driver.js';
 import { orThrow } from '../errors.js';
 import type { Answer, Decision, Event } from '../generated/protocol.js';
 import { encode } from '../json.js';
 import type { BaseSession } from '../session/base.js';
 import { factsNow } from '../session/run.js';
 import type { Resolution, ToolCall } from '../session/types.js';
+import { answerToFault } from '../session/wire.js';
 import { type Args, type ModelCall, ownFacts } from './call.js';
 
 type Described = ToolCall<Args> & { id: string };
@@ -33,11 +35,16 @@ export async function withdrawRepeat(
 ): Promise<Decision | undefined> {
   const call: Event = { event: 'call', ...described, facts: ownFacts(made) };
   const answer = await perform(session, '"task":"withdraw_repeat"', call);
-  return 'decision' in answer ? answer : undefined;
+  return 'decision' in answer && answer.decision === 'ask' ? answer : undefined;
 }
 
 async function perform(session: BaseSession, fields: string, call: Event): Promise<Answer> {
   const event = encode(call, 'bad_event');
-  const last = await session.drive(`${fields},"at":${session.now()},"event":${event}`);
+  let last: Progress;
+  try {
+    last = await session.drive(`${fields},"at":${session.now()},"event":${event}`);
+  } catch (error) {
+    last = answerToFault('call', error);
+  }
   return orThrow(JSON.parse(last as string));
 }

@@ -1,6 +1,6 @@
 import { diskSystem } from '../disk.js';
 import type { Driver, Progress, Reply } from '../driver.js';
-import { orThrow } from '../errors.js';
+import { fault, orThrow } from '../errors.js';
 import type { Decision, Event, Explanation, Pending } from '../generated/protocol.js';
 import { encode } from '../json.js';
 import { textOfOutput } from '../output.js';
@@ -67,7 +67,9 @@ export abstract class BaseSession {
 
   /** @internal */
   now(): number {
-    return Math.floor((this.host.clock ?? Date.now)());
+    const now = Math.floor((this.host.clock ?? Date.now)());
+    if (now >= 0 && Number.isSafeInteger(now)) return now;
+    throw fault('bad_event', `The clock has to give a time in milliseconds, not ${now}.`);
   }
 
   /**

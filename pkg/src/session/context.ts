@@ -5,20 +5,19 @@ import type { SessionOptions } from './types.js';
 
 /** The fields of a `drive` that starts a session with these options. The driver completes its context. */
 export function startOf(options: SessionOptions, protect: readonly string[]): string {
-  const {
-    approver: _approver,
-    onNotice: _onNotice,
-    clock: _clock,
-    localFiles: _,
-    ...rest
-  } = options;
+  const { approver: _approver, onNotice: _onNotice, clock: _clock, localFiles, ...rest } = options;
   const context: Context = rest;
   const event: Event = { event: 'start', ...context };
   const { process } = system() ?? {};
   const machine: Machine = {
     cwd: attempt(() => process?.cwd()),
     home: environment(process?.platform === 'win32' ? 'USERPROFILE' : 'HOME'),
-    protect: [...protect],
+    // A driver that is not offered this disk cannot find where the files lead.
+    protect: localFiles === false ? protect.flatMap(withRealPath) : [...protect],
   };
   return `"machine":${JSON.stringify(machine)},"event":${encode(event, 'bad_event')}`;
+}
+
+function withRealPath(file: string): string[] {
+  return [file, attempt(() => system()?.fs.realpathSync(file)) ?? file];
 }

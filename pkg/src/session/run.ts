@@ -39,7 +39,7 @@ export async function factsNow<Args>(
   return typeof facts === 'function' ? facts(args) : facts;
 }
 
-export function runCall<Args extends object, Output>(
+export async function runCall<Args extends object, Output>(
   session: BaseSession,
   call: ToolCall<Args>,
   tool: (args: Args) => Output,
@@ -85,7 +85,8 @@ class CallRun<Args extends object, Output> {
       // No turn is held while a person thinks.
       const { driver, question } = stage;
       const answer = await this.#cancelIfFails(driver, () => this.#answer(question));
-      const goOn = () => this.#goOn(driver, answer);
+      const goOn = () =>
+        driver.isLost ? this.#goOnAfterTrap(question, answer) : this.#goOn(driver, answer);
       stage = await (answer?.approve ? this.#inTurn(goOn) : goOn());
     }
     return stage;
@@ -118,6 +119,15 @@ class CallRun<Args extends object, Output> {
   async #goOn(driver: Driver, answer?: Resolution): Promise<Stage<Awaited<Output>>> {
     const reply = await this.#cancelIfFails(driver, () => this.#replyWith(answer));
     return this.#follow(() => this.#session.resume(driver, reply));
+  }
+
+  /** A trap takes the driver, but not a stored session. The answer goes by itself, and a new driver finds it. */
+  async #goOnAfterTrap({ ask }: Question, answer?: Resolution): Promise<Stage<Awaited<Output>>> {
+    const addressed = { id: this.#call.id, agent: this.#agent, request: ask.request };
+    this.#hear(
+      await this.#session.send({ approve: false, ...answer, ...addressed, event: 'resolve' }),
+    );
+    return this.#begin();
   }
 
   async #replyWith(answer?: Resolution): Promise<Reply> {

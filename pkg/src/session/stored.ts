@@ -153,10 +153,12 @@ export class StoredSession extends BaseSession {
 
   async #useStore(first: Progress): Promise<Progress> {
     let progress = first;
-    while (typeof progress !== 'string' && 'open' in progress.step) {
+    while (typeof progress !== 'string') {
       const driver = progress;
       try {
-        progress = await transact(this.#store, this.id, driver);
+        if ('open' in driver.step) progress = await transact(this.#store, this.id, driver);
+        else if ('read' in driver.step) progress = await this.#readFor(driver);
+        else break;
       } catch (error) {
         driver.leave();
         throw error;
@@ -165,20 +167,23 @@ export class StoredSession extends BaseSession {
     return progress;
   }
 
+  async #readFor(driver: Driver): Promise<Progress> {
+    const { snapshot, now } = await this.#record();
+    return driver.resume({ snapshot, now });
+  }
+
   /** Drives a task whose every fault is thrown. */
   async #perform<T extends object>(fields: string): Promise<T> {
-    const answer: T | Failure = JSON.parse((await this.drive(fields)) as string);
-    if ('error' in answer && answer.error.code === 'unknown_handle') throw this.#unknown();
-    return orThrow(answer);
+    return orThrow<T>(JSON.parse((await this.drive(fields)) as string));
   }
 
-  #unknown(): ToolgateError {
-    return fault('store', `The store has no session \`${this.id}\`.`);
+  #read(): Promise<SessionRecord> {
+    return this.#inTurn(() => this.#record());
   }
 
-  async #read(): Promise<SessionRecord> {
-    const stored = await this.#inTurn(() => this.#store.session(this.id));
-    if (!stored) throw this.#unknown();
+  async #record(): Promise<SessionRecord> {
+    const stored = await this.#store.session(this.id);
+    if (!stored) throw fault('store', `The store has no session \`${this.id}\`.`);
     return stored;
   }
 

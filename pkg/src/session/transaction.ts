@@ -2,28 +2,28 @@
 
 import type { Driver, Progress } from '../driver.js';
 import { fault } from '../errors.js';
+import type { Step } from '../generated/protocol.js';
 import type { Store, StoreInParts } from '../store/store.js';
 
 /** The driver goes on only once the store has committed. */
 export async function transact(store: Store, id: string, driver: Driver): Promise<Progress> {
-  const inParts = store.inParts?.();
-  const progress = await (inParts
-    ? transactInParts(inParts, id, driver)
-    : transactWhole(store, id, driver));
+  const inParts = store.inParts?.(store.transact);
+  const progress = inParts
+    ? await transactInParts(inParts, id, driver)
+    : await transactWhole(store, id, driver);
   if (progress === undefined) throw fault('store', `The store did not read the session \`${id}\`.`);
-  return isWriting(progress) ? driver.resume() : progress;
+  return typeof progress === 'string' ? progress : progress.resume();
 }
 
 async function transactWhole(store: Store, id: string, driver: Driver) {
   let progress: Progress | undefined;
   await store.transact(id, (snapshot, now) => {
-    if (progress !== undefined) {
-      if (!isWriting(progress)) return undefined;
-      // A store that takes no lock calls again when another has written first.
-      driver.resume({ conflict: true });
-    }
+    if (typeof progress === 'string') return undefined;
+    // A store that takes no lock calls again when another has written first.
+    if (progress) driver.resume({ conflict: true });
     progress = driver.resume({ snapshot, now });
-    return progress === driver && 'commit' in driver.step ? driver.step.commit : undefined;
+    const step = stepOf(progress);
+    return step && 'commit' in step ? step.commit : undefined;
   });
   return progress;
 }
@@ -32,14 +32,16 @@ async function transactInParts(store: StoreInParts, id: string, driver: Driver) 
   let progress: Progress | undefined;
   await store(id, async ({ head, now, readRequests }) => {
     progress = driver.resume({ snapshot: head, now, in_parts: true });
-    while (progress === driver && 'requests' in driver.step) {
-      progress = driver.resume({ requests: await readRequests(driver.step.requests) });
+    let step = stepOf(progress);
+    while (step && 'requests' in step) {
+      progress = driver.resume({ requests: await readRequests(step.requests) });
+      step = stepOf(progress);
     }
-    return progress === driver && 'save' in driver.step ? driver.step.save : undefined;
+    return step && 'save' in step ? step.save : undefined;
   });
   return progress;
 }
 
-function isWriting(progress: Progress): boolean {
-  return typeof progress !== 'string' && ('commit' in progress.step || 'save' in progress.step);
+function stepOf(progress: Progress): Step | undefined {
+  return typeof progress === 'string' ? undefined : progress.step;
 }

@@ -82,9 +82,8 @@ export class PostgresStore implements Store {
   }
 
   /** @internal */
-  inParts(): StoreInParts | undefined {
-    // A `transact` that has been overridden expects to see every event.
-    if (this.transact !== PostgresStore.prototype.transact) return undefined;
+  inParts(transact: Store['transact']): StoreInParts | undefined {
+    if (transact !== OWN_TRANSACT) return undefined;
     return (id, step) =>
       this.#connected(async (client) => {
         const { snapshot: head, now } = await lock(client, 'toolgate_lock_head', id);
@@ -202,6 +201,8 @@ export class PostgresStore implements Store {
     }
   }
 }
+
+const OWN_TRANSACT = PostgresStore.prototype.transact;
 
 async function lock(client: Client, by: 'toolgate_lock' | 'toolgate_lock_head', id: string) {
   await client.query('BEGIN ISOLATION LEVEL READ COMMITTED');

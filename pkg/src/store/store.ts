@@ -58,10 +58,11 @@ export interface Store {
    */
   exclusive?<T>(work: () => Promise<T>): Promise<T>;
   /**
-   * What takes the place of `transact`, if the store can keep each pending request apart.
+   * What takes the place of `transact`, if the store can keep each pending request apart. It is given the
+   * `transact` that would be called otherwise: one that wraps the store's own has to see every event.
    * @internal
    */
-  inParts?(): StoreInParts | undefined;
+  inParts?(transact: Store['transact']): StoreInParts | undefined;
 }
 
 /**

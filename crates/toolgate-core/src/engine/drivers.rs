@@ -2,7 +2,7 @@
 
 use hashbrown::HashMap;
 use toolgate_decider::driver::{Driver, Home, Outcome, Progress};
-use toolgate_protocol::{Body, Drive, DriverId, Error, ErrorCode, NextStep, Reply, Resume, Task};
+use toolgate_protocol::{Drive, DriverId, Error, ErrorCode, NextStep, Reply, Resume, Task};
 
 use super::Engine;
 use super::handles::unknown;
@@ -24,12 +24,12 @@ impl Engine {
             _ => return Err(malformed("either a `session` or a `policy`")),
         };
         let event = match (drive.event.take(), drive.text.take()) {
-            (Some(json), None) => json.get().parse()?,
+            _ if drive.task == Task::Join => None,
+            (Some(json), None) => Some(json.get().parse()?),
             (None, Some(text)) => {
                 self.memory.admit_input(text.as_bytes())?;
-                text.parse()?
+                Some(text.parse()?)
             }
-            (None, None) if drive.task == Task::Join => Body::Step.into(),
             _ => return Err(malformed("either an `event` or its `text`")),
         };
         self.drivers.last += 1;

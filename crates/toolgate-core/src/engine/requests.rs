@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
+use toolgate_decider::digest::Digest;
 use toolgate_decider::json::answer_text;
 use toolgate_decider::policy::shipped;
 use toolgate_decider::render::{errors, prompt};
@@ -89,6 +90,7 @@ impl Engine {
                 self.handles.remove(handle)?;
                 done()
             }
+            Request::Digest { text } => Reply::Text(Digest::of(&text).to_string()),
             Request::Leave { driver } => {
                 self.drivers.take(driver)?;
                 done()

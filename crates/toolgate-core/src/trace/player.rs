@@ -85,7 +85,7 @@ impl Player {
         let before = self.session().latest_call(agent);
         let mut drive = Box::<Drive>::default();
         drive.task = Task::Replay;
-        let decision = match Driver::start(Home::Module(self.session.clone()), drive, event.clone()) {
+        let decision = match Driver::start(Home::Module(self.session.clone()), drive, Some(event.clone())) {
             Progress::Waiting(Step::Ask(question), driver) => {
                 let ask = question.ask;
                 let request = logged.map(String::from).or(ask.request.clone());

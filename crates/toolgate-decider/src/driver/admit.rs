@@ -28,7 +28,8 @@ pub enum Claim {
     Never,
 }
 
-struct Passage<'a> {
+/// A call on its way through the gate.
+struct GatedCall<'a> {
     exchange: &'a Exchange,
     claim: Claim,
     id: String,
@@ -39,16 +40,18 @@ struct Passage<'a> {
     given: Call,
     /// The call as it stands, once it has had to wait.
     call: Option<Call>,
+    /// Nothing but an approval lets it run, not even a grant.
+    needs_approval: bool,
     /// What approvers have done on the way, for the last decision to tell.
     is_edited: bool,
     remembered: Vec<String>,
 }
 
 /// Ends with the last decision on a call that the host does not run, and else with the receipt for its result.
-pub async fn see_through(exchange: &Exchange, mut event: Event, claim: Claim) -> Result<Answer, Error> {
+pub async fn see_call_through(exchange: &Exchange, mut event: Event, claim: Claim) -> Result<Answer, Error> {
     let Body::Call(call) = &mut event.body else { return Err(errors::cannot_be_run()) };
     call.claim |= matches!(claim, Claim::ToRun | Claim::ToRunIfApproved);
-    let mut passage = Passage {
+    let mut gated = GatedCall {
         exchange,
         claim,
         id: call.id.clone(),
@@ -56,39 +59,45 @@ pub async fn see_through(exchange: &Exchange, mut event: Event, claim: Claim) ->
         at: event.at,
         given: Call { links: call.links.clone(), globs: call.globs.clone(), ..Call::default() },
         call: None,
+        needs_approval: claim == Claim::ToRunIfApproved,
         is_edited: false,
         remembered: Vec::new(),
     };
-    if claim == Claim::OnlyApproval && !call.claim {
-        passage.call = Some(call.clone());
+    let claims_if_approved = claim == Claim::OnlyApproval && !call.claim;
+    if claims_if_approved {
+        gated.call = Some(call.clone());
     }
 
-    let mut decision = passage.decide(event).await?;
-    if decision.code == Code::Approved && passage.call.is_some() {
-        decision = passage.claim_again().await?;
+    let mut decision = gated.decide(event).await?;
+    if claims_if_approved && decision.code == Code::Approved {
+        decision = gated.claim_again().await?;
     }
     let mut asks = 0;
     while decision.decision == Verdict::Ask {
         asks += 1;
         if asks > MAX_ASKS {
-            return passage.give_up(messages::never_settled()).await;
+            return gated.give_up(messages::never_settled()).await;
         }
-        decision = match passage.ask(decision).await? {
+        decision = match gated.ask(decision).await? {
             Answer::Decision(next) => next,
             cancelled => return Ok(cancelled),
         };
     }
-    passage.tell_history(&mut decision);
-    passage.call = None;
+    gated.add_what_approvers_did(&mut decision);
+    gated.call = None;
+    if decision.decision != Verdict::Allow {
+        return Ok(Answer::Decision(decision));
+    }
+    if gated.needs_approval && decision.code != Code::Approved {
+        return gated.give_up(messages::approval_spent()).await;
+    }
     match claim {
-        _ if decision.decision != Verdict::Allow => Ok(Answer::Decision(decision)),
         Claim::OnlyApproval | Claim::Never => Ok(Answer::Decision(decision)),
-        Claim::ToRunIfApproved if decision.code != Code::Approved => passage.give_up(messages::approval_spent()).await,
-        Claim::ToRun | Claim::ToRunIfApproved => passage.run(decision).await,
+        Claim::ToRun | Claim::ToRunIfApproved => gated.run(decision).await,
     }
 }
 
-impl Passage<'_> {
+impl GatedCall<'_> {
     async fn send(&self, event: Event) -> Result<Answer, Error> {
         Box::pin(self.exchange.send(event)).await
     }
@@ -115,7 +124,7 @@ impl Passage<'_> {
     async fn ask(&mut self, mut ask: Decision) -> Result<Answer, Error> {
         let waiting = self.exchange.take_waiting().ok_or_else(errors::not_pending)?;
         self.call = Some(waiting.call);
-        self.tell_edit(&mut ask);
+        self.add_edit(&mut ask);
         let token = ask.request.clone();
         let wait = ask.expires_at.map(|deadline| deadline.saturating_sub(waiting.now) + TIMER_MARGIN_MILLIS);
         let question = Question::new(ask, waiting.since, wait);
@@ -157,7 +166,11 @@ impl Passage<'_> {
             }
             Err(error) if error.code != ErrorCode::UnknownRequest => self.fail(error).await,
             // Somebody else answered first. After a plain yes, the claim finds out what they said.
-            Err(_) if is_plain_yes && self.claim != Claim::Never => self.claim_again().await,
+            // They may have run the call already, and their grant must not run it again.
+            Err(_) if is_plain_yes && self.claim != Claim::Never => {
+                self.needs_approval = true;
+                self.claim_again().await
+            }
             Err(_) => Ok(messages::answered_elsewhere()),
         }
     }
@@ -202,14 +215,14 @@ impl Passage<'_> {
         Ok(event.body)
     }
 
-    fn tell_edit(&self, decision: &mut Decision) {
+    fn add_edit(&self, decision: &mut Decision) {
         if self.is_edited {
             decision.args = self.call.as_ref().map(|call| call.args.clone());
         }
     }
 
-    fn tell_history(&mut self, last: &mut Decision) {
-        self.tell_edit(last);
+    fn add_what_approvers_did(&mut self, last: &mut Decision) {
+        self.add_edit(last);
         if last.decision == Verdict::Allow && last.remember.is_empty() {
             last.remember = std::mem::take(&mut self.remembered);
         }

@@ -18,32 +18,24 @@ pub async fn complete(context: &mut Context, machine: &Machine, exchange: &Excha
         context.home.clone_from(&machine.home);
     }
 
-    // Folders are pinned to where they lead now, so that an agent cannot move one by changing a link.
+    // Folders keep the names that they were given, since tools use those. Their links are followed at each call.
     let mut disk = Disk::new(&exchange.host, system);
-    let has_workspace = context.workspace.is_some();
-    pin(&mut context.workspace, machine.cwd.as_deref(), &mut disk).await;
-    pin(&mut context.home, machine.cwd.as_deref(), &mut disk).await;
     // Beside a workspace, a relative `cwd` is relative to that, and stays as it is.
-    let base = if has_workspace { None } else { machine.cwd.as_deref() };
-    pin(&mut context.cwd, base, &mut disk).await;
+    let base = if context.workspace.is_some() { &mut context.workspace } else { &mut context.cwd };
+    for folder in [base, &mut context.home].into_iter().flatten() {
+        if let Some(cwd) = &machine.cwd
+            && !folder.is_empty()
+            && !folder.starts_with('~')
+            && disk.is_relative(folder)
+        {
+            *folder = format!("{cwd}/{folder}");
+        }
+    }
 
     let walks = disk.follow(machine.protect.iter().map(String::as_str)).await;
     for (file, walk) in machine.protect.iter().zip(walks) {
         protect(context, vec![file.clone()]);
         protect(context, Vec::from_iter(walk.destination()));
-    }
-}
-
-/// Puts in a folder's place where it leads. A relative one begins at `base`, and `~` is left to the session.
-async fn pin(folder: &mut Option<String>, base: Option<&str>, disk: &mut Disk<'_>) {
-    let Some(folder) = folder.as_mut().filter(|folder| !folder.is_empty() && !folder.starts_with('~')) else { return };
-    if let Some(base) = base
-        && disk.is_relative(folder)
-    {
-        *folder = format!("{base}/{folder}");
-    }
-    if let Some(destination) = disk.follow_one(folder).await.destination() {
-        *folder = destination;
     }
 }
 

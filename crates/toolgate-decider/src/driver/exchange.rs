@@ -3,14 +3,14 @@
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use toolgate_protocol::{Answer, Body, Drive, Error, Event, Explanation, Pending, Step, System, Task, Verdict};
+use toolgate_protocol::{Answer, Body, Drive, Error, Event, Explanation, Step, System, Task, Verdict};
 
 use super::Home;
 use super::host::Host;
 use super::lookup;
 use crate::policy::Policy;
 use crate::render::errors;
-use crate::session::{Analysis, Search, Session, Unparked, Waiting};
+use crate::session::{Analysis, Session, Unparked, Waiting};
 
 pub struct Exchange {
     pub host: Rc<Host>,
@@ -63,9 +63,8 @@ impl Exchange {
             let opened = self.open(policy).await?;
             // Only a store that keeps sessions whole may do without a lock.
             let spare = if opened.is_in_parts { None } else { Some(event.clone()) };
-            let (answer, write) = self.decide_stored(policy, opened, event).await?;
-            let Some(write) = write else { return answer };
-            let has_conflict = self.host.perform(write).await.reply.conflict;
+            let (answer, ending) = self.decide_stored(policy, opened, event).await?;
+            let has_conflict = self.host.perform(ending).await.reply.conflict;
             if !has_conflict {
                 return answer;
             }
@@ -73,71 +72,55 @@ impl Exchange {
         }
     }
 
-    /// An event's answer, and the step that stores what it has changed.
+    /// An event's answer, and the step that ends the lock.
     async fn decide_stored(
         &self,
         policy: &Rc<Policy>,
         Opened { session, now, is_in_parts }: Opened,
         mut event: Event,
-    ) -> Result<(Result<Answer, Error>, Option<Step>), Error> {
+    ) -> Result<(Result<Answer, Error>, Step), Error> {
         event.at = now.or(event.at);
         let is_start = matches!(event.body, Body::Start(_));
         let session = RefCell::new(match session {
-            Some(session) if is_start => return Ok((Ok(session.resumed()), None)),
+            Some(session) if is_start => return Ok((Ok(session.resumed()), Step::Release {})),
             Some(session) => session,
             None if is_start => Session::new(policy.clone()),
             // Beginning afresh would hand a pruned session a new budget and no context.
-            None => return Err(errors::session_not_begun()),
+            None => return Ok((Err(errors::session_not_begun()), Step::Release {})),
         });
-        let (analysis, unparked) = self.prepare(&session, &mut event).await?;
+
+        // An edit is looked up as part of the call that waits, and what is found adds to the call's weight.
+        let mut unparked = session.borrow().begin_unparking();
+        self.unpark(&session, &event, &mut unparked).await?;
+        let analysis = self.look_up(&session, &mut event).await;
+        self.unpark(&session, &event, &mut unparked).await?;
 
         let mut session = session.into_inner();
         let (answer, entry) = session.record_analysed(event, analysis);
         self.note_request(&session, &answer);
-        let step = if is_in_parts {
+        let ending = if is_in_parts {
             Step::Save(session.park(unparked, entry).into())
         } else {
             Step::Commit(session.commit(entry).into())
         };
-        Ok((answer, Some(step)))
+        Ok((answer, ending))
     }
 
     pub async fn explain(&self, mut event: Event) -> Result<Explanation, Error> {
-        let session = match &self.home {
-            Home::Module(session) => session.clone(),
-            Home::Store(policy) => {
-                let Opened { session, now, .. } = self.open(policy).await?;
-                event.at = event.at.and(now.or(event.at));
-                Rc::new(RefCell::new(session.ok_or_else(errors::session_not_begun)?))
-            }
-        };
-        self.prepare(&session, &mut event).await?;
+        let (session, _) = self.read().await?;
+        self.look_up(&session, &mut event).await;
         session.borrow().explain(event)
     }
 
-    /// Some of the requests that wait at this time, oldest first.
-    pub async fn find_pending(&self, search: Search<'_>, at: Option<u64>) -> Result<Vec<Pending>, Error> {
+    /// The session to look at and not to change, and the time if its store keeps one.
+    pub async fn read(&self) -> Result<(Rc<RefCell<Session>>, Option<u64>), Error> {
         let policy = match &self.home {
-            Home::Module(session) => return Ok(session.borrow().find_pending(search, at)),
+            Home::Module(session) => return Ok((session.clone(), None)),
             Home::Store(policy) => policy,
         };
-        let Opened { session, now, .. } = self.open(policy).await?;
-        let mut session = session.ok_or_else(errors::session_not_begun)?;
-        if let Some(wanted) = session.wanted_by(search) {
-            let rows = self.host.perform(Step::Requests(wanted)).await.reply.requests;
-            session.unpark(rows, &mut session.begin_unparking())?;
-        }
-        Ok(session.find_pending(search, now.or(at)))
-    }
-
-    /// Answers as a `start` would that resumes the session, and begins none.
-    pub async fn join(&self) -> Result<Answer, Error> {
-        match &self.home {
-            Home::Module(session) => Ok(session.borrow().resumed()),
-            Home::Store(policy) => {
-                Ok(self.open(policy).await?.session.ok_or_else(errors::session_not_begun)?.resumed())
-            }
-        }
+        let reply = self.host.perform(Step::Read {}).await.reply;
+        let session = Session::restore(policy.clone(), &reply.snapshot.ok_or_else(errors::session_not_begun)?)?;
+        Ok((Rc::new(RefCell::new(session)), reply.now))
     }
 
     /// The request that the latest event left waiting, if its answer was an ask.
@@ -164,20 +147,7 @@ impl Exchange {
         Ok(Opened { session, now: reply.now, is_in_parts: reply.in_parts })
     }
 
-    /// Brings the parked calls that an event could touch, and what the disk says of its paths.
-    async fn prepare(
-        &self,
-        session: &RefCell<Session>,
-        event: &mut Event,
-    ) -> Result<(Option<Analysis>, Unparked), Error> {
-        let mut unparked = session.borrow().begin_unparking();
-        // An edit is looked up as part of the call that waits, and what is found adds to the call's weight.
-        self.unpark(session, event, &mut unparked).await?;
-        let analysis = self.look_up(session, event).await;
-        self.unpark(session, event, &mut unparked).await?;
-        Ok((analysis, unparked))
-    }
-
+    /// Brings the parked calls that an event could touch.
     async fn unpark(&self, session: &RefCell<Session>, event: &Event, unparked: &mut Unparked) -> Result<(), Error> {
         let Some(wanted) = session.borrow().wanted_for(event, unparked) else { return Ok(()) };
         let rows = self.host.perform(Step::Requests(wanted)).await.reply.requests;

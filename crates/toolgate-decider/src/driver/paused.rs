@@ -14,7 +14,7 @@ pub async fn redeem(exchange: &Exchange, call_event: Event, answer: Event) -> Re
         return Err(errors::cannot_be_run());
     };
     let token = resolve.request.as_deref().unwrap_or_default();
-    let Some(shown) = exchange.find_pending(Search::Token(token), call_event.at).await?.pop() else {
+    let Some(shown) = find_pending(exchange, Search::Token(token), call_event.at).await?.pop() else {
         // It may have been answered through the session itself, and not have run yet.
         let decision = Box::pin(exchange.explain(call_event)).await?.decision;
         let stands = if decision.code == Code::Approved { resolve.approve } else { decision.decision == Verdict::Deny };
@@ -43,7 +43,7 @@ pub async fn redeem(exchange: &Exchange, call_event: Event, answer: Event) -> Re
 /// one order that the session gave them, and all but the first withdraw.
 pub async fn withdraw_repeat(exchange: &Exchange, event: Event) -> Result<Answer, Error> {
     let Body::Call(call) = &event.body else { return Err(errors::cannot_be_run()) };
-    let alike = exchange.find_pending(Search::Like(call), event.at).await?;
+    let alike = find_pending(exchange, Search::Like(call), event.at).await?;
     let is_queued = |pending: &Pending| pending.agent == ROOT && pending.ask.role.is_some();
     match alike.into_iter().find(|pending| is_queued(pending) && has_alias_of(pending, call)) {
         Some(first) if first.call.id != call.id => {
@@ -54,6 +54,11 @@ pub async fn withdraw_repeat(exchange: &Exchange, event: Event) -> Result<Answer
         }
         _ => Ok(Answer::Receipt(Receipt { ok: true, ..Receipt::default() })),
     }
+}
+
+async fn find_pending(exchange: &Exchange, search: Search<'_>, at: Option<u64>) -> Result<Vec<Pending>, Error> {
+    let (session, now) = exchange.read().await?;
+    Ok(session.borrow().find_pending(search, now.or(at)))
 }
 
 /// A request that was stored with no alias fits any.

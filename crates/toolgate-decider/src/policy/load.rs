@@ -31,11 +31,6 @@ pub fn layers(source: &PolicySource, files: &mut Files) -> Result<Vec<Layer>, Er
     if let Some(name) = source.layers.iter().map(|layer| &layer.name).find(is_absent) {
         return Err(missing(files, name, None));
     }
-    // A host sends the source again with each file that it lacked, so that is said before anything is parsed.
-    let is_missing = |name: &str| !source.files.contains_key(name) && PROFILES.get(name).is_none();
-    if let Some(layer) = source.layers.iter().find(|layer| is_missing(&layer.name)) {
-        return Err(missing(files, &layer.name, None));
-    }
     let load = |layer: &toolgate_protocol::Layer| {
         let mut loader = Loader { source, files, read: Vec::new(), documents: Vec::new() };
         loader.profile(&layer.name, None)?;

@@ -6,7 +6,7 @@
 
 use toolgate_protocol::{Body, Change, Error, Event, LogEntry, ROOT, RequestRow, WantedRequests};
 
-use super::{Search, Session};
+use super::Session;
 use crate::digest::{Digest, Hasher};
 use crate::json::json;
 use crate::render::errors;
@@ -61,20 +61,6 @@ impl Session {
             return None;
         }
         unparked.wanted = wanted.clone();
-        Some(wanted)
-    }
-
-    /// The parked calls that a search could find, if any are parked.
-    pub(crate) fn wanted_by(&self, search: Search<'_>) -> Option<WantedRequests> {
-        if self.state.parked.is_empty() {
-            return None;
-        }
-        let key = match search {
-            Search::Token(token) => RowKey::Token(token),
-            Search::Like(call) => RowKey::Fingerprint(state::fingerprint(call)),
-        };
-        let mut wanted = WantedRequests::default();
-        wanted.keys.push(key.text());
         Some(wanted)
     }
 

@@ -1,11 +1,11 @@
 //! Takes a driver's steps for a session, as far as they go without a person or a tool.
 
-use serde::Serialize;
 use toolgate_protocol::json::RawJson;
 use toolgate_protocol::{Answer, Decision, Drive, Event, Question, Resume, Step, Task};
 
 use super::{Backing, Session};
 use crate::driver::{Driver, Next};
+use crate::instance::raw;
 use crate::{Error, Result, system};
 
 /// Where a driver has got to.
@@ -79,6 +79,7 @@ impl Session {
                 (Next::Done(text), ..) => return Ok(Progress::Done(text)),
                 (Next::Step(Step::Ask(question)), ..) => return Ok(Progress::Ask(driver, question)),
                 (Next::Step(Step::Run(decision)), ..) => return Ok(Progress::Run(driver, decision)),
+                (Next::Step(Step::Read {}), Backing::Stored(session), _) => session.read(&mut driver)?,
                 (Next::Step(Step::Open {}), Backing::Stored(session), _) => session.transact(&mut driver)?,
                 (Next::Step(Step::Log(line)), _, Some(log)) => {
                     log.append(line)?;
@@ -92,8 +93,4 @@ impl Session {
 
 pub fn read_answer(text: &str) -> Result<Answer> {
     Answer::from_json(text).map_err(Error::of_event)
-}
-
-pub fn raw(value: &impl Serialize) -> Result<RawJson> {
-    RawJson::of(value).map_err(|error| Error::bad_argument(error.to_string()))
 }

@@ -7,10 +7,11 @@ use serde_json::Value;
 use toolgate_protocol::json::RawJson;
 use toolgate_protocol::{Call, CallResult, Decision, Event, Pending, Question, ROOT, Receipt, Resolve, Task};
 
-use super::drive::{Progress, raw, read_answer};
+use super::drive::{Progress, read_answer};
 use super::{Session, decision, deny, log_decision, receipt};
 use crate::approver::nobody;
 use crate::driver::Driver;
+use crate::instance::raw;
 use crate::{Error, Result, system};
 
 /// The right to run one call, once. Dropped unsettled, it reports that the call failed.
@@ -66,7 +67,7 @@ impl Session {
         if call.id.is_empty() {
             call.id = system::fresh_id();
         }
-        let open = OpenCall { session: self.clone(), call, stage: Stage::Closed };
+        let open = OpenCall { session: self.clone(), call, request: None, stage: Stage::Closed };
         let (mut open, mut next) = open.step(OpenCall::begin).await;
         loop {
             let request = match next {
@@ -99,6 +100,8 @@ enum Turn {
 struct OpenCall {
     session: Session,
     call: Call,
+    /// The token of the latest ask.
+    request: Option<String>,
     stage: Stage,
 }
 
@@ -131,6 +134,9 @@ impl OpenCall {
         let Stage::Asking(driver) = mem::replace(&mut self.stage, Stage::Closed) else {
             return Turn::NotRun(deny(Error::unexpected_step()));
         };
+        if driver.is_lost() {
+            return self.resolve_after_trap(answer);
+        }
         let progress = self.session.reply(driver, answer.into(), None);
         if progress.is_err() {
             // The driver is gone, and nobody will answer its request again.
@@ -139,10 +145,23 @@ impl OpenCall {
         self.follow(progress)
     }
 
+    /// A trap takes the driver, but not a stored session. The answer goes by itself, and a new driver finds it.
+    fn resolve_after_trap(&mut self, answer: Resolve) -> Turn {
+        let answer = Resolve { id: Some(self.call.id.clone()), request: self.request.take(), ..answer };
+        match self.session.send(answer).and_then(decision) {
+            Ok(decision) => {
+                self.note(&decision);
+                self.begin()
+            }
+            Err(error) => Turn::NotRun(deny(error)),
+        }
+    }
+
     fn follow(&mut self, progress: Result<Progress>) -> Turn {
         match progress {
             Ok(Progress::Ask(driver, question)) => {
                 self.stage = Stage::Asking(driver);
+                self.request.clone_from(&question.ask.request);
                 self.note(&question.ask);
                 Turn::Ask(self.pending(*question).into())
             }

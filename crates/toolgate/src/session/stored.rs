@@ -22,9 +22,9 @@ struct Transaction<'a> {
 enum Stage {
     /// The store has not given the session yet.
     Opening,
-    /// The store has been given what to write.
-    Writing,
-    /// The driver has gone on with nothing to write, or has failed.
+    /// The store has been given what to write, if anything.
+    Ending,
+    /// The driver has failed.
     Over(Result<Next>),
 }
 
@@ -41,6 +41,13 @@ impl Stored {
         }
     }
 
+    /// Takes the driver's step `read`.
+    pub fn read(&self, driver: &mut Driver) -> Result<Next> {
+        let mut found = Resume::default();
+        found.snapshot = Some(self.snapshot()?);
+        driver.resume(found)
+    }
+
     /// Takes the driver's steps from `open` until the lock ends. It goes on only once the store has committed.
     pub fn transact(&self, driver: &mut Driver) -> Result<Next> {
         let mut transaction = Transaction { driver, stage: Stage::Opening };
@@ -51,7 +58,7 @@ impl Stored {
         committed.map_err(Error::Store)?;
         match transaction.stage {
             Stage::Opening => Err(self.unknown()),
-            Stage::Writing => driver.resume(Resume::default()),
+            Stage::Ending => driver.resume(Resume::default()),
             Stage::Over(next) => next,
         }
     }
@@ -69,14 +76,15 @@ impl Transaction<'_> {
         let next = match self.stage {
             Stage::Opening => self.driver.resume(opened),
             // A store that takes no lock calls again when another has written first.
-            Stage::Writing => self.begin_again(opened),
+            Stage::Ending => self.begin_again(opened),
             Stage::Over(_) => return None,
         };
-        if let Ok(Next::Step(Step::Commit(commit))) = next {
-            self.stage = Stage::Writing;
-            return Some(*commit);
+        self.stage = Stage::Ending;
+        match next {
+            Ok(Next::Step(Step::Commit(commit))) => return Some(*commit),
+            Ok(Next::Step(Step::Release {})) => {}
+            failed => self.stage = Stage::Over(failed),
         }
-        self.stage = Stage::Over(next);
         None
     }
 
@@ -88,12 +96,12 @@ impl Transaction<'_> {
     }
 
     fn decide_in_parts(&mut self, session: LockedSession<'_>) -> Option<Change> {
-        let next = self.bring_parts(session);
-        if let Ok(Next::Step(Step::Save(change))) = next {
-            self.stage = Stage::Writing;
-            return Some(*change);
+        self.stage = Stage::Ending;
+        match self.bring_parts(session) {
+            Ok(Next::Step(Step::Save(change))) => return Some(*change),
+            Ok(Next::Step(Step::Release {})) => {}
+            failed => self.stage = Stage::Over(failed),
         }
-        self.stage = Stage::Over(next);
         None
     }
 

@@ -5,10 +5,10 @@ use std::sync::Arc;
 use serde::de::IgnoredAny;
 use serde_json::json;
 use toolgate::protocol::Request;
-use toolgate::store::MemoryStore;
-use toolgate::{Code, Context, Error, ErrorCode, Event, Policy, Session, Verdict};
+use toolgate::store::{MemoryStore, Store};
+use toolgate::{Code, Context, Error, ErrorCode, Event, Pending, Policy, Resolve, Session, Verdict};
 
-use crate::{call, named};
+use crate::{call, named, yes};
 
 fn small() -> Policy {
     Policy::builder().layer("full-auto").memory_limit(24 << 20).load().unwrap()
@@ -42,6 +42,34 @@ fn a_trap_says_which_sessions_were_lost_and_the_policy_goes_on() {
     drop((a, b));
     assert_eq!(fresh.decide(call("2", "ls", json!({}))).decision, Verdict::Allow);
     assert_eq!(stored.status().unwrap().agents[0].totals.calls, 1);
+}
+
+#[test]
+fn a_stored_call_outlives_a_trap_while_it_asks_and_one_while_it_runs() {
+    let policy = Policy::builder().layer("manual").memory_limit(24 << 20).load().unwrap();
+    let store = Arc::new(MemoryStore::default());
+    let session = policy.stored_session(store.clone(), named("s")).unwrap();
+    let trap = move || assert!(matches!(crash(&policy, &policy.open().unwrap()), Error::Trap(_)));
+    let (in_approver, edit) = (trap.clone(), json!({ "n": 2 }));
+    let answer = Resolve { args: edit.as_object().cloned(), ..yes() };
+    let session = session.with_approver(move |_: Pending| {
+        in_approver();
+        std::future::ready(answer.clone())
+    });
+    let outcome = session.run(call("1", "deploy", json!({ "n": 1 })), |args| {
+        trap();
+        Ok::<_, ()>(args)
+    });
+    assert_eq!(outcome.result, Some(Ok(edit)));
+    assert!(store.log("s").unwrap().last().unwrap().contains(r#""event":"result""#));
+}
+
+#[test]
+fn an_output_that_is_larger_than_the_memory_is_still_digested() {
+    let session = small().session(Context::default()).unwrap();
+    let runs =
+        |_: &usize| session.run(call("", "dump", json!({})), |_| Ok::<_, ()>("x".repeat(25 << 20))).result.is_some();
+    assert_eq!((0..6).take_while(runs).count(), 5);
 }
 
 #[test]

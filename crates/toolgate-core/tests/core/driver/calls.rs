@@ -71,6 +71,17 @@ fn when_somebody_else_has_answered_first_the_call_runs_only_if_both_said_a_plain
 }
 
 #[test]
+fn a_late_yes_does_not_run_again_what_another_has_approved_for_good_and_run() {
+    everywhere("", |mut host| {
+        let asking = run(&mut host, refund("a"));
+        host.send(resolve(json!({ "id": "a", "remember": "session" })));
+        let running = run(&mut host, refund("a"));
+        assert_eq!(gist(&host.reply(&running, json!({ "event": { "event": "result", "id": "a" } }))), "ok");
+        assert_eq!(gist(&answer(&mut host, &asking, json!({}))), "deny refused");
+    });
+}
+
+#[test]
 fn a_question_says_how_long_to_wait() {
     everywhere("approval: { timeout: 1s }", |mut host| {
         let asking = host.drive(json!({ "task": "run", "at": 5000, "event": refund("a") }));

@@ -90,6 +90,8 @@ impl Host {
                 "links" => json!({ "links": Vec::from_iter(texts(step).map(|path| self.kind_of(path))) }),
                 "entries" => json!({ "entries": Vec::from_iter(texts(&step["folders"]).map(|it| self.list(it))) }),
                 "open" => json!({ "snapshot": self.snapshot, "in_parts": self.keeping == Keeping::InParts }),
+                "read" => json!({ "snapshot": self.assembled() }),
+                "release" => json!({}),
                 "requests" => json!({ "requests": self.find(step) }),
                 "commit" | "save" => self.write(step),
                 _ => return next,
@@ -143,14 +145,19 @@ impl Host {
         json!({})
     }
 
-    /// A stored session's state, opened and saved again.
-    pub fn whole_snapshot(&mut self) -> Value {
+    fn assembled(&self) -> String {
         let mut snapshot = self.snapshot.clone().unwrap();
         if !self.rows.is_empty() {
             let pair = |row: &Value| format!("[{},{}]", row["state"].as_str().unwrap(), row["body"].as_str().unwrap());
             snapshot.pop();
             snapshot += &format!(r#","requests":[{}]}}"#, Vec::from_iter(self.rows.values().map(pair)).join(","));
         }
+        snapshot
+    }
+
+    /// A stored session's state, opened and saved again.
+    pub fn whole_snapshot(&mut self) -> Value {
+        let snapshot = self.assembled();
         let session = self.request(&json!({ "restore": { "policy": self.home["policy"], "snapshot": snapshot } }));
         self.request(&json!({ "snapshot": { "session": session } }))
     }

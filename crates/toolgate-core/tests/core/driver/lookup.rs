@@ -60,6 +60,29 @@ fn a_path_that_the_host_leaves_out_of_its_reply_is_unknown() {
 }
 
 #[test]
+fn a_workspace_that_is_a_link_is_judged_by_its_name_and_by_where_it_now_leads() {
+    let policy = "{extends: full-auto, tools: {bash: {runs: command}}, deny: [read(/app/secrets/**), read(conf/**)]}";
+    let mut host = Host::with_context(Keeping::InModule, policy, json!({}));
+    host.disk.insert("/app/current".into(), json!({ "link": "../releases/1" }));
+    host.disk.insert("/releases/1/a".into(), json!("file"));
+    host.disk.insert("/releases/2/notes".into(), json!({ "link": "/app/secrets/key" }));
+    host.drive(json!({ "machine": {}, "event": { "event": "start", "workspace": "/app/current" } }));
+    let lines = ["cd .. && cat secrets/key", "cat /releases/1/conf/a", "cat notes"];
+    assert_eq!(lines.map(|line| verdict(&mut host, line)), ["deny", "deny", "allow"]);
+
+    host.disk.insert("/app/current".into(), json!({ "link": "../releases/2" }));
+    assert_eq!(["cat ./notes", "cat /releases/2/conf/a"].map(|line| verdict(&mut host, line)), ["deny", "deny"]);
+}
+
+#[test]
+fn an_agent_cannot_move_its_workspace_unasked() {
+    let mut host = Host::new(Keeping::InModule, "extends: trusted");
+    host.disk.insert("/ws".into(), json!({ "link": "/real" }));
+    host.disk.insert("/real/a".into(), json!("file"));
+    assert_eq!(["touch /ws/b", "ln -sfn / /ws"].map(|line| verdict(&mut host, line)), ["allow", "ask"]);
+}
+
+#[test]
 fn a_start_is_completed_from_the_machine() {
     let mut host = Host::new(Keeping::Whole, "");
     host.snapshot = None;
@@ -71,6 +94,6 @@ fn a_start_is_completed_from_the_machine() {
     let fields = ["workspace", "cwd", "home", "case_sensitive", "protected"].map(|name| &context[name]);
     assert_eq!(
         json!(fields),
-        json!(["/real/app", "src", "/home/me", false, ["/here/policy.yaml", "/real/policy.yaml"]])
+        json!(["/here/app", "src", "/home/me", false, ["/here/policy.yaml", "/real/policy.yaml"]])
     );
 }
