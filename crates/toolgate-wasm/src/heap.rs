@@ -46,10 +46,12 @@ impl Heap {
     /// The spares that serve a layout if it is small, and the layout of the block that it gets.
     fn class(&self, layout: Layout) -> (Option<&Spares>, Layout) {
         let index = layout.size().wrapping_sub(1) / STEP;
-        match self.spares.get(index).filter(|_| layout.align() <= ALIGN) {
+        match self.spares.get(index) {
             // SAFETY: the size is small and the alignment a power of two.
-            Some(spares) => (Some(spares), unsafe { Layout::from_size_align_unchecked((index + 1) * STEP, ALIGN) }),
-            None => (None, layout),
+            Some(spares) if layout.align() <= ALIGN => {
+                (Some(spares), unsafe { Layout::from_size_align_unchecked((index + 1) * STEP, ALIGN) })
+            }
+            _ => (None, layout),
         }
     }
 }

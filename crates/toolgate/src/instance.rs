@@ -26,9 +26,9 @@ pub fn request<T: DeserializeOwned>(request: &Request) -> Result<T> {
     Instance::new(DEFAULT_MEMORY_LIMIT)?.request(request)
 }
 
-pub struct Instance(Mutex<State>);
+pub struct Instance(Mutex<Running>);
 
-struct State {
+struct Running {
     abi: Result<Abi, Arc<Trap>>,
     /// The open sessions and their ids, to say which a trap took.
     sessions: BTreeMap<Handle, Option<String>>,
@@ -37,7 +37,7 @@ struct State {
 impl Instance {
     pub fn new(memory: u32) -> Result<Arc<Self>> {
         let abi = Abi::new(runtime::linked()?, memory).map_err(runtime::failed)?;
-        let instance = Self(Mutex::new(State { abi: Ok(abi), sessions: BTreeMap::new() }));
+        let instance = Self(Mutex::new(Running { abi: Ok(abi), sessions: BTreeMap::new() }));
         instance.request::<IgnoredAny>(&Request::Configure { memory })?;
         Ok(Arc::new(instance))
     }

@@ -85,7 +85,8 @@ pub trait Run {
 
 impl Run for Command {
     fn run(&mut self) -> Result<()> {
-        self.stdout(Stdio::inherit()).read().map(drop)
+        self.stdout(Stdio::inherit()).read()?;
+        Ok(())
     }
 
     fn read(&mut self) -> Result<String> {

@@ -136,7 +136,7 @@ class CallRun<Args extends object, Output> {
     if (!answer.approve) return { event: textOf(answer) };
     // The world has moved on while the approver thought, and an edit is another call.
     const facts = await factsNow(this.#facts, (answer.args ?? this.#call.args) as Args);
-    // So may the caller's own object have, which the tool will get.
+    // The tool will get the caller's own object, which may have been changed meanwhile.
     const args = JSON.parse(encode(this.#call.args ?? {}, 'bad_event'));
     if (this.#facts === undefined) return { event: textOf(answer), args };
     this.#call.facts = facts;

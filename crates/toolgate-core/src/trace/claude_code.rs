@@ -69,7 +69,7 @@ impl Family {
             }
         };
         // Claude Code writes its own errors as if a model had said them.
-        let dialogue = dialogue.filter(|_| text(&message, &["model"]) != "<synthetic>");
+        let dialogue = if text(&message, &["model"]) == "<synthetic>" { None } else { dialogue };
         let is_injected = *field(record, &["isMeta", "isCompactSummary"]) == true;
         let own = |body| Event { agent: agent.clone(), ..Event::from(body) };
         for body in dialogue.map_or(Ok(Vec::new()), |it| it.read(&message))? {
@@ -106,7 +106,8 @@ impl Family {
         let is_prompt = text(record, &["type"]) == "user"
             && list(field(record, &["message"]), "content").iter().all(|it| it.get("tool_use_id").is_none());
         let followed = self.links.iter().rfind(|(line, _)| !parent.is_empty() && line == parent);
-        let name = match followed.or(self.links.back().filter(|_| !is_prompt)) {
+        let latest = if is_prompt { None } else { self.links.back() };
+        let name = match followed.or(latest) {
             Some((_, name)) => name.clone(),
             None => format!("sidechain {uuid}"),
         };

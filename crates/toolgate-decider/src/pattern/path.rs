@@ -46,9 +46,10 @@ impl PathPattern {
 
     /// Whether the resolved path is in a workspace, and ends in a bare name of this pattern.
     pub fn admits_at_any_depth(&self, world: &World, place: &Place) -> bool {
-        let Some(path) = place.resolved().filter(|_| world.in_workspace(place)) else {
+        let Some(path) = place.resolved() else { return false };
+        if !world.in_workspace(place) {
             return false;
-        };
+        }
         let rules = rules_for(world, path);
         self.0.iter().any(|it| it.anchor == Anchor::Loose && it.floating.covers(&path.segments, rules))
     }
