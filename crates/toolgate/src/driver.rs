@@ -84,7 +84,7 @@ impl Driver {
     }
 
     fn exchange(&mut self, request: &Request) -> Result<Next> {
-        let reply = self.instance.call(REQUESTS, raw, to_json(request)?.as_bytes(), str::to_owned)?;
+        let reply = self.instance.call(REQUESTS, to_json(request)?.as_bytes(), str::to_owned)?;
         if reply.starts_with(r#"{"driver":"#) {
             let NextStep { driver, step, .. } = serde_json::from_str(&reply).map_err(Error::unreadable)?;
             self.waiting = Some(driver);
