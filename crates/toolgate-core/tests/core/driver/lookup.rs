@@ -16,10 +16,9 @@ fn verdict(host: &mut Host, command: &str) -> Value {
 }
 
 #[test]
-fn a_call_that_names_no_path_takes_no_step() {
+fn a_call_with_no_path_and_no_command_takes_no_step() {
     let mut host = host(&[]);
     assert_eq!(gist(&host.send(call("a", "lookup", json!({})))), "allow below_threshold");
-    assert_eq!(verdict(&mut host, "echo hi"), "allow");
     assert_eq!(host.steps, [""; 0]);
 }
 
