@@ -35,13 +35,13 @@ pub enum Home {
 }
 
 /// What a task ends with.
-#[expect(clippy::large_enum_variant, reason = "the large one is the usual one, and a box would cost each decision")]
+#[allow(clippy::large_enum_variant, reason = "the large one is the usual one, and a box would cost each decision")]
 pub enum Outcome {
     Answer(Answer),
     Explanation(Box<Explanation>),
 }
 
-#[expect(clippy::large_enum_variant, reason = "the large one is the usual one, and a box would cost each decision")]
+#[allow(clippy::large_enum_variant, reason = "the large one is the usual one, and a box would cost each decision")]
 pub enum Progress {
     /// The host has to take this step, and then resume the driver.
     Waiting(Step, Driver),
