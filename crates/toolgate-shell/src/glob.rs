@@ -184,6 +184,12 @@ impl Glob {
 }
 
 fn tokens_match(tokens: &[Token], text: &str, case: Case) -> bool {
+    // Most names fail a pattern such as `*.pem` on their last character, which saves trying the star everywhere.
+    if let (Some(last), Some(c)) = (tokens.last(), text.chars().next_back())
+        && !last.takes(c, case)
+    {
+        return false;
+    }
     let mut tokens = tokens.iter();
     let mut chars = text.chars();
     // Only the latest star ever needs to give way, so there is no exponential search.

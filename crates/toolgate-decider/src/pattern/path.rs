@@ -29,6 +29,32 @@ enum Anchor {
     Loose,
 }
 
+/// One name of a place, with what each alternative would otherwise work out again.
+struct Subject<'a> {
+    place: &'a Place,
+    path: &'a Path,
+    /// The part of the path that is inside the session's own workspace.
+    in_workspace: Option<&'a [Segment]>,
+    contents: Contents,
+    rules: Rules,
+}
+
+impl<'a> Subject<'a> {
+    fn new(world: &World, path: &'a Path, place: &'a Place) -> Self {
+        let contents = if place.recursive { Contents::Counted } else { Contents::Ignored };
+        Self { place, path, in_workspace: world.in_main_workspace(path), contents, rules: rules_for(world, path) }
+    }
+
+    /// How surely it meets `segments` when those hang from `root`.
+    fn meets_under(&self, root: &[Segment], segments: &Segments) -> Fit {
+        match self.path.relation(root, self.rules.ignore_case) {
+            (Fit::No, _) => Fit::No,
+            (fit, Some(rest)) => fit.min(segments.meets(rest, Depth::Fixed, self.contents, self.rules)),
+            (ancestor, None) => ancestor.min(fit(self.place.recursive)),
+        }
+    }
+}
+
 impl PathPattern {
     pub fn parse(text: &str) -> Result<Self, String> {
         // A policy is the same on every platform, so both separators always count.
@@ -61,8 +87,17 @@ impl PathPattern {
 
     /// Whether any name of the path is one that this names, lies in one, or recursively holds one.
     pub fn meets(&self, world: &World, place: &Place) -> Fit {
-        let fits = place.names.iter().flat_map(|path| self.0.iter().map(move |it| it.meets(world, path, place)));
-        fits.max().unwrap_or(Fit::Maybe)
+        if place.names.is_empty() {
+            return Fit::Maybe;
+        }
+        let mut found = Fit::No;
+        for path in &place.names {
+            let subject = Subject::new(world, path, place);
+            for alternative in &self.0 {
+                found = found.max(alternative.meets(world, &subject));
+            }
+        }
+        found
     }
 
     /// A place for each alternative, which stands for all that it matches when it loosens.
@@ -172,32 +207,33 @@ impl Alternative {
         })
     }
 
-    /// `path` is one of the names of `place`.
-    fn meets(&self, world: &World, path: &Path, place: &Place) -> Fit {
-        let rules = rules_for(world, path);
-        let contents = if place.recursive { Contents::Counted } else { Contents::Ignored };
-        let anywhere = || {
-            // The folders above the workspace are not the agent's doing, so their names do not count.
-            let subject = world.in_main_workspace(path).unwrap_or(&path.segments);
-            self.floating.meets(subject, Depth::Any, contents, Rules { is_filter: place.is_filter, ..rules })
-        };
+    fn meets(&self, world: &World, subject: &Subject<'_>) -> Fit {
         if self.anchor == Anchor::Loose {
-            return anywhere();
+            return self.meets_anywhere(subject);
         }
-        let under = |root: &[Segment], segments: &Segments| match path.relation(root, world.ignore_case) {
-            (Fit::No, _) => Fit::No,
-            (fit, Some(rest)) => fit.min(segments.meets(rest, Depth::Fixed, contents, rules)),
-            (ancestor, None) => ancestor.min(fit(place.recursive)),
-        };
-        let direct = self.roots(world, usize::MAX).map(|root| under(root, &self.segments));
-        let linked = self.through_links(world, LinkTrust::Any);
-        let linked = linked.iter().map(|(root, segments)| under(&root.segments, segments));
-        let found = direct.chain(linked).max().unwrap_or(Fit::No);
+        let mut found = Fit::No;
+        for root in self.roots(world, usize::MAX) {
+            found = found.max(subject.meets_under(root, &self.segments));
+        }
+        for (root, segments) in &self.through_links(world, LinkTrust::Any) {
+            found = found.max(subject.meets_under(&root.segments, segments));
+        }
         // With no `home` in the context, any folder outside the workspace might be it.
-        if self.anchor == Anchor::Home && !world.knows_home() && world.in_main_workspace(path).is_none() {
-            return found.max(anywhere().min(Fit::Maybe));
+        if self.anchor == Anchor::Home && subject.in_workspace.is_none() && !world.knows_home() {
+            found = found.max(self.meets_anywhere(subject).min(Fit::Maybe));
         }
         found
+    }
+
+    fn meets_anywhere(&self, subject: &Subject<'_>) -> Fit {
+        // The folders above the workspace are not the agent's doing, so their names do not count.
+        let segments = subject.in_workspace.unwrap_or(&subject.path.segments);
+        let rules = Rules { is_filter: subject.place.is_filter, ..subject.rules };
+        // Every path is held against long lists of names, and has hardly any of them.
+        if !self.floating.may_begin_among(segments, rules) {
+            return Fit::No;
+        }
+        self.floating.meets(segments, Depth::Any, subject.contents, rules)
     }
 }
 

@@ -12,6 +12,8 @@ pub struct Segments {
     list: Vec<Segment>,
     /// The positions that a `**` follows.
     deep: Positions,
+    /// The position of the first segment that is neither `*` nor `**`.
+    first_name: Option<usize>,
 }
 
 /// A set of positions in a pattern. Bit `n` means that its first `n` segments are matched.
@@ -53,25 +55,30 @@ impl Segments {
                 _ => list.push(Segment::wild(part)?),
             }
         }
-        Self::new(list)
+        Self::bounded(list)
     }
 
-    fn new(list: Vec<Segment>) -> Result<Self, String> {
+    fn bounded(list: Vec<Segment>) -> Result<Self, String> {
         if list.len() > MAX_SEGMENTS {
             return Err(format!("it has more than {MAX_SEGMENTS} segments"));
         }
+        Ok(Self::new(list))
+    }
+
+    fn new(list: Vec<Segment>) -> Self {
         let mut deep = 0;
         for (position, segment) in list.iter().enumerate() {
             if matches!(segment, Segment::Deep) {
                 deep |= 1 << position;
             }
         }
-        Ok(Self { list, deep })
+        let first_name = list.iter().position(|own| own.glob().is_some_and(|glob| !glob.is_star()));
+        Self { list, deep, first_name }
     }
 
     /// The same pattern with `**` before it.
     pub fn at_any_depth(&self) -> Result<Self, String> {
-        Self::new([&[Segment::Deep], self.list.as_slice()].concat())
+        Self::bounded([&[Segment::Deep], self.list.as_slice()].concat())
     }
 
     /// The pattern as a subject, to compare it with another pattern.
@@ -86,7 +93,7 @@ impl Segments {
 
     /// The pattern without its first `count` segments.
     pub fn after(&self, count: usize) -> Self {
-        Self { list: self.list.iter().skip(count).cloned().collect(), deep: self.deep >> count }
+        Self::new(self.list.iter().skip(count).cloned().collect())
     }
 
     pub fn len(&self) -> usize {
@@ -137,10 +144,15 @@ impl Segments {
         found.max(fit(is_sure)).max(fit(possible & (self.end() | open) != 0).min(Fit::Maybe))
     }
 
+    /// Whether some segment of `subject` might be its first name. If none might, it meets `subject` at no depth.
+    pub fn may_begin_among(&self, subject: &[Segment], rules: Rules) -> bool {
+        let Some(first) = self.first_name.and_then(|position| self.list.get(position)) else { return true };
+        subject.iter().any(|segment| matches!(segment, Segment::Deep) || compare(first, segment, rules) != Fit::No)
+    }
+
     /// Any folder might hold `**/.github/workflows`, but `.github` is the very one that does.
     fn after_first_name(&self) -> Positions {
-        let first = self.list.iter().position(|own| own.glob().is_some_and(|glob| !glob.is_star()));
-        first.map_or(0, |first| Positions::MAX << (first + 1))
+        self.first_name.map_or(0, |first| Positions::MAX << (first + 1))
     }
 
     fn end(&self) -> Positions {
