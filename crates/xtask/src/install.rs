@@ -82,6 +82,7 @@ fn lay_out(project: &Path, members: &[&str], patch: &str) -> Result<()> {
         _ => format!("{line}\n"),
     };
     let manifest: String = fs::read_to_string(root().join("Cargo.toml"))?.lines().map(line).collect();
+    fs::create_dir_all(project)?;
     fs::write(project.join("Cargo.toml"), format!("{manifest}\n[patch.crates-io]\n{patch}"))?;
     copy(&root().join("Cargo.lock"), &project.join("Cargo.lock"))?;
     copy(&root().join("crates/shared-features"), &project.join("shared-features"))?;
