@@ -2,6 +2,7 @@
 
 mod drivers;
 mod handles;
+mod records;
 mod requests;
 
 use toolgate_decider::json::{write_answer, write_json};

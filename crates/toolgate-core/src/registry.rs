@@ -1,10 +1,9 @@
 //! Profiles by name: the built-ins, and those that a host adds.
 
-use std::collections::BTreeMap;
-
-use toolgate_protocol::{Error, ErrorCode, Layer, PolicySource, ProfileChoice, Receipt, RegistryAction, Reply};
+use toolgate_protocol::{Error, ErrorCode, PolicySource, ProfileChoice, Receipt, RegistryAction, Reply};
 
 use toolgate_decider::Policy;
+use toolgate_decider::fleet::NamedProfiles;
 use toolgate_decider::policy::shipped::{PROFILES, YIELDING_PROFILE};
 use toolgate_decider::render::errors;
 use toolgate_decider::session::ask_guards;
@@ -16,10 +15,7 @@ const FALLBACK: &str = "manual";
 const UNNAMED: &str = "the profile";
 
 #[derive(Clone, Default)]
-pub struct Registry {
-    texts: BTreeMap<String, String>,
-    default: Option<String>,
-}
+pub struct Registry(pub NamedProfiles);
 
 #[derive(Clone, Copy, PartialEq)]
 enum Put {
@@ -53,8 +49,8 @@ impl Registry {
     }
 
     fn names(&self) -> Vec<&str> {
-        let built_in = PROFILES.names().into_iter().filter(|name| !self.texts.contains_key(*name));
-        built_in.chain(self.texts.keys().map(String::as_str)).collect()
+        let built_in = PROFILES.names().into_iter().filter(|name| !self.0.texts.contains_key(*name));
+        built_in.chain(self.0.texts.keys().map(String::as_str)).collect()
     }
 
     fn check_known(&self, name: &str) -> Result<(), Error> {
@@ -72,7 +68,7 @@ impl Registry {
     /// The profile's own text, and those of the profiles that it extends.
     fn source(&self, name: &str) -> Result<PolicySource, Error> {
         self.check_known(name)?;
-        Ok(PolicySource { layers: vec![Layer { name: name.into(), untrusted: false }], files: self.texts.clone() })
+        Ok(self.0.source(name))
     }
 
     fn load(&self, name: &str) -> Result<Policy, Error> {
@@ -86,16 +82,16 @@ impl Registry {
 
     fn put(&mut self, text: String, put: Put) -> Result<Policy, Error> {
         let mut trial = self.clone();
-        trial.texts.insert(UNNAMED.into(), text.clone());
+        trial.0.texts.insert(UNNAMED.into(), text.clone());
         let name =
             trial.load(UNNAMED)?.name.ok_or_else(|| invalid("A profile in a registry needs a `name`.".into()))?;
         if put == Put::Update {
             self.check_changeable(&name)?;
-        } else if self.texts.contains_key(&name) || (PROFILES.get(&name).is_some() && name != YIELDING_PROFILE) {
+        } else if self.0.texts.contains_key(&name) || (PROFILES.get(&name).is_some() && name != YIELDING_PROFILE) {
             return Err(invalid(format!("A profile called `{name}` already exists.")));
         }
-        trial.texts.remove(UNNAMED);
-        trial.texts.insert(name.clone(), text);
+        trial.0.texts.remove(UNNAMED);
+        trial.0.texts.insert(name.clone(), text);
         let policy = trial.load(&name)?;
         *self = trial;
         Ok(policy)
@@ -104,11 +100,11 @@ impl Registry {
     fn delete(&mut self, name: &str) -> Result<(), Error> {
         self.check_changeable(name)?;
         let mut trial = self.clone();
-        trial.texts.remove(name);
-        trial.default.take_if(|default| default == name);
+        trial.0.texts.remove(name);
+        trial.0.default.take_if(|default| default == name);
         let extends_it =
             |heir: &&String| self.load(heir).is_ok_and(|it| it.files.0.iter().any(|file| file.name == name));
-        if let Some(heir) = trial.texts.keys().find(extends_it) {
+        if let Some(heir) = trial.0.texts.keys().find(extends_it) {
             return Err(invalid(format!("`{name}` cannot be deleted while `{heir}` extends it.")));
         }
         *self = trial;
@@ -116,7 +112,7 @@ impl Registry {
     }
 
     fn check_changeable(&self, name: &str) -> Result<(), Error> {
-        if PROFILES.get(name).is_some() && !self.texts.contains_key(name) {
+        if PROFILES.get(name).is_some() && !self.0.texts.contains_key(name) {
             return Err(invalid(format!("`{name}` is a built-in profile, which cannot be changed or deleted.")));
         }
         self.check_known(name)
@@ -126,12 +122,12 @@ impl Registry {
         if let Some(name) = &name {
             self.check_known(name)?;
         }
-        self.default = name;
+        self.0.default = name;
         Ok(())
     }
 
     fn choose<'a>(&'a self, choice: &'a ProfileChoice) -> &'a str {
-        let places = [&choice.plan, &choice.action, &choice.project, &self.default, &choice.environment];
+        let places = [&choice.plan, &choice.action, &choice.project, &self.0.default, &choice.environment];
         places.into_iter().flatten().find(|name| !name.is_empty()).map_or(FALLBACK, String::as_str)
     }
 }

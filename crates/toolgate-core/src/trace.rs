@@ -12,13 +12,14 @@ mod frames;
 mod messages;
 mod playback;
 mod player;
+mod policies;
 mod records;
 mod replay;
 mod suggest;
 mod verify;
 mod witness;
 
-use toolgate_protocol::{Error, FullReport, PolicySource, TraceNote, TraceOptions, TraceRow};
+use toolgate_protocol::{Error, FullReport, PolicySource, SharedRecord, TraceNote, TraceOptions, TraceRow};
 
 use self::frames::Frames;
 use self::records::Records;
@@ -49,6 +50,13 @@ impl Reader {
     #[inline(never)]
     pub fn open(source: &PolicySource, options: TraceOptions) -> Result<Self, Error> {
         Ok(Self { file: None, records: Records::new(source, options)?, fault: None })
+    }
+
+    /// Only verifying has a use for it.
+    pub fn add_policy(&mut self, record: SharedRecord) {
+        if let Some(auditor) = &mut self.records.auditor {
+            auditor.policies.add(record);
+        }
     }
 
     /// Reads a piece of a file. Another name, or `end`, ends the file.

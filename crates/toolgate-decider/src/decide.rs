@@ -5,8 +5,9 @@
 
 pub mod approval;
 mod arguments;
-pub mod budget;
+pub mod budgets;
 mod case;
+mod counters;
 mod evidence;
 pub mod explanation;
 pub mod facts;
@@ -23,8 +24,12 @@ pub mod reservation;
 mod rules;
 mod ruling;
 pub mod safeguards;
+pub mod spending;
+
+use toolgate_protocol::{Code, Verdict};
 
 pub use self::case::{Case, Sending};
+pub use self::counters::Books;
 pub use self::finding::{Cause, Finding, LimitStanding, concern_key, limit_key, rule_key};
 pub use self::needs::{Need, Offer};
 pub use self::rules::meets_apart_from_marks;
@@ -42,7 +47,15 @@ pub fn findings<'a>(case: &Case<'a>) -> Vec<Finding<'a>> {
     limits::judge(case, &mut found);
     protected::judge(case, &mut found);
     guards::judge(case, &mut found);
+    if !case.is_counted() {
+        budgets::judge(case.books(), &case.lineage, case.call.effects.cost, &mut found);
+    }
     approval::judge(case, &[], &mut found);
+    for finding in found.iter_mut().filter(|finding| finding.code() == Code::Unresolved) {
+        if case.lineage.denies_unresolved() {
+            finding.verdict = Verdict::Deny;
+        }
+    }
     found
 }
 

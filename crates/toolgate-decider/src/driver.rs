@@ -6,14 +6,20 @@
 
 mod admit;
 mod context;
+mod counters;
 mod disk;
 mod exchange;
 mod globs;
 mod host;
 mod lookup;
 mod paused;
+mod reading;
+mod records;
 mod scripts;
 mod survey;
+mod transaction;
+mod turn;
+mod visit;
 mod worktrees;
 
 use std::cell::RefCell;
@@ -21,12 +27,12 @@ use std::pin::Pin;
 use std::rc::Rc;
 use std::task::{Context, Poll, Waker};
 
-use toolgate_protocol::{Answer, Body, Drive, Error, Event, Explanation, Resume, Step, Task};
+use toolgate_protocol::{Answer, Body, Drive, Error, Event, Reply, Resume, Step, Task};
 
 use self::admit::Claim;
 use self::exchange::Exchange;
 use self::host::{Host, HostReply};
-use crate::policy::Policy;
+pub use self::records::StoreHome;
 use crate::render::errors;
 use crate::session::{Session, digest_of_output};
 
@@ -34,14 +40,14 @@ use crate::session::{Session, digest_of_output};
 pub enum Home {
     Module(Rc<RefCell<Session>>),
     /// The host brings it from a store for each event.
-    Store(Rc<Policy>),
+    Store(StoreHome),
 }
 
 /// What a task ends with.
 #[allow(clippy::large_enum_variant, reason = "the large one is the usual one, and a box would cost each decision")]
 pub enum Outcome {
     Answer(Answer),
-    Explanation(Box<Explanation>),
+    Other(Box<Reply>),
 }
 
 #[allow(clippy::large_enum_variant, reason = "the large one is the usual one, and a box would cost each decision")]
@@ -58,14 +64,18 @@ pub struct Driver {
 }
 
 impl Driver {
-    /// Begins the task that `drive` names. All but `join` need an event.
+    /// Begins the task that `drive` names.
     pub fn start(home: Home, mut drive: Box<Drive>, mut event: Option<Event>) -> Progress {
+        let before = match drive.before.iter().map(|event| event.get().parse()).collect() {
+            Ok(before) => before,
+            Err(error) => return Progress::Done(Err(error)),
+        };
         if let Some(event) = &mut event {
             event.at = event.at.or(drive.at);
             attach_output(event, drive.output.take().as_ref().map(|output| output.get()));
         }
         let host = Rc::new(Host::default());
-        let exchange = Exchange::new(home, &drive, host.clone());
+        let exchange = Exchange::new(home, &drive, before, host.clone());
         Self { work: Box::pin(perform(exchange, drive, event)), host }.advance()
     }
 
@@ -90,31 +100,49 @@ impl Driver {
 }
 
 async fn perform(exchange: Exchange, drive: Box<Drive>, event: Option<Event>) -> Result<Outcome, Error> {
-    let Some(mut event) = event else {
-        let (session, _) = Box::pin(exchange.read()).await?;
-        return Ok(Outcome::Answer(session.borrow().resumed()));
-    };
     let claim = match drive.task {
         Task::Send | Task::Handle => {
+            let mut event = event.ok_or_else(errors::needs_event)?;
             if let (Body::Start(context), Some(machine)) = (&mut event.body, &drive.machine) {
                 Box::pin(context::complete(context, machine, &exchange)).await;
             }
-            return exchange.send(event).await.map(Outcome::Answer);
+            return visit::send(&exchange, event).await.map(Outcome::Answer);
         }
-        Task::Explain => return Box::pin(exchange.explain(event)).await.map(|it| Outcome::Explanation(it.into())),
-        Task::Redeem => {
-            let answer = drive.answer.as_ref().ok_or_else(errors::wrong_reply)?.get().parse()?;
-            let decision = Box::pin(paused::redeem(&exchange, event, answer)).await?;
-            return Ok(Outcome::Answer(Answer::Decision(decision)));
-        }
-        Task::WithdrawRepeat => return Box::pin(paused::withdraw_repeat(&exchange, event)).await.map(Outcome::Answer),
         Task::Run => Claim::ToRun,
         Task::RunIfApproved => Claim::ToRunIfApproved,
         Task::Admit => Claim::OnlyApproval,
         Task::Replay => Claim::Never,
+        _ => return Box::pin(perform_rarer(&exchange, &drive, event)).await,
+    };
+    let event = event.ok_or_else(errors::needs_event)?;
+    Box::pin(admit::see_call_through(&exchange, event, claim)).await.map(Outcome::Answer)
+}
+
+async fn perform_rarer(exchange: &Exchange, drive: &Drive, event: Option<Event>) -> Result<Outcome, Error> {
+    let reply = match (drive.task, event) {
+        (Task::Join, _) => return reading::join(exchange).await.map(Outcome::Answer),
+        (Task::Status, _) => {
+            let view = reading::read(exchange).await?;
+            Reply::Status(view.session.borrow().status(drive.at.or(view.now)))
+        }
+        (Task::Usage, event) => Reply::Usage(reading::usage(exchange, event, drive.at).await?),
+        (Task::Outcomes, _) => Reply::Outcomes(reading::read(exchange).await?.session.borrow().outcomes()),
+        (_, None) => return Err(errors::needs_event()),
+        (Task::Explain, Some(event)) => Reply::Explanation(reading::explain(exchange, event).await?),
+        (Task::ReadsFacts, Some(event)) => {
+            Reply::Flag(reading::read(exchange).await?.session.borrow().reads_facts(&event)?)
+        }
+        (Task::BeginTurn, Some(event)) => Reply::TurnBegun(turn::begin(exchange, event, drive).await?.into()),
+        (Task::WithdrawRepeat, Some(event)) => {
+            return paused::withdraw_repeat(exchange, event).await.map(Outcome::Answer);
+        }
+        (Task::Redeem, Some(event)) => {
+            let answer = drive.answer.as_ref().ok_or_else(errors::wrong_reply)?.get().parse()?;
+            Reply::Decision(paused::redeem(exchange, event, answer).await?)
+        }
         _ => return Err(errors::unknown_request()),
     };
-    Box::pin(admit::see_call_through(&exchange, event, claim)).await.map(Outcome::Answer)
+    Ok(Outcome::Other(reply.into()))
 }
 
 /// Only an output's digest is kept, so it comes beside its `result`, where no limit on events applies.

@@ -4,7 +4,7 @@
 //! in events, so the same events always give the same answers.
 //!
 //! Its modules are layers, and each imports only those that come before it in docs/architecture.md:
-//! `path`, `effect`, `pattern`, `policy`, `analyse`, `state`, `decide`, `render`, `session`, `driver`.
+//! `path`, `effect`, `pattern`, `policy`, `analyse`, `state`, `decide`, `render`, `fleet`, `session`, `driver`.
 //! The other modules are small helpers that know nothing of any layer.
 
 #![allow(missing_docs, reason = "all but `Policy` and `Session` is public only for `toolgate-core`")]
@@ -30,6 +30,8 @@ pub mod state;
 pub mod decide;
 
 pub mod render;
+
+pub mod fleet;
 
 pub mod session;
 

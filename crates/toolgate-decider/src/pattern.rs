@@ -10,6 +10,7 @@ mod operand;
 mod path;
 mod segments;
 mod selector;
+mod sensitive;
 mod tool;
 mod url;
 
@@ -24,6 +25,7 @@ pub use self::kind::KindPattern;
 pub use self::path::PathPattern;
 pub use self::segments::Segments;
 pub use self::selector::Selector;
+pub use self::sensitive::Sensitive;
 pub use self::tool::{ToolPattern, Wildcard};
 use self::url::UrlPattern;
 use crate::effect::{AnalysedCall, Effect, EffectKind};

@@ -1,8 +1,11 @@
 //! A policy, compiled: text goes in once, and what decisions need comes out.
 
+pub mod audit;
+pub mod budgets;
 mod compile;
 mod conditions;
 mod contents;
+pub mod counter;
 pub mod document;
 pub mod files;
 pub mod gate;
@@ -21,12 +24,17 @@ pub mod settings;
 pub mod shipped;
 pub mod tests;
 pub mod tools;
+pub mod window;
 mod workspaces;
 mod yaml;
 
-use toolgate_protocol::{Amount, Error, HookSettings, LayerFile, PolicySource, Profile, Usage};
+use toolgate_protocol::{Amount, Error, FullUsage, HookSettings, Layer, LayerFile, PolicySource, Profile};
 use toolgate_shell::Programs;
 
+use self::audit::Redaction;
+use self::budgets::Budget;
+pub use self::compile::is_name;
+use self::counter::Counter;
 use self::document::Price;
 use self::files::{Files, Origin};
 use self::gate::Gate;
@@ -55,6 +63,7 @@ pub struct Policy {
     pub digest: Digest,
     #[doc(hidden)]
     pub files: Files,
+    layers: Vec<Layer>,
 
     pub(crate) tools: Vec<ToolTable>,
     #[doc(hidden)]
@@ -79,6 +88,7 @@ pub struct Policy {
     pub(crate) watches: Vec<Watch>,
     #[doc(hidden)]
     pub limits: Vec<Limit>,
+    pub(crate) budgets: Vec<Budget>,
     pub(crate) polls: Vec<Poll>,
     #[doc(hidden)]
     pub guards: Guards,
@@ -94,6 +104,7 @@ pub struct Policy {
     /// The tools that are always denied.
     pub(crate) hidden: Vec<String>,
     pub(crate) hooks: Hooks,
+    pub(crate) redactions: Vec<Redaction>,
 
     #[doc(hidden)]
     pub tests: Vec<Test>,
@@ -114,6 +125,26 @@ impl Policy {
         let mut files = Files::default();
         let layers = load::layers(source, &mut files)?;
         compile::policy(layers, files)
+    }
+
+    /// The texts to load it from again, without those that it did not read.
+    pub(crate) fn source(&self) -> PolicySource {
+        let mut source = PolicySource { layers: self.layers.clone(), ..PolicySource::default() };
+        for file in self.files.0.iter().filter(|file| file.origin == Origin::Authored) {
+            source.files.insert(file.name.clone(), file.text.clone());
+        }
+        source
+    }
+
+    /// Those of its limits and budgets.
+    pub(crate) fn counters(&self) -> impl Iterator<Item = &Counter> {
+        self.limits.iter().map(|limit| &limit.counter).chain(self.budgets.iter().map(|budget| &budget.counter))
+    }
+
+    /// Whether any of its limits and budgets has a `by`.
+    #[doc(hidden)]
+    pub fn shares_counters(&self) -> bool {
+        self.counters().any(|counter| counter.by.is_some())
     }
 
     /// Its settings, with everything that it extends and layers worked in.
@@ -192,12 +223,14 @@ impl Policy {
     }
 
     /// What a model's usage costs. Of several prices that fit, the most specific counts, then the dearest.
-    pub(crate) fn cost(&self, model: &str, usage: &Usage) -> Option<Amount> {
+    pub(crate) fn cost(&self, model: &str, usage: &FullUsage) -> Option<Amount> {
         let input = usage.input_tokens.unwrap_or(0);
         let cached = usage.cached_tokens.unwrap_or(0);
+        let written = usage.cache_write_tokens.unwrap_or(0);
         let of = |tokens, per_million: Amount| per_million.scaled(tokens, 1_000_000);
         let cost = |price: &Price| {
-            of(input.saturating_sub(cached), price.input)
+            of(input.saturating_sub(cached).saturating_sub(written), price.input)
+                .plus(of(written, price.cache_write.unwrap_or(price.input)))
                 .plus(of(cached, price.cached.unwrap_or(price.input)))
                 .plus(of(usage.output_tokens.unwrap_or(0), price.output))
         };

@@ -1,11 +1,13 @@
 //! The words of every answer. No other layer builds, parses or keys on a sentence.
 
+pub mod counter;
 mod effect;
 pub mod errors;
 mod explanation;
 mod harm;
 mod limit;
 pub mod messages;
+pub mod outcome;
 pub mod prompt;
 mod reason;
 pub mod rule;
@@ -15,15 +17,23 @@ use toolgate_protocol::{Concern, Decision, Notice, Stage, Verdict};
 pub use self::explanation::explanation;
 pub use self::reason::{Subject, budget_refusal, reason, warning};
 use crate::decide::{Cause, Finding, Ruling};
-use crate::effect::AnalysedCall;
+use crate::effect::{AnalysedCall, EffectKind};
 use crate::sort::sort_and_dedup;
 
 /// As many parts and concerns as a person will read of an ask.
 const MAX_SHOWN: usize = 16;
 
+/// What a decision may show of its call.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Quoting {
+    Freely,
+    /// Some argument is to be redacted, and a decision is kept in the log and in the state.
+    NoArguments,
+}
+
 /// The decision on a call. Only the finding that stands is worded, and for an ask what else it would lift.
-pub fn decision(ruling: Ruling<'_>, call: &AnalysedCall<'_>) -> Decision {
-    let subject = Subject::Call(call);
+pub fn decision(mut ruling: Ruling<'_>, call: &AnalysedCall<'_>, quoting: Quoting) -> Decision {
+    let subject = if quoting == Quoting::Freely { Subject::Call(call) } else { Subject::Tool(call.tool) };
     let mut decision = lone_decision(&ruling.deciding, subject);
     decision.risk = Some(call.effects.risk);
 
@@ -32,13 +42,17 @@ pub fn decision(ruling: Ruling<'_>, call: &AnalysedCall<'_>) -> Decision {
         parts.extend_from_slice(&finding.parts);
     }
     sort_and_dedup(&mut parts);
+    if quoting == Quoting::NoArguments {
+        parts.retain(|&index| call.effects.get(index).is_some_and(|part| matches!(part.kind, EffectKind::Tool)));
+        ruling.remember.retain(|rule| rule.starts_with("tool("));
+    }
     for part in parts.into_iter().take(MAX_SHOWN).filter_map(|index| call.effects.get(index)) {
         decision.parts.push(effect::show(call, part));
     }
 
     if decision.decision == Verdict::Ask {
         decision.role = ruling.findings().filter_map(|finding| finding.role).min().map(String::from);
-        decision.also = further_concerns(&decision.reason, &ruling, call);
+        decision.also = further_concerns(&decision.reason, &ruling, call, subject);
     }
     if ruling.deciding.stage() == Stage::Explanation {
         decision.notice = Some(Notice::CallDropped);
@@ -51,13 +65,13 @@ pub fn decision(ruling: Ruling<'_>, call: &AnalysedCall<'_>) -> Decision {
 /// The decision that one finding makes by itself.
 pub fn lone_decision(finding: &Finding<'_>, subject: Subject<'_>) -> Decision {
     let mut decision = Decision::new(finding.verdict, finding.code(), reason(finding, subject));
-    decision.rule = finding.pattern().map(|pattern| pattern.text.clone());
+    decision.rule = finding.rule_name().map(String::from);
     decision.limit = limit::met_by(finding);
     decision
 }
 
 /// Several layers or rules often find the same, and that is said once.
-fn further_concerns(first: &str, ruling: &Ruling<'_>, call: &AnalysedCall<'_>) -> Vec<Concern> {
+fn further_concerns(first: &str, ruling: &Ruling<'_>, call: &AnalysedCall<'_>, subject: Subject<'_>) -> Vec<Concern> {
     let others = &ruling.others;
     let command_of = |finding: &Finding<'_>| {
         let effect = call.effects.get(*finding.parts.first()?)?;
@@ -81,7 +95,7 @@ fn further_concerns(first: &str, ruling: &Ruling<'_>, call: &AnalysedCall<'_>) -
             continue;
         }
         told.push(command);
-        let reason = reason(finding, Subject::Call(call));
+        let reason = reason(finding, subject);
         if reason == first || concerns.iter().any(|concern| concern.reason == reason) {
             continue;
         }

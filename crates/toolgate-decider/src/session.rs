@@ -4,14 +4,18 @@
 
 mod analysis;
 mod call;
+mod endings;
+mod fleet;
 mod grants;
 mod lifecycle;
 pub mod log;
 mod migrate;
+mod news;
 mod parking;
 mod probe;
 mod prompt;
 mod query;
+mod redact;
 mod replacement;
 mod resolve;
 mod result;
@@ -23,14 +27,19 @@ use std::cell::OnceCell;
 use std::fmt;
 use std::rc::Rc;
 
+use toolgate_protocol::json::Object;
 use toolgate_protocol::{Answer, Body, Context, Decision, Error, Event, ROOT, Tools, Verdict};
 
 pub use self::analysis::Analysis;
+pub use self::fleet::SharedReadings;
+use self::news::Gathered;
 pub use self::parking::Unparked;
 pub use self::prompt::{Prompt, Retrial};
 pub use self::query::{Search, Waiting, ask_gate, ask_guards};
 pub use self::resolve::edited;
 pub use self::result::digest_of_output;
+pub use self::snapshot::Snapshot;
+use crate::decide::Books;
 use crate::digest::Digest;
 use crate::json::json;
 use crate::path::World;
@@ -53,6 +62,12 @@ pub struct Session {
     plain_world: OnceCell<Rc<World>>,
     /// Counts the events after which a call may have other effects than it had before.
     generation: u64,
+    /// The reason of the stop of its fleet, while one holds.
+    halt: Option<String>,
+    /// The policy that runs in shadow beside its own.
+    candidate: Option<Rc<Policy>>,
+    /// There is none while nobody listens.
+    news: Option<Box<Gathered>>,
 }
 
 impl Session {
@@ -62,8 +77,17 @@ impl Session {
     }
 
     fn with_state(policy: Rc<Policy>, context: Context, state: SessionState) -> Self {
-        let opened_with = policy.clone();
-        Self { opened_with, policy, context: Rc::new(context), state, plain_world: OnceCell::new(), generation: 0 }
+        Self {
+            opened_with: policy.clone(),
+            policy,
+            context: Rc::new(context),
+            state,
+            plain_world: OnceCell::new(),
+            generation: 0,
+            halt: None,
+            candidate: None,
+            news: None,
+        }
     }
 
     /// Answers an event's JSON text.
@@ -83,19 +107,49 @@ impl Session {
     }
 
     /// The same, for a call whose effects may have been worked out already.
-    pub(crate) fn handle_analysed(&mut self, mut event: Event, analysis: Option<Analysis>) -> Result<Answer, Error> {
+    pub(crate) fn handle_analysed(&mut self, event: Event, analysis: Option<Analysis>) -> Result<Answer, Error> {
         check_names(&event)?;
-        let Some(key) = event.key.take() else { return self.apply(event, analysis) };
-
-        let fingerprint = fingerprint_of_retries(&event);
-        match self.state.recall(&key) {
-            Some((first, answer)) if first == fingerprint.short() => return Answer::from_json(answer),
-            Some(_) => return Err(errors::key_reused(&key)),
-            None => {}
+        if self.news.is_none() && self.halt.is_none() && event.key.is_none() {
+            return self.apply(event, analysis);
         }
-        let answer = self.apply(event, analysis)?;
-        self.state.remember(key, fingerprint, json(&answer));
+        self.handle_in_full(event, analysis)
+    }
+
+    /// Apart from the plainest events, so that a first decision has less to compile.
+    #[inline(never)]
+    fn handle_in_full(&mut self, mut event: Event, analysis: Option<Analysis>) -> Result<Answer, Error> {
+        let topic = self.begin_topic(&event);
+        let answer = if let Some(stop) = self.meet_halt(&event) {
+            Answer::Decision(stop)
+        } else if let Some(key) = event.key.take() {
+            let fingerprint = fingerprint_of_retries(&event);
+            if let Some(first) = self.first_answer(&key, fingerprint, &event)? {
+                return Ok(first);
+            }
+            let answer = self.apply(event, analysis)?;
+            self.state.remember(key, fingerprint, json(&with_edit(answer.clone(), None)));
+            answer
+        } else {
+            self.apply(event, analysis)?
+        };
+        if let (Some(topic), Answer::Decision(decision)) = (topic, &answer) {
+            self.tell_of_decision(topic, decision);
+        }
         Ok(answer)
+    }
+
+    /// The answer that the event got when it was sent before, with this key.
+    fn first_answer(&self, key: &str, fingerprint: Digest, event: &Event) -> Result<Option<Answer>, Error> {
+        let Some((first, text)) = self.state.recall(key) else { return Ok(None) };
+        if first != fingerprint.short() {
+            return Err(errors::key_reused(key));
+        }
+        let answer = Answer::from_json(text)?;
+        let was_edited = answer.decision().is_some_and(|decision| decision.args.is_some());
+        Ok(Some(match &event.body {
+            Body::Resolve(resolve) if was_edited => with_edit(answer, resolve.args.as_ref()),
+            _ => answer,
+        }))
     }
 
     /// Moves the clock to the event's time, and back again if the event is bad.
@@ -115,7 +169,9 @@ impl Session {
     }
 
     fn dispatch(&mut self, agent: &str, body: Body, analysis: Option<Analysis>) -> Result<Answer, Error> {
-        if agent != ROOT && matches!(body, Body::Start(_) | Body::User | Body::Policy(_) | Body::Shadow(_)) {
+        if agent != ROOT
+            && matches!(body, Body::Start(_) | Body::User | Body::Policy(_) | Body::Shadow(_) | Body::Vars(_))
+        {
             return Err(errors::only_for_root());
         }
         if self.agent(agent)?.has_exited && !matches!(body, Body::User) {
@@ -135,7 +191,11 @@ impl Session {
             Body::Resolve(resolve) => return self.resolve(agent, resolve).map(Answer::Decision),
             Body::Turn(turn) => return self.turn(agent, &turn).map(Answer::Decision),
             Body::Spawn(spawn) => return self.spawn(agent, spawn).map(Answer::Decision),
-            Body::Response(response) => self.response(agent, &response),
+            Body::Expire(expire) => return self.expire(expire).map(Answer::Decision),
+            Body::Response(response) => self.response(agent, response.into()),
+            Body::FullResponse(response) => self.response(agent, response),
+            Body::GiveBack(given) => self.give_back(agent, given.id),
+            Body::Vars(change) => Ok(self.set_vars(change.vars)),
             Body::Start(context) => Ok(self.start(context)),
             Body::Step => self.step(agent),
             Body::User => self.user(),
@@ -162,6 +222,10 @@ impl Session {
 
     fn lineage(&self, agent: &str) -> Result<Lineage<'_>, Error> {
         Ok(Lineage::of(self.agent(agent)?, &self.state.agents, &self.policy))
+    }
+
+    fn books(&self) -> Books<'_> {
+        Books { state: &self.state, vars: &self.context.vars }
     }
 
     /// Whether a verdict lets things go ahead, as any does in shadow mode.
@@ -200,7 +264,16 @@ fn check_names(event: &Event) -> Result<(), Error> {
 #[inline(never)]
 fn fingerprint_of_retries(event: &Event) -> Digest {
     let agent = event.agent.clone().filter(|agent| agent != ROOT);
-    Digest::of(&json(&Event { body: log::redacted(&event.body), agent, at: None, key: None }))
+    Digest::of(&json(&Event { body: log::with_digests(&event.body), agent, at: None, key: None }))
+}
+
+/// Puts these in place of an answer's edited arguments, if it has any. The state must not keep an edit, which may
+/// hold what is to be redacted, and a retry brings it again.
+fn with_edit(mut answer: Answer, edit: Option<&Object>) -> Answer {
+    if let Answer::Decision(Decision { args: Some(args), .. }) = &mut answer {
+        *args = edit.cloned().unwrap_or_default();
+    }
+    answer
 }
 
 /// Leaves an answer with its verdict reported, and nothing in it that a host would enforce.

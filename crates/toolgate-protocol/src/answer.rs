@@ -1,5 +1,7 @@
 //! What a session says back.
 
+mod wire;
+
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_with::skip_serializing_none;
 
@@ -11,15 +13,14 @@ use crate::{Amount, Code, Error, ErrorCode, Failure, Risk, Verdict};
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(untagged)]
 pub enum Answer {
-    /// To `turn`, `call`, `resolve` and `spawn`.
+    /// To `turn`, `call`, `resolve`, `expire` and `spawn`.
     Decision(Decision),
     /// To every other event.
     Receipt(Receipt),
 }
 
 /// A verdict, and why.
-#[skip_serializing_none]
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(optional_fields))]
 pub struct Decision {
     /// The verdict.
@@ -28,12 +29,12 @@ pub struct Decision {
     pub code: Code,
     /// Why, for a person or a model: what was met, and what to do next.
     pub reason: String,
-    /// The pattern of the rule that decided.
+    /// The `id` of the rule that decided, or else its pattern.
     pub rule: Option<String>,
     /// The call's risk.
     pub risk: Option<Risk>,
     /// The parts of the call that asked or were denied.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[serde(default)]
     #[cfg_attr(feature = "typescript", ts(as = "Option<_>", optional))]
     pub parts: Vec<Effect>,
     /// Something that the model should hear before it meets a limit.
@@ -43,7 +44,7 @@ pub struct Decision {
     /// With an ask: the token to echo in `resolve`.
     pub request: Option<String>,
     /// With an ask: what else an approval would lift, besides `reason`.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[serde(default)]
     #[cfg_attr(feature = "typescript", ts(as = "Option<_>", optional))]
     pub also: Vec<Concern>,
     /// With an ask: the role that the approver needs.
@@ -51,7 +52,7 @@ pub struct Decision {
     /// With an ask: when it expires, in milliseconds.
     pub expires_at: Option<u64>,
     /// With an ask: the rules that remembering it would grant. With an approval: those that it did.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[serde(default)]
     #[cfg_attr(feature = "typescript", ts(as = "Option<_>", optional))]
     pub remember: Vec<String>,
     /// After an edit: the arguments that the decision is about. Run the tool with these.
@@ -62,13 +63,13 @@ pub struct Decision {
     /// For a turn: whether the model is offered tools.
     pub tools: Option<Tools>,
     /// For a turn: patterns of the tools that are always denied, which need not be offered.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[serde(default)]
     #[cfg_attr(feature = "typescript", ts(as = "Option<_>", optional))]
     pub hidden: Vec<String>,
     /// Something for the host to log.
     pub notice: Option<Notice>,
     /// The session is in shadow mode, so `decision` is allow whatever the verdict.
-    #[serde(default, skip_serializing_if = "crate::is_false")]
+    #[serde(default)]
     #[cfg_attr(feature = "typescript", ts(as = "Option<_>", optional))]
     pub shadow: bool,
     /// In shadow mode: the verdict that `code` and `reason` are about.

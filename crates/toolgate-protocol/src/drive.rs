@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
 use crate::json::{Object, RawJson};
-use crate::{Commit, Decision, Handle, LogEntry, Platform};
+use crate::{Commit, Decision, Handle, LogEntry, News, Platform, SharedRecord, WantedRecords};
 
 /// Names a driver that waits for its host, inside one instance of the module.
 pub type DriverId = u64;
@@ -20,6 +20,10 @@ pub struct Drive {
     pub session: Option<Handle>,
     /// Or the policy of a session in a store.
     pub policy: Option<Handle>,
+    /// With `policy`: that one only stands in, and the session goes on under the one that it last ran under.
+    #[serde(skip_serializing_if = "crate::is_false")]
+    #[cfg_attr(feature = "typescript", ts(as = "Option<_>", optional))]
+    pub keeps_policy: bool,
     /// What to do.
     #[cfg_attr(feature = "typescript", ts(as = "Option<_>", optional))]
     pub task: Task,
@@ -29,6 +33,22 @@ pub struct Drive {
     #[serde(skip_serializing_if = "crate::is_false")]
     #[cfg_attr(feature = "typescript", ts(as = "Option<_>", optional))]
     pub logs: bool,
+    /// The host wants the step `tell`.
+    #[serde(skip_serializing_if = "crate::is_false")]
+    #[cfg_attr(feature = "typescript", ts(as = "Option<_>", optional))]
+    pub listens: bool,
+    /// Events to handle first, in the same transaction where a store can. Their answers are only logged.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[cfg_attr(feature = "typescript", ts(optional, type = "Array<Event>"))]
+    pub before: Vec<RawJson>,
+    /// With the task `begin_turn`: the ids of the calls that have a result in the model's input.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[cfg_attr(feature = "typescript", ts(as = "Option<_>", optional))]
+    pub answered: Vec<String>,
+    /// With the task `begin_turn`: the model's input ends in something that a person said.
+    #[serde(skip_serializing_if = "crate::is_false")]
+    #[cfg_attr(feature = "typescript", ts(as = "Option<_>", optional))]
+    pub from_user: bool,
     /// The time, for an event that has none.
     pub at: Option<u64>,
     /// The event.
@@ -76,6 +96,36 @@ pub enum Task {
     Explain,
     /// Takes up a stored session, and ends in the receipt of a `start` that resumes it. It needs no event.
     Join,
+    /// Sends the root's `turn` for a framework that pauses. First it refuses the requests with no role that the
+    /// conversation has left behind, and sends `user` if a person spoke. It ends in a `TurnBegun`.
+    BeginTurn,
+    /// Ends in the session's `Status`. It needs no event.
+    Status,
+    /// Ends in a `CounterStatus` for each limit and budget. With a `start`, that is of the shared ones, for a
+    /// session with this context. Otherwise it needs no event.
+    Usage,
+    /// Ends in a `RequestOutcome` for each of the latest requests that have ended. It needs no event.
+    Outcomes,
+    /// Ends in whether the policy reads the facts of a call.
+    ReadsFacts,
+}
+
+/// What the task `begin_turn` ends in.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[non_exhaustive]
+pub struct TurnBegun {
+    /// The decision on the turn.
+    pub turn: Decision,
+    /// Some request waits for an approver with a role.
+    pub has_queued: bool,
+}
+
+impl TurnBegun {
+    /// A turn's decision, and whether anything is queued.
+    pub fn new(turn: Decision, has_queued: bool) -> Self {
+        Self { turn, has_queued }
+    }
 }
 
 /// A host's operating system, as far as its files differ.
@@ -147,13 +197,15 @@ pub enum Step {
     Texts { files: Vec<String>, max: u32 },
     /// Add this line to the log.
     Log(String),
-    /// Read the whole session from its store, with no lock: `snapshot` and `now`.
+    /// Read the whole session from its store, with no lock: `snapshot`, `now`, `in_parts` and `fleet`.
     Read {},
-    /// Lock the session in its store, and read it: `snapshot`, `now` and `in_parts`. The lock holds until
-    /// `commit`, `save` or `release`, or the driver's end.
+    /// Lock the session in its store, and read it: `snapshot`, `now`, `in_parts` and `fleet`. The lock holds
+    /// until `commit`, `save` or `release`, or the driver's end.
     Open {},
     /// Read these rows of a session that is kept in parts: `requests`.
     Requests(WantedRequests),
+    /// Read these records of a store that keeps sessions in parts: `records`, `now` and `in_parts`.
+    Records(WantedRecords),
     /// Write the whole session, and end the lock: nothing, or `conflict`.
     Commit(Box<Commit>),
     /// Write what has changed of a session that is kept in parts, and end the lock.
@@ -162,8 +214,11 @@ pub enum Step {
     Release {},
     /// Ask the approver: `event`, which is a `resolve`, or a `result` to cancel the call.
     Ask(Box<Question>),
-    /// Run the tool, with the decision's `args` if it has any: `event`, which is a `result`, and `output`.
+    /// Run the tool, with the decision's `args` if it has any: `event`, which is a `result` or a `give_back`, and
+    /// `output`.
     Run(Box<Decision>),
+    /// Pass these on to whoever listens.
+    Tell(Vec<News>),
 }
 
 /// An ask, for an approver.
@@ -212,10 +267,16 @@ pub struct Resume {
     pub snapshot: Option<String>,
     /// The store's time, if it keeps one. It replaces the event's.
     pub now: Option<u64>,
-    /// The store keeps pending requests in rows of their own.
+    /// The store keeps pending requests in rows of their own, and records that its sessions share.
     #[serde(skip_serializing_if = "crate::is_false")]
     #[cfg_attr(feature = "typescript", ts(as = "Option<_>", optional))]
     pub in_parts: bool,
+    /// The value of the store's record `fleet`.
+    pub fleet: Option<String>,
+    /// The value of each record that was wanted, or null.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[cfg_attr(feature = "typescript", ts(as = "Option<_>", optional))]
+    pub records: Vec<Option<String>>,
     /// The session has changed since `open`, so nothing was written. The driver then begins again, with `open`.
     #[serde(skip_serializing_if = "crate::is_false")]
     #[cfg_attr(feature = "typescript", ts(as = "Option<_>", optional))]
@@ -224,7 +285,7 @@ pub struct Resume {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     #[cfg_attr(feature = "typescript", ts(as = "Option<_>", optional))]
     pub requests: Vec<(String, String)>,
-    /// A `resolve` or a `result`, with its time. The driver fills in which call it is about.
+    /// A `resolve`, a `result` or a `give_back`, with its time. The driver fills in which call it is about.
     #[cfg_attr(feature = "typescript", ts(optional, type = "Event"))]
     pub event: Option<RawJson>,
     /// With a `result`: what the tool returned, however deep. See `MAX_OUTPUT_BYTES`.
@@ -293,15 +354,15 @@ pub struct WantedRequests {
     pub oldest: u32,
 }
 
-/// What an event has changed of a session that is kept in parts.
+/// What one or more events have changed of a session that is kept in parts.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct Change {
     /// Its snapshot, less its pending requests.
     pub head: String,
-    /// The line to add to its log.
-    pub entry: LogEntry,
+    /// The lines to add to its log. There is at least one.
+    pub entries: Vec<LogEntry>,
     /// Its labels.
     #[cfg_attr(feature = "typescript", ts(type = "Record<string, unknown>"))]
     pub labels: Object,
@@ -311,16 +372,18 @@ pub struct Change {
     pub delete: Vec<u64>,
     /// The rows that are new, or that replace those in their places.
     pub put: Vec<RequestRow>,
+    /// The store's records that are new, or that replace those of their names.
+    pub records: Vec<SharedRecord>,
 }
 
 impl Change {
-    /// A change that leaves every row alone.
-    pub fn new(head: String, entry: LogEntry, labels: Object) -> Self {
-        Self { head, entry, labels, clear: false, delete: Vec::new(), put: Vec::new() }
+    /// A change that leaves every row and record alone.
+    pub fn new(head: String, entries: Vec<LogEntry>, labels: Object) -> Self {
+        Self { head, entries, labels, clear: false, delete: Vec::new(), put: Vec::new(), records: Vec::new() }
     }
 }
 
-/// A pending request in a store.
+/// A request in a store: one that waits, or one that is approved and whose call has not been claimed.
 #[skip_serializing_none]
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(optional_fields))]
@@ -336,8 +399,10 @@ pub struct RequestRow {
     pub at: u64,
     /// When it expires.
     pub expires_at: Option<u64>,
-    /// JSON text that only the core reads.
-    pub state: String,
+    /// It is approved. Such a row only lists its call, and is never among those that the step `requests` reads.
+    pub approved: bool,
+    /// For one that waits: JSON text that only the core reads.
+    pub state: Option<String>,
     /// The JSON text of its `Pending`.
     pub body: String,
 }

@@ -66,6 +66,8 @@ pub enum ErrorCode {
     Trap,
     /// From a host: the store failed.
     Store,
+    /// The store does not have the policy that a session ran under.
+    UnknownPolicy,
 }
 
 /// How an [`Error`] goes over the wire.

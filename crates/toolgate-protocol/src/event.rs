@@ -4,10 +4,12 @@ mod agent;
 mod call;
 mod control;
 mod read;
+mod response;
 
 pub use agent::*;
 pub use call::*;
 pub use control::*;
+pub use response::*;
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
@@ -42,6 +44,7 @@ pub enum Body {
     /// Before a model request.
     Turn(Turn),
     /// After a model request.
+    #[cfg_attr(feature = "typescript", ts(skip))]
     Response(Response),
     /// Before a tool call.
     Call(Call),
@@ -67,6 +70,15 @@ pub enum Body {
     Mark(Mark),
     /// Puts the session into shadow mode, or takes it out.
     Shadow(Shadow),
+    /// Changes the session's variables.
+    Vars(Vars),
+    /// Ends a request whose time is up.
+    Expire(Expire),
+    /// In place of a `result`: the call failed before it did anything.
+    GiveBack(GiveBack),
+    /// After a model request. A `response` is read as this only if a [`Response`] has no room for it.
+    #[serde(rename = "response")]
+    FullResponse(FullResponse),
 }
 
 impl Event {
@@ -102,7 +114,7 @@ macro_rules! event_from {
 event_from! {
     Start(Context), Turn(Turn), Response(Response), Call(Call), Resolve(Resolve), Result(CallResult), Spawn(Spawn),
     Grant(NewGrant), Revoke(Revoke), Budget(Budget), Policy(Replacement), Workspace(Workspace), Mark(Mark),
-    Shadow(Shadow)
+    Shadow(Shadow), Vars(Vars), Expire(Expire), GiveBack(GiveBack), FullResponse(FullResponse)
 }
 
 impl<'de> Deserialize<'de> for Event {

@@ -62,6 +62,8 @@ pub enum ChainOnlyCause {
     UnknownFormat,
     /// An earlier line of its session has a fault.
     EarlierFault,
+    /// It, or an earlier line of its session, has had values redacted, and the answer turns on them.
+    Redacted,
 }
 
 impl From<TraceReport> for FullReport {

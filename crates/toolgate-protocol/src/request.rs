@@ -7,9 +7,10 @@ use serde_with::skip_serializing_none;
 
 use crate::json::Object;
 use crate::{
-    Approval, Decision, Diagnostic, Drive, DriverId, Event, Explanation, FullReport, GuardQuery, GuardResult,
-    HookSettings, LayerFile, NamedPaths, NextStep, Pending, PolicySource, Profile, Receipt, Resolve, Resume, Risk,
-    Status, TestReport, TraceOptions, TraceReport, TraceRow,
+    Approval, CounterStatus, Decision, Diagnostic, Drive, DriverId, Event, Explanation, FleetAction, FullReport,
+    GuardQuery, GuardResult, HookSettings, LayerFile, NamedPaths, NextStep, Pending, PolicySource, Profile, Receipt,
+    RecordChange, RequestOutcome, Resolve, Resume, Risk, SharedRecord, Status, TestReport, TraceOptions, TraceReport,
+    TraceRow, TurnBegun,
 };
 
 /// Names a policy, session, registry or reader inside one instance of the module. It is never 0, nor used twice.
@@ -89,6 +90,12 @@ pub enum Request {
     HookSettings { policy: Handle },
     /// The files of each of a policy's layers, the layer's own first: `LayerFiles`.
     LayerFiles { policy: Handle },
+    /// Acts on the value of a store's record `fleet`, at the store's time: `RecordChange`, with a `FleetState`.
+    Fleet { record: Option<String>, at: u64, action: FleetAction },
+    /// Acts on the value of a store's record `profiles`: `RecordChange`, with what the action gets.
+    StoredRegistry { record: Option<String>, action: RegistryAction },
+    /// Gives a reader the record of a further policy, under which to verify the lines that name it: `Done`.
+    AddPolicy { reader: Handle, record: SharedRecord },
 }
 
 /// The requests that come before a first decision, or with each one. A JavaScript runtime compiles a function when
@@ -206,6 +213,10 @@ pub enum Reply {
     Step(NextStep),
     HookSettings(HookSettings),
     LayerFiles(Vec<Vec<LayerFile>>),
+    RecordChange(RecordChange),
+    TurnBegun(Box<TurnBegun>),
+    Usage(Vec<CounterStatus>),
+    Outcomes(Vec<RequestOutcome>),
 }
 
 /// A compiled policy.

@@ -30,3 +30,12 @@ pub fn without_lone_surrogates(json: &str) -> String {
     }
     mended + rest
 }
+
+/// Regular expressions for keys that say by their start what they are. The first group of each is that start.
+pub const KEY_FORMATS: [&str; 5] = [
+    r"\b(sk-(?:ant-|proj-)?|[sr]k_(?:live|test)_|gh[pousr]_|github_pat_|glpat-|xox[a-z]-|xapp-|npm_|pypi-|hf_|tk_|whsec_|dop_v1_|AIza|ya29\.)[\w-]{12,}",
+    r"\b(AKIA|ASIA)[A-Z0-9]{12,}",
+    r"\b(eyJ)[\w-]{8,}\.[\w.-]+",
+    r"(PRIVATE KEY-----)(?:\\n|\n|[A-Za-z0-9+/=])+",
+    r"(hooks\.slack\.com/[a-z]+/)[\w/]+",
+];

@@ -123,6 +123,10 @@ pub enum Code {
     WithinLimits,
     /// The host could not get an answer, from the module or from its store, so it denies.
     GateError,
+    /// A limit or budget lacks its variable, or the shared counter that it needs.
+    CannotCount,
+    /// An operator has stopped the agents of this session's store, or those with its labels.
+    Halted,
 }
 
 impl FromStr for Risk {

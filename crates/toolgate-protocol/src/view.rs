@@ -143,7 +143,7 @@ pub struct StageReport {
     pub code: Option<Code>,
     /// Why, for a person.
     pub reason: Option<String>,
-    /// The pattern of the rule that it met.
+    /// The `id` of the rule that it met, or else its pattern.
     pub rule: Option<String>,
     /// Where that rule is written.
     pub location: Option<Location>,

@@ -30,9 +30,12 @@ mod builder;
 mod disk;
 mod driver;
 mod error;
+mod fleet;
 mod gate;
 mod instance;
+mod listeners;
 mod policy;
+mod records;
 mod registry;
 pub mod runtime;
 mod session;
@@ -43,6 +46,7 @@ mod terminal;
 pub use approver::Approver;
 pub use builder::PolicyBuilder;
 pub use error::{Error, Result, Trap};
+pub use fleet::Fleet;
 pub use gate::{ApprovalGate, GateDecision};
 #[doc(hidden)]
 pub use instance::request;
@@ -50,7 +54,7 @@ pub use policy::Policy;
 pub use registry::Registry;
 #[doc(hidden)]
 pub use session::Admission;
-pub use session::{CallError, Outcome, Permit, Session};
+pub use session::{CallError, Outcome, Permit, Session, TypedTool};
 pub use terminal::TerminalApprover;
 /// Every type of the wire format. Those in daily use are also at the top of this crate.
 pub use toolgate_protocol as protocol;
@@ -62,7 +66,7 @@ pub use toolgate_protocol::{
 
 const _: () = {
     const fn send_and_sync<T: Send + Sync>() {}
-    send_and_sync::<(Policy, Session, Permit, Registry, ApprovalGate, TerminalApprover, Error)>();
+    send_and_sync::<(Policy, Session, Permit, Registry, Fleet, ApprovalGate, TerminalApprover, Error)>();
 };
 
 /// Runs the examples in the manual.

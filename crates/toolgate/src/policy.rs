@@ -4,8 +4,8 @@ use std::sync::{Arc, Mutex};
 
 use serde::de::DeserializeOwned;
 use toolgate_protocol::{
-    Context, GuardQuery, GuardResult, Handle, HookSettings, LayerFile, Loaded, PolicySource, Profile, Request,
-    ShellTool, TestReport,
+    Context, CounterStatus, GuardQuery, GuardResult, Handle, HookSettings, LayerFile, Loaded, PolicySource, Profile,
+    Request, ShellTool, TestReport,
 };
 
 use crate::builder::MissingFiles;
@@ -120,12 +120,42 @@ impl Policy {
         Ok(session)
     }
 
-    /// Takes up a session that is in a store already, as an approver does.
+    /// Takes up a session that is in a store already, as an approver does. If it last ran under another policy, that
+    /// is logged as a warning. [`Fleet::resume`](crate::Fleet::resume) needs no policy, and is always right.
     ///
     /// # Errors
     /// If the store has no such session, or fails.
     pub fn resume(&self, store: Arc<dyn Store>, id: &str) -> Result<Session> {
-        Session::resumed(self, store, id.into())
+        let session = Session::stored(self, store, id.into());
+        session.join()?;
+        Ok(session)
+    }
+
+    /// [`stored_session`](Self::stored_session), without blocking on the store.
+    ///
+    /// # Errors
+    /// The same.
+    pub async fn stored_session_async(&self, store: Arc<dyn Store>, context: Context) -> Result<Session> {
+        let policy = self.clone();
+        system::unblock(move || policy.stored_session(store, context)).await
+    }
+
+    /// [`resume`](Self::resume), without blocking on the store.
+    ///
+    /// # Errors
+    /// The same.
+    pub async fn resume_async(&self, store: Arc<dyn Store>, id: &str) -> Result<Session> {
+        let (policy, id) = (self.clone(), id.to_owned());
+        system::unblock(move || policy.resume(store, &id)).await
+    }
+
+    /// How the shared limits and budgets stand for a session with this context's `vars` and `labels`, with no need
+    /// for there to be one. Those whose variable is not given are left out.
+    ///
+    /// # Errors
+    /// If the store keeps no shared counters, or fails.
+    pub fn usage(&self, store: Arc<dyn Store>, context: Context) -> Result<Vec<CounterStatus>> {
+        Session::stored(self, store, String::new()).usage_for(context)
     }
 
     /// Asks the policy's guards alone, with no session.

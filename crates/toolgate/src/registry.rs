@@ -1,22 +1,34 @@
-//! Profiles by name, which the module keeps.
+//! Profiles by name, which the module or a store keeps.
+
+use std::sync::Arc;
 
 use serde::de::{DeserializeOwned, IgnoredAny};
-use toolgate_protocol::{GuardQuery, GuardResult, Profile, ProfileChoice, RegistryAction, Request};
+use toolgate_protocol::{GuardQuery, GuardResult, PROFILES_RECORD, Profile, ProfileChoice, RegistryAction, Request};
 
 use crate::instance::{DEFAULT_MEMORY_LIMIT, Instance, Owned};
 use crate::policy::finite;
-use crate::{Policy, Result};
+use crate::store::Store;
+use crate::{Policy, Result, records};
 
-/// Profiles by name, beside the five that are built in.
+/// Profiles by name, beside those that are built in. [`Fleet::profiles`](crate::Fleet::profiles) gives one in a store.
 ///
 /// A faulty profile is an [`Error::Policy`](crate::Error::Policy). An unknown name, a name that is
 /// taken and a change to a built-in are each an [`Error::Request`](crate::Error::Request).
-pub struct Registry(Owned);
+pub struct Registry(Backing);
+
+enum Backing {
+    InMemory(Owned),
+    Stored(Arc<dyn Store>),
+}
 
 impl Registry {
     /// A registry that holds only the built-in profiles.
     pub fn new() -> Result<Self> {
-        Instance::new(DEFAULT_MEMORY_LIMIT)?.open(&Request::OpenRegistry {}).map(Self)
+        Ok(Self(Backing::InMemory(Instance::new(DEFAULT_MEMORY_LIMIT)?.open(&Request::OpenRegistry {})?)))
+    }
+
+    pub(crate) fn stored(store: Arc<dyn Store>) -> Self {
+        Self(Backing::Stored(store))
     }
 
     /// Adds a profile, under the `name` in its text.
@@ -74,6 +86,17 @@ impl Registry {
     }
 
     fn send<T: DeserializeOwned>(&self, action: RegistryAction) -> Result<T> {
-        self.0.request(|registry| Request::Registry { registry, action })
+        use RegistryAction::{Create, Delete, SetDefault, Update};
+        let store = match &self.0 {
+            Backing::InMemory(owned) => return owned.request(|registry| Request::Registry { registry, action }),
+            Backing::Stored(store) => &**store,
+        };
+        let about = |record| Request::StoredRegistry { record, action: action.clone() };
+        match action {
+            Create { .. } | Update { .. } | Delete { .. } | SetDefault { .. } => {
+                records::change(store, PROFILES_RECORD, about)
+            }
+            _ => records::read(store, PROFILES_RECORD, about),
+        }
     }
 }

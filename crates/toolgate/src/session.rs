@@ -6,6 +6,8 @@ mod memory;
 mod permit;
 mod run;
 mod stored;
+mod typed;
+mod views;
 
 use std::fmt;
 use std::path::Path;
@@ -15,8 +17,8 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use toolgate_protocol::json::RawJson;
 use toolgate_protocol::{
-    Answer, Body, Call, CallResult, Context, Decision, Drive, Event, Explanation, Grant, Handle, MAX_EVENT_BYTES,
-    Pending, ROOT, Receipt, Replacement, Request, Status, Task,
+    Answer, Body, CallResult, Context, Decision, DecisionNews, Drive, Event, Handle, MAX_EVENT_BYTES, ROOT, Receipt,
+    Replacement, Request, RequestNews, Task,
 };
 
 pub use self::admission::Admission;
@@ -25,7 +27,9 @@ use self::memory::InMemory;
 pub use self::permit::Permit;
 pub use self::run::{CallError, Outcome};
 use self::stored::Stored;
-use crate::instance::{Owned, raw, read_reply, to_json};
+pub use self::typed::TypedTool;
+use crate::instance::{Owned, raw, to_json};
+use crate::listeners::Listeners;
 use crate::store::Store;
 use crate::{Approver, Error, Policy, Result, system};
 
@@ -39,6 +43,7 @@ pub struct Session {
     policy: Policy,
     backing: Arc<Backing>,
     approver: Option<Arc<dyn Approver>>,
+    listeners: Listeners,
     agent: Option<String>,
 }
 
@@ -53,6 +58,19 @@ impl Session {
     #[must_use]
     pub fn with_approver(self, approver: impl Approver) -> Self {
         Self { approver: Some(Arc::new(approver)), ..self }
+    }
+
+    /// The same session, with one more listener for each verdict that is given through it. In a store, that has been
+    /// committed by then. A listener runs on the caller's thread, so it should hand slow work to another.
+    #[must_use]
+    pub fn on_decision(self, listener: impl Fn(&DecisionNews) + Send + Sync + 'static) -> Self {
+        Self { listeners: self.listeners.with_decisions(listener), ..self }
+    }
+
+    /// The same, for each request that is made, is answered, expires or is withdrawn through it.
+    #[must_use]
+    pub fn on_request(self, listener: impl Fn(&RequestNews) + Send + Sync + 'static) -> Self {
+        Self { listeners: self.listeners.with_requests(listener), ..self }
     }
 
     /// The same session, speaking for a sub-agent wherever it fills in an event.
@@ -89,9 +107,7 @@ impl Session {
         drive.machine = Some(system::machine(self.policy.files().iter().chain(&own)).into());
         drive.event = Some(raw(&event)?);
         let receipt = receipt(self.note(&event, read_answer(&self.drive_to_end(drive)?)?))?;
-        if let Some(warning) = &receipt.warning {
-            tracing::warn!("{warning}");
-        }
+        warn_of(&receipt);
         Ok(receipt)
     }
 
@@ -148,54 +164,7 @@ impl Session {
     /// # Errors
     /// As for [`handle`](Self::handle), and if JSON cannot hold the output.
     pub fn report_output(&self, result: CallResult, output: &impl Serialize) -> Result<Receipt> {
-        self.send_result(result, Some(raw(output)?))
-    }
-
-    /// How [`decide`](Self::decide) would answer a call, stage by stage. Nothing changes.
-    ///
-    /// # Errors
-    /// As for [`handle`](Self::handle).
-    pub fn explain(&self, call: Call) -> Result<Explanation> {
-        read_reply(&self.drive_to_end(self.task(Task::Explain, &mut call.into())?)?)
-    }
-
-    /// The requests, grants, marks and budgets as they stand.
-    ///
-    /// # Errors
-    /// [`Error::Trap`] if the session is lost, and [`Error::Store`].
-    pub fn status(&self) -> Result<Status> {
-        let at = match &*self.backing {
-            Backing::InMemory(session) => session.now(),
-            Backing::Stored(session) => Some(session.store.now().map_err(Error::Store)?),
-        };
-        self.request(|session| Request::Status { session, at })
-    }
-
-    /// The requests that wait for an approver, oldest first.
-    ///
-    /// # Errors
-    /// As for [`status`](Self::status).
-    pub fn pending(&self) -> Result<Vec<Pending>> {
-        Ok(self.status()?.pending)
-    }
-
-    /// The remembered approvals.
-    ///
-    /// # Errors
-    /// As for [`status`](Self::status).
-    pub fn grants(&self) -> Result<Vec<Grant>> {
-        Ok(self.status()?.grants)
-    }
-
-    /// The whole state as text, for [`Policy::restore`] in either host. It holds no tool output.
-    ///
-    /// # Errors
-    /// As for [`status`](Self::status).
-    pub fn snapshot(&self) -> Result<String> {
-        match &*self.backing {
-            Backing::InMemory(_) => self.request(|session| Request::Snapshot { session }),
-            Backing::Stored(session) => session.snapshot(),
-        }
+        self.send_ending(result.into(), Some(raw(output)?))
     }
 
     /// Runs under another policy from now on, keeping counts and pending requests.
@@ -223,17 +192,21 @@ impl Session {
     }
 
     pub(crate) fn stored(policy: &Policy, store: Arc<dyn Store>, id: String) -> Self {
-        Self::new(policy, Backing::Stored(Stored { store, id }))
+        Self::new(policy, Backing::Stored(Stored { store, id, keeps_policy: false }))
     }
 
-    pub(crate) fn resumed(policy: &Policy, store: Arc<dyn Store>, id: String) -> Result<Self> {
-        let stored = Stored { store, id };
-        stored.check_exists()?;
-        Ok(Self::new(policy, Backing::Stored(stored)))
+    pub(crate) fn under_its_own_policy(
+        stand_in: &Policy,
+        store: Arc<dyn Store>,
+        id: String,
+        listeners: Listeners,
+    ) -> Self {
+        Self { listeners, ..Self::new(stand_in, Backing::Stored(Stored { store, id, keeps_policy: true })) }
     }
 
     fn new(policy: &Policy, backing: Backing) -> Self {
-        Self { policy: policy.clone(), backing: Arc::new(backing), approver: None, agent: None }
+        let listeners = Listeners::default();
+        Self { policy: policy.clone(), backing: Arc::new(backing), approver: None, listeners, agent: None }
     }
 
     fn exchange<T>(&self, event: &str, read: impl FnOnce(&str) -> T) -> Result<T> {
@@ -241,6 +214,7 @@ impl Session {
         let event = event.get(..event.ceil_char_boundary(MAX_EVENT_BYTES + 1)).unwrap_or(event);
         if let Backing::InMemory(session) = &*self.backing
             && !session.has_log()
+            && self.listeners.is_empty()
         {
             return session.state.instance.call(session.state.handle, event.as_bytes(), read);
         }
@@ -250,8 +224,8 @@ impl Session {
         Ok(read(&self.drive_to_end(drive)?))
     }
 
-    fn send_result(&self, result: CallResult, output: Option<RawJson>) -> Result<Receipt> {
-        let mut drive = self.task(Task::Send, &mut result.into())?;
+    fn send_ending(&self, mut ending: Event, output: Option<RawJson>) -> Result<Receipt> {
+        let mut drive = self.task(Task::Send, &mut ending)?;
         drive.output = output;
         receipt(read_answer(&self.drive_to_end(drive)?)?)
     }
@@ -285,6 +259,12 @@ fn receipt(answer: Answer) -> Result<Receipt> {
     match answer {
         Answer::Receipt(receipt) => Ok(receipt),
         Answer::Decision(_) => Err(Error::bad_argument("That event gets a decision, not a receipt.")),
+    }
+}
+
+fn warn_of(receipt: &Receipt) {
+    if let Some(warning) = &receipt.warning {
+        tracing::warn!("{warning}");
     }
 }
 

@@ -23,6 +23,8 @@ mod memory;
 mod parts;
 #[cfg(feature = "postgres")]
 mod postgres;
+mod queue;
+mod search;
 #[cfg(feature = "sqlite")]
 mod sqlite;
 
@@ -35,9 +37,11 @@ use toolgate_protocol::{Commit, Pending};
 
 pub use self::memory::MemoryStore;
 #[doc(hidden)]
-pub use self::parts::{LockedSession, StepInParts, StoreInParts};
+pub use self::parts::{LockedSession, PartReader, RecordStep, StepInParts, StoreInParts};
 #[cfg(feature = "postgres")]
 pub use self::postgres::PostgresStore;
+pub use self::queue::{QueueQuery, QueueState};
+pub use self::search::{FoundLine, LogQuery};
 #[cfg(feature = "sqlite")]
 pub use self::sqlite::SqliteStore;
 
@@ -71,8 +75,29 @@ pub trait Store: Send + Sync {
     /// The requests that still wait, oldest first, across sessions.
     fn pending(&self, filter: &PendingFilter) -> Result<Vec<StoredPending>, StoreError>;
 
-    /// Deletes the sessions that have been idle this long, with their logs, and counts them.
+    /// The same by role and in pages, and also the approved calls that have not run.
+    fn queue(&self, query: &QueueQuery) -> Result<Vec<StoredPending>, StoreError> {
+        if query.state != QueueState::Waiting {
+            return Err("it lists only the requests that wait".into());
+        }
+        let filter = PendingFilter { labels: query.labels.clone(), request: query.request.clone() };
+        Ok(query.select(self.pending(&filter)?))
+    }
+
+    /// Finds lines in the logs of all sessions, newest first.
+    fn search(&self, query: &LogQuery) -> Result<Vec<FoundLine>, StoreError> {
+        search::scan(self, query)
+    }
+
+    /// Deletes the sessions that have been idle this long, with their logs, and counts them. Shared counters go
+    /// once nothing in them counts any more.
     fn prune(&self, idle: Duration) -> Result<u64, StoreError>;
+
+    /// Deletes the sessions that have each of these labels, with their logs and requests, and counts them.
+    /// There has to be at least one label.
+    fn delete(&self, _labels: &Object) -> Result<u64, StoreError> {
+        Err("it cannot delete sessions by their labels".into())
+    }
 
     /// The time by which requests expire, in milliseconds.
     fn now(&self) -> Result<u64, StoreError> {
@@ -84,7 +109,7 @@ pub trait Store: Send + Sync {
         Vec::new()
     }
 
-    /// This store, if it can keep each pending request apart from its session.
+    /// This store, if it can keep each pending request apart from its session, and records that sessions share.
     #[doc(hidden)]
     fn in_parts(&self) -> Option<&dyn StoreInParts> {
         None
@@ -129,15 +154,25 @@ pub struct StoredPending {
 
 impl PendingFilter {
     /// Filters and orders requests, for the stores that do not do so in a query.
-    fn select(&self, mut all: Vec<StoredPending>, now: u64) -> Vec<StoredPending> {
+    fn select(&self, mut all: Vec<StoredPending>) -> Vec<StoredPending> {
         all.retain(|StoredPending { labels, pending, .. }| {
-            pending.ask.expires_at.is_none_or(|end| end > now)
-                && self.request.as_ref().is_none_or(|token| *token == pending.request)
-                && self.labels.iter().all(|(name, value)| labels.get(name) == Some(value))
+            self.request.as_ref().is_none_or(|token| *token == pending.request) && has_labels(labels, &self.labels)
         });
         all.sort_by_key(|waiting| waiting.pending.at);
         all
     }
+}
+
+fn has_labels(labels: &Object, wanted: &Object) -> bool {
+    wanted.iter().all(|(name, value)| labels.get(name) == Some(value))
+}
+
+/// Labels that are missing by mistake must not come to mean every session.
+fn check_some_labels(labels: &Object) -> Result<(), StoreError> {
+    if labels.is_empty() {
+        return Err("deleting takes at least one label; to delete every session, prune".into());
+    }
+    Ok(())
 }
 
 /// A length of time as a database takes it.

@@ -57,3 +57,9 @@ pub fn private(file: &Path) -> io::Result<OpenOptions> {
 pub fn lock<T: ?Sized>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
+
+/// Does work that may block on a thread that is meant for that, whatever the async runtime.
+pub async fn unblock<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
+    let span = tracing::Span::current();
+    blocking::unblock(move || span.in_scope(work)).await
+}

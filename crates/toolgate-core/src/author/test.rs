@@ -17,6 +17,7 @@ pub fn run_tests(policy: &Rc<Policy>) -> Vec<TestReport> {
 fn run(test: &Test, policy: &Rc<Policy>) -> TestReport {
     let report = |span, failure| TestReport { name: test.name.clone(), location: policy.files.locate(span), failure };
     let mut session = Session::new(policy.clone());
+    session.simulate_counters();
     for step in &test.steps {
         let answer = serde_json::from_str(&answer_text(&session.handle(step.event.clone()))).unwrap_or_default();
         if let Some(failure) = mismatch(step, &answer) {

@@ -1,8 +1,9 @@
 //! The requests `drive`, `resume` and `leave`.
 
 use hashbrown::HashMap;
-use toolgate_decider::driver::{Driver, Home, Outcome, Progress};
-use toolgate_protocol::{Drive, DriverId, Error, ErrorCode, NextStep, Reply, Resume, Task};
+use toolgate_decider::driver::{Driver, Home, Outcome, Progress, StoreHome};
+use toolgate_decider::fleet::CompiledPolicies;
+use toolgate_protocol::{Drive, DriverId, Error, ErrorCode, NextStep, Reply, Resume};
 
 use super::Engine;
 use super::handles::unknown;
@@ -13,6 +14,8 @@ use super::requests::reply_of;
 pub struct Drivers {
     waiting: HashMap<DriverId, Driver>,
     last: DriverId,
+    /// The policies that they have read from stores.
+    compiled: CompiledPolicies,
 }
 
 impl Engine {
@@ -20,11 +23,15 @@ impl Engine {
         let malformed = |cause| Error::new(ErrorCode::BadArgument, format!("Bad request: `drive` needs {cause}."));
         let home = match (drive.session, drive.policy) {
             (Some(session), None) => Home::Module(self.handles.session(session)?.clone()),
-            (None, Some(policy)) => Home::Store(self.handles.policy(policy)?.clone()),
+            (None, Some(policy)) => Home::Store(StoreHome {
+                policy: self.handles.policy(policy)?.clone(),
+                keeps_policy: drive.keeps_policy,
+                compiled: self.drivers.compiled.clone(),
+            }),
             _ => return Err(malformed("either a `session` or a `policy`")),
         };
         let event = match (drive.event.take(), drive.text.take()) {
-            _ if drive.task == Task::Join => None,
+            (None, None) => None,
             (Some(json), None) => Some(json.get().parse()?),
             (None, Some(text)) => {
                 self.memory.admit_input(text.as_bytes())?;
@@ -40,7 +47,7 @@ impl Engine {
     #[inline(never)]
     pub(super) fn resume(&mut self, mut reply: Resume) -> Result<Reply, Error> {
         let bodies = reply.requests.iter().map(|(_, body)| body);
-        for stored in bodies.chain(&reply.snapshot) {
+        for stored in bodies.chain(&reply.snapshot).chain(reply.records.iter().flatten()) {
             self.memory.admit_input(stored.as_bytes())?;
         }
         let id = reply.driver;
@@ -63,7 +70,7 @@ impl Drivers {
             }
             Progress::Done(outcome) => Ok(match outcome? {
                 Outcome::Answer(answer) => reply_of(answer),
-                Outcome::Explanation(explanation) => Reply::Explanation(*explanation),
+                Outcome::Other(reply) => *reply,
             }),
         }
     }

@@ -13,8 +13,8 @@ use toolgate_protocol::{
     Answer, Error, FrequentRequest, Handle, Loaded, MAX_POLICY_BYTES, PolicySource, Receipt, Recorded, Reply, Request,
 };
 
-use super::Engine;
 use super::handles::Opened;
+use super::{Engine, records};
 use crate::author;
 use crate::trace::Reader;
 
@@ -93,6 +93,17 @@ impl Engine {
             Request::Digest { text } => Reply::Text(Digest::of(&text).to_string()),
             Request::HookSettings { policy: handle } => Reply::HookSettings(policy(handle)?.hook_settings()),
             Request::LayerFiles { policy: handle } => Reply::LayerFiles(policy(handle)?.layer_files()),
+            Request::Fleet { record, at, action } => {
+                Reply::RecordChange(records::act_on_fleet(record.as_deref(), action, at)?)
+            }
+            Request::StoredRegistry { record, action } => {
+                Reply::RecordChange(records::act_on_profiles(record.as_deref(), action)?)
+            }
+            Request::AddPolicy { reader, record } => {
+                self.memory.admit_handle(record.value.len())?;
+                self.handles.reader(reader)?.add_policy(record);
+                done()
+            }
             Request::Leave { driver } => {
                 self.drivers.take(driver)?;
                 done()

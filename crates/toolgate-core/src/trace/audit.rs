@@ -3,11 +3,12 @@
 use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
-use toolgate_protocol::{Error, Event};
+use toolgate_protocol::{CandidateVerdict, Error, Event};
 
 use super::Place;
 use super::witness::Witness;
 use toolgate_decider::digest::Digest;
+use toolgate_decider::session::SharedReadings;
 use toolgate_decider::session::log::FORMAT;
 use toolgate_decider::state::LogHead;
 use toolgate_decider::text::quote;
@@ -29,6 +30,10 @@ pub struct Exchange<'a> {
     pub policy: &'a str,
     pub event: Event,
     pub answer: &'a str,
+    pub is_redacted: bool,
+    pub readings: SharedReadings,
+    /// The digest of the policy that ran in shadow.
+    pub candidate: Option<String>,
 }
 
 impl<'a> Line<'a> {
@@ -47,16 +52,29 @@ impl<'a> Line<'a> {
             policy: Option<&'a RawValue>,
             event: Option<&'a RawValue>,
             answer: Option<&'a RawValue>,
+            redacted: Option<&'a RawValue>,
+            shared: Option<&'a RawValue>,
+            candidate: Option<&'a RawValue>,
         }
 
         let bad = |error: serde_json::Error| format!("Bad line of an audit log: {:.400}.", error.to_string());
-        let Fields { log, session, seq, prev, hash, build, policy, event, answer } =
+        let Fields { log, session, seq, prev, hash, build, policy, event, answer, redacted, shared, candidate } =
             serde_json::from_str(text).map_err(bad)?;
         let exchange = match (log, policy, event, answer) {
             (FORMAT, Some(policy), Some(event), Some(answer)) => {
                 let (policy, answer) = (serde_json::from_str(policy.get()).map_err(bad)?, answer.get());
                 let event = event.get().parse().map_err(|error: Error| error.message);
-                event.map(|event| Exchange { policy, event, answer })
+                let readings = serde_json::from_str(shared.map_or("{}", RawValue::get)).map_err(bad)?;
+                let candidate = candidate.map(|it| serde_json::from_str::<CandidateVerdict>(it.get()));
+                let candidate = candidate.transpose().map_err(bad)?.map(|it| it.policy);
+                event.map(|event| Exchange {
+                    policy,
+                    event,
+                    answer,
+                    is_redacted: redacted.is_some(),
+                    readings,
+                    candidate,
+                })
             }
             (FORMAT, ..) => return Err("Bad line of an audit log: it lacks `policy`, `event` or `answer`.".into()),
             _ => Err(format!("The log is in format {log}, and this release reads format {FORMAT}.")),

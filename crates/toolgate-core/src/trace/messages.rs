@@ -3,7 +3,7 @@
 
 use serde_json::Value;
 use toolgate_protocol::json::Object;
-use toolgate_protocol::{Body, Call, CallResult, Context, Response, Turn, Usage};
+use toolgate_protocol::{Body, Call, CallResult, Context, FullResponse, FullUsage, Turn};
 
 use toolgate_decider::digest::Hasher;
 
@@ -97,8 +97,11 @@ impl Dialogue {
         self.events.push(Body::Turn(Turn { input_tokens, input_chars: None }));
         // Only whether the model said something bears on a decision.
         let (words, model) = (has_words.then(|| "...".into()), text(reply, &["model"]));
-        let response = Response { text: words, model: unless_empty(model), usage, cost: None };
-        self.events.push(Body::Response(response));
+        let mut response = FullResponse::default();
+        response.text = words;
+        response.model = unless_empty(model);
+        response.usage = usage;
+        self.events.push(response.into_body());
     }
 
     fn assistant(&mut self, message: &Value, reply: &Value) -> Result<(), String> {
@@ -196,16 +199,17 @@ fn has_words(message: &Value) -> bool {
         && (says(message, "content") || list(message, "content").iter().any(|it| says(it, "text")))
 }
 
-fn usage(usage: &Value) -> Option<Usage> {
+fn usage(usage: &Value) -> Option<FullUsage> {
     let count = |keys: &[&str]| field(usage, keys).as_u64();
     let details = field(usage, &["input_tokens_details", "prompt_tokens_details"]);
     // Anthropic counts what a cache held or took apart from the other input.
     let (read, written) = (count(&["cache_read_input_tokens"]), count(&["cache_creation_input_tokens"]));
     let parts = [count(&["input_tokens"]), read, written];
     let input = count(&["prompt_tokens"]).or(parts.into_iter().flatten().reduce(u64::saturating_add));
-    Some(Usage {
-        input_tokens: Some(input?),
-        output_tokens: count(&["output_tokens", "completion_tokens"]),
-        cached_tokens: read.or(field(details, &["cached_tokens"]).as_u64()),
-    })
+    let mut tokens = FullUsage::default();
+    tokens.input_tokens = Some(input?);
+    tokens.output_tokens = count(&["output_tokens", "completion_tokens"]);
+    tokens.cached_tokens = read.or(field(details, &["cached_tokens"]).as_u64());
+    tokens.cache_write_tokens = written.filter(|&written| written > 0);
+    Some(tokens)
 }

@@ -193,6 +193,14 @@ impl Playback {
         if let Some((first, count)) = set_aside {
             report.warnings.push(TraceNote { message: set_aside_warning(count, &options), ..first });
         }
+        if policy.shares_counters() && options.verify != Some(true) {
+            let message = "Limits and budgets with a `by` were counted for each run alone.".into();
+            report.warnings.push(TraceNote {
+                file: policy.files.0.first().map(|it| it.name.clone()).unwrap_or_default(),
+                line: 1,
+                message,
+            });
+        }
         match task {
             Task::Replay(task) => (report.replay, report.against) = task.finish(),
             Task::Calibrate(task) => report.calibration = Some(task.finish(report.runs)),

@@ -8,7 +8,9 @@ use std::rc::Rc;
 use toolgate_decider::decide::Offer;
 use toolgate_decider::driver::{Driver, Home, Outcome, Progress};
 use toolgate_decider::{Policy, Session};
-use toolgate_protocol::{Answer, Body, Decision, Drive, Error, Event, ROOT, Resolve, Resume, Step, Task};
+use toolgate_protocol::{
+    Answer, Body, CallResult, Decision, Drive, Error, Event, GiveBack, ROOT, Resolve, Resume, Step, Task,
+};
 
 /// As many calls as a session keeps pending, or denied.
 const MAX_KEPT: usize = 256;
@@ -45,7 +47,9 @@ pub enum Played {
 
 impl Player {
     pub fn new(policy: &Rc<Policy>) -> Self {
-        let session = Rc::new(RefCell::new(Session::new(policy.clone())));
+        let mut session = Session::new(policy.clone());
+        session.simulate_counters();
+        let session = Rc::new(RefCell::new(session));
         Self { session, asks: VecDeque::new(), is_due: false, ended: VecDeque::new() }
     }
 
@@ -75,14 +79,16 @@ impl Player {
         }
         match &event.body {
             Body::Call(call) => self.call(agent, &call.id, event, logged),
+            // Each ask is taken as approved, so none is left to expire.
+            Body::Expire(_) => Ok(Played::Nothing),
             Body::Resolve(resolve) => match answered.and_then(|index| self.asks.remove(index)) {
                 Some(ask) => Ok(self.resolve(ask, resolve, event.at)),
                 None => Ok(Played::Nothing),
             },
             body => {
                 let answer = self.session.borrow_mut().handle(event.clone())?;
-                if let Body::Result(result) = body {
-                    self.note_result(agent, &result.id);
+                if let Body::Result(CallResult { id, .. }) | Body::GiveBack(GiveBack { id, .. }) = body {
+                    self.note_result(agent, id);
                 }
                 Ok(if let Answer::Decision(it) = answer { Played::Decision(it.into()) } else { Played::Nothing })
             }

@@ -22,7 +22,7 @@ const MAX_FAMILIES: usize = 256;
 
 pub struct Records {
     pub playback: Playback,
-    auditor: Option<Auditor>,
+    pub auditor: Option<Auditor>,
     /// The run that events and messages belong to, since they name none.
     current: Option<(Box<Run>, Dialogue)>,
     /// Sessions that may go on later, the one that was last seen at the back.

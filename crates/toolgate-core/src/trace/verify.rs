@@ -1,18 +1,17 @@
 //! Finds what has been changed in an audit log or removed from it, and says how far each line was checked.
 
 use std::collections::BTreeMap;
-use std::rc::Rc;
 
 use toolgate_protocol::{ChainOnly, Coverage, Error, ErrorCode, FullReport, TraceNote, Verification};
 
 use super::Place;
 use super::audit::{Chain, Line, name};
 use super::playback::Playback;
+use super::policies::Policies;
 use super::witness::{Doubt, Testimony, Witness};
-use toolgate_decider::Policy;
 
 pub struct Auditor {
-    policy: Rc<Policy>,
+    pub policies: Policies,
     /// Those that no session has been compared with yet.
     heads: BTreeMap<String, String>,
     limit: usize,
@@ -24,16 +23,16 @@ pub struct Auditor {
 
 impl Auditor {
     pub fn new(playback: &Playback, heads: BTreeMap<String, String>) -> Self {
-        let (policy, limit) = (playback.policy.clone(), playback.limit);
-        Self { policy, heads, limit, last: None, report: Verification::default(), coverage: Coverage::default() }
+        let (policies, limit) = (Policies::new(playback.policy.clone()), playback.limit);
+        Self { policies, heads, limit, last: None, report: Verification::default(), coverage: Coverage::default() }
     }
 
     pub fn check(&mut self, chain: &mut Chain, place: Place<'_>, line: &Line<'_>) {
         let broken_link = line.broken_link(chain);
-        let witness = chain.witness.get_or_insert_with(|| Witness::new(self.policy.clone()));
+        let witness = chain.witness.get_or_insert_with(|| Witness::new(self.policies.given.clone()));
         let testimony = match broken_link {
             Some(fault) => Testimony::Fault(fault),
-            None => witness.hear(line),
+            None => witness.hear(line, &self.policies),
         };
         match testimony {
             Testimony::SameAnswer => self.report.reproduced += 1,

@@ -64,14 +64,19 @@ fn by_risk(gate: &Gate, risk: Risk, effect: Option<usize>) -> (Verdict, Cause<'s
 #[derive(Clone, Copy)]
 struct Cover<'a> {
     is_grant: bool,
+    id: Option<&'a str>,
     pattern: &'a Pattern,
 }
 
 impl Cover<'_> {
+    fn rank(&self) -> (bool, &str, Option<&str>) {
+        (self.is_grant, &self.pattern.text, self.id)
+    }
+
     /// Of two, the one to name: a rule before a grant, and then by text, so that order never shows.
     fn preferred_to(self, other: Option<Self>) -> Self {
         match other {
-            Some(other) if (other.is_grant, &other.pattern.text) <= (self.is_grant, &self.pattern.text) => other,
+            Some(other) if other.rank() <= self.rank() => other,
             _ => self,
         }
     }
@@ -118,8 +123,8 @@ fn by_effects<'a>(case: &Case<'a>, owner: &'a Agent, policy: &'a Policy, offered
     }
     let (verdict, cause) = match (named_cover, riskiest) {
         _ if effects.requires_approval && !is_tool_allowed => (Verdict::Ask, Cause::Flagged),
-        (Some(Cover { is_grant: true, pattern }), None) => (Verdict::Allow, Cause::Grant(pattern)),
-        (Some(Cover { is_grant: false, pattern }), None) => (Verdict::Allow, Cause::AllowRule(pattern)),
+        (Some(Cover { is_grant: true, pattern, .. }), None) => (Verdict::Allow, Cause::Grant(pattern)),
+        (Some(Cover { is_grant: false, pattern, id }), None) => (Verdict::Allow, Cause::AllowRule { pattern, id }),
         (_, Some((index, effect))) => by_risk(&policy.gate, effect.risk, Some(index)),
         (None, None) => by_risk(&policy.gate, effects.risk, None),
     };
@@ -160,7 +165,7 @@ fn cover<'a>(
     policy.loosening.candidates(call, effect, &mut |_, rule| {
         let pattern = &rule.selector.pattern;
         let marks_agree = || marks::raised(case, owner, policy, rule, effect).all(|raised| raised == Fit::No);
-        let cover = Cover { is_grant: false, pattern };
+        let cover = Cover { is_grant: false, id: rule.id.as_deref(), pattern };
         if matches!(pattern.shape, Shape::Does(_)) {
             let kind = rule.selector.vouches_for(call, effect);
             if !kind.is_empty() && marks_agree() && suffices(pattern) {
@@ -183,7 +188,7 @@ fn cover<'a>(
         return Some(cover);
     }
     for pattern in grants() {
-        let (cover, kind) = (Cover { is_grant: true, pattern }, pattern.vouches_for(call, effect));
+        let (cover, kind) = (Cover { is_grant: true, id: None, pattern }, pattern.vouches_for(call, effect));
         if !kind.is_empty() && suffices(pattern) {
             by_kinds.add(kind, cover);
         } else if pattern.admits(call, effect) && suffices(pattern) {

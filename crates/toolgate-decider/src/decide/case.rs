@@ -2,7 +2,9 @@
 
 use toolgate_protocol::Context;
 
+use super::counters::Books;
 use crate::effect::AnalysedCall;
+use crate::policy::Policy;
 use crate::policy::safeguards::SafeguardLimits;
 use crate::state::{Lineage, OpenCall, SessionState, Streak};
 
@@ -15,6 +17,8 @@ pub struct Case<'a> {
     pub defers_risk: bool,
     pub context: &'a Context,
     pub lineage: Lineage<'a>,
+    /// The policy that runs in shadow beside the session's.
+    pub candidate: Option<&'a Policy>,
     pub state: &'a SessionState,
     pub safeguards: SafeguardLimits,
     /// The repetitions that the call would carry on.
@@ -28,7 +32,11 @@ pub enum Sending {
     Again,
 }
 
-impl Case<'_> {
+impl<'a> Case<'a> {
+    pub fn books(&self) -> Books<'a> {
+        Books { state: self.state, vars: &self.context.vars }
+    }
+
     /// The call was let run before, so it is not counted against limits again.
     pub fn is_counted(&self) -> bool {
         self.open.reservation.is_some()

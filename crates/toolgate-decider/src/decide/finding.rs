@@ -5,11 +5,13 @@ use std::cmp::Ordering;
 use toolgate_protocol::{Amount, Code, Risk, Stage, Verdict};
 use toolgate_shell::{Consequence, Fit};
 
-use super::budget::Overspending;
 use super::safeguards::Runaway;
+use super::spending::Overspending;
 use crate::digest::Hasher;
 use crate::effect::InvalidArgument;
-use crate::pattern::{Pattern, Shape};
+use crate::pattern::{ArgumentPath, Pattern, Shape};
+use crate::policy::budgets::{Budget, Measure};
+use crate::policy::counter::{Counter, Unkept};
 use crate::policy::limits::Limit;
 use crate::policy::rules::Rule;
 use crate::state::{Agent, Concern};
@@ -52,7 +54,22 @@ pub enum Cause<'a> {
     Limit {
         limit: &'a Limit,
         total: Amount,
+        max: Amount,
         standing: LimitStanding,
+    },
+    LimitUnkept {
+        limit: &'a Limit,
+        why: Unkept<'a>,
+    },
+    /// An entry of `budgets` is spent, or has no room for the call.
+    Budget {
+        budget: &'a Budget,
+        total: Amount,
+        max: Amount,
+    },
+    BudgetUnkept {
+        budget: &'a Budget,
+        why: Unkept<'a>,
     },
 
     Protected,
@@ -70,7 +87,10 @@ pub enum Cause<'a> {
     AutoApproved,
     /// `tool_overrides` has the verdict.
     Overridden,
-    AllowRule(&'a Pattern),
+    AllowRule {
+        pattern: &'a Pattern,
+        id: Option<&'a str>,
+    },
     Grant(&'a Pattern),
     Flagged,
     /// `effect` is the riskiest that nothing covers. With none, it is the tool itself.
@@ -106,6 +126,9 @@ impl Cause<'_> {
             Self::Rule { .. } => (Stage::Rules, Code::Unresolved),
             Self::Limit { standing: LimitStanding::Past, .. } => (Stage::Limits, Code::UsageLimit),
             Self::Limit { .. } => (Stage::Limits, Code::Unresolved),
+            Self::LimitUnkept { .. } | Self::BudgetUnkept { .. } => (Stage::Limits, Code::CannotCount),
+            Self::Budget { budget, .. } if budget.measure == Measure::Cost => (Stage::Limits, Code::CostLimit),
+            Self::Budget { .. } => (Stage::Limits, Code::TokenLimit),
             Self::Protected => (Stage::Protected, Code::Protected),
             Self::Denylisted => (Stage::Guards, Code::Denylist),
             Self::NotAllowlisted => (Stage::Guards, Code::Allowlist),
@@ -117,7 +140,7 @@ impl Cause<'_> {
             Self::Apply => (Stage::Guards, Code::ApplyApproval),
             Self::AutoApproved => (Stage::Approval, Code::AutoApprove),
             Self::Overridden => (Stage::Approval, Code::ToolOverride),
-            Self::AllowRule(_) => (Stage::Approval, Code::AllowRule),
+            Self::AllowRule { .. } => (Stage::Approval, Code::AllowRule),
             Self::Grant(_) => (Stage::Approval, Code::Grant),
             Self::Flagged => (Stage::Approval, Code::RequiresApproval),
             Self::Risky { .. } | Self::RiskDeferred => (Stage::Approval, Code::RiskThreshold),
@@ -148,8 +171,26 @@ impl<'a> Finding<'a> {
     pub fn pattern(&self) -> Option<&'a Pattern> {
         match self.cause {
             Cause::Rule { rule, .. } => Some(&rule.selector.pattern),
-            Cause::Limit { limit, .. } => Some(&limit.selectors.first()?.pattern),
-            Cause::AllowRule(pattern) | Cause::Grant(pattern) => Some(pattern),
+            Cause::Limit { limit, .. } | Cause::LimitUnkept { limit, .. } => Some(&limit.selectors.first()?.pattern),
+            Cause::AllowRule { pattern, .. } | Cause::Grant(pattern) => Some(pattern),
+            _ => None,
+        }
+    }
+
+    /// What a decision calls the rule, limit, budget or grant that was met: its id, or else its pattern.
+    pub fn rule_name(&self) -> Option<&'a str> {
+        let id = match self.cause {
+            Cause::Rule { rule, .. } => rule.id.as_deref(),
+            Cause::AllowRule { id, .. } => id,
+            _ => self.counter().and_then(|counter| counter.id.as_deref()),
+        };
+        id.or(self.pattern().map(|pattern| pattern.text.as_str()))
+    }
+
+    fn counter(&self) -> Option<&'a Counter> {
+        match self.cause {
+            Cause::Limit { limit, .. } | Cause::LimitUnkept { limit, .. } => Some(&limit.counter),
+            Cause::Budget { budget, .. } | Cause::BudgetUnkept { budget, .. } => Some(&budget.counter),
             _ => None,
         }
     }
@@ -164,14 +205,21 @@ impl<'a> Finding<'a> {
             .then_with(|| text(self).cmp(&text(other)))
             .then_with(|| match (self.cause, other.cause) {
                 (Cause::Rule { rule: ours, .. }, Cause::Rule { rule: theirs, .. }) => {
-                    let rank = |rule: &'a Rule| (rule_key(rule, None), &rule.reason, &rule.approver);
+                    let rank = |rule: &'a Rule| (rule_key(rule, None), &rule.reason, &rule.approver, &rule.id);
                     (&self.parts, rank(ours)).cmp(&(&other.parts, rank(theirs)))
                 }
-                (Cause::Limit { limit: ours, .. }, Cause::Limit { limit: theirs, .. }) => {
-                    (&ours.meter, ours.max, &ours.reason).cmp(&(&theirs.meter, theirs.max, &theirs.reason))
-                }
-                _ => Ordering::Equal,
+                _ => self.rank_of_counter().cmp(&other.rank_of_counter()),
             })
+    }
+
+    fn rank_of_counter(&self) -> Option<impl Ord + use<'a>> {
+        let counter = self.counter()?;
+        let (max, reason) = match self.cause {
+            Cause::Limit { limit, max, .. } => (max, limit.reason.as_deref()),
+            Cause::Budget { max, .. } => (max, None),
+            _ => (Amount::ZERO, None),
+        };
+        Some((counter.meter.as_str(), max, reason, counter.by.as_ref().map(ArgumentPath::text)))
     }
 
     /// Among rules, the one about the worst harm speaks first, then an author's own, and then the more particular.
@@ -208,7 +256,9 @@ pub fn rule_key(rule: &Rule, role: Option<&str>) -> u64 {
 }
 
 pub fn limit_key(limit: &Limit, code: Code, role: Option<&str>, owner: &str) -> u64 {
-    concern_key(Some(code), Some(&format!("{} {}", limit.meter, limit.max)), role, Some(owner))
+    let Counter { meter, max, by, .. } = &limit.counter;
+    let subject = format!("{meter} {max}{}", by.as_ref().map_or("", ArgumentPath::text));
+    concern_key(Some(code), Some(&subject), role, Some(owner))
 }
 
 /// Stored approvals hold these, so what goes into one never changes.

@@ -2,9 +2,9 @@
 
 use toolgate_protocol::{Amount, ROOT, Verdict};
 
-use super::budget;
 use super::case::Case;
 use super::finding::{Cause, Finding};
+use super::spending;
 use crate::effect::ToolName;
 use crate::policy::guards::Guards;
 use crate::state::Spent;
@@ -31,7 +31,7 @@ pub fn judge<'a>(case: &Case<'a>, found: &mut Vec<Finding<'a>>) {
     if case.is_counted() {
         return;
     }
-    for (owner, past) in budget::overspending(&case.lineage, effects.cost) {
+    for (owner, past) in spending::overspending(&case.lineage, effects.cost) {
         found.push(Finding::new(Verdict::Ask, Cause::Overspent(past), owner));
     }
 }
@@ -61,7 +61,7 @@ fn check<'a>(guards: &Guards, call: &GuardedCall<'_>, owner: &'a str, found: &mu
 pub fn query(guards: &Guards, call: &GuardedCall<'_>, cost: Amount) -> Option<Finding<'static>> {
     let mut found = Vec::new();
     check(guards, call, ROOT, &mut found);
-    if let Some(past) = budget::past_cost(&guards.budget, &Spent { cost, ..Spent::default() }, Amount::ZERO) {
+    if let Some(past) = spending::past_cost(&guards.budget, &Spent { cost, ..Spent::default() }, Amount::ZERO) {
         found.push(Finding::new(Verdict::Ask, Cause::Overspent(past), ROOT));
     }
     found.into_iter().min_by_key(Finding::code)

@@ -4,6 +4,7 @@ use toolgate_protocol::{Amount, Verdict};
 use toolgate_shell::Fit;
 
 use super::case::Case;
+use super::counters::Reading;
 use super::finding::{Cause, Finding, LimitStanding};
 use crate::effect::{AnalysedCall, Effect, EffectKind};
 use crate::path::Path;
@@ -95,8 +96,16 @@ pub fn judge<'a>(case: &Case<'a>, found: &mut Vec<Finding<'a>>) {
     for (owner, policy) in case.lineage.policies() {
         for limit in &policy.limits {
             let Some(Draw { amount, fit, parts, may_repeat }) = draw(&case.call, limit) else { continue };
-            let total = owner.meters.used(limit, case.state.now).plus(amount.unwrap_or_default());
-            let is_past = total > limit.max;
+            let Reading { used, max } = match case.books().read(&owner.id, &limit.counter) {
+                Ok(reading) => reading,
+                Err(why) => {
+                    let cause = Cause::LimitUnkept { limit, why };
+                    found.push(Finding { parts, ..Finding::new(Verdict::Deny, cause, &owner.id) });
+                    continue;
+                }
+            };
+            let total = used.plus(amount.unwrap_or_default());
+            let is_past = total > max;
             let (verdict, standing) = if amount.is_none() {
                 (Verdict::Ask, LimitStanding::Uncountable)
             } else if is_past && fit == Fit::Yes {
@@ -106,7 +115,8 @@ pub fn judge<'a>(case: &Case<'a>, found: &mut Vec<Finding<'a>>) {
             } else {
                 continue;
             };
-            found.push(Finding { parts, ..Finding::new(verdict, Cause::Limit { limit, total, standing }, &owner.id) });
+            let cause = Cause::Limit { limit, total, max, standing };
+            found.push(Finding { parts, ..Finding::new(verdict, cause, &owner.id) });
         }
     }
 }

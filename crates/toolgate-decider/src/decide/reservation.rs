@@ -1,23 +1,23 @@
 //! What letting a call run would take.
 
 use super::case::Case;
-use super::{limits, marks};
+use super::{budgets, limits, marks};
 use crate::policy::marks::Watch;
-use crate::state::{Agent, Charge, Flag, Reservation, Touched};
+use crate::state::{Agent, Flag, Reservation, Touched};
 
 pub fn plan(case: &Case<'_>) -> Reservation {
     let (call, state) = (&case.call, case.state);
     let serial = state.serial.saturating_add(1);
     let mut reservation = Reservation { serial, cost: call.effects.cost, ..Reservation::default() };
-    for (owner, policy) in case.lineage.policies() {
+    for (owner, policy) in case.lineage.counted_by(case.candidate) {
         for limit in &policy.limits {
-            let Some(amount) = limits::draw(call, limit).and_then(|draw| draw.amount) else { continue };
-            // Two limits that differ only in their cap share a meter.
-            if !reservation.charges.iter().any(|(id, charge)| *id == owner.id && charge.meter == limit.meter) {
-                let charge = Charge { meter: limit.meter.clone(), amount, window: limit.per, at: state.now };
-                reservation.charges.push((owner.id.clone(), charge));
+            if let Some(amount) = limits::draw(call, limit).and_then(|draw| draw.amount) {
+                case.books().add_charge(&mut reservation.charges, owner, &limit.counter, amount);
             }
         }
+    }
+    reservation.spending = budgets::charges(case.books(), case.lineage.counted_by(case.candidate), reservation.cost, 0);
+    for (owner, policy) in case.lineage.policies() {
         for watch in &policy.watches {
             let touched = |flag| (owner.id.clone(), Touched { key: watch.key.clone(), flag });
             let mut flag = owner.marks.flag(watch);

@@ -2,10 +2,10 @@
 
 use toolgate_protocol::{ROOT, Risk, Verdict};
 
-use super::budget::{self, NearCap};
 use super::case::Case;
 use super::finding::{Cause, Finding};
-use super::{remember, safeguards};
+use super::spending::NearCap;
+use super::{budgets, remember, safeguards};
 use crate::sort::sort_by;
 use crate::state::{Approval, Concern, Streak};
 
@@ -42,8 +42,10 @@ pub fn weigh<'a>(case: &Case<'a>, mut found: Vec<Finding<'a>>) -> Ruling<'a> {
     if let Some(approval) = &case.open.approval {
         apply_approval(approval, case, &mut found);
     }
-    if case.defers_risk {
-        defer_risk(&mut found);
+    match case.lineage.default_role() {
+        Some(role) => give_default_role(role, &mut found),
+        None if case.defers_risk => defer_risk(&mut found),
+        None => {}
     }
     if found.len() > 1 {
         let strictest = found.iter().map(|finding| finding.verdict).max();
@@ -68,7 +70,16 @@ fn warning(case: &Case<'_>) -> Option<Warning> {
     if let Some(rounds) = safeguards::nearly_stalled(case) {
         return Some(Warning::Stalling { rounds });
     }
-    budget::nearly_spent(&case.lineage).map(Warning::NearCap)
+    budgets::nearly_spent(case.books(), &case.lineage).map(Warning::NearCap)
+}
+
+/// Where a rule names a role, whoever has that one answers for the rest of the ask too.
+fn give_default_role<'a>(role: &'a str, found: &mut [Finding<'a>]) {
+    if found.iter().all(|finding| finding.role.is_none()) {
+        for finding in found {
+            finding.role = Some(role);
+        }
+    }
 }
 
 /// Leaves a call to the host's own prompt, if nothing but its risk stands against it. That prompt may be

@@ -1,11 +1,13 @@
 //! Sees a call through the gate: decide, ask, claim, run, and settle whatever happens.
 
 use toolgate_protocol::{
-    Answer, Body, Call, CallResult, Code, Decision, Error, ErrorCode, Event, Question, Resolve, Step, Verdict,
+    Answer, Body, Call, CallResult, Code, Decision, Error, ErrorCode, Event, GiveBack, Question, ROOT, Resolve, Step,
+    Verdict,
 };
 
 use super::exchange::Exchange;
 use super::host::HostReply;
+use super::visit::{self, Looking, Visit};
 use crate::render::{errors, messages};
 use crate::session::edited;
 
@@ -68,7 +70,10 @@ pub async fn see_call_through(exchange: &Exchange, mut event: Event, claim: Clai
         gated.call = Some(call.clone());
     }
 
-    let mut decision = gated.decide(event).await?;
+    let mut decision = match claim {
+        Claim::ToRunIfApproved => Box::pin(gated.claim_if_open(event)).await?,
+        _ => gated.decide(event).await?,
+    };
     if claims_if_approved && decision.code == Code::Approved {
         decision = gated.claim_again().await?;
     }
@@ -97,16 +102,30 @@ pub async fn see_call_through(exchange: &Exchange, mut event: Event, claim: Clai
     }
 }
 
+fn decision_in(answer: Answer) -> Result<Decision, Error> {
+    match answer {
+        Answer::Decision(decision) => Ok(decision),
+        Answer::Receipt(_) => Err(errors::cannot_be_run()),
+    }
+}
+
 impl GatedCall<'_> {
     async fn send(&self, event: Event) -> Result<Answer, Error> {
-        Box::pin(self.exchange.send(event)).await
+        Box::pin(visit::send(self.exchange, event)).await
     }
 
     async fn decide(&self, event: Event) -> Result<Decision, Error> {
-        match self.send(event).await? {
-            Answer::Decision(decision) => Ok(decision),
-            Answer::Receipt(_) => Err(errors::cannot_be_run()),
-        }
+        decision_in(self.send(event).await?)
+    }
+
+    /// Sending a call that is over would make a new one of it, and ask somebody about that.
+    async fn claim_if_open(&self, event: Event) -> Result<Decision, Error> {
+        let mut visit = Visit::begin(self.exchange, &event).await?;
+        let agent = self.agent.as_deref().unwrap_or(ROOT);
+        let is_open = visit.look(Looking::AtOverdue, self.at, |session, _| session.knows_call(agent, &self.id)).await?;
+        let answer = if is_open { visit.send(event).await? } else { Ok(Answer::Decision(messages::approval_spent())) };
+        visit.end().await?;
+        decision_in(answer?)
     }
 
     fn event(&self, body: Body) -> Event {
@@ -171,7 +190,7 @@ impl GatedCall<'_> {
                 self.needs_approval = true;
                 self.claim_again().await
             }
-            Err(_) => Ok(messages::answered_elsewhere()),
+            Err(error) => Ok(messages::answer_refused(&error)),
         }
     }
 
@@ -179,6 +198,7 @@ impl GatedCall<'_> {
         let event = self.exchange.host.perform(Step::Run(allowed.into())).await.event;
         match self.take_time(event) {
             Ok(Body::Result(result)) => self.settle(result).await,
+            Ok(Body::GiveBack(_)) => self.send(self.event(Body::GiveBack(GiveBack::new(&self.id)))).await,
             faulty => {
                 // The tool has had its chance, so the call must not stay open.
                 self.settle(CallResult { failed: true, ..CallResult::default() }).await?;

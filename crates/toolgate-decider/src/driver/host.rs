@@ -4,7 +4,9 @@ use std::cell::Cell;
 use std::future::poll_fn;
 use std::task::Poll;
 
-use toolgate_protocol::{Error, Event, Resume, Step};
+use toolgate_protocol::{Error, Event, Resume, Step, WantedRecords};
+
+use crate::render::errors;
 
 /// Holds one step on its way out, or one reply on its way in.
 #[derive(Default)]
@@ -26,6 +28,20 @@ impl Host {
         poll_fn(|_| self.reply.take().map_or(Poll::Pending, Poll::Ready))
     }
 
+    /// A reply with too few values must not pass for counters that are empty.
+    pub async fn read_records(&self, wanted: WantedRecords) -> Result<Vec<Option<String>>, Error> {
+        let count = wanted.names.len();
+        let values = self.perform(Step::Records(wanted)).await.reply.records;
+        if values.len() != count {
+            return Err(errors::no_shared_records());
+        }
+        Ok(values)
+    }
+
+    pub async fn read_record(&self, name: &str) -> Result<Option<String>, Error> {
+        Ok(self.read_records(wanting(name)).await?.pop().flatten())
+    }
+
     pub fn take_step(&self) -> Option<Step> {
         self.step.take().map(|step| *step)
     }
@@ -33,4 +49,10 @@ impl Host {
     pub fn deliver(&self, reply: HostReply) {
         self.reply.set(Some(reply.into()));
     }
+}
+
+pub fn wanting(name: &str) -> WantedRecords {
+    let mut wanted = WantedRecords::default();
+    wanted.names.push(name.into());
+    wanted
 }

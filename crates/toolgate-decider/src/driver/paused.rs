@@ -4,6 +4,8 @@ use toolgate_protocol::{ALIAS_FACT, Answer, Body, Call, CallResult, Code, Decisi
 use toolgate_protocol::{Pending, ROOT, Receipt, Verdict};
 
 use super::exchange::Exchange;
+use super::reading::{self, View};
+use super::visit;
 use crate::render::{errors, messages};
 use crate::session::Search;
 
@@ -16,7 +18,7 @@ pub async fn redeem(exchange: &Exchange, call_event: Event, answer: Event) -> Re
     let token = resolve.request.as_deref().unwrap_or_default();
     let Some(shown) = find_pending(exchange, Search::Token(token), call_event.at).await?.pop() else {
         // It may have been answered through the session itself, and not have run yet.
-        let decision = Box::pin(exchange.explain(call_event)).await?.decision;
+        let decision = Box::pin(reading::explain(exchange, call_event)).await?.decision;
         let stands = if decision.code == Code::Approved { resolve.approve } else { decision.decision == Verdict::Deny };
         return Ok(if stands { decision } else { messages::approval_spent() });
     };
@@ -28,7 +30,7 @@ pub async fn redeem(exchange: &Exchange, call_event: Event, answer: Event) -> Re
     if shown.ask.role.is_some() {
         return Ok(shown.ask);
     }
-    match Box::pin(exchange.send(Event { at: call_event.at, ..answer })).await {
+    match Box::pin(visit::send(exchange, Event { at: call_event.at, ..answer })).await {
         Ok(Answer::Decision(decision)) => Ok(decision),
         Ok(Answer::Receipt(_)) => Err(errors::cannot_be_run()),
         Err(error) if error.code == ErrorCode::UnknownRequest => Ok(messages::approval_spent()),
@@ -49,7 +51,7 @@ pub async fn withdraw_repeat(exchange: &Exchange, event: Event) -> Result<Answer
         Some(first) if first.call.id != call.id => {
             let cancelled = CallResult { id: call.id.clone(), cancelled: true, ..CallResult::default() };
             // It may be over already.
-            _ = Box::pin(exchange.send(Event { at: event.at, ..cancelled.into() })).await;
+            _ = Box::pin(visit::send(exchange, Event { at: event.at, ..cancelled.into() })).await;
             Ok(Answer::Decision(first.ask))
         }
         _ => Ok(Answer::Receipt(Receipt { ok: true, ..Receipt::default() })),
@@ -57,7 +59,7 @@ pub async fn withdraw_repeat(exchange: &Exchange, event: Event) -> Result<Answer
 }
 
 async fn find_pending(exchange: &Exchange, search: Search<'_>, at: Option<u64>) -> Result<Vec<Pending>, Error> {
-    let (session, now) = exchange.read().await?;
+    let View { session, now, .. } = Box::pin(reading::read(exchange)).await?;
     Ok(session.borrow().find_pending(search, now.or(at)))
 }
 

@@ -82,6 +82,21 @@ impl ArgumentPath {
         }
     }
 
+    /// The value of a path that [`is_one_variable`](Self::is_one_variable).
+    pub fn get_variable<'a>(&self, vars: &'a Object) -> Option<&'a Value> {
+        self.get(Inputs { args: vars, facts: vars, vars })
+    }
+
+    /// Changes all that lies at the path in an object, and all in which a tool might find something at it.
+    pub fn change_each(&self, object: &mut Object, change: &mut dyn FnMut(&mut Value)) {
+        if self.keys.len() > 1
+            && let Some(value) = object.get_mut(&self.text)
+        {
+            change(value);
+        }
+        change_in_object(object, &self.keys, change);
+    }
+
     /// All that lies at the path. Where nothing does, that is one `Absent`.
     pub fn find<'a>(&self, inputs: Inputs<'a>) -> Vec<Found<'a>> {
         let object = match self.source {
@@ -108,6 +123,12 @@ impl ArgumentPath {
     /// Whether it ends in a wildcard, and so finds values of every type.
     pub fn is_open_ended(&self) -> bool {
         !matches!(self.keys.last(), Some(Key::Name(_)))
+    }
+
+    pub fn is_one_variable(&self) -> bool {
+        let is_name = |key: &Key| matches!(key, Key::Name(name) if !name.is_empty());
+        let begins_as_a_name = self.text.chars().nth(1).is_some_and(|c| c.is_alphabetic() || c == '_');
+        self.source == Source::Variables && begins_as_a_name && self.keys.iter().all(is_name)
     }
 
     pub fn is_fact(&self) -> bool {
@@ -170,6 +191,47 @@ fn find_in_object<'a>(object: &'a Object, keys: &[Key], found: &mut Vec<Found<'a
             find_in_object(object, rest, &mut here);
             found.extend(here.into_iter().filter(|it| !matches!(it, Found::Absent)));
             object.values().for_each(|value| find_in_value(value, keys, found));
+        }
+    }
+}
+
+fn change_in_value(value: &mut Value, keys: &[Key], change: &mut dyn FnMut(&mut Value)) {
+    match (value, keys) {
+        (value, [] | [Key::Deep]) => change(value),
+        (Value::Object(object), _) => change_in_object(object, keys, change),
+        (Value::Array(items), [key, rest @ ..]) => {
+            for (index, item) in items.iter_mut().enumerate() {
+                let is_named = key.matches(&index.to_string());
+                change_in_value(item, if is_named { rest } else { keys }, change);
+            }
+        }
+        // A tool may parse JSON out of a text.
+        (value, _) if value.as_str().is_some_and(|text| text.trim_start().starts_with(['{', '['])) => change(value),
+        _ => {}
+    }
+}
+
+fn change_in_object(object: &mut Object, keys: &[Key], change: &mut dyn FnMut(&mut Value)) {
+    let [key, rest @ ..] = keys else { return };
+    let is_deep = matches!(key, Key::Deep);
+    if is_deep {
+        change_in_object(object, rest, change);
+    }
+    for (name, value) in object {
+        if is_deep {
+            change_in_value(value, keys, change);
+        } else if key.matches(name) {
+            change_in_value(value, rest, change);
+        }
+    }
+}
+
+impl Key {
+    fn matches(&self, name: &str) -> bool {
+        match self {
+            Self::Name(own) => own == name,
+            Self::Wild(glob) => glob.matches(name),
+            Self::Deep => false,
         }
     }
 }

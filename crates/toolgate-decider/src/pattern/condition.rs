@@ -9,6 +9,7 @@ use toolgate_shell::{Fit, expand_braces};
 
 use super::argument::{ArgumentPath, Found};
 use super::segments::{Rules, Segments};
+use super::sensitive::Sensitive;
 use crate::digest::Hasher;
 use crate::effect::Inputs;
 use crate::path::{Segment, fit};
@@ -27,6 +28,7 @@ pub enum Test {
     /// A glob as it is written, and each expansion of its braces.
     Glob(String, Vec<Segments>),
     Matches(Regex),
+    Holds(Vec<Sensitive>),
     Exists(bool),
     Not(Vec<Test>),
     Any(Vec<Test>),
@@ -92,6 +94,11 @@ fn identify_tests(tests: &[Test], hasher: &mut Hasher) {
             Test::Order(comparison, operand) => operand.identify(hasher.text(comparison.sign())),
             Test::Glob(text, _) => _ = hasher.text("glob").text(text),
             Test::Matches(regex) => _ = hasher.text("matches").text(regex.as_str()),
+            Test::Holds(kinds) => {
+                for kind in kinds {
+                    hasher.text("holds").text(kind.name());
+                }
+            }
             Test::Exists(is_present) => _ = hasher.text("exists").number((*is_present).into()),
             Test::Not(inner) => identify_tests(inner, hasher.text("not")),
             Test::Any(inner) => identify_tests(inner, hasher.text("any")),
@@ -163,7 +170,7 @@ impl Test {
     fn reads_facts(&self) -> bool {
         match self {
             Self::Eq(operand) | Self::In(operand) | Self::Order(_, operand) => operand.reads_facts(),
-            Self::Glob(..) | Self::Matches(_) | Self::Exists(_) => false,
+            Self::Glob(..) | Self::Matches(_) | Self::Holds(_) | Self::Exists(_) => false,
             Self::Not(tests) | Self::Any(tests) | Self::All(tests) => tests.iter().any(Self::reads_facts),
         }
     }
@@ -174,7 +181,7 @@ impl Test {
             Self::Order(..) => number(value).is_some(),
             Self::Glob(..) | Self::Matches(_) => value.is_string(),
             Self::Eq(Operand::Value(Value::Bool(_))) => value.is_boolean() || value == "true" || value == "false",
-            Self::Eq(_) | Self::In(_) | Self::Exists(_) => true,
+            Self::Eq(_) | Self::In(_) | Self::Holds(_) | Self::Exists(_) => true,
             Self::Not(tests) => tests.iter().all(|test| test.is_about(value)),
             Self::Any(tests) | Self::All(tests) => value.is_array() || tests.iter().all(|test| test.is_about(value)),
         }
@@ -203,6 +210,7 @@ impl Test {
             }
             Self::Glob(_, globs) => text(&|text| glob(globs, text)),
             Self::Matches(regex) => text(&|text| fit(regex.is_match(text))),
+            Self::Holds(kinds) => fit(value.is_some_and(|value| kinds.iter().any(|kind| kind.is_in(value)))),
             Self::Exists(wanted) => fit(value.is_some_and(|value| !value.is_null()) == *wanted),
             Self::Not(tests) => match apply_all(tests, value, inputs) {
                 Fit::Maybe => Fit::Maybe,

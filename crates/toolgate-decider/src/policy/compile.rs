@@ -5,6 +5,9 @@ use std::rc::Rc;
 
 use toolgate_protocol::{Error, Verdict};
 
+use super::audit::Redaction;
+use super::budgets::Budget;
+use super::counter::parse_id;
 use super::document::{Document, RuleDoc, SelectorDoc};
 use super::files::Files;
 use super::limits::{Limit, Poll};
@@ -27,6 +30,7 @@ pub fn policy(mut layers: Vec<Layer>, files: Files) -> Result<Policy, Error> {
     let mut builder = Builder::default();
     builder.policy.digest = digest(&layers, &files);
     builder.policy.files = files;
+    builder.policy.layers = layers.iter().map(Layer::as_given).collect();
     for document in layers.iter_mut().filter(|layer| !layer.trusted).flat_map(|layer| &mut layer.documents) {
         builder.drop_what_loosens(document);
     }
@@ -161,8 +165,19 @@ impl Builder {
         policy.trusted_servers.append(&mut parse_each(&document.trust_annotations, &Wildcard::parse, faults));
         policy.guards.denylist.append(&mut parse_each(&document.guards.tool_denylist, &ToolPattern::parse, faults));
         policy.hooks.add(&document.hooks, &policy.files, faults);
-        for limit in &document.limits {
-            policy.limits.push(Limit::compile(limit, &policy.programs, faults));
+        for doc in &document.limits {
+            let limit = Limit::compile(doc, &policy.programs, faults);
+            if let Some(id) = doc.id.as_ref().filter(|_| policy.limits.iter().any(|other| limit.clashes_with(other))) {
+                let fault = Fault::new(id.span, format!("another limit has the id `{}`", quote(&id.value)));
+                faults.push(fault.hint("To count several patterns together, list them in one `match`."));
+            }
+            policy.limits.push(limit);
+        }
+        for budget in &document.budgets {
+            policy.budgets.append(&mut Budget::compile(budget, faults));
+        }
+        for redaction in &document.audit.redact {
+            policy.redactions.append(&mut Redaction::compile(redaction, faults));
         }
         for poll in &document.safeguards.polling {
             policy.polls.append(&mut Poll::compile(poll, &policy.programs, faults));
@@ -188,6 +203,7 @@ impl Builder {
             }
         }
         let reason = doc.reason.as_deref().map(Rc::<str>::from);
+        let id = doc.id.as_ref().and_then(|id| or_note(parse_id(id), faults)).map(Rc::<str>::from);
         let text = |written: &Option<Text>| written.as_ref().map(|it| it.value.clone());
         for selector in selectors::compile(&doc.patterns, &doc.unless.0, &doc.when, &policy.programs, faults) {
             let shipped = policy.files.is_shipped(selector.pattern.span).then(|| Rc::clone(exceptions));
@@ -198,6 +214,7 @@ impl Builder {
                 continue;
             }
             set.push(Rule {
+                id: id.clone(),
                 shipped,
                 verdict,
                 selector,
@@ -213,12 +230,20 @@ impl Builder {
     /// Adds what the last of a layer's documents to mention it decides.
     fn add_overridable(&mut self, documents: &[Document]) {
         let Self { policy, faults, .. } = self;
-        let mut allowlist = None;
+        let (mut allowlist, mut default_role) = (None, None);
         for document in documents {
             allowlist = document.guards.tool_allowlist.clone().or(allowlist);
+            default_role = document.approval.default_role.clone().or(default_role);
             if document.explanation.reminder.is_some() {
                 self.reminder.clone_from(&document.explanation.reminder);
             }
+        }
+        // No role is stricter than another, so the first layer to name one has its way.
+        if let Some(role) = default_role {
+            if role.value.is_empty() {
+                faults.push(Fault::new(role.span, "the role is empty").hint("Write `null` for none."));
+            }
+            policy.gate.default_role.get_or_insert(role.value);
         }
         if let Some(tools) = allowlist {
             policy.guards.allowlists.push(parse_each(&tools, &ToolPattern::parse, faults));
@@ -266,13 +291,18 @@ impl Builder {
     }
 }
 
+/// Whether a profile could be called this.
+pub fn is_name(text: &str) -> bool {
+    let is_segment = |it: &str| !it.is_empty() && it.bytes().all(|c| c.is_ascii_alphanumeric() || b"_-".contains(&c));
+    text.splitn(2, '/').all(is_segment)
+}
+
 fn check_header(document: &Document, faults: &mut Vec<Fault>) {
     if let Some(version) = document.version.as_ref().filter(|version| version.value != 1) {
         let fault = Fault::new(version.span, format!("version {} is not one that this release reads", version.value));
         faults.push(fault.hint("The only version is 1."));
     }
-    let is_segment = |it: &str| !it.is_empty() && it.bytes().all(|c| c.is_ascii_alphanumeric() || b"_-".contains(&c));
-    if let Some(name) = document.name.as_ref().filter(|name| !name.value.splitn(2, '/').all(is_segment)) {
+    if let Some(name) = document.name.as_ref().filter(|name| !is_name(&name.value)) {
         let fault = Fault::new(name.span, format!("`{}` is not a valid name", quote(&name.value)));
         faults.push(fault.hint("A name is one or two segments of A-Z a-z 0-9 _ -, such as `acme/coder`."));
     }

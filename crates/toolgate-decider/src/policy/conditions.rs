@@ -49,6 +49,9 @@ fn tests(doc: &TestDoc, path: &Text) -> Result<Vec<Test>, Fault> {
         let regex = RegexBuilder::new(value).size_limit(MAX_REGEX_BYTES).build();
         all.push(Test::Matches(regex.map_err(|why| Fault::new(*span, format!("bad regular expression: {why}")))?));
     }
+    if let Some(kinds) = doc.holds.as_ref().filter(|kinds| !kinds.0.is_empty()) {
+        all.push(Test::Holds(kinds.0.clone()));
+    }
     if let Some(is_present) = doc.exists {
         all.push(Test::Exists(is_present));
     }

@@ -6,9 +6,13 @@ use toolgate_protocol::json::Strict;
 use toolgate_protocol::{Amount, Code, Duration, Risk};
 use toolgate_shell::{Consequence, Program};
 
+use super::audit::AuditDoc;
+use super::counter::Cap;
 use super::hooks::HooksDoc;
 use super::node::{Named, Several};
 use super::settings::Setting;
+use super::window::Window;
+use crate::pattern::Sensitive;
 use crate::source::{At, Text};
 
 /// Tests on a call's arguments, by dotted path.
@@ -49,8 +53,10 @@ pub struct Document {
     pub except: Vec<SelectorDoc>,
     /// Facts about a session's history, for `after` and `unless_after`.
     pub marks: Named<MarkDoc>,
-    /// Counts, sums and rates, over the whole agent tree.
+    /// Counts, sums and rates, over the whole agent tree or across sessions.
     pub limits: Vec<LimitDoc>,
+    /// Caps on cost and tokens that no approver lifts, for a session or across sessions.
+    pub budgets: Vec<At<BudgetDoc>>,
     /// What each model costs. A key may hold `*`.
     pub prices: Named<Price>,
     /// Bounds that only an approver lifts.
@@ -61,6 +67,8 @@ pub struct Document {
     pub safeguards: SafeguardsDoc,
     /// The rule that each tool result be explained.
     pub explanation: ExplanationDoc,
+    /// What the audit log keeps.
+    pub audit: AuditDoc,
     /// Settings for the hooks and the proxy of the `toolgate` command.
     pub hooks: HooksDoc,
     /// Calls and the verdicts that they should get, for `toolgate test`.
@@ -131,6 +139,8 @@ pub struct RuleDoc {
     pub reason: Option<String>,
     /// For an ask rule: the role that the approver needs.
     pub approver: Option<Text>,
+    /// Its name in decisions, logs and reports, in place of its pattern.
+    pub id: Option<Text>,
 }
 
 /// Calls to look for: a pattern, or a map.
@@ -177,6 +187,8 @@ pub struct TestDoc {
     pub glob: Option<Text>,
     /// It is text in which this regular expression is found.
     pub matches: Option<Text>,
+    /// Somewhere in it is a `card_number`, or a `secret` in a well-known format. Of a list, any one.
+    pub holds: Option<Several<Sensitive>>,
     /// It is present, or absent.
     pub exists: Option<bool>,
     /// It fails these tests.
@@ -215,16 +227,37 @@ pub struct LimitDoc {
     /// The argument to add up. Without it, matches are counted.
     pub sum: Option<Text>,
     /// The most that is allowed.
-    pub max: Amount,
-    /// The sliding window. Without it, the cap is for the whole session.
-    pub per: Option<Duration>,
+    pub max: Cap,
+    /// The window. Without it, the count never starts again.
+    pub per: Option<Window>,
+    /// A `$variable`. The sessions of a store in which it has the same value share the count.
+    pub by: Option<Text>,
     /// What happens past the cap. The default is deny.
     pub then: Option<Then>,
     /// What the model or the approver is told.
     pub reason: Option<String>,
+    /// Its name in decisions, logs and reports. With one, the count stays when its `match` or `when` changes.
+    pub id: Option<Text>,
 }
 
-/// What happens past a limit.
+/// A cap on what models and tools cost, on tokens, or on both.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(default, deny_unknown_fields)]
+pub struct BudgetDoc {
+    /// Its name in decisions, logs and reports.
+    pub id: Option<Text>,
+    /// A `$variable`. The sessions of a store in which it has the same value share the budget.
+    pub by: Option<Text>,
+    /// The cap on cost.
+    pub cost: Option<Cap>,
+    /// The cap on input and output tokens.
+    pub tokens: Option<Cap>,
+    /// The window. Without it, the count never starts again.
+    pub per: Option<Window>,
+}
+
+/// What happens past a limit, or where it cannot be told whether a rule applies.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
@@ -244,6 +277,8 @@ pub struct Price {
     pub output: Amount,
     /// Input tokens read from a cache. The default is the input price.
     pub cached: Option<Amount>,
+    /// Input tokens written to a cache. The default is the input price.
+    pub cache_write: Option<Amount>,
 }
 
 /// Bounds that only an approver lifts.
@@ -280,6 +315,10 @@ pub struct ApprovalDoc {
     pub tool_overrides: Named<bool>,
     /// How long a request stays pending.
     pub timeout: Setting<Duration>,
+    /// What a call gets when it cannot be told whether a rule or limit applies. The default is ask.
+    pub unresolved: Option<Then>,
+    /// The role that an approver needs for each ask that names none.
+    pub default_role: Setting<Text>,
 }
 
 /// Bounds on runaways.

@@ -15,6 +15,8 @@ pub struct Gate {
     /// Each with whether it allows.
     pub overrides: Vec<(ToolPattern, bool)>,
     pub timeout: Option<Duration>,
+    pub denies_unresolved: bool,
+    pub default_role: Option<String>,
 }
 
 impl Gate {
@@ -25,13 +27,19 @@ impl Gate {
         for (name, &allows) in &settings.tool_overrides {
             overrides.push((ToolPattern::new(name).map_err(faulty)?, allows));
         }
-        Ok(Self { auto_approve: settings.auto_approve, threshold: settings.risk_threshold, overrides, timeout: None })
+        Ok(Self {
+            auto_approve: settings.auto_approve,
+            threshold: settings.risk_threshold,
+            overrides,
+            ..Self::default()
+        })
     }
 
     pub fn set(&mut self, settings: &Settings) {
         self.auto_approve = settings.auto_approve == Some(true);
         self.threshold = settings.risk_threshold.unwrap_or_default();
         self.timeout = settings.timeout.or(None);
+        self.denies_unresolved = settings.denies_unresolved == Some(true);
     }
 
     /// The tools that an override denies.

@@ -1,10 +1,12 @@
 //! `limits`, and the polls that are meant to repeat.
 
-use toolgate_protocol::{Amount, Duration, Verdict};
+use toolgate_protocol::{Duration, Verdict};
 use toolgate_shell::Programs;
 
+use super::counter::{Counter, CounterKeys};
 use super::document::{LimitDoc, PollDoc, Then};
 use super::selectors;
+use super::window::Window;
 use crate::digest::Hasher;
 use crate::pattern::{ArgumentPath, Selector};
 use crate::sort::sort_by;
@@ -15,12 +17,9 @@ use crate::source::{Fault, or_note};
 pub struct Limit {
     pub selectors: Vec<Selector>,
     pub sum: Option<ArgumentPath>,
-    pub max: Amount,
-    pub per: Option<Duration>,
+    pub counter: Counter,
     pub verdict: Verdict,
     pub reason: Option<String>,
-    /// The name of its meter in a session's state: a digest of what it measures, so a new `max` keeps the count.
-    pub meter: String,
 }
 
 /// An entry of `polling`.
@@ -32,39 +31,49 @@ pub struct Poll {
 
 impl Limit {
     pub fn compile(doc: &LimitDoc, programs: &Programs, faults: &mut Vec<Fault>) -> Self {
-        let mut limit = Self {
-            selectors: selectors::compile(&doc.patterns, &doc.unless.0, &doc.when, programs, faults),
-            sum: doc.sum.as_ref().and_then(|path| or_note(ArgumentPath::parse(path), faults)),
-            max: doc.max,
-            per: doc.per,
+        let selectors = selectors::compile(&doc.patterns, &doc.unless.0, &doc.when, programs, faults);
+        let sum = doc.sum.as_ref().and_then(|path| or_note(ArgumentPath::parse(path), faults));
+        let keys = CounterKeys { id: doc.id.as_ref(), by: doc.by.as_ref(), per: doc.per, max: &doc.max };
+        Self {
+            counter: Counter::compile(&keys, &mut measure(&selectors, sum.as_ref(), doc.per), faults),
+            selectors,
+            sum,
             verdict: if doc.then == Some(Then::Ask) { Verdict::Ask } else { Verdict::Deny },
             reason: doc.reason.clone(),
-            meter: String::new(),
-        };
-        limit.meter = limit.name_meter();
-        limit
+        }
     }
 
     /// The patterns of its `unless`, in order.
     pub fn exceptions(&self) -> Vec<&str> {
-        let patterns = self.selectors.first().map_or(&[][..], |selector| &selector.unless);
-        let mut texts: Vec<_> = patterns.iter().map(|pattern| pattern.text.as_str()).collect();
-        sort_by(&mut texts, Ord::cmp);
-        texts
+        exceptions(&self.selectors)
     }
 
-    fn name_meter(&self) -> String {
-        let mut hasher = Hasher::default();
-        hasher.optional(self.sum.as_ref().map(ArgumentPath::text));
-        hasher.number(self.per.map_or(0, Duration::millis)).number(self.selectors.len() as u64);
-        for selector in &self.selectors {
-            selector.identify(&mut hasher);
-        }
-        for exception in self.exceptions() {
-            hasher.text(exception);
-        }
-        hasher.finish().medium_hex()
+    /// Whether the two have one id, and would add different things to its count.
+    pub fn clashes_with(&self, other: &Self) -> bool {
+        let digest = |limit: &Self| measure(&limit.selectors, limit.sum.as_ref(), None).finish();
+        self.counter.id.is_some() && self.counter.meter == other.counter.meter && digest(self) != digest(other)
     }
+}
+
+fn exceptions(selectors: &[Selector]) -> Vec<&str> {
+    let patterns = selectors.first().map_or(&[][..], |selector| &selector.unless);
+    let mut texts: Vec<_> = patterns.iter().map(|pattern| pattern.text.as_str()).collect();
+    sort_by(&mut texts, Ord::cmp);
+    texts
+}
+
+/// What a limit measures. Stored meters are named by this, so what goes into it never changes.
+fn measure(selectors: &[Selector], sum: Option<&ArgumentPath>, per: Option<Window>) -> Hasher {
+    let millis = if let Some(Window::Sliding(length)) = per { length.millis() } else { 0 };
+    let mut hasher = Hasher::default();
+    hasher.optional(sum.map(ArgumentPath::text)).number(millis).number(selectors.len() as u64);
+    for selector in selectors {
+        selector.identify(&mut hasher);
+    }
+    for exception in exceptions(selectors) {
+        hasher.text(exception);
+    }
+    hasher
 }
 
 impl Poll {

@@ -22,6 +22,12 @@ pub struct Layer {
     pub documents: Vec<Document>,
 }
 
+impl Layer {
+    pub fn as_given(&self) -> toolgate_protocol::Layer {
+        toolgate_protocol::Layer { name: self.name.clone(), untrusted: !self.trusted }
+    }
+}
+
 pub fn layers(source: &PolicySource, files: &mut Files) -> Result<Vec<Layer>, Error> {
     if source.layers.is_empty() {
         return Err(Error::new(ErrorCode::BadArgument, "A policy needs at least one layer."));

@@ -13,6 +13,7 @@ use crate::pattern::{Key, Selector};
 /// An `allow`, `ask` or `deny` rule with one pattern.
 #[derive(Debug)]
 pub struct Rule {
+    pub id: Option<Rc<str>>,
     pub verdict: Verdict,
     pub selector: Selector,
     /// Indices into the policy's watches. A rule that tightens needs them all raised, and one that loosens none.

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Deserializer};
 use toolgate_protocol::{Amount, Duration, Risk};
 
-use super::document::Document;
+use super::document::{Document, Then};
 use crate::source::{At, Fault};
 
 /// Twice the widest fan-out that agents use on purpose.
@@ -88,6 +88,7 @@ pub struct Settings {
     pub auto_approve: Option<bool>,
     pub risk_threshold: Option<Risk>,
     pub timeout: Setting<Duration>,
+    pub denies_unresolved: Option<bool>,
     pub max_children: Setting<u32>,
     pub max_depth_below: Setting<u32>,
     pub max_agents: Setting<u32>,
@@ -111,6 +112,7 @@ impl Settings {
         auto_approve: Some(false),
         risk_threshold: Some(Risk::Medium),
         timeout: Setting::Off,
+        denies_unresolved: Some(false),
         max_children: Setting::On(DEFAULT_MAX_CHILDREN),
         max_depth_below: Setting::On(DEFAULT_MAX_DEPTH_BELOW),
         max_agents: Setting::On(DEFAULT_MAX_AGENTS),
@@ -137,6 +139,7 @@ impl Settings {
             auto_approve: approval.auto_approve.or(wants_gate.then_some(false)),
             risk_threshold: approval.risk_threshold,
             timeout: approval.timeout,
+            denies_unresolved: approval.unresolved.map(|verdict| verdict == Then::Deny),
             max_children: within(&safeguards.max_children, 0, MAX_AGENTS, faults),
             max_depth_below: within(&safeguards.max_depth_below, 0, MAX_AGENTS, faults),
             max_agents: within(&safeguards.max_agents, 1, MAX_AGENTS, faults),
@@ -169,6 +172,7 @@ impl Settings {
             auto_approve: how.value(self.auto_approve, other.auto_approve, Ord::min),
             risk_threshold: how.value(self.risk_threshold, other.risk_threshold, Ord::min),
             timeout: how.bound(self.timeout, other.timeout),
+            denies_unresolved: how.value(self.denies_unresolved, other.denies_unresolved, Ord::max),
             max_children: how.bound(self.max_children, other.max_children),
             max_depth_below: how.bound(self.max_depth_below, other.max_depth_below),
             max_agents: how.bound(self.max_agents, other.max_agents),

@@ -2,9 +2,13 @@
 
 use std::fmt::Display;
 
+use toolgate_protocol::json::Object;
 use toolgate_protocol::{Error, ErrorCode};
 
+use super::outcome;
+use crate::json::json;
 use crate::source::Fault;
+use crate::state::EndedRequest;
 use crate::text::quote;
 
 fn bad_event(cause: &str) -> Error {
@@ -24,7 +28,7 @@ pub fn long_name(field: &str, max_bytes: usize) -> Error {
 }
 
 pub fn only_for_root() -> Error {
-    bad_event("only the root agent takes `start`, `user`, `policy` and `shadow`")
+    bad_event("only the root agent takes `start`, `user`, `policy`, `shadow` and `vars`")
 }
 
 pub fn bad_grant(fault: &Fault) -> Error {
@@ -51,6 +55,14 @@ pub fn has_no_facts() -> Error {
     bad_event("only a `call` has facts")
 }
 
+pub fn has_no_context() -> Error {
+    bad_event("only a `start` has a context")
+}
+
+pub fn is_no_turn() -> Error {
+    bad_event("the task `begin_turn` takes a `turn`")
+}
+
 pub fn cannot_be_explained() -> Error {
     bad_event("only a `call` can be explained")
 }
@@ -60,7 +72,7 @@ pub fn cannot_be_run() -> Error {
 }
 
 pub fn wrong_reply() -> Error {
-    bad_event("the step `ask` takes a `resolve` or a `result`, and the step `run` a `result`")
+    bad_event("the step `ask` takes a `resolve` or a `result`, and the step `run` a `result` or a `give_back`")
 }
 
 pub fn unknown_agent(id: &str) -> Error {
@@ -83,6 +95,14 @@ pub fn unknown_call(id: &str) -> Error {
 pub fn not_pending() -> Error {
     let message = "No such request is pending: it has been answered, cancelled or replaced, or was never made.";
     Error::new(ErrorCode::UnknownRequest, message)
+}
+
+pub fn answered_late(ended: &EndedRequest, now: u64) -> Error {
+    Error::new(ErrorCode::UnknownRequest, outcome::why_late(ended, now))
+}
+
+pub fn not_expired() -> Error {
+    bad_event("the request's time is not up")
 }
 
 pub fn role_required(role: &str) -> Error {
@@ -125,6 +145,42 @@ pub fn unknown_request() -> Error {
 
 pub fn session_not_begun() -> Error {
     Error::new(ErrorCode::UnknownHandle, "The store has no such session. Send `start` first.")
+}
+
+pub fn needs_event() -> Error {
+    Error::new(ErrorCode::BadArgument, "Bad request: `drive` needs either an `event` or its `text`.")
+}
+
+pub fn no_shared_records() -> Error {
+    Error::new(ErrorCode::Store, "The store keeps no shared counters or policies. The built-in stores do.")
+}
+
+pub fn corrupt_record(name: &str, cause: &dyn Display) -> Error {
+    Error::new(
+        ErrorCode::Store,
+        format!("The store's record `{}` cannot be read: {:.400}", quote(name), cause.to_string()),
+    )
+}
+
+pub fn not_in_fleet(kind: &str, labels: &Object) -> Error {
+    Error::new(ErrorCode::BadArgument, format!("No {kind} has exactly the labels {}.", quote(&json(labels))))
+}
+
+pub fn large_fleet(max_bytes: usize) -> Error {
+    let message =
+        format!("A fleet's stops, rollouts and candidates can take at most {} KiB. End some.", max_bytes >> 10);
+    Error::new(ErrorCode::TooLarge, message)
+}
+
+pub fn unknown_profile(name: &str) -> Error {
+    let message = format!("No profile is called `{}`, among the built-in ones or in the session's store.", quote(name));
+    Error::new(ErrorCode::BadPolicy, message)
+}
+
+pub fn policy_not_stored() -> Error {
+    let message = "The store does not have this session's policy. Take the session up with that policy: \
+        its next event stores it.";
+    Error::new(ErrorCode::UnknownPolicy, message)
 }
 
 fn bad_snapshot(cause: &str) -> Error {

@@ -2,6 +2,7 @@
 
 use toolgate_protocol::{Explanation, Location, ROOT, Stage, StageReport, Verdict};
 
+use super::Quoting;
 use super::effect::show;
 use super::reason::{Subject, reason};
 use crate::decide::{self, Case, Cause, Finding};
@@ -27,7 +28,7 @@ pub fn explanation(case: &Case<'_>) -> Explanation {
         effects: case.call.effects.all().filter(is_of_note).map(|effect| show(&case.call, effect)).collect(),
         stages: STAGES.iter().map(|&stage| report(case, stage, &found)).collect(),
         location: location(case, &ruling.deciding),
-        decision: super::decision(ruling, &case.call),
+        decision: super::decision(ruling, &case.call, Quoting::Freely),
     }
 }
 
@@ -41,7 +42,7 @@ fn report(case: &Case<'_>, stage: Stage, found: &[Finding<'_>]) -> StageReport {
         decision: first.verdict,
         code: Some(first.code()),
         reason: Some(reason(first, Subject::Call(&case.call))),
-        rule: first.pattern().map(|pattern| pattern.text.clone()),
+        rule: first.rule_name().map(String::from),
         location: location(case, first),
     }
 }

@@ -2,8 +2,8 @@
 
 use toolgate_protocol::{Amount, Limit};
 
-use crate::decide::budget::Overspending;
 use crate::decide::safeguards::{Runaway, Safeguard};
+use crate::decide::spending::Overspending;
 use crate::decide::{Cause, Finding};
 
 pub fn met_by(finding: &Finding<'_>) -> Option<Limit> {
@@ -29,12 +29,13 @@ pub fn met_by(finding: &Finding<'_>) -> Option<Limit> {
         Cause::Runaway(Runaway::Swollen { growth, max }) => counts(Safeguard::Growth.setting(), max, growth),
         Cause::Runaway(Runaway::Crowded { safeguard, observed, max }) => counts(safeguard.setting(), max, observed),
         Cause::NeverExplained { replies, max } => counts("explanation", max.into(), replies.into()),
-        Cause::Limit { limit, total, .. } => amounts("limits", limit.max, total),
+        Cause::Limit { total, max, .. } => amounts("limits", max, total),
+        Cause::Budget { total, max, .. } => amounts("budgets", max, total),
         Cause::TooManyCalls { calls, max } => counts("max_tool_calls_per_step", max, calls.saturating_add(1)),
         Cause::Overspent(Overspending::Cost { spent, declared, max }) => {
             amounts("max_total_cost", max, spent.plus(declared))
         }
-        Cause::Overspent(Overspending::Unpriced { spent, max }) => amounts("max_total_cost", max, spent),
+        Cause::Overspent(Overspending::Unpriced { spent, max }) => amounts("max_total_cost", max?, spent),
         Cause::Overspent(Overspending::Tokens { used, max }) => counts("max_total_tokens", max, used),
         _ => None,
     }

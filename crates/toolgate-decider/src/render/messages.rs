@@ -2,6 +2,7 @@
 
 use toolgate_protocol::{Code, Decision, Error, Verdict};
 
+use crate::digest::Digest;
 use crate::policy::Policy;
 use crate::text::{join, quote, visible};
 
@@ -16,6 +17,27 @@ pub const NOBODY_ANSWERED: &str = "Nobody answered in time.";
 pub const REPLACEMENT_HOLDS: &str = "The session runs under the policy that a `policy` event put in place of this one.";
 pub const REPLACEMENT_LAPSED: &str =
     "The policy has changed since a `policy` event replaced it, so that replacement no longer holds.";
+
+pub const LABELS_REDACTED: &str =
+    "Some labels hold what `audit.redact` names, and are kept masked. To find a session, label it with an id instead.";
+
+pub fn other_policy(before: Digest, now: Digest) -> String {
+    format!(
+        "The session last ran under another policy ({}), and goes on under this one ({}). \
+         Unless that is a deploy, take it up through its fleet, which knows its policy.",
+        before.short_hex(),
+        now.short_hex()
+    )
+}
+
+/// What each turn, call, approval and sub-agent gets while a stop of the fleet holds.
+pub fn halted(why: &str) -> Decision {
+    let reason = match why {
+        "" => "An operator has stopped this agent.".into(),
+        why => join(&["An operator has stopped this agent: ", &visible(why, MAX_REASON_CHARS)]),
+    };
+    Decision::new(Verdict::Stop, Code::Halted, reason)
+}
 
 pub fn turn_allowed() -> Decision {
     Decision::new(Verdict::Allow, Code::WithinLimits, "The turn is within every limit.")
@@ -71,10 +93,6 @@ pub fn refused(reason: Option<&str>) -> Decision {
     }
 }
 
-pub fn answered_elsewhere() -> Decision {
-    denial(Code::Refused, "The request was answered, cancelled or replaced before this answer came.")
-}
-
 pub fn never_settled() -> Decision {
     denial(Code::Refused, "Each answer of the approver led to another question. Go on without the call.")
 }
@@ -89,6 +107,7 @@ pub fn call_altered() -> Decision {
     denial(Code::Refused, "It is not the call that was put up for approval.")
 }
 
+/// An answer that the session would not take, as when somebody else answered first.
 pub fn answer_refused(error: &Error) -> Decision {
     denial(Code::Refused, &error.message)
 }

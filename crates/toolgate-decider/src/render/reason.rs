@@ -6,13 +6,13 @@ use toolgate_protocol::{Amount, Code, Decision, Risk, Verdict};
 use toolgate_shell::{Consequence, Fit};
 
 use super::effect::{phrase, tool_name};
-use super::{harm, limit, rule};
-use crate::decide::budget::{Measure, NearCap, Overspending, WARN_AT_PERCENT};
+use super::{counter, harm, limit, rule};
 use crate::decide::safeguards::{Runaway, Safeguard};
+use crate::decide::spending::{NearCap, Overspending, WARN_AT_PERCENT};
 use crate::decide::{Cause, Finding, LimitStanding, Warning};
 use crate::effect::{AnalysedCall, ArgumentFault, Effect, EffectKind, InvalidArgument, ToolName};
 use crate::pattern::Shape;
-use crate::policy::limits::Limit;
+use crate::policy::budgets::Measure;
 use crate::policy::rules::Rule;
 use crate::text::{join, quote};
 
@@ -55,17 +55,23 @@ impl<'a> Subject<'a> {
 
 pub fn reason(finding: &Finding<'_>, subject: Subject<'_>) -> String {
     match finding.cause {
-        Cause::AllowRule(pattern) => join(&["Allowed by the rule `", &pattern.text, "`."]),
+        Cause::AllowRule { pattern, .. } => join(&["Allowed by the rule `", &pattern.text, "`."]),
         Cause::Grant(pattern) => join(&["Allowed by the remembered approval `", &pattern.text, "`."]),
         Cause::AutoApproved => "The policy approves calls automatically.".into(),
         Cause::BelowThreshold => "The call's risk is below the threshold.".into(),
         Cause::RiskDeferred => "Only its risk speaks against the call, and the host decides that.".into(),
         Cause::Approved => "The call was approved.".into(),
         Cause::Risky { risk, effect } => of_risk(risk, effect, subject),
-        Cause::Rule { rule, fit, harm } => of_rule(rule, fit, harm, finding.parts.first().copied(), subject),
+        Cause::Rule { rule, fit: Fit::Yes, harm } => of_rule(rule, harm, finding.parts.first().copied(), subject),
+        Cause::Rule { rule, .. } => of_doubt(rule, finding.parts.first().copied(), subject, ending(finding.verdict)),
         Cause::Runaway(runaway) => of_runaway(runaway, subject),
         Cause::InvalidArgument(invalid) => of_argument(invalid, subject),
-        Cause::Limit { limit, total, standing } => of_limit(limit, total, standing),
+        Cause::Limit { limit, total, max, standing: LimitStanding::Past } => counter::past_limit(limit, total, max),
+        Cause::Limit { limit, max, standing, .. } => counter::doubt(limit, max, standing) + ending(finding.verdict),
+        Cause::LimitUnkept { limit, why } => counter::unkept(&counter::measure_of_limit(limit), why),
+        Cause::Budget { budget, total, max } => counter::past_budget(budget, total, max, finding.verdict),
+        Cause::BudgetUnkept { budget, why } => counter::unkept(&counter::measure_of_budget(budget), why),
+        Cause::Overspent(past) if finding.verdict == Verdict::Deny => of_budget(past, "Tell the user."),
         Cause::Overspent(past) => of_budget(past, "Going on needs approval."),
         Cause::Protected => {
             let doing = subject.doing(finding.parts.first().copied());
@@ -93,6 +99,11 @@ pub fn reason(finding: &Finding<'_>, subject: Subject<'_>) -> String {
     }
 }
 
+/// How a sentence ends that says what cannot be told.
+fn ending(verdict: Verdict) -> &'static str {
+    if verdict == Verdict::Deny { ", and the policy denies what it cannot tell." } else { NEEDS_APPROVAL }
+}
+
 fn about_tool(before: &str, subject: Subject<'_>, after: &str) -> String {
     join(&[before, " `", &subject.tool(), "`", after])
 }
@@ -117,10 +128,7 @@ fn of_risk(risk: Risk, effect: Option<usize>, subject: Subject<'_>) -> String {
     join(&["The tool `", &subject.tool(), "` is ", word_for(risk), " risk", NEEDS_APPROVAL])
 }
 
-fn of_rule(rule: &Rule, fit: Fit, harm: Option<Consequence>, part: Option<usize>, subject: Subject<'_>) -> String {
-    if fit != Fit::Yes {
-        return of_doubt(rule, part, subject);
-    }
+fn of_rule(rule: &Rule, harm: Option<Consequence>, part: Option<usize>, subject: Subject<'_>) -> String {
     let label = rule::label(rule);
     let is_about_harm = matches!(rule.selector.pattern.shape, Shape::Does(_) | Shape::WholeHome);
     let harm = match (harm, subject.effect(part)) {
@@ -154,20 +162,14 @@ fn is_loss_of_files(rule: &Rule, effect: &Effect) -> bool {
 }
 
 /// Many shipped rules might meet what is not known, and naming one of them would mislead.
-fn of_doubt(rule: &Rule, part: Option<usize>, subject: Subject<'_>) -> String {
+fn of_doubt(rule: &Rule, part: Option<usize>, subject: Subject<'_>, ending: &str) -> String {
     let found = subject.effect(part);
     let doubt = found.and_then(|(call, effect)| harm::doubt(call, effect));
     if let Some(doubt) = doubt.as_ref().filter(|_| rule.is_shipped()) {
-        return join(&[doubt, NEEDS_APPROVAL]);
+        return join(&[doubt, ending]);
     }
     if let Some((call, effect)) = found.filter(|(_, effect)| rule.is_shipped() && effect.is_mention()) {
-        return join(&[
-            &harm::given(call, effect),
-            ", which the rule `",
-            &rule::label(rule),
-            "` guards",
-            NEEDS_APPROVAL,
-        ]);
+        return join(&[&harm::given(call, effect), ", which the rule `", &rule::label(rule), "` guards", ending]);
     }
     let word = found.and_then(|(_, effect)| effect.unknown_word.as_deref());
     let subject = match (doubt, word) {
@@ -176,7 +178,7 @@ fn of_doubt(rule: &Rule, part: Option<usize>, subject: Subject<'_>) -> String {
         (None, None) => subject.doing(part),
     };
     let kind = if rule.verdict == Verdict::Deny { "deny" } else { "ask" };
-    let reason = join(&[&subject, " might meet the ", kind, " rule `", &rule::label(rule), "`", NEEDS_APPROVAL]);
+    let reason = join(&[&subject, " might meet the ", kind, " rule `", &rule::label(rule), "`", ending]);
     if rule.is_shipped() { reason } else { with_own_reason(reason, rule) }
 }
 
@@ -198,28 +200,6 @@ fn of_argument(InvalidArgument { path, fault }: &InvalidArgument, subject: Subje
 }
 
 #[inline(never)]
-fn of_limit(limit: &Limit, total: Amount, standing: LimitStanding) -> String {
-    let (measure, max) = (rule::measure(limit, &limit.exceptions()), limit.max);
-    match standing {
-        LimitStanding::Uncountable => {
-            format!("The {measure} is limited to {max}, and this call gives no number to add, so it needs approval.")
-        }
-        LimitStanding::MightPass => {
-            format!("This call might take the {measure} past the limit of {max}, so it needs approval.")
-        }
-        LimitStanding::Past => {
-            let advice = match &limit.reason {
-                Some(own) => own,
-                None if limit.verdict == Verdict::Ask => "It needs approval.",
-                None if limit.per.is_some() => "Wait before trying again.",
-                None => "Tell the user.",
-            };
-            format!("This call would bring the {measure} to {total}, past the limit of {max}. {advice}")
-        }
-    }
-}
-
-#[inline(never)]
 fn of_budget(past: Overspending, way_on: &str) -> String {
     match past {
         Overspending::Cost { spent, declared: Amount::ZERO, max } => {
@@ -228,10 +208,12 @@ fn of_budget(past: Overspending, way_on: &str) -> String {
         Overspending::Cost { spent, declared, max } => {
             format!("Cost limit reached: {spent} of {max} is spent, and this call costs {declared}. {way_on}")
         }
-        Overspending::Unpriced { max, .. } => format!(
-            "A model's usage came with no cost and has no entry in `prices`, so the cost limit of {max} cannot be kept. \
-             {way_on}"
-        ),
+        Overspending::Unpriced { max, .. } => {
+            let cap = max.map_or("budget of cost".into(), |max| format!("cost limit of {max}"));
+            format!(
+                "A model's usage came with no cost and has no entry in `prices`, so the {cap} cannot be kept. {way_on}"
+            )
+        }
         Overspending::Tokens { used, max } => format!("Token limit reached: {used} of {max} are used. {way_on}"),
     }
 }

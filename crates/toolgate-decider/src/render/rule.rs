@@ -35,7 +35,7 @@ pub fn measure(limit: &Limit, exceptions: &[&str]) -> String {
     if !exceptions.is_empty() {
         words += &format!(" unless {}", exceptions.join(", "));
     }
-    if let Some(window) = limit.per {
+    if let Some(window) = limit.counter.per {
         words += &format!(" per {window}");
     }
     words
@@ -70,6 +70,7 @@ fn test(test: &Test) -> String {
         Test::Order(comparison, bound) => format!("{} {}", comparison.sign(), operand(bound)),
         Test::Glob(text, _) => format!("like {text}"),
         Test::Matches(regex) => format!("matches {regex}"),
+        Test::Holds(kinds) => format!("holds {}", Vec::from_iter(kinds.iter().map(|kind| kind.name())).join(" or ")),
         Test::Exists(true) => "is present".into(),
         Test::Exists(false) => "is absent".into(),
         Test::Not(tests) => nested("not", tests),

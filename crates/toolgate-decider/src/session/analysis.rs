@@ -131,6 +131,7 @@ impl Session {
             call: AnalysedCall::new(call, &self.context, effects),
             defers_risk: call.defer_risk,
             context: &self.context,
+            candidate: self.candidate.as_deref(),
             state: &self.state,
             safeguards: lineage.safeguards(),
             open,

@@ -1,12 +1,13 @@
 //! The `call` event: recognises a call that was sent before, has it judged, and acts on the verdict.
 
-use toolgate_protocol::{Amount, Call, Decision, Error, Stage, Verdict};
+use toolgate_protocol::{Amount, Call, Decision, Error, RequestChange, RequestState, Stage, Verdict};
 
 use super::Session;
 use super::analysis::Analysis;
-use crate::decide::{self, Case, Sending, budget, polling, reservation};
+use super::redact::Redactor;
+use crate::decide::{self, Case, Sending, polling, reservation, spending};
 use crate::digest::{Digest, Hasher};
-use crate::render::{self, messages};
+use crate::render::{self, Quoting, messages};
 use crate::state::{self, Concern, Denial, Entry, OpenCall, Outcome, PendingRequest, Phase, Reservation, Stop};
 
 /// A decision, and what acting on it needs.
@@ -61,6 +62,8 @@ impl Session {
         }
 
         let verdict = judged.decision.decision;
+        let ending = self.begin_ending(&open);
+        let has_expired = open.request().is_some_and(|request| request.has_expired(self.state.clock()));
         let decision = match &open.phase {
             // It is running, so whatever is said now, its state stays as it is.
             Phase::Started if call.claim || verdict == Verdict::Ask => Ok(messages::already_started()),
@@ -72,11 +75,16 @@ impl Session {
             Phase::Denied(Denial { standing: Some(answer), .. }) if verdict != Verdict::Stop => {
                 Ok(Decision::clone(answer))
             }
-            Phase::Pending(request) if request.has_expired(self.state.clock()) => {
-                self.decline(&mut open, messages::expired(), judged.cost)
-            }
+            Phase::Pending(_) if has_expired => self.decline(&mut open, messages::expired(), judged.cost),
             _ => self.act_on(judged, &mut open, call),
         };
+        match (ending, &decision) {
+            (Some(ending), _) if has_expired => self.end_request(ending, RequestChange::Expired, RequestState::Expired),
+            (Some(ending), Ok(decision)) if open.token() != Some(&ending.ended.token) => {
+                self.end_as_judged(ending, RequestChange::Withdrawn, (&open, decision), RequestState::Unneeded);
+            }
+            _ => {}
+        }
         self.keep(open);
         decision
     }
@@ -123,7 +131,7 @@ impl Session {
     pub(super) fn judge(&self, case: &Case<'_>) -> Judged {
         let ruling = decide::judge(case);
         let (stage, concerns) = (ruling.deciding.stage(), ruling.concerns());
-        let decision = render::decision(ruling, &case.call);
+        let decision = render::decision(ruling, &case.call, quoting(case));
         if case.is_counted() {
             return Judged { decision, stage, concerns, reservation: None, cost: Amount::ZERO };
         }
@@ -172,6 +180,7 @@ impl Session {
         concerns: Vec<Concern>,
     ) -> Result<Decision, Error> {
         let mut at = self.state.clock();
+        let earlier_token = open.token().map(String::from);
         // A request stays the same one for as long as it shows all that approving it would lift.
         if let Some(earlier) = open.request()
             && earlier.ask.risk >= ask.risk
@@ -188,6 +197,12 @@ impl Session {
         call.claim = false;
         let bytes = state::weight(&call);
         open.phase = Phase::Pending(Box::new(PendingRequest { at, call, ask: ask.clone(), concerns, bytes }));
+        if self.news.is_some()
+            && ask.request != earlier_token
+            && let Some(pending) = open.as_pending()
+        {
+            self.tell_of_request(RequestChange::Made, open.serial, pending, None);
+        }
         Ok(ask)
     }
 
@@ -208,7 +223,7 @@ impl Session {
     /// With a spent budget a mere denial would let the agent go on spending, so it becomes a stop.
     #[inline(never)]
     fn stop_if_overspent(&self, agent: &str, denial: Decision, cost: Amount) -> Result<Decision, Error> {
-        Ok(match budget::overspending(&self.lineage(agent)?, cost).first() {
+        Ok(match spending::overspending(&self.lineage(agent)?, cost).first() {
             Some(&(owner, past)) => render::budget_refusal(Verdict::Stop, owner, past),
             None => denial,
         })
@@ -232,6 +247,12 @@ impl Session {
 
     /// Keeps a call, at the cost of the oldest of its kind if there are too many.
     pub(super) fn keep(&mut self, open: Box<OpenCall>) {
+        match open.phase {
+            Phase::Allowed => {}
+            Phase::Started => self.state.ended.follow(open.serial, RequestState::Started),
+            Phase::Pending(_) => self.state.ended.follow(open.serial, RequestState::Replaced),
+            Phase::Denied(_) => self.state.ended.follow(open.serial, RequestState::Denied),
+        }
         self.state.calls.put(open);
         while let Some(oldest) = self.state.calls.take_overflow(self.state.parked) {
             self.push_out(&oldest);
@@ -251,5 +272,17 @@ impl Session {
         if let (Phase::Pending(_), Some(reservation)) = (&open.phase, &open.reservation) {
             reservation.release(&mut self.state, &open.agent);
         }
+        self.withdraw(open);
     }
+}
+
+/// The reason for a mere use of a tool quotes no argument in any case.
+fn quoting(case: &Case<'_>) -> Quoting {
+    if !case.call.effects.is_only_tool()
+        && let Some(mut redactor) = Redactor::new(case.lineage.redactions())
+        && redactor.learn_from(case.call.inputs.args, case.call.inputs.facts)
+    {
+        return Quoting::NoArguments;
+    }
+    Quoting::Freely
 }

@@ -3,10 +3,12 @@
 use std::rc::Rc;
 
 use serde_json::Value;
-use toolgate_protocol::{Amount, Budget, Context, Decision, Error, PolicySource, ROOT, Receipt, Spawn, Verdict};
+use toolgate_protocol::json::Object;
+use toolgate_protocol::{Amount, Budget, Context, Decision, Error, ROOT, Receipt, Spawn, Verdict};
 
 use super::Session;
-use crate::decide::{Finding, budget, safeguards};
+use super::redact::Redactor;
+use crate::decide::{Finding, budgets, safeguards, spending};
 use crate::policy::Policy;
 use crate::policy::settings::MAX_AGENTS;
 use crate::render::{self, Subject, errors, messages};
@@ -22,12 +24,34 @@ impl Session {
     #[inline(never)]
     pub(super) fn reset(&mut self) {
         self.policy = self.opened_with.clone();
+        let shared = std::mem::take(&mut self.state.shared);
         self.state = SessionState::new();
+        self.state.shared = shared;
         self.outdate_analyses();
     }
 
-    pub(super) fn start(&mut self, context: Context) -> Receipt {
+    pub(super) fn start(&mut self, mut context: Context) -> Receipt {
+        let mut receipt = Receipt::default();
+        if let Some(mut redactor) = Redactor::new(self.policy.redactions.iter()) {
+            redactor.learn_from(&context.vars, &Object::new());
+            redactor.mask(&mut [&mut context.labels]);
+            receipt.warning = redactor.has_masked().then(|| messages::LABELS_REDACTED.into());
+        }
         self.context = Rc::new(context);
+        receipt
+    }
+
+    #[inline(never)]
+    pub(super) fn set_vars(&mut self, changes: Object) -> Receipt {
+        let vars = &mut Rc::make_mut(&mut self.context).vars;
+        for (name, value) in changes {
+            if value.is_null() {
+                vars.remove(&name);
+            } else {
+                vars.insert(name, value);
+            }
+        }
+        self.outdate_analyses();
         Receipt::default()
     }
 
@@ -92,7 +116,11 @@ impl Session {
         if let Some(runaway) = safeguards::of_spawn(lineage, &self.state) {
             return Some(render::lone_decision(&Finding::of_runaway(runaway, lineage.agent), Subject::Agent));
         }
-        let (owner, past) = budget::overspending(lineage, Amount::ZERO).into_iter().find(|(_, it)| it.is_certain())?;
+        if let Some(spent) = budgets::stop(self.books(), lineage) {
+            return Some(render::lone_decision(&spent, Subject::Agent));
+        }
+        let (owner, past) =
+            spending::overspending(lineage, Amount::ZERO).into_iter().find(|(_, it)| it.is_certain())?;
         Some(render::budget_refusal(Verdict::Deny, owner, past))
     }
 
@@ -161,7 +189,7 @@ fn own_profile(profile: Value) -> Result<OwnProfile, Error> {
     if text.len() > MAX_PROFILE_BYTES {
         return Err(errors::large_profile(MAX_PROFILE_BYTES));
     }
-    Ok(OwnProfile { policy: Policy::load(&PolicySource::from_text(&text))?.into(), text })
+    Ok(OwnProfile { policy: Policy::load(&OwnProfile::source_of(&text))?.into(), text })
 }
 
 /// The lower of two caps, where none is no cap.

@@ -42,8 +42,8 @@ impl Session {
             let first = renamed.len();
             for limit in &policy.limits {
                 let words = old_words(limit, self.state.revision);
-                agent.meters.copy(&words, &limit.meter);
-                renamed.push((agent.id.clone(), words, limit.meter.clone()));
+                agent.meters.copy(&words, &limit.counter.meter);
+                renamed.push((agent.id.clone(), words, limit.counter.meter.clone()));
             }
             for (_, words, _) in renamed.iter().skip(first) {
                 agent.meters.remove(words);
@@ -111,7 +111,7 @@ fn note_keys_of(policy: &Policy, owner: &str, role: Option<&str>, revision: u32,
         renamed.insert(concern_key(None, Some(&words), role, None), rule_key(rule, role));
     }
     for limit in &policy.limits {
-        let words = format!("{} {}", old_words(limit, revision), limit.max);
+        let words = format!("{} {}", old_words(limit, revision), limit.counter.max);
         for code in [Code::UsageLimit, Code::Unresolved] {
             let old = concern_key(Some(code), Some(&words), role, Some(owner));
             renamed.insert(old, limit_key(limit, code, role, owner));

@@ -4,7 +4,7 @@
 //! rows the event could touch. After it, [`Session::park`] takes the pending calls out again and tells which rows
 //! have changed. The answer is the one that the whole session would give.
 
-use toolgate_protocol::{Body, Change, Error, Event, LogEntry, ROOT, RequestRow, WantedRequests};
+use toolgate_protocol::{Body, Change, Error, Event, LogEntry, Pending, ROOT, RequestRow, WantedRequests};
 
 use super::Session;
 use crate::digest::{Digest, Hasher};
@@ -21,6 +21,8 @@ pub struct Unparked {
     rows: Vec<(u64, String, String)>,
     /// The head held pending calls itself, as one does that was stored whole. Any rows then only list them.
     was_whole: bool,
+    /// The serials of the calls that were approved and unclaimed. Each may have a row that lists it.
+    approved: Vec<u64>,
 }
 
 /// What a row can be found by.
@@ -48,7 +50,29 @@ impl RowKey<'_> {
 impl Session {
     pub(crate) fn begin_unparking(&self) -> Unparked {
         let was_whole = !self.state.calls.pending().is_empty();
-        Unparked { wanted: WantedRequests::default(), rows: Vec::new(), was_whole }
+        Unparked {
+            wanted: WantedRequests::default(),
+            rows: Vec::new(),
+            was_whole,
+            approved: self.unclaimed_approvals(),
+        }
+    }
+
+    fn unclaimed_approvals(&self) -> Vec<u64> {
+        let is_unclaimed = |open: &&OpenCall| matches!(open.phase, Phase::Allowed) && open.approval.is_some();
+        self.state.calls.all().into_iter().filter(is_unclaimed).map(|open| open.serial).collect()
+    }
+
+    /// Whether a parked call may have expired by this time.
+    pub(crate) fn may_have_expiries(&self, at: u64) -> bool {
+        self.state.parked.first_deadline.is_some_and(|deadline| self.state.clock().max(at) > deadline)
+    }
+
+    /// Every call that is still parked.
+    pub(crate) fn all_wanted(&self, unparked: &Unparked) -> Option<WantedRequests> {
+        let mut wanted = WantedRequests::default();
+        wanted.oldest = (self.state.parked.count + unparked.rows.len()) as u32;
+        (!self.state.parked.is_empty()).then_some(wanted)
     }
 
     /// The parked calls that an event could touch, unless the store has been asked for them all.
@@ -90,6 +114,8 @@ impl Session {
                 added_bytes = Some(state::weight(&super::edited(Default::default(), resolve)));
             }
             Body::Result(result) => want(RowKey::Call { agent, id: &result.id }),
+            Body::GiveBack(given) => want(RowKey::Call { agent, id: &given.id }),
+            Body::Expire(expire) => want(RowKey::Token(&expire.request)),
             Body::Exit => {
                 for ended in self.state.agents.get(agent).iter().flat_map(|it| self.state.agents.subtree(it)) {
                     want(RowKey::Agent(&ended));
@@ -142,20 +168,30 @@ impl Session {
         Ok(place)
     }
 
-    /// Takes every pending call out, and gives what the store has to write.
-    pub(crate) fn park(&mut self, Unparked { mut rows, was_whole, .. }: Unparked, entry: LogEntry) -> Change {
+    /// Takes every pending call out, and gives what the store has to write. `approved` are the requests that have
+    /// been approved since the session was read, by the serials of their calls.
+    pub(crate) fn park(&mut self, unparked: Unparked, approved: Vec<(u64, Pending)>, entries: Vec<LogEntry>) -> Change {
+        let Unparked { mut rows, was_whole, approved: listed, .. } = unparked;
+        let unclaimed = self.unclaimed_approvals();
         let mut put = Vec::new();
+        for (place, pending) in approved.into_iter().filter(|(place, _)| unclaimed.contains(place)) {
+            let mut row = listing_of(place, &pending);
+            row.approved = true;
+            put.retain(|earlier: &RequestRow| earlier.place != place);
+            put.push(row);
+        }
         while let Some(open) = self.state.calls.take_oldest_pending() {
             self.state.parked.add(&open);
             let Some(row) = row_of(open) else { continue };
             let earlier = rows.iter().position(|(place, ..)| *place == row.place).map(|index| rows.swap_remove(index));
-            if !earlier.is_some_and(|(_, state, body)| state == row.state && body == row.body) {
+            if !earlier.is_some_and(|(_, state, body)| Some(state) == row.state && body == row.body) {
                 put.push(row);
             }
         }
-        let mut change = Change::new(self.snapshot(), entry, self.context.labels.clone());
+        let mut change = Change::new(self.snapshot(), entries, self.context.labels.clone());
         change.clear = was_whole;
         change.delete = rows.into_iter().map(|(place, ..)| place).collect();
+        change.delete.extend(listed.into_iter().filter(|place| !unclaimed.contains(place)));
         change.put = put;
         change
     }
@@ -171,13 +207,20 @@ fn row_of(mut open: Box<OpenCall>) -> Option<RequestRow> {
         RowKey::Token(&token),
         RowKey::Agent(&open.agent),
     ];
-    let mut row = RequestRow::default();
-    row.place = open.serial;
-    row.keys = keys.iter().map(RowKey::text).collect();
-    row.request.clone_from(&token);
-    row.at = at;
-    row.expires_at = ask.expires_at;
-    row.body = json(&toolgate_protocol::Pending { request: token, agent: open.agent.clone(), at, call, ask });
-    row.state = json(&ParkedCall { open, concerns, bytes });
+    let keys = keys.iter().map(RowKey::text).collect();
+    let mut row = listing_of(open.serial, &Pending { request: token, agent: open.agent.clone(), at, call, ask });
+    row.keys = keys;
+    row.state = Some(json(&ParkedCall { open, concerns, bytes }));
     Some(row)
+}
+
+/// As much of a row as lists its request.
+fn listing_of(place: u64, pending: &Pending) -> RequestRow {
+    let mut row = RequestRow::default();
+    row.place = place;
+    row.request.clone_from(&pending.request);
+    row.at = pending.at;
+    row.expires_at = pending.ask.expires_at;
+    row.body = json(pending);
+    row
 }

@@ -1,8 +1,12 @@
 //! The `resolve` event: an approver answers a request.
 
-use toolgate_protocol::{ALIAS_FACT, Amount, Call, Code, Decision, Error, Resolve, Verdict};
+use toolgate_protocol::{
+    ALIAS_FACT, Amount, Call, Code, Decision, Error, ErrorCode, Pending, ROOT, RequestChange, RequestState, Resolve,
+    Verdict,
+};
 
 use super::Session;
+use super::redact::Redactor;
 use crate::decide::Sending;
 use crate::effect::SCRIPTS_FACT;
 use crate::path::{REPOSITORY_FACT, WORKTREES_FACT};
@@ -11,39 +15,76 @@ use crate::state::{self, Denial, OpenCall, PendingRequest, Phase};
 
 impl Session {
     #[inline(never)]
-    pub(super) fn resolve(&mut self, agent: &str, resolve: Resolve) -> Result<Decision, Error> {
-        let found = self.addressed(agent, &resolve)?;
+    pub(super) fn resolve(&mut self, agent: &str, mut resolve: Resolve) -> Result<Decision, Error> {
+        let found = match self.addressed(agent, &resolve) {
+            Err(error) if error.code == ErrorCode::UnknownRequest => return self.answer_late(agent, &resolve),
+            found => found?,
+        };
         let request = match &found.phase {
             Phase::Pending(request) if resolve.request.is_none() || resolve.request == request.ask.request => request,
             Phase::Denied(Denial { standing: Some(end), .. }) if matches!(end.code, Code::Refused | Code::Expired) => {
                 return Ok(Decision::clone(end));
             }
-            _ => return Err(errors::not_pending()),
+            _ => return self.answer_late(agent, &resolve),
         };
         let has_expired = request.has_expired(self.state.clock());
         if resolve.approve && !has_expired {
             check_approval(request, &resolve)?;
         }
+        self.mask_reason(agent, &mut resolve);
+        let mut ending = self.begin_ending(found).ok_or_else(errors::not_pending)?;
 
         let (agent, id) = (found.agent.clone(), found.id.clone());
         let mut open = self.state.calls.take(&agent, &id).ok_or_else(errors::not_pending)?;
         // This request is over. If something else asks now, that is a new one.
         let Phase::Pending(request) = std::mem::take(&mut open.phase) else { return Err(errors::not_pending()) };
-        let decision = if resolve.approve && !has_expired {
-            self.approve(&mut open, *request, resolve)
+        let decision = if has_expired {
+            // Whoever waits with the call names it by its id, and gives the model this answer.
+            ending.ended.is_untold = resolve.id.is_none();
+            self.end_request(ending, RequestChange::Expired, RequestState::Expired);
+            self.refuse(&mut open, &request.call, messages::expired())
+        } else if resolve.approve {
+            ending.answered_by(&resolve);
+            ending.pending = ending.pending.map(|pending| Pending { call: edited(pending.call, &resolve), ..pending });
+            self.approve(&mut open, *request, resolve).inspect(|decision| {
+                self.end_as_judged(ending, RequestChange::Answered, (&open, decision), RequestState::Approved);
+            })
         } else {
-            let cost = self.further_cost(&open, &request.call)?;
-            let denial = if has_expired {
-                messages::expired()
-            } else if resolve.no_approver {
+            ending.answered_by(&resolve);
+            self.end_request(ending, RequestChange::Answered, RequestState::Refused);
+            let denial = if resolve.no_approver {
                 messages::no_approver(request.ask)
             } else {
                 messages::refused(resolve.reason.as_deref())
             };
-            self.decline(&mut open, denial, cost)
+            self.refuse(&mut open, &request.call, denial)
         };
         self.keep(open);
         decision
+    }
+
+    /// An approver's reason is kept, and may repeat what the call holds.
+    fn mask_reason(&self, agent: &str, resolve: &mut Resolve) {
+        if let Some(mut redactor) = self.redactor_for_answer(agent, resolve) {
+            redactor.learn_from(resolve.args.as_ref().unwrap_or(&resolve.facts), &resolve.facts);
+            resolve.reason.iter_mut().for_each(|reason| redactor.mask_text(reason));
+        }
+    }
+
+    /// One that knows what the request holds.
+    pub(super) fn redactor_for_answer(&self, agent: &str, resolve: &Resolve) -> Option<Redactor<'_>> {
+        let open = self.addressed(agent, resolve).ok();
+        let lineage = self.lineage(open.map_or(ROOT, |open| &open.agent)).ok()?;
+        let mut redactor = Redactor::new(lineage.redactions())?;
+        if let Some(PendingRequest { call, .. }) = open.and_then(OpenCall::request) {
+            redactor.learn_from(&call.args, &call.facts);
+        }
+        Some(redactor)
+    }
+
+    fn refuse(&mut self, open: &mut OpenCall, call: &Call, denial: Decision) -> Result<Decision, Error> {
+        let cost = self.further_cost(open, call)?;
+        self.decline(open, denial, cost)
     }
 
     /// The call that a `resolve` is about. A token alone is enough, whichever agent asked.

@@ -1,14 +1,13 @@
-//! The `result` event: settles a call.
+//! The events `result` and `give_back`, which settle a call.
 
 use serde_json::Value;
-use toolgate_protocol::{CallResult, Error, Receipt};
+use toolgate_protocol::{Amount, CallResult, Error, Receipt, RequestChange, RequestState};
 
 use super::Session;
-use super::turn::budget_warning;
 use crate::decide::{Sending, reservation};
 use crate::digest::{Digest, Hasher};
 use crate::render::{errors, messages};
-use crate::state::{OpenCall, Outcome, Phase, Reservation};
+use crate::state::{OpenCall, Outcome, Phase};
 
 impl Session {
     #[inline(never)]
@@ -39,13 +38,26 @@ impl Session {
         }
     }
 
+    /// The call still counts as made and as failed, so that failing is no way around the guards and safeguards.
+    #[inline(never)]
+    pub(super) fn give_back(&mut self, agent: &str, id: String) -> Result<Receipt, Error> {
+        let open = self.state.calls.get(agent, &id);
+        let is_waiting = open.is_some_and(|open| open.request().is_some());
+        if let Some(reservation) = open.and_then(|open| open.reservation.clone()).filter(|_| !is_waiting) {
+            reservation.refund_limits(&mut self.state);
+        }
+        let cost = Some(Amount::ZERO);
+        self.result(agent, &CallResult { id, failed: true, cancelled: is_waiting, cost, ..CallResult::default() })
+    }
+
     fn cancel(&mut self, open: &OpenCall, result: &CallResult) -> Result<Receipt, Error> {
         if let Some(reservation) = &open.reservation {
             reservation.release(&mut self.state, &open.agent);
         }
         if let Some(cost) = result.cost {
-            Reservation::default().correct_cost(&mut self.state, &open.agent, cost);
+            self.spend(&open.agent, cost, 0)?;
         }
+        self.withdraw(open);
         self.agent_mut(&open.agent)?.history.report(open.serial, Some(Outcome::NotRun));
         Ok(Receipt::default())
     }
@@ -54,11 +66,18 @@ impl Session {
         let succeeded = !result.failed && !result.cancelled;
         if let Some(reservation) = &open.reservation {
             if let Some(cost) = result.cost {
-                reservation.correct_cost(&mut self.state, &open.agent, cost);
+                reservation.refund_cost(&mut self.state, &open.agent);
+                self.spend(&open.agent, cost, 0)?;
             }
             if succeeded && !result.unconfirmed {
                 reservation.keep_promises(&mut self.state, &open.agent);
             }
+        }
+
+        let state = if succeeded { RequestState::Done } else { RequestState::Failed };
+        self.state.ended.follow(open.serial, state);
+        if let Some(ending) = self.begin_ending(open) {
+            self.end_request(ending, RequestChange::Answered, state);
         }
 
         let mut receipt = Receipt::default();
@@ -67,7 +86,7 @@ impl Session {
             receipt.reminder = lineage.wants_explanations().map(messages::reminder);
         }
         if result.cost.is_some() {
-            receipt.warning = budget_warning(&lineage);
+            receipt.warning = self.budget_warning(&lineage);
         }
 
         let output = digest(result).short();

@@ -5,15 +5,16 @@ use std::rc::Rc;
 use hashbrown::HashMap;
 use serde::Deserialize;
 use serde_json::value::RawValue;
+use toolgate_protocol::json::Object;
 use toolgate_protocol::text::without_bom;
-use toolgate_protocol::{Error, PolicySource};
+use toolgate_protocol::{Context, Error, PolicySource};
 
 use super::Session;
 use crate::digest::Hasher;
 use crate::json::json;
 use crate::policy::Policy;
 use crate::render::errors;
-use crate::state::{FORMAT, SessionState};
+use crate::state::{FORMAT, HostPolicy, OwnProfile, SessionState};
 
 #[derive(Deserialize)]
 struct Envelope<'a> {
@@ -39,18 +40,32 @@ impl Session {
     /// # Errors
     /// `bad_snapshot` if it is corrupt or from a newer release.
     pub fn restore(policy: Rc<Policy>, snapshot: &str) -> Result<Self, Error> {
-        let session = Self::restore_head(policy, snapshot)?;
-        if !session.state.parked.is_empty() {
-            return Err(errors::requests_do_not_match());
-        }
+        let session = Snapshot::read(snapshot)?.open(policy)?;
+        session.check_whole()?;
         Ok(session)
     }
 
-    /// The same, from a snapshot whose parked calls may still be in their store.
+    /// Only a store that keeps sessions in parts may leave calls parked.
+    pub(crate) fn check_whole(&self) -> Result<(), Error> {
+        if !self.state.parked.is_empty() {
+            return Err(errors::requests_do_not_match());
+        }
+        Ok(())
+    }
+}
+
+/// A snapshot that has been read, and is under no policy yet.
+pub struct Snapshot<'a> {
+    context: Context,
+    state: SessionState,
+    requests: Vec<(&'a RawValue, &'a RawValue)>,
+}
+
+impl<'a> Snapshot<'a> {
     #[inline(never)]
-    pub(crate) fn restore_head(policy: Rc<Policy>, snapshot: &str) -> Result<Self, Error> {
+    pub fn read(text: &'a str) -> Result<Self, Error> {
         let corrupt = |error: serde_json::Error| errors::corrupt_snapshot(&error);
-        let envelope: Envelope<'_> = serde_json::from_str(without_bom(snapshot)).map_err(corrupt)?;
+        let envelope: Envelope<'_> = serde_json::from_str(without_bom(text)).map_err(corrupt)?;
         if !(1..=FORMAT).contains(&envelope.snapshot) {
             return Err(errors::newer_snapshot(envelope.snapshot, FORMAT));
         }
@@ -65,21 +80,44 @@ impl Session {
             return Err(errors::agents_form_no_tree());
         }
         compile_profiles(&mut state)?;
+        Ok(Self { context, state, requests: envelope.requests })
+    }
+
+    pub fn labels(&self) -> &Object {
+        &self.context.labels
+    }
+
+    pub fn host_policy(&self) -> Option<HostPolicy> {
+        self.state.host_policy
+    }
+
+    /// Its parked calls may still be in their store.
+    #[inline(never)]
+    pub fn open(self, policy: Rc<Policy>) -> Result<Session, Error> {
+        let Self { context, mut state, requests } = self;
         // A replacement that does not say what it replaced stands in for the policy that it is first opened with.
         if state.replacement.is_some() && state.replaced.is_none() {
             state.replaced = Some(policy.authored_digest());
         }
-
-        let mut session = Self::with_state(policy.clone(), context, state);
-        for (state, body) in envelope.requests {
+        let mut session = Session::with_state(policy.clone(), context, state);
+        for (state, body) in requests {
             session.unpark_one(state.get(), body.get())?;
         }
-        let current = match session.replacement_in_force() {
+        session.reopen_with(policy)?;
+        Ok(session)
+    }
+}
+
+impl Session {
+    /// Goes on as if it had been restored under this policy.
+    #[doc(hidden)]
+    pub fn reopen_with(&mut self, policy: Rc<Policy>) -> Result<(), Error> {
+        self.opened_with = policy.clone();
+        let current = match self.replacement_in_force() {
             Some(replacement) => load(replacement)?,
             None => policy,
         };
-        session.adopt(current)?;
-        Ok(session)
+        self.adopt(current)
     }
 }
 
@@ -97,7 +135,7 @@ fn compile_profiles(state: &mut SessionState) -> Result<(), Error> {
     for own in state.agents.iter_mut().filter_map(|agent| agent.profile.as_mut()) {
         own.policy = match compiled.get(&own.text) {
             Some(policy) => policy.clone(),
-            None => load(&PolicySource::from_text(&own.text))?,
+            None => load(&OwnProfile::source_of(&own.text))?,
         };
         compiled.insert(own.text.clone(), own.policy.clone());
     }

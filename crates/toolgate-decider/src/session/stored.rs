@@ -7,7 +7,8 @@ use toolgate_protocol::{Answer, Body, Commit, Error, Event, LogEntry, Receipt, T
 use super::Session;
 use crate::json::answer_text;
 use crate::policy::Policy;
-use crate::render::errors;
+use crate::render::{errors, messages};
+use crate::state::HostPolicy;
 
 impl Session {
     /// One step of a stored session: from its snapshot, through an event, to what the store commits.
@@ -42,6 +43,27 @@ impl Session {
     pub(crate) fn resumed(&self) -> Answer {
         let warning = self.replacement_notice().map(String::from);
         Answer::Receipt(Receipt { resumed: true, shadow: self.context.shadow, warning, ..Receipt::default() })
+    }
+
+    /// Notes the policy that a host has brought, and tells whether it is new to the session.
+    pub(crate) fn note_host_policy(&mut self, policy: &Policy) -> bool {
+        let is_new = self.state.host_policy.is_none_or(|known| known.digest != policy.digest);
+        if is_new {
+            self.state.host_policy = Some(HostPolicy { digest: policy.digest, authored: policy.authored_digest() });
+        }
+        is_new
+    }
+
+    /// The same answer, with a warning if the host has brought another policy than the last one did. A release that
+    /// only changes a shipped set is no cause for that.
+    pub(crate) fn resumed_with(&self, policy: &Policy) -> Answer {
+        let mut answer = self.resumed();
+        if let (Answer::Receipt(receipt), Some(known)) = (&mut answer, self.state.host_policy)
+            && known.authored != policy.authored_digest()
+        {
+            receipt.warning.get_or_insert_with(|| messages::other_policy(known.digest, policy.digest));
+        }
+        answer
     }
 
     /// What a store that keeps sessions whole has to write.

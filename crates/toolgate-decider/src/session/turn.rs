@@ -1,9 +1,9 @@
 //! The `turn` and `response` events, around a model request.
 
-use toolgate_protocol::{Amount, Decision, Error, Receipt, Response, Turn, Verdict};
+use toolgate_protocol::{Amount, Decision, Error, FullResponse, Receipt, Turn, Verdict};
 
 use super::Session;
-use crate::decide::{Cause, Finding, Warning, budget, explanation, safeguards};
+use crate::decide::{Cause, Finding, Warning, budgets, explanation, safeguards, spending};
 use crate::render::{self, Subject, messages};
 use crate::state::{Lineage, Stop};
 
@@ -17,6 +17,11 @@ impl Session {
         if !self.goes_ahead(&decision) {
             self.agent_mut(agent)?.stop = Some(Stop::of(&decision));
             return Ok(decision);
+        }
+        let mut notes = self.take_untold(agent);
+        if !notes.is_empty() {
+            notes.extend(decision.warning.take());
+            decision.warning = Some(notes.join(" "));
         }
         let agent = self.agent_mut(agent)?;
         agent.stop = None;
@@ -34,8 +39,11 @@ impl Session {
         if let Some(runaway) = safeguards::of_turn(lineage, &self.state, turn) {
             return Some(render::lone_decision(&Finding::of_runaway(runaway, lineage.agent), Subject::Agent));
         }
-        for (owner, past) in budget::overspending(lineage, Amount::ZERO) {
-            if self.stops_turns(past) && !lineage.agent.has_free_turn {
+        if let Some(spent) = budgets::stop(self.books(), lineage) {
+            return Some(render::lone_decision(&spent, Subject::Agent));
+        }
+        for (owner, past) in spending::overspending(lineage, Amount::ZERO) {
+            if self.stops_turns(lineage, past) && !lineage.agent.has_free_turn {
                 return Some(render::budget_refusal(Verdict::Stop, owner, past));
             }
         }
@@ -43,18 +51,18 @@ impl Session {
     }
 
     /// Usage with no price can be put to an approver at the next call, if there is one.
-    fn stops_turns(&self, past: budget::Overspending) -> bool {
-        past.is_certain() || self.context.interactive == Some(false)
+    fn stops_turns(&self, lineage: &Lineage<'_>, past: spending::Overspending) -> bool {
+        past.is_certain() || self.context.interactive == Some(false) || lineage.denies_unresolved()
     }
 
     fn allowed_turn(&self, lineage: &Lineage<'_>) -> Decision {
         let mut decision = messages::turn_allowed();
-        let overspending = budget::overspending(lineage, Amount::ZERO);
-        decision.warning = match overspending.into_iter().find(|&(_, past)| !self.stops_turns(past)) {
+        let overspending = spending::overspending(lineage, Amount::ZERO);
+        decision.warning = match overspending.into_iter().find(|&(_, past)| !self.stops_turns(lineage, past)) {
             Some((owner, past)) => {
                 Some(render::reason(&Finding::new(Verdict::Ask, Cause::Overspent(past), owner), Subject::Agent))
             }
-            None => budget_warning(lineage),
+            None => self.budget_warning(lineage),
         };
         for (_, policy) in lineage.policies() {
             decision.hidden.extend_from_slice(&policy.hidden);
@@ -63,22 +71,35 @@ impl Session {
     }
 
     #[inline(never)]
-    pub(super) fn response(&mut self, agent: &str, response: &Response) -> Result<Receipt, Error> {
-        let usage = response.usage.clone().unwrap_or_default();
-        let tokens =
-            usage.input_tokens.max(usage.cached_tokens).unwrap_or(0).saturating_add(usage.output_tokens.unwrap_or(0));
+    pub(super) fn response(&mut self, agent: &str, response: FullResponse) -> Result<Receipt, Error> {
+        let usage = response.usage.unwrap_or_default();
+        let in_cache = usage.cached_tokens.unwrap_or(0).saturating_add(usage.cache_write_tokens.unwrap_or(0));
+        let tokens = usage.input_tokens.unwrap_or(0).max(in_cache).saturating_add(usage.output_tokens.unwrap_or(0));
         let cost = response.cost.or_else(|| self.policy.cost(response.model.as_deref().unwrap_or_default(), &usage));
+        self.spend(agent, cost.unwrap_or_default(), tokens)?;
         self.state.agents.each_upward(agent, &mut |agent| {
-            agent.spent.add_turn(tokens, cost.unwrap_or_default());
+            agent.spent.turns = agent.spent.turns.saturating_add(1);
             agent.spent.is_unpriced |= cost.is_none() && tokens > 0;
         });
         let speaker = self.agent_mut(agent)?;
         speaker.epoch = speaker.epoch.wrapping_add(1);
         let explained = speaker.debt.take_reply(response.text.as_deref().unwrap_or_default());
-        Ok(Receipt { explained: Some(explained), warning: budget_warning(&self.lineage(agent)?), ..Receipt::default() })
+        let warning = self.budget_warning(&self.lineage(agent)?);
+        Ok(Receipt { explained: Some(explained), warning, ..Receipt::default() })
     }
-}
 
-pub(super) fn budget_warning(lineage: &Lineage<'_>) -> Option<String> {
-    Some(render::warning(Warning::NearCap(budget::nearly_spent(lineage)?), Subject::Agent))
+    /// Counts what has been spent against an agent, its ancestors, and the `budgets` of their policies.
+    pub(super) fn spend(&mut self, agent: &str, cost: Amount, tokens: u64) -> Result<(), Error> {
+        let charges =
+            budgets::charges(self.books(), self.lineage(agent)?.counted_by(self.candidate.as_deref()), cost, tokens);
+        for (owner, charge) in &charges {
+            self.state.charge(owner, charge);
+        }
+        self.state.agents.each_upward(agent, &mut |agent| agent.spent.add(tokens, cost));
+        Ok(())
+    }
+
+    pub(super) fn budget_warning(&self, lineage: &Lineage<'_>) -> Option<String> {
+        Some(render::warning(Warning::NearCap(budgets::nearly_spent(self.books(), lineage)?), Subject::Agent))
+    }
 }

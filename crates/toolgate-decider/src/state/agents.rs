@@ -3,12 +3,13 @@
 use std::rc::Rc;
 
 use hashbrown::HashSet;
-use toolgate_protocol::{Budget, Code, Decision, Limit, ROOT};
+use toolgate_protocol::{Budget, Code, Decision, Limit, PolicySource, ROOT};
 
 use super::debt::Debt;
 use super::history::History;
-use super::ledger::{Meters, Spent};
 use super::marks::Marks;
+use super::meters::Meters;
+use super::spent::Spent;
 use super::table::Table;
 use crate::policy::Policy;
 use crate::sort::sort_by;
@@ -46,6 +47,13 @@ pub struct OwnProfile {
     pub text: String,
     /// Compiled again when a snapshot is restored.
     pub policy: Rc<Policy>,
+}
+
+impl OwnProfile {
+    /// The text is a built-in's name, one profile, or the JSON of a source, whose keys no profile has.
+    pub fn source_of(text: &str) -> PolicySource {
+        serde_json::from_str(text).unwrap_or_else(|_| PolicySource::from_text(text))
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default)]

@@ -41,6 +41,8 @@ pub struct Parked {
     pub bytes: usize,
     /// How many of them have raised a mark, and so bear on other calls.
     pub raising: usize,
+    /// None of them expires before this.
+    pub first_deadline: Option<u64>,
 }
 
 impl Parked {
@@ -52,12 +54,17 @@ impl Parked {
         self.count += 1;
         self.bytes += pending_bytes(open);
         self.raising += usize::from(has_raised_a_mark(open));
+        let deadline = open.request().and_then(|request| request.ask.expires_at);
+        self.first_deadline = self.first_deadline.into_iter().chain(deadline).min();
     }
 
     pub fn remove(&mut self, open: &OpenCall) {
         self.count = self.count.saturating_sub(1);
         self.bytes = self.bytes.saturating_sub(pending_bytes(open));
         self.raising = self.raising.saturating_sub(has_raised_a_mark(open).into());
+        if self.is_empty() {
+            self.first_deadline = None;
+        }
     }
 }
 

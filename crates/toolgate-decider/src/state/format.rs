@@ -5,6 +5,8 @@
 
 mod codecs;
 
+use std::ops::Not;
+
 use serde::de::{IgnoredAny, MapAccess, Visitor};
 use serde::ser::SerializeMap;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
@@ -17,10 +19,9 @@ use super::calls::Parked;
 use super::clock::Setback;
 use super::history::{Entry, History, Round, Stall};
 use super::keys::{Batch, Keyed, OldKeys};
-use super::ledger::{Charge, Meter, Spent};
 use super::{
-    Approval, Concern, Debt, Denial, Flag, Grant, LogHead, OldClaims, OpenCall, PendingRequest, Reservation,
-    SessionState, Touched,
+    Approval, Charge, Concern, Debt, Denial, EndedRequest, EndedRequests, Flag, Grant, HostPolicy, LogHead, Meter,
+    OldClaims, OpenCall, PendingRequest, Reservation, SessionState, Spent, Touched,
 };
 
 /// The version of a snapshot's layout. A release refuses a later one, since it would lose some of it.
@@ -108,6 +109,22 @@ stored! {
         "old_claims": old_claims unless OldClaims::is_empty,
         "old_keys": old_keys unless OldKeys::is_empty,
         "parked": parked unless Parked::is_empty,
+        "ended": ended unless EndedRequests::is_empty,
+        "host_policy": host_policy unless Option::is_none,
+    }
+    HostPolicy => { "digest": digest, "authored": authored, }
+    EndedRequest => {
+        "request": token,
+        "serial": serial,
+        "agent": agent,
+        "id": id,
+        "tool": tool,
+        "state": state,
+        "at": at,
+        "by": by unless Option::is_none,
+        "reason": reason unless Option::is_none,
+        "edited": is_edited unless Not::not,
+        "untold": is_untold unless Not::not,
     }
     LogHead => { "seq": seq, "hash": hash, }
     Setback => { "first": first, "latest": latest, }
@@ -190,13 +207,14 @@ stored! {
         "serial": serial,
         "cost": cost as exact,
         "charges": charges,
+        "spending": spending unless Vec::is_empty,
         "raised": raised,
         "promised": promised,
     }
     Charge => { "key": meter, "amount": amount as exact, "window": window, "at": at, }
     Touched => { "key": key, "flag": flag, }
 
-    Parked => { "count": count, "bytes": bytes, "raising": raising, }
+    Parked => { "count": count, "bytes": bytes, "raising": raising, "deadline": first_deadline unless Option::is_none, }
     ParkedCall => { "call": open, "shown": concerns, "bytes": bytes, }
 }
 

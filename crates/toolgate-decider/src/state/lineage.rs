@@ -1,9 +1,10 @@
 //! An agent and its ancestors, whose policies and budgets all bind it.
 
-use toolgate_protocol::Budget;
+use toolgate_protocol::{Budget, ROOT};
 
 use super::agents::{Agent, Agents};
 use crate::policy::Policy;
+use crate::policy::audit::Redaction;
 use crate::policy::safeguards::SafeguardLimits;
 
 pub struct Lineage<'a> {
@@ -51,6 +52,26 @@ impl<'a> Lineage<'a> {
         let Some(policy) = agent.own_policy(self.policy) else { return agent.budget.clone() };
         let stated = &policy.guards.budget;
         Budget { cost: agent.budget.cost.or(stated.cost), tokens: agent.budget.tokens.or(stated.tokens) }
+    }
+
+    pub fn denies_unresolved(&self) -> bool {
+        self.policies().any(|(_, policy)| policy.gate.denies_unresolved)
+    }
+
+    /// The first that is named, from the root down.
+    pub fn default_role(&self) -> Option<&'a str> {
+        self.policies().find_map(|(_, policy)| policy.gate.default_role.as_deref())
+    }
+
+    pub fn redactions(&self) -> impl Iterator<Item = &'a Redaction> {
+        self.policies().flat_map(|(_, policy)| &policy.redactions)
+    }
+
+    /// The policies whose limits and budgets count what the agent does, each with the agent that keeps its meters.
+    /// A candidate in shadow is among them, so that it has counts of its own to go by.
+    pub fn counted_by(&self, candidate: Option<&'a Policy>) -> impl Iterator<Item = (&'a str, &'a Policy)> {
+        let binding = self.policies().map(|(owner, policy)| (owner.id.as_str(), policy));
+        binding.chain(candidate.map(|policy| (ROOT, policy)))
     }
 
     pub fn safeguards(&self) -> SafeguardLimits {

@@ -3,15 +3,18 @@
 use toolgate_protocol::Amount;
 
 use super::SessionState;
-use super::ledger::Charge;
 use super::marks::Touched;
+use super::meters::Charge;
 
 /// Each entry of a list comes with the agent that keeps the meter or mark.
 #[derive(Clone, Debug, Default)]
 pub struct Reservation {
     pub serial: u64,
     pub cost: Amount,
+    /// What it adds to limits.
     pub charges: Vec<(String, Charge)>,
+    /// What its cost adds to `budgets`.
+    pub spending: Vec<(String, Charge)>,
     /// The flags that it raised, as they were before.
     pub raised: Vec<(String, Touched)>,
     /// The flags that its success would lower.
@@ -21,11 +24,11 @@ pub struct Reservation {
 impl Reservation {
     pub fn take(&self, state: &mut SessionState, caller: &str) {
         state.serial = self.serial;
+        for (owner, charge) in self.all_charges() {
+            state.charge(owner, charge);
+        }
         state.agents.each_upward(caller, &mut |agent| {
             agent.spent.add_call(self.cost);
-            for charge in kept_by(&self.charges, &agent.id) {
-                agent.meters.charge(charge);
-            }
             for before in kept_by(&self.raised, &agent.id) {
                 agent.marks.raise(&before.key, self.serial);
             }
@@ -33,20 +36,36 @@ impl Reservation {
     }
 
     pub fn release(&self, state: &mut SessionState, caller: &str) {
+        self.refund_limits(state);
+        self.refund_budgets(state);
         state.agents.each_upward(caller, &mut |agent| {
             agent.spent.remove_call(self.cost, self.serial);
-            for charge in kept_by(&self.charges, &agent.id) {
-                agent.meters.refund(charge);
-            }
             for before in kept_by(&self.raised, &agent.id) {
                 agent.marks.undo(before, self.serial);
             }
         });
     }
 
-    /// Puts what the call really cost in place of what it declared.
-    pub fn correct_cost(&self, state: &mut SessionState, caller: &str, cost: Amount) {
-        state.agents.each_upward(caller, &mut |agent| agent.spent.cost = agent.spent.cost.minus(self.cost).plus(cost));
+    pub fn all_charges(&self) -> impl Iterator<Item = &(String, Charge)> {
+        self.charges.iter().chain(&self.spending)
+    }
+
+    pub fn refund_limits(&self, state: &mut SessionState) {
+        for (owner, charge) in &self.charges {
+            state.refund(owner, charge);
+        }
+    }
+
+    fn refund_budgets(&self, state: &mut SessionState) {
+        for (owner, charge) in &self.spending {
+            state.refund(owner, charge);
+        }
+    }
+
+    /// Takes back what the call declared as its cost.
+    pub fn refund_cost(&self, state: &mut SessionState, caller: &str) {
+        self.refund_budgets(state);
+        state.agents.each_upward(caller, &mut |agent| agent.spent.cost = agent.spent.cost.minus(self.cost));
     }
 
     /// Lowers the flags that the call's success has proven.

@@ -34,6 +34,10 @@ impl<K, V> DerefMut for Table<K, V> {
 }
 
 impl<K: Ord, V> Table<K, V> {
+    pub fn has_none(&self) -> bool {
+        self.0.is_empty()
+    }
+
     pub fn in_order(&self) -> Vec<(&K, &V)> {
         let mut entries = Vec::from_iter(&self.0);
         sort_by(&mut entries, |a, b| a.0.cmp(b.0));

@@ -5,7 +5,6 @@ use serde_json::Value;
 use serde_with::skip_serializing_none;
 
 use super::Budget;
-use crate::Amount;
 use crate::json::{self, Object};
 
 /// Where and for whom a session runs.
@@ -80,39 +79,6 @@ pub struct Turn {
     pub input_chars: Option<u64>,
 }
 
-/// A model's reply.
-#[skip_serializing_none]
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(optional_fields))]
-#[serde(deny_unknown_fields)]
-pub struct Response {
-    /// What it said, apart from tool calls.
-    pub text: Option<String>,
-    /// The model, by which `prices` turns usage into cost.
-    pub model: Option<String>,
-    /// The tokens that it used.
-    pub usage: Option<Usage>,
-    /// What it cost, where the host knows.
-    pub cost: Option<Amount>,
-}
-
-/// The tokens of one model request.
-#[skip_serializing_none]
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(optional_fields))]
-#[serde(deny_unknown_fields)]
-pub struct Usage {
-    /// All input tokens, the cached ones included.
-    #[serde(alias = "input", default, deserialize_with = "json::count")]
-    pub input_tokens: Option<u64>,
-    /// Output tokens.
-    #[serde(alias = "output", default, deserialize_with = "json::count")]
-    pub output_tokens: Option<u64>,
-    /// The input tokens that were read from a cache.
-    #[serde(alias = "cached", default, deserialize_with = "json::count")]
-    pub cached_tokens: Option<u64>,
-}
-
 /// A sub-agent that is about to start. The event's agent is its parent.
 #[skip_serializing_none]
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -121,7 +87,8 @@ pub struct Usage {
 pub struct Spawn {
     /// Its name, which no running agent may have.
     pub child: String,
-    /// A profile of its own, on top of its ancestors': a built-in's name, or a profile written out.
+    /// A profile of its own, on top of its ancestors': the name of a built-in or of one in the session's
+    /// store, a profile written out, or a policy's source.
     #[serde(default, deserialize_with = "json::value")]
     #[cfg_attr(feature = "typescript", ts(optional, type = "string | Record<string, unknown>"))]
     pub profile: Option<Value>,

@@ -189,3 +189,37 @@ pub struct CallResult {
     #[cfg_attr(feature = "typescript", ts(as = "Option<_>", optional))]
     pub cancelled: bool,
 }
+
+/// A call that failed before it did anything. It gets back what it took of limits and budgets.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct GiveBack {
+    /// The call.
+    pub id: String,
+}
+
+impl GiveBack {
+    /// The event for this call.
+    pub fn new(id: impl Into<String>) -> Self {
+        Self { id: id.into() }
+    }
+}
+
+/// A request whose time is up. Its agent hears of that at its next turn.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Expire {
+    /// Its token.
+    pub request: String,
+}
+
+impl Expire {
+    /// The event for this request.
+    pub fn new(request: impl Into<String>) -> Self {
+        Self { request: request.into() }
+    }
+}

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
 use super::Remember;
+use crate::json::{self, Object};
 use crate::{Amount, PolicySource};
 
 /// Caps on what an agent and its descendants may spend in all.
@@ -102,5 +103,24 @@ impl Shadow {
     /// The event that switches shadow mode on or off.
     pub fn new(on: bool) -> Self {
         Self { on }
+    }
+}
+
+/// Variables to set from now on. The others stay as they are.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Vars {
+    /// The new values. A null takes its variable away.
+    #[serde(deserialize_with = "json::object")]
+    #[cfg_attr(feature = "typescript", ts(type = "Record<string, unknown>"))]
+    pub vars: Object,
+}
+
+impl Vars {
+    /// The event that sets these.
+    pub fn new(vars: Object) -> Self {
+        Self { vars }
     }
 }

@@ -13,12 +13,12 @@ use serde::Deserialize;
 use serde::de::value::{MapAccessDeserializer, StrDeserializer};
 use serde::de::{self, DeserializeOwned, DeserializeSeed, Deserializer, IgnoredAny, MapAccess};
 
-use super::{Body, Event};
+use super::{Body, Event, FullResponse};
 use crate::json::{Key, MAX_SAFE_INTEGER};
 use crate::text::without_bom;
 use crate::{Error, ErrorCode, MAX_EVENT_BYTES, spelling};
 
-const KINDS: [&str; 17] = [
+const KINDS: [&str; 20] = [
     "start",
     "step",
     "user",
@@ -36,6 +36,9 @@ const KINDS: [&str; 17] = [
     "workspace",
     "mark",
     "shadow",
+    "vars",
+    "expire",
+    "give_back",
 ];
 const SHARED_FIELDS: [&str; 4] = ["event", "agent", "at", "key"];
 
@@ -53,7 +56,7 @@ impl FromStr for Event {
             "call" => read(text, Body::Call),
             "result" => read(text, Body::Result),
             "turn" => read(text, Body::Turn),
-            "response" => read(text, Body::Response),
+            "response" => read(text, FullResponse::into_body),
             "start" => read(text, Body::Start),
             "step" => read(text, |NoFields {}| Body::Step),
             "user" => read(text, |NoFields {}| Body::User),
@@ -67,6 +70,9 @@ impl FromStr for Event {
             "workspace" => read(text, Body::Workspace),
             "mark" => read(text, Body::Mark),
             "shadow" => read(text, Body::Shadow),
+            "vars" => read(text, Body::Vars),
+            "expire" => read(text, Body::Expire),
+            "give_back" => read(text, Body::GiveBack),
             other => {
                 let hint = spelling::hint(other, &KINDS);
                 return Err(bad_event(&format!("unknown event `{other:.64}`"), &format!(". {hint}")));

@@ -1,7 +1,7 @@
 //! Takes a driver's steps for a session, as far as they go without a person or a tool.
 
 use toolgate_protocol::json::RawJson;
-use toolgate_protocol::{Answer, Decision, Drive, Event, Question, Resume, Step, Task};
+use toolgate_protocol::{Answer, Decision, Drive, Event, News, Question, Resume, Step, Task};
 
 use super::{Backing, Session};
 use crate::driver::{Driver, Next};
@@ -36,13 +36,15 @@ impl Session {
     }
 
     pub(super) fn drive(&self, mut drive: Drive) -> Result<Progress> {
+        drive.listens = !self.listeners.is_empty();
         match &*self.backing {
             Backing::InMemory(session) => {
                 drive.session = Some(session.state.handle);
                 drive.logs = session.has_log();
                 self.take_steps(|| Driver::start(session.state.instance.clone(), drive))
             }
-            Backing::Stored(_) => {
+            Backing::Stored(session) => {
+                drive.keeps_policy = session.keeps_policy;
                 let policy = self.policy.compiled()?;
                 drive.policy = Some(policy.handle);
                 self.take_steps(|| Driver::start(policy.instance.clone(), drive))
@@ -59,15 +61,32 @@ impl Session {
     }
 
     /// Replies to `ask` or `run` with an event, and with the tool's output if it has run.
-    pub(super) fn reply(&self, mut driver: Driver, mut event: Event, output: Option<RawJson>) -> Result<Progress> {
-        event.at = Some(system::now());
+    pub(super) fn reply(&self, driver: Driver, event: Event, output: Option<RawJson>) -> Result<Progress> {
         let mut reply = Resume::default();
-        reply.event = Some(raw(&event)?);
         reply.output = output;
+        self.reply_with(driver, event, reply)
+    }
+
+    /// The same, where the rest of the reply is given.
+    pub(super) fn reply_with(&self, mut driver: Driver, mut event: Event, mut reply: Resume) -> Result<Progress> {
+        event.at = Some(system::now());
+        reply.event = Some(raw(&event)?);
         self.take_steps(|| driver.resume(reply).map(|next| (driver, next)))
     }
 
+    /// Listeners hear only once nothing is held, since they may use the session themselves.
     fn take_steps(&self, first: impl FnOnce() -> Result<(Driver, Next)>) -> Result<Progress> {
+        let mut news = Vec::new();
+        let progress = self.take_steps_and_gather(first, &mut news);
+        self.listeners.tell(&news);
+        progress
+    }
+
+    fn take_steps_and_gather(
+        &self,
+        first: impl FnOnce() -> Result<(Driver, Next)>,
+        news: &mut Vec<News>,
+    ) -> Result<Progress> {
         // The log is held while the module decides, so that its lines are in the chain's order.
         let mut log = match &*self.backing {
             Backing::InMemory(session) => session.lock_log(),
@@ -81,6 +100,13 @@ impl Session {
                 (Next::Step(Step::Run(decision)), ..) => return Ok(Progress::Run(driver, decision)),
                 (Next::Step(Step::Read {}), Backing::Stored(session), _) => session.read(&mut driver)?,
                 (Next::Step(Step::Open {}), Backing::Stored(session), _) => session.transact(&mut driver)?,
+                (Next::Step(Step::Records(wanted)), Backing::Stored(session), _) => {
+                    session.read_records(&mut driver, &wanted.names)?
+                }
+                (Next::Step(Step::Tell(more)), ..) => {
+                    news.extend(more);
+                    driver.resume(Resume::default())?
+                }
                 (Next::Step(Step::Log(line)), _, Some(log)) => {
                     log.append(line)?;
                     driver.resume(Resume::default())?

@@ -1,15 +1,18 @@
 //! The two steps of a call that the driver leaves to others: asking the approver, and running the tool.
 
+use std::pin::Pin;
 use std::{fmt, mem};
 
 use serde::Serialize;
 use serde_json::Value;
-use toolgate_protocol::json::RawJson;
-use toolgate_protocol::{Call, CallResult, Decision, Event, Pending, Question, ROOT, Receipt, Resolve, Task};
+use toolgate_protocol::json::{Object, RawJson};
+use toolgate_protocol::{
+    Call, CallResult, Decision, Event, GiveBack, Pending, Question, ROOT, Receipt, Resolve, Resume, Task,
+};
 
 use super::drive::{Progress, read_answer};
 use super::{Session, decision, deny, log_decision, receipt};
-use crate::approver::nobody;
+use crate::approver::{Consulted, consult};
 use crate::driver::Driver;
 use crate::instance::raw;
 use crate::{Error, Result, system};
@@ -50,6 +53,14 @@ impl Permit {
         self.settle_with_output(result, None).await
     }
 
+    /// Reports that the call failed before it did anything. It gets back what it took of limits and budgets.
+    ///
+    /// # Errors
+    /// As for [`Session::handle`].
+    pub async fn give_back(self) -> Result<Receipt> {
+        self.open.step(|open| open.end(GiveBack::new(&open.call.id).into(), None)).await.1
+    }
+
     pub(super) async fn settle_with_output(self, result: CallResult, output: Option<RawJson>) -> Result<Receipt> {
         self.open.step(|open| open.close(result, output)).await.1
     }
@@ -59,39 +70,76 @@ impl Session {
     /// Decides a call, asks the approver if need be, and claims it. This is the first half of
     /// [`run_async`](Self::run_async), for frameworks whose hooks come before and after a tool.
     ///
-    /// A call with an empty `id` gets a fresh one. If the future is dropped, the call is cancelled.
+    /// An approver who has not answered when the request expires is dropped. A call with an empty `id` gets a fresh
+    /// one. If the future is dropped, the call is cancelled.
     ///
     /// # Errors
     /// The decision by which the call does not run. Its `result` is the text to give the model.
-    pub async fn admit(&self, mut call: Call) -> Result<Permit, Box<Decision>> {
+    pub async fn admit(&self, call: Call) -> Result<Permit, Box<Decision>> {
+        self.admit_for(call, Task::Run, None).await
+    }
+
+    pub(super) async fn admit_for(
+        &self,
+        mut call: Call,
+        task: Task,
+        inspector: Option<&dyn Inspector>,
+    ) -> Result<Permit, Box<Decision>> {
         if call.id.is_empty() {
             call.id = system::fresh_id();
         }
-        let open = OpenCall { session: self.clone(), call, request: None, stage: Stage::Closed };
+        let open = OpenCall { session: self.clone(), call, task, request: None, stage: Stage::Closed };
         let (mut open, mut next) = open.step(OpenCall::begin).await;
         loop {
-            let request = match next {
-                Turn::Ask(request) => request,
+            let (request, wait) = match next {
+                Turn::Ask(request, wait) => (request, wait),
                 Turn::Run(decision) => return Ok(Permit { open, decision }),
                 Turn::NotRun(decision) => return Err(decision.into()),
             };
             let ask = request.ask.clone();
-            let answer = match &self.approver {
-                Some(approver) => approver.ask(*request).await,
-                None => Some(nobody()),
+            let mut reply = Resume::default();
+            let answer = match (consult(self.approver.as_deref(), *request, wait).await, inspector) {
+                (Consulted::Answered(answer), Some(inspector)) if answer.approve => {
+                    reply.fresh_facts = true;
+                    inspected(*answer, &open.call.args, inspector).await
+                }
+                (Consulted::Answered(answer), _) => *answer,
+                (Consulted::TimedOut, _) => {
+                    reply.timed_out = true;
+                    Resolve::default()
+                }
+                (Consulted::LeftPending, _) => {
+                    open.stage = Stage::Closed;
+                    return Err(ask.into());
+                }
             };
-            let Some(answer) = answer else {
-                open.stage = Stage::Closed;
-                return Err(ask.into());
-            };
-            (open, next) = open.step(|open| open.resolve(answer)).await;
+            (open, next) = open.step(|open| open.resolve(answer, reply)).await;
         }
+    }
+}
+
+/// A call's facts as they are now, or why the tool would not take its arguments.
+pub type Inspection = Pin<Box<dyn Future<Output = Result<Object, String>> + Send>>;
+
+/// Knows a tool's arguments.
+pub trait Inspector: Sync {
+    fn inspect(&self, args: &Object) -> Inspection;
+}
+
+/// The world has moved on while the approver thought, and an edit is another call. A bad one is a refusal, since the
+/// approver would give the same answer again.
+async fn inspected(approval: Resolve, args: &Object, inspector: &dyn Inspector) -> Resolve {
+    match inspector.inspect(approval.args.as_ref().unwrap_or(args)).await {
+        Ok(facts) if facts.is_empty() => approval,
+        Ok(facts) => Resolve { facts, ..approval },
+        Err(why) => Resolve { reason: Some(why), by: approval.by, role: approval.role, ..Resolve::default() },
     }
 }
 
 /// Whose turn it is with a call.
 enum Turn {
-    Ask(Box<Pending>),
+    /// With the milliseconds for which the request stays pending.
+    Ask(Box<Pending>, Option<u64>),
     Run(Decision),
     NotRun(Decision),
 }
@@ -100,6 +148,7 @@ enum Turn {
 struct OpenCall {
     session: Session,
     call: Call,
+    task: Task,
     /// The token of the latest ask.
     request: Option<String>,
     stage: Stage,
@@ -125,19 +174,19 @@ impl OpenCall {
     }
 
     fn begin(&mut self) -> Turn {
-        let task = self.session.task(Task::Run, &mut Event::from(self.call.clone()));
+        let task = self.session.task(self.task, &mut Event::from(self.call.clone()));
         let progress = task.and_then(|task| self.session.drive(task));
         self.follow(progress)
     }
 
-    fn resolve(&mut self, answer: Resolve) -> Turn {
+    fn resolve(&mut self, answer: Resolve, reply: Resume) -> Turn {
         let Stage::Asking(driver) = mem::replace(&mut self.stage, Stage::Closed) else {
             return Turn::NotRun(deny(Error::unexpected_step()));
         };
         if driver.is_lost() {
             return self.resolve_after_trap(answer);
         }
-        let progress = self.session.reply(driver, answer.into(), None);
+        let progress = self.session.reply_with(driver, answer.into(), reply);
         if progress.is_err() {
             // The driver is gone, and nobody will answer its request again.
             _ = self.session.report(CallResult { id: self.call.id.clone(), cancelled: true, ..CallResult::default() });
@@ -163,7 +212,8 @@ impl OpenCall {
                 self.stage = Stage::Asking(driver);
                 self.request.clone_from(&question.ask.request);
                 self.note(&question.ask);
-                Turn::Ask(self.pending(*question).into())
+                let wait = question.wait;
+                Turn::Ask(self.pending(*question).into(), wait)
             }
             Ok(Progress::Run(driver, allowed)) => {
                 self.stage = Stage::Running(driver);
@@ -197,17 +247,20 @@ impl OpenCall {
     }
 
     fn close(&mut self, result: CallResult, output: Option<RawJson>) -> Result<Receipt> {
-        let result = CallResult { id: self.call.id.clone(), ..result };
+        self.end(CallResult { id: self.call.id.clone(), ..result }.into(), output)
+    }
+
+    fn end(&mut self, ending: Event, output: Option<RawJson>) -> Result<Receipt> {
         let settled = match mem::replace(&mut self.stage, Stage::Closed) {
-            Stage::Asking(driver) | Stage::Running(driver) if !driver.is_lost() => self.settle(driver, result, output),
+            Stage::Asking(driver) | Stage::Running(driver) if !driver.is_lost() => self.settle(driver, ending, output),
             // A trap takes the driver, but not a stored session.
-            _ => self.session.send_result(result, output),
+            _ => self.session.send_ending(ending, output),
         };
         settled.inspect_err(|error| tracing::error!(%error, id = self.call.id, "a call was not settled"))
     }
 
-    fn settle(&self, driver: Driver, result: CallResult, output: Option<RawJson>) -> Result<Receipt> {
-        match self.session.reply(driver, result.into(), output)? {
+    fn settle(&self, driver: Driver, ending: Event, output: Option<RawJson>) -> Result<Receipt> {
+        match self.session.reply(driver, ending, output)? {
             Progress::Done(text) => receipt(read_answer(&text)?),
             Progress::Ask(..) | Progress::Run(..) => Err(Error::unexpected_step()),
         }

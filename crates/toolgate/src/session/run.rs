@@ -6,12 +6,12 @@ use std::sync::Arc;
 use futures_lite::future::block_on;
 use serde::Serialize;
 use serde_json::Value;
-use toolgate_protocol::{Call, Decision, Event, Receipt};
+use toolgate_protocol::{Call, Decision, Event, Pending, Receipt, Task};
 use tracing::Instrument;
 
-use super::permit::result_of;
+use super::permit::{Inspector, result_of};
 use super::{Backing, Session, deny};
-use crate::Error;
+use crate::{Error, system};
 
 /// What became of a call.
 #[derive(Debug)]
@@ -36,7 +36,7 @@ pub enum CallError<E> {
     Failed(E),
 }
 
-type Wrapped<T, E> = Pin<Box<dyn Future<Output = Result<T, CallError<E>>> + Send>>;
+pub type Wrapped<T, E> = Pin<Box<dyn Future<Output = Result<T, CallError<E>>> + Send>>;
 
 impl<T, E> Outcome<T, E> {
     /// The tool's output, or why there is none.
@@ -98,9 +98,40 @@ impl Session {
         call: Call,
         tool: impl FnOnce(Value) -> Running,
     ) -> Outcome<T, E> {
+        self.see_through(call, Task::Run, None, tool, |_| false).await
+    }
+
+    /// Runs a call that was approved and has not run, as a store lists it after a crash. It is judged once more, and
+    /// runs only on that approval, so of several workers that try at once one runs it. If the policy reads its facts,
+    /// put fresh ones in the call.
+    pub fn finish<T: Serialize, E>(
+        &self,
+        approved: Pending,
+        tool: impl FnOnce(Value) -> Result<T, E>,
+    ) -> Outcome<T, E> {
+        block_on(self.finish_async(approved, |args| async { tool(args) }))
+    }
+
+    /// [`finish`](Self::finish), for async hosts.
+    pub async fn finish_async<T: Serialize, E, Running: Future<Output = Result<T, E>>>(
+        &self,
+        approved: Pending,
+        tool: impl FnOnce(Value) -> Running,
+    ) -> Outcome<T, E> {
+        self.for_agent(approved.agent).see_through(approved.call, Task::RunIfApproved, None, tool, |_| false).await
+    }
+
+    pub(super) async fn see_through<T: Serialize, E, Running: Future<Output = Result<T, E>>>(
+        &self,
+        call: Call,
+        task: Task,
+        inspector: Option<&dyn Inspector>,
+        tool: impl FnOnce(Value) -> Running,
+        did_nothing: impl FnOnce(&E) -> bool,
+    ) -> Outcome<T, E> {
         let span = tracing::info_span!("tool_call", tool = call.tool, agent = self.agent);
         let run = async {
-            let permit = match self.admit(call).await {
+            let permit = match self.admit_for(call, task, inspector).await {
                 Ok(permit) => permit,
                 Err(decision) => {
                     return Outcome { decision: *decision, result: None, reminder: None };
@@ -109,8 +140,13 @@ impl Session {
             let decision = permit.decision().clone();
             let result = tool(permit.args()).await;
             // The tool has run, so its output is handed over even if the gate cannot be told.
-            let (ended, output) = result_of(&result);
-            let receipt = permit.settle_with_output(ended, output).await.unwrap_or_default();
+            let receipt = if result.as_ref().err().is_some_and(did_nothing) {
+                permit.give_back().await
+            } else {
+                let (ended, output) = result_of(&result);
+                permit.settle_with_output(ended, output).await
+            };
+            let receipt = receipt.unwrap_or_default();
             Outcome { decision, result: Some(result), reminder: receipt.reminder }
         };
         run.instrument(span).await
@@ -136,12 +172,12 @@ impl Session {
         if matches!(*self.backing, Backing::InMemory(_)) {
             return work(self);
         }
-        let (session, span) = (self.clone(), tracing::Span::current());
-        blocking::unblock(move || span.in_scope(|| work(&session))).await
+        let session = self.clone();
+        system::unblock(move || work(&session)).await
     }
 }
 
-fn call<E>(tool: &str, args: Value) -> Result<Call, CallError<E>> {
+pub fn call<E>(tool: &str, args: Value) -> Result<Call, CallError<E>> {
     let Value::Object(args) = args else {
         let error = Error::bad_argument("A tool's arguments must be a JSON object.");
         return Err(CallError::Denied(deny(error).into()));

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use toolgate_protocol::{Change, Commit, Resume, Step};
+use toolgate_protocol::{Change, Commit, FLEET_RECORD, Resume, Step};
 
 use crate::driver::{Driver, Next};
 use crate::store::{LockedSession, Store};
@@ -11,6 +11,8 @@ use crate::{Error, Result};
 pub struct Stored {
     pub store: Arc<dyn Store>,
     pub id: String,
+    /// It goes on under the policy that it last ran under, and the one that it was opened with only stands in.
+    pub keeps_policy: bool,
 }
 
 /// A driver, while its session is locked in the store.
@@ -34,17 +36,24 @@ impl Stored {
         session.map(|session| session.snapshot).ok_or_else(|| self.unknown())
     }
 
-    pub fn check_exists(&self) -> Result<()> {
-        match self.store.labels(&self.id).map_err(Error::Store)? {
-            Some(_) => Ok(()),
-            None => Err(self.unknown()),
-        }
-    }
-
     /// Takes the driver's step `read`.
     pub fn read(&self, driver: &mut Driver) -> Result<Next> {
         let mut found = Resume::default();
         found.snapshot = Some(self.snapshot()?);
+        if let Some(store) = self.store.in_parts() {
+            found.in_parts = true;
+            found.fleet = store.records(&[FLEET_RECORD.into()]).map_err(Error::Store)?.pop().flatten();
+        }
+        driver.resume(found)
+    }
+
+    /// Takes the driver's step `records`, where it holds no lock.
+    pub fn read_records(&self, driver: &mut Driver, names: &[String]) -> Result<Next> {
+        let mut found = Resume::default();
+        if let Some(store) = self.store.in_parts() {
+            found.in_parts = true;
+            found.records = store.records(names).map_err(Error::Store)?;
+        }
         driver.resume(found)
     }
 
@@ -110,12 +119,20 @@ impl Transaction<'_> {
         opened.snapshot = session.head;
         opened.now = session.now;
         opened.in_parts = true;
+        opened.fleet = session.fleet;
         let mut next = self.driver.resume(opened)?;
-        while let Next::Step(Step::Requests(wanted)) = &next {
+        loop {
             let mut found = Resume::default();
-            found.requests = (session.read_requests)(wanted).map_err(Error::Store)?;
+            match &next {
+                Next::Step(Step::Requests(wanted)) => {
+                    found.requests = session.reader.requests(wanted).map_err(Error::Store)?
+                }
+                Next::Step(Step::Records(wanted)) => {
+                    found.records = session.reader.records(wanted).map_err(Error::Store)?
+                }
+                _ => return Ok(next),
+            }
             next = self.driver.resume(found)?;
         }
-        Ok(next)
     }
 }

@@ -1,17 +1,20 @@
+mod rows;
+
 use std::thread;
 use std::time::Duration;
 
 use deadpool::managed::{Manager, Metrics, Pool, PoolError, RecycleResult};
 use futures_lite::future::block_on;
 use postgres::types::{ToSql, Type};
-use postgres::{Client, Config, IsolationLevel, NoTls, Row, Transaction};
+use postgres::{Client, Config, NoTls, Row};
+use toolgate_protocol::SharedRecord;
 use toolgate_protocol::json::Object;
-use toolgate_protocol::{Commit, WantedRequests};
 
-use super::parts::FoundRequests;
+use self::rows::{Reader, as_json, begin, line_in, lock, read_records, request_in, save, signed, unsigned};
+use super::parts::change_of;
 use super::{
-    LockedSession, PendingFilter, SessionRecord, Step, StepInParts, Store, StoreError, StoreInParts, StoredPending,
-    millis,
+    FoundLine, LockedSession, LogQuery, PendingFilter, QueueQuery, QueueState, RecordStep, SessionRecord, Step,
+    StepInParts, Store, StoreError, StoreInParts, StoredPending, check_some_labels, millis,
 };
 use crate::Error;
 
@@ -94,23 +97,10 @@ impl Store for PostgresStore {
     fn transact(&self, id: &str, step: &mut Step<'_>) -> Result<(), StoreError> {
         let id = id.as_bytes();
         self.with(|client| {
-            let (mut transaction, snapshot, now) = lock(client, "SELECT * FROM toolgate_lock($1)", id)?;
-            let Some(Commit { snapshot, entry, labels, pending }) = step(snapshot, Some(now)) else {
-                return Ok(transaction.commit()?);
-            };
-            let pending: Vec<_> = pending.iter().map(serde_json::to_string).collect::<Result<_, _>>()?;
-            transaction.query_typed(
-                "SELECT toolgate_commit($1, $2, $3, $4, $5, $6, $7)",
-                &[
-                    (&id, Type::BYTEA),
-                    (&snapshot, Type::TEXT),
-                    (&serde_json::to_string(&labels)?, Type::TEXT),
-                    (&i64::try_from(entry.seq)?, Type::INT8),
-                    (&entry.hash, Type::TEXT),
-                    (&entry.line, Type::TEXT),
-                    (&pending, Type::TEXT_ARRAY),
-                ],
-            )?;
+            let (mut transaction, locked) = lock(client, "SELECT * FROM toolgate_lock($1)", id)?;
+            if let Some(commit) = step(locked.try_get(0)?, Some(unsigned(&locked, 1)?)) {
+                save(&mut transaction, id, &change_of(commit)?)?;
+            }
             Ok(transaction.commit()?)
         })
     }
@@ -149,18 +139,60 @@ impl Store for PostgresStore {
     fn pending(&self, PendingFilter { labels, request }: &PendingFilter) -> Result<Vec<StoredPending>, StoreError> {
         let labels = serde_json::to_string(labels)?;
         let sql = "SELECT session, labels, body FROM toolgate_pending($1, $2)";
-        let waiting = |row: &Row| {
-            Ok(StoredPending {
-                session: String::from_utf8(row.try_get(0)?)?,
-                labels: serde_json::from_str(row.try_get(1)?)?,
-                pending: serde_json::from_str(row.try_get(2)?)?,
-            })
+        self.query(sql, &[(&labels, Type::TEXT), (request, Type::TEXT)])?.iter().map(request_in).collect()
+    }
+
+    fn queue(&self, query: &QueueQuery) -> Result<Vec<StoredPending>, StoreError> {
+        let state = match query.state {
+            QueueState::Waiting => "waiting",
+            QueueState::Approved => "approved",
+            QueueState::Overdue => "overdue",
         };
-        self.query(sql, &[(&labels, Type::TEXT), (request, Type::TEXT)])?.iter().map(waiting).collect()
+        let after = query.after.as_ref();
+        let rows = self.query(
+            "SELECT session, labels, body FROM toolgate_queue($1, $2, $3, $4, $5, $6, $7, $8)",
+            &[
+                (&state, Type::TEXT),
+                (&serde_json::to_string(&query.labels)?, Type::TEXT),
+                (&query.request, Type::TEXT),
+                (&as_json(query.role.as_ref())?, Type::TEXT),
+                (&after.map(|(at, ..)| signed(*at)), Type::INT8),
+                (&after.map(|(_, session, _)| session.as_bytes()), Type::BYTEA),
+                (&after.map(|(.., request)| request), Type::TEXT),
+                (&query.limit.map_or(i64::MAX, i64::from), Type::INT8),
+            ],
+        )?;
+        rows.iter().map(request_in).collect()
+    }
+
+    fn search(&self, query: &LogQuery) -> Result<Vec<FoundLine>, StoreError> {
+        let after = query.after.as_ref();
+        let rows = self.query(
+            "SELECT * FROM toolgate_search($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)",
+            &[
+                (&serde_json::to_string(&query.labels)?, Type::TEXT),
+                (&query.session.as_ref().map(String::as_bytes), Type::BYTEA),
+                (&query.since.map(signed), Type::INT8),
+                (&query.until.map(signed), Type::INT8),
+                (&query.verdict.map(|verdict| verdict.to_string()), Type::TEXT),
+                (&as_json(query.rule.as_ref())?, Type::TEXT),
+                (&query.differs, Type::BOOL),
+                (&after.map(|(at, ..)| signed(*at)), Type::INT8),
+                (&after.map(|(_, session, _)| session.as_bytes()), Type::BYTEA),
+                (&after.map(|(.., seq)| signed(*seq)), Type::INT8),
+                (&i64::from(query.limit), Type::INT8),
+            ],
+        )?;
+        rows.iter().map(line_in).collect()
     }
 
     fn prune(&self, idle: Duration) -> Result<u64, StoreError> {
         self.number("SELECT toolgate_prune($1)", &[(&millis(idle), Type::INT8)])
+    }
+
+    fn delete(&self, labels: &Object) -> Result<u64, StoreError> {
+        check_some_labels(labels)?;
+        self.number("SELECT toolgate_delete($1)", &[(&serde_json::to_string(labels)?, Type::TEXT)])
     }
 
     fn now(&self) -> Result<u64, StoreError> {
@@ -176,52 +208,35 @@ impl StoreInParts for PostgresStore {
     fn transact_in_parts(&self, id: &str, step: &mut StepInParts<'_>) -> Result<(), StoreError> {
         let id = id.as_bytes();
         self.with(|client| {
-            let (mut transaction, head, now) = lock(client, "SELECT * FROM toolgate_lock_head($1)", id)?;
-            let read_requests = &mut |wanted: &WantedRequests| read_requests(&mut transaction, id, wanted);
-            let Some(change) = step(LockedSession { head, now: Some(now), read_requests }) else {
-                return Ok(transaction.commit()?);
-            };
-            transaction.query_typed(
-                "SELECT toolgate_save($1, $2, $3, $4, $5, $6, $7, $8, $9)",
-                &[
-                    (&id, Type::BYTEA),
-                    (&change.head, Type::TEXT),
-                    (&serde_json::to_string(&change.labels)?, Type::TEXT),
-                    (&i64::try_from(change.entry.seq)?, Type::INT8),
-                    (&change.entry.hash, Type::TEXT),
-                    (&change.entry.line, Type::TEXT),
-                    (&change.clear, Type::BOOL),
-                    (&Vec::from_iter(change.delete.iter().map(|place| place.cast_signed())), Type::INT8_ARRAY),
-                    (&serde_json::to_string(&change.put)?, Type::TEXT),
-                ],
-            )?;
+            let (mut transaction, locked) = lock(client, "SELECT * FROM toolgate_lock_head($1)", id)?;
+            let (head, now, fleet) = (locked.try_get(0)?, Some(unsigned(&locked, 1)?), locked.try_get(2)?);
+            let reader = &mut Reader { transaction: &mut transaction, id };
+            if let Some(change) = step(LockedSession { head, now, fleet, reader }) {
+                save(&mut transaction, id, &change)?;
+            }
             Ok(transaction.commit()?)
         })
     }
-}
 
-/// Begins a transaction with one of the schema's locking functions, which give a snapshot and the time.
-fn lock<'a>(
-    client: &'a mut Client,
-    sql: &str,
-    id: &[u8],
-) -> Result<(Transaction<'a>, Option<String>, u64), StoreError> {
-    let mut transaction = client.build_transaction().isolation_level(IsolationLevel::ReadCommitted).start()?;
-    let rows = transaction.query_typed(sql, &[(&id, Type::BYTEA)])?;
-    let row = rows.first().ok_or("no row came back")?;
-    Ok((transaction, row.try_get(0)?, unsigned(row, 1)?))
-}
+    fn records(&self, names: &[String]) -> Result<Vec<Option<String>>, StoreError> {
+        self.with(|client| read_records(client, names, &[]))
+    }
 
-fn read_requests(
-    transaction: &mut Transaction<'_>,
-    id: &[u8],
-    wanted: &WantedRequests,
-) -> Result<FoundRequests, StoreError> {
-    let rows = transaction.query_typed(
-        "SELECT * FROM toolgate_wanted($1, $2, $3)",
-        &[(&id, Type::BYTEA), (&wanted.keys, Type::TEXT_ARRAY), (&i64::from(wanted.oldest), Type::INT8)],
-    )?;
-    rows.iter().map(|row| Ok((row.try_get(0)?, row.try_get(1)?))).collect()
+    fn records_under(&self, prefix: &str) -> Result<Vec<SharedRecord>, StoreError> {
+        let sql = "SELECT name, value FROM toolgate_records WHERE starts_with(name, $1) ORDER BY name";
+        let record = |row: &Row| Ok(SharedRecord::new(row.try_get::<_, String>(0)?, row.try_get(1)?));
+        self.query(sql, &[(&prefix, Type::TEXT)])?.iter().map(record).collect()
+    }
+
+    fn change_record(&self, name: &str, step: &mut RecordStep<'_>) -> Result<(), StoreError> {
+        let names = [name.to_owned()];
+        self.with(|client| {
+            let mut transaction = begin(client)?;
+            let put = serde_json::to_string(&step(read_records(&mut transaction, &names, &names)?.pop().flatten()))?;
+            transaction.query_typed("SELECT toolgate_put_records($1)", &[(&put, Type::TEXT)])?;
+            Ok(transaction.commit()?)
+        })
+    }
 }
 
 impl Drop for PostgresStore {
@@ -236,8 +251,4 @@ fn apart<T: Send>(work: impl FnOnce() -> T + Send) -> Result<T, StoreError> {
         let worker = thread::Builder::new().spawn_scoped(scope, work)?;
         worker.join().map_err(|_| "the PostgreSQL driver panicked".into())
     })
-}
-
-fn unsigned(row: &Row, column: usize) -> Result<u64, StoreError> {
-    Ok(row.try_get::<_, i64>(column)?.try_into()?)
 }

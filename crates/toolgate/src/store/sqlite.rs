@@ -1,6 +1,7 @@
 //! The SQLite store.
 
 mod connect;
+mod records;
 mod rows;
 mod upkeep;
 
@@ -8,16 +9,17 @@ use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::time::Duration;
 
+use rusqlite::Connection;
 use rusqlite::TransactionBehavior::Immediate;
 use rusqlite::config::DbConfig;
-use rusqlite::{Connection, params};
-use toolgate_protocol::WantedRequests;
 use toolgate_protocol::json::Object;
+use toolgate_protocol::{FLEET_RECORD, SharedRecord, WantedRecords, WantedRequests};
 
 use self::connect::connect;
+use super::parts::{FoundRequests, change_of};
 use super::{
-    LockedSession, PendingFilter, SessionRecord, Step, StepInParts, Store, StoreError, StoreInParts, StoredPending,
-    millis,
+    LockedSession, PartReader, PendingFilter, QueueQuery, QueueState, RecordStep, SessionRecord, Step, StepInParts,
+    Store, StoreError, StoreInParts, StoredPending, check_some_labels, has_labels, millis,
 };
 use crate::system::{lock, now};
 
@@ -81,7 +83,7 @@ impl Store for SqliteStore {
         let transaction = connection.transaction_with_behavior(Immediate)?;
         let before = rows::read_whole(&transaction, id)?.map(|session| session.snapshot);
         if let Some(commit) = step(before, None) {
-            rows::write_whole(&transaction, id, &commit)?;
+            rows::write_change(&transaction, id, &change_of(commit)?)?;
         }
         Ok(transaction.commit()?)
     }
@@ -111,28 +113,39 @@ impl Store for SqliteStore {
     }
 
     fn pending(&self, filter: &PendingFilter) -> Result<Vec<StoredPending>, StoreError> {
-        let connection = lock(&self.connection);
-        let mut query = connection.prepare(
-            "SELECT session, labels, body FROM requests JOIN sessions ON id = session
-             WHERE (?1 IS NULL OR request = ?1) AND (expires_at IS NULL OR expires_at > ?2) ORDER BY session, place",
-        )?;
-        let mut rows = query.query(params![filter.request, now() as i64])?;
-        let mut all = Vec::new();
-        while let Some(row) = rows.next()? {
-            all.push(StoredPending {
-                session: row.get(0)?,
-                labels: serde_json::from_str(row.get_ref(1)?.as_str()?)?,
-                pending: serde_json::from_str(row.get_ref(2)?.as_str()?)?,
-            });
-        }
-        Ok(filter.select(all, now()))
+        Ok(filter.select(rows::list(&lock(&self.connection), QueueState::Waiting, filter.request.as_deref())?))
+    }
+
+    fn queue(&self, query: &QueueQuery) -> Result<Vec<StoredPending>, StoreError> {
+        Ok(query.select(rows::list(&lock(&self.connection), query.state, query.request.as_deref())?))
     }
 
     fn prune(&self, idle: Duration) -> Result<u64, StoreError> {
-        let cutoff = now() as i64 - millis(idle);
-        let delete =
-            |connection: &Connection| connection.execute("DELETE FROM sessions WHERE updated_at <= ?", [cutoff]);
+        let now = now() as i64;
+        let delete = |connection: &Connection| {
+            let pruned = connection.execute("DELETE FROM sessions WHERE updated_at <= ?", [now - millis(idle)])?;
+            connection.execute("DELETE FROM records WHERE expires_at <= ?", [now])?;
+            Ok(pruned)
+        };
         Ok(upkeep::even_on_a_full_disk(&mut lock(&self.connection), delete)? as u64)
+    }
+
+    fn delete(&self, labels: &Object) -> Result<u64, StoreError> {
+        check_some_labels(labels)?;
+        let mut connection = lock(&self.connection);
+        let transaction = connection.transaction_with_behavior(Immediate)?;
+        let sessions: Vec<(String, String)> = transaction
+            .prepare("SELECT id, labels FROM sessions")?
+            .query_map([], |row| row.try_into())?
+            .collect::<Result<_, _>>()?;
+        let mut deleted = 0;
+        for (id, own) in sessions {
+            if has_labels(&serde_json::from_str(&own)?, labels) {
+                deleted += transaction.execute("DELETE FROM sessions WHERE id = ?", [id])?;
+            }
+        }
+        transaction.commit()?;
+        Ok(deleted as u64)
     }
 
     fn files(&self) -> Vec<PathBuf> {
@@ -149,11 +162,43 @@ impl StoreInParts for SqliteStore {
         let mut connection = lock(&self.connection);
         let transaction = connection.transaction_with_behavior(Immediate)?;
         let head = rows::read_head(&transaction, id)?;
-        let read_requests = &mut |wanted: &WantedRequests| rows::read_requests(&transaction, id, wanted);
-        if let Some(change) = step(LockedSession { head, now: None, read_requests }) {
+        let fleet = records::read(&transaction, FLEET_RECORD)?;
+        let reader = &mut Reader { connection: &transaction, id };
+        if let Some(change) = step(LockedSession { head, now: None, fleet, reader }) {
             rows::write_change(&transaction, id, &change)?;
+            records::write(&transaction, &change.records)?;
         }
         Ok(transaction.commit()?)
+    }
+
+    fn records(&self, names: &[String]) -> Result<Vec<Option<String>>, StoreError> {
+        records::read_each(&lock(&self.connection), names)
+    }
+
+    fn records_under(&self, prefix: &str) -> Result<Vec<SharedRecord>, StoreError> {
+        records::read_under(&lock(&self.connection), prefix)
+    }
+
+    fn change_record(&self, name: &str, step: &mut RecordStep<'_>) -> Result<(), StoreError> {
+        let mut connection = lock(&self.connection);
+        let transaction = connection.transaction_with_behavior(Immediate)?;
+        records::write(&transaction, &step(records::read(&transaction, name)?))?;
+        Ok(transaction.commit()?)
+    }
+}
+
+struct Reader<'a> {
+    connection: &'a Connection,
+    id: &'a str,
+}
+
+impl PartReader for Reader<'_> {
+    fn requests(&mut self, wanted: &WantedRequests) -> Result<FoundRequests, StoreError> {
+        rows::read_requests(self.connection, self.id, wanted)
+    }
+
+    fn records(&mut self, wanted: &WantedRecords) -> Result<Vec<Option<String>>, StoreError> {
+        records::read_each(self.connection, &wanted.names)
     }
 }
 

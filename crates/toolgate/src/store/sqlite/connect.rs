@@ -12,7 +12,8 @@ use crate::store::StoreError;
 use crate::system;
 
 /// What makes each version of the schema from the one before it.
-const MIGRATIONS: [&str; 2] = [include_str!("version-1.sql"), include_str!("version-2.sql")];
+const MIGRATIONS: [&str; 3] =
+    [include_str!("version-1.sql"), include_str!("version-2.sql"), include_str!("version-3.sql")];
 /// Agents let a call run when its hook times out, which by default is later than this.
 const PATIENCE: Duration = Duration::from_secs(15);
 /// SQLite's own waits grow to 100 ms, which starves those who have waited longest.

@@ -1,7 +1,9 @@
-//! Cost and token budgets, over an agent and all its ancestors.
+//! The guards on cost and tokens, over an agent and all its ancestors.
 
 use toolgate_protocol::{Amount, Budget};
 
+use crate::policy::Policy;
+use crate::policy::budgets::Measure;
 use crate::state::{Lineage, Spent};
 
 /// Late enough not to nag, and early enough to finish the work in hand.
@@ -19,7 +21,8 @@ pub enum Overspending {
     /// Some usage had neither a cost nor a price, so the cap cannot be kept.
     Unpriced {
         spent: Amount,
-        max: Amount,
+        /// There is none where it is an entry of `budgets` that cannot be kept.
+        max: Option<Amount>,
     },
     Tokens {
         used: u64,
@@ -35,10 +38,11 @@ pub struct NearCap {
     pub max: Amount,
 }
 
-#[derive(Clone, Copy)]
-pub enum Measure {
-    Cost,
-    Tokens,
+impl NearCap {
+    pub fn of(measure: Measure, used: Amount, max: Amount) -> Option<Self> {
+        let is_near = used < max && used.times(100) >= max.times(WARN_AT_PERCENT);
+        is_near.then_some(Self { measure, used, max })
+    }
 }
 
 impl Overspending {
@@ -54,7 +58,7 @@ pub fn past_cost(caps: &Budget, spent: &Spent, declared: Amount) -> Option<Overs
     if spent.cost >= max || spent.cost.plus(declared) > max {
         Some(Overspending::Cost { spent: spent.cost, declared, max })
     } else if spent.is_unpriced {
-        Some(Overspending::Unpriced { spent: spent.cost, max })
+        Some(Overspending::Unpriced { spent: spent.cost, max: Some(max) })
     } else {
         None
     }
@@ -72,6 +76,8 @@ pub fn overspending<'a>(lineage: &Lineage<'a>, declared: Amount) -> Vec<(&'a str
         let caps = lineage.budget_of(agent);
         if let Some(past) = past_cost(&caps, &agent.spent, declared) {
             found.push((agent.id.as_str(), past));
+        } else if agent.spent.is_unpriced && agent.own_policy(lineage.policy).is_some_and(has_budget_of_cost) {
+            found.push((agent.id.as_str(), Overspending::Unpriced { spent: agent.spent.cost, max: None }));
         }
         if let Some(past) = past_tokens(&caps, &agent.spent) {
             found.push((agent.id.as_str(), past));
@@ -80,15 +86,15 @@ pub fn overspending<'a>(lineage: &Lineage<'a>, declared: Amount) -> Vec<(&'a str
     found
 }
 
-/// The first budget in a lineage that is nearly spent.
+fn has_budget_of_cost(policy: &Policy) -> bool {
+    policy.budgets.iter().any(|budget| budget.measure == Measure::Cost)
+}
+
+/// The first cap in a lineage that is nearly reached.
 pub fn nearly_spent(lineage: &Lineage<'_>) -> Option<NearCap> {
-    let near = |measure, used: Amount, max: Amount| {
-        let is_near = used < max && used.times(100) >= max.times(WARN_AT_PERCENT);
-        is_near.then_some(NearCap { measure, used, max })
-    };
     lineage.agents().find_map(|agent| {
         let caps = lineage.budget_of(agent);
-        let of_cost = caps.cost.and_then(|max| near(Measure::Cost, agent.spent.cost, max));
-        of_cost.or_else(|| near(Measure::Tokens, agent.spent.tokens.into(), caps.tokens?.into()))
+        let of_cost = caps.cost.and_then(|max| NearCap::of(Measure::Cost, agent.spent.cost, max));
+        of_cost.or_else(|| NearCap::of(Measure::Tokens, agent.spent.tokens.into(), caps.tokens?.into()))
     })
 }

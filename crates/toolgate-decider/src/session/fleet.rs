@@ -1,0 +1,158 @@
+//! What a session's store brings to one event: shared counters, a stop, and a candidate in shadow.
+
+use std::rc::Rc;
+
+use serde::{Deserialize, Serialize};
+use toolgate_protocol::{Answer, Body, CandidateVerdict, CounterStatus, Decision, Event, ROOT};
+
+use super::Session;
+use crate::policy::Policy;
+use crate::policy::counter::Counter;
+use crate::render::{counter, messages};
+use crate::state::{SharedCounters, Stop, StoredCounters, Table, is_shared};
+
+/// What an event's answer turned on outside its session. It is in the event's line of the log.
+#[derive(Default, Serialize, Deserialize)]
+pub struct SharedReadings {
+    /// By the name of each counter. The amounts are texts, since a JSON number would round a long one.
+    #[serde(default, skip_serializing_if = "Table::has_none")]
+    used: Table<String, String>,
+    /// The reason of a stop of the fleet.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    halt: Option<String>,
+}
+
+impl Session {
+    /// Counts what has a `by` as if this session were the only one, where it would otherwise be refused.
+    #[doc(hidden)]
+    pub fn simulate_counters(&mut self) {
+        self.state.shared = SharedCounters::Simulated;
+    }
+
+    /// Puts the next event among the things that its line of the log tells of.
+    #[doc(hidden)]
+    pub fn relive(&mut self, readings: &SharedReadings, candidate: Option<Rc<Policy>>) {
+        let mut used = Table::default();
+        for (name, amount) in readings.used.iter() {
+            used.insert(name.clone(), amount.parse().unwrap_or_default());
+        }
+        self.state.shared = SharedCounters::Logged(used);
+        self.halt.clone_from(&readings.halt);
+        self.candidate = candidate;
+    }
+
+    pub(crate) fn join_fleet(&mut self, halt: Option<String>, candidate: Option<Rc<Policy>>) {
+        self.state.shared = SharedCounters::Stored(Box::default());
+        self.halt = halt;
+        self.candidate = candidate;
+    }
+
+    pub(crate) fn stored_counters(&mut self) -> Option<&mut StoredCounters> {
+        if let SharedCounters::Stored(stored) = &mut self.state.shared { Some(stored) } else { None }
+    }
+
+    /// Whether any event could touch a counter in the store.
+    pub(crate) fn may_use_stored_counters(&self) -> bool {
+        let profiles = self.state.agents.top_down().into_iter().filter_map(|agent| agent.profile.as_ref());
+        let mut policies = profiles.map(|own| &own.policy).chain([&self.policy]).chain(&self.candidate);
+        let calls = self.state.calls.all();
+        let mut charges = calls.iter().flat_map(|open| &open.reservation).flat_map(|it| it.all_charges());
+        matches!(self.state.shared, SharedCounters::Stored(_))
+            && (policies.any(|policy| policy.shares_counters()) || charges.any(|(_, charge)| is_shared(&charge.meter)))
+    }
+
+    /// Gives what the latest event has read, and forgets it.
+    pub(super) fn take_readings(&mut self) -> Option<SharedReadings> {
+        let mut readings = SharedReadings { halt: self.halt.clone(), ..SharedReadings::default() };
+        if let Some(stored) = self.stored_counters() {
+            for (name, used) in stored.readings.borrow_mut().drain() {
+                readings.used.insert(name.clone(), used.to_string());
+                stored.read.push(name);
+            }
+        }
+        (readings.halt.is_some() || !readings.used.is_empty()).then_some(readings)
+    }
+
+    /// The stop that an event meets while its fleet is stopped. Requests and approvals are left as they are, for when
+    /// that is lifted. It holds in shadow mode too.
+    pub(super) fn meet_halt(&mut self, event: &Event) -> Option<Decision> {
+        let mut stop = messages::halted(self.halt.as_ref()?);
+        match &event.body {
+            Body::Turn(_) => {}
+            Body::Spawn(_) => stop = messages::not_started(stop),
+            Body::Call(_) => messages::mark_not_run(&mut stop),
+            Body::Resolve(resolve) if resolve.approve => messages::mark_not_run(&mut stop),
+            _ => return None,
+        }
+        if let Some(agent) = self.state.agents.get_mut(event.agent.as_deref().unwrap_or(ROOT))
+            && !agent.stop.as_ref().is_some_and(Stop::holds)
+        {
+            agent.stop = Some(Stop::of(&stop));
+        }
+        Some(stop)
+    }
+
+    /// What the candidate would decide in the live policy's place. A call that is sent again has had its trial.
+    pub(super) fn try_candidate(&self, event: &Event) -> Option<Decision> {
+        let candidate = self.candidate.clone()?;
+        let is_new = match &event.body {
+            Body::Turn(_) | Body::Spawn(_) => true,
+            Body::Call(call) => {
+                let known = self.state.calls.get(event.agent.as_deref().unwrap_or(ROOT), &call.id);
+                known.is_none_or(|open| open.fingerprint != crate::state::fingerprint(call))
+            }
+            _ => false,
+        };
+        if !is_new {
+            return None;
+        }
+        let mut trial = Self { candidate: None, news: None, ..self.clone() };
+        trial.adopt(candidate).ok()?;
+        match trial.handle(event.clone()) {
+            Ok(Answer::Decision(decision)) => Some(decision),
+            _ => None,
+        }
+    }
+
+    pub(super) fn compare_candidate(
+        &self,
+        tried: Option<Decision>,
+        live: Option<&Decision>,
+    ) -> Option<CandidateVerdict> {
+        let verdict_of = |decision: &Decision| decision.would.unwrap_or(decision.decision);
+        let mut compared = CandidateVerdict::default();
+        compared.policy = self.candidate.as_ref()?.digest.to_string();
+        if let (Some(tried), Some(live)) = (tried, live)
+            && verdict_of(&tried) != verdict_of(live)
+        {
+            compared.decision = Some(verdict_of(&tried));
+            compared.code = Some(tried.code);
+            compared.rule = tried.rule;
+        }
+        Some(compared)
+    }
+
+    /// How the limits and budgets of its policy stand at a time. One that it cannot count is left out.
+    pub(crate) fn usage(&self, at: Option<u64>) -> Vec<CounterStatus> {
+        let mut later = self.clone();
+        if let Some(at) = at {
+            later.state.advance(at);
+        }
+        let limits = self.policy.limits.iter().map(|limit| (&limit.counter, counter::measure_of_limit(limit)));
+        let budgets = self.policy.budgets.iter().map(|budget| (&budget.counter, counter::measure_of_budget(budget)));
+        limits.chain(budgets).filter_map(|(counter, measure)| later.status_of_counter(counter, measure)).collect()
+    }
+
+    fn status_of_counter(&self, counter: &Counter, measure: String) -> Option<CounterStatus> {
+        let mut status = CounterStatus::default();
+        status.used = self.books().used(ROOT, counter).ok()?;
+        status.id.clone_from(&counter.id);
+        status.measure = measure;
+        status.by = counter.by.as_ref().map(ToString::to_string);
+        status.max = counter.max_in(&self.context.vars).ok();
+        status.left = status.max.map(|max| max.minus(status.used));
+        status.resets_at =
+            counter.per.filter(|window| window.is_calendar()).map(|window| window.end_for(self.state.now));
+        Some(status)
+    }
+}
