@@ -7,6 +7,7 @@ mod bare;
 mod cost;
 #[cfg(all(unix, feature = "postgres", feature = "sqlite"))]
 mod fleet;
+mod gate;
 #[cfg(unix)]
 mod links;
 mod module;
