@@ -7,9 +7,18 @@ use ts_rs::{Config, TS, TypeVisitor};
 
 use crate::json::MAX_DEPTH;
 use crate::{
-    ALIAS_FACT, Answer, Event, Failure, MAX_ENCODED_POLICY_BYTES, MAX_EVENT_BYTES, MAX_OUTPUT_BYTES,
+    ALIAS_FACT, Answer, Decision, Event, Failure, MAX_ENCODED_POLICY_BYTES, MAX_EVENT_BYTES, MAX_OUTPUT_BYTES,
     MAX_PENDING_REQUESTS, Reply, Request,
 };
+
+/// The keys that a decision has on the wire, and that the released struct cannot gain.
+const FURTHER_DECISION_KEYS: &str = "{
+/**
+ * What to tell an end user. It shows nothing of the policy.
+ *
+ * The module gives one with every ask, deny and stop, and never with an allow.
+ */
+user_message?: string, }";
 
 /// One module that exports every type of the protocol.
 pub fn declarations() -> String {
@@ -42,7 +51,11 @@ impl TypeVisitor for Collector {
     fn visit<T: TS + 'static + ?Sized>(&mut self) {
         // Only named types have a file of their own; primitives and containers are written in place.
         if T::output_path().is_some() && self.seen.insert(TypeId::of::<T>()) {
-            let declaration = format!("{}export {}\n\n", T::docs().unwrap_or_default(), T::decl(&self.config));
+            let mut definition = T::decl(&self.config);
+            if TypeId::of::<T>() == TypeId::of::<Decision>() {
+                definition = format!("{} & {FURTHER_DECISION_KEYS};", definition.trim_end_matches(';'));
+            }
+            let declaration = format!("{}export {definition}\n\n", T::docs().unwrap_or_default());
             self.declarations.insert(T::ident(&self.config), declaration);
             T::visit_dependencies(self);
         }

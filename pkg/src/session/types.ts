@@ -1,3 +1,4 @@
+import type { SessionDecision } from '../decision.js';
 import type {
   Call,
   Context,
@@ -10,9 +11,16 @@ import type {
   Resolve,
 } from '../generated/protocol.js';
 
-/** The answer that an event gets: a decision for `turn`, `call`, `resolve` and `spawn`. */
-export type AnswerTo<E extends Event> = E extends { event: 'turn' | 'call' | 'resolve' | 'spawn' }
-  ? Decision
+/**
+ * The answer that an event gets: a decision for `turn`, `call`, `resolve` and `spawn`. Where `Sent` may be
+ * any event, as it may for a mock of `send`, that is a flat `Decision`, which is easier to build.
+ */
+export type AnswerTo<E extends Event, Sent = E> = E extends {
+  event: 'turn' | 'call' | 'resolve' | 'spawn';
+}
+  ? Event extends Sent
+    ? Decision
+    : SessionDecision
   : Receipt;
 
 /** An approver's answer, where a plain yes or no is not enough. */
@@ -50,7 +58,7 @@ export interface LogOptions {
 /** A session's context, and the host's part. `home`, `platform` and `case_sensitive` default to this machine's. */
 export type SessionOptions = Context & HostOptions;
 
-type Facts = Record<string, unknown>;
+export type Facts = Record<string, unknown>;
 
 /** What the host knows about a call, besides its tool and arguments. */
 export interface CallOptions<Args> extends Omit<Call, 'id' | 'tool' | 'args' | 'facts' | 'claim'> {
