@@ -7,12 +7,16 @@ import { execFileSync } from 'node:child_process';
 import { cpSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import { build } from 'esbuild';
+import { policyTypes } from './policy-types.js';
 
 process.chdir(import.meta.dirname);
 if (!existsSync('src/generated/toolgate.wasm')) {
   console.error('The wasm module has not been built. Run `cargo xtask module` first.');
   process.exit(2);
 }
+
+const schema = readFileSync('../crates/toolgate-core/policy.schema.json', 'utf8');
+writeFileSync('src/generated/policy.ts', await policyTypes(schema));
 
 const sources = readdirSync('src', { recursive: true })
   .map((file) => `src/${file.replaceAll('\\', '/')}`)

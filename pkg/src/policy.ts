@@ -18,6 +18,8 @@ import {
   type LoadOptions,
   type PolicyInput,
   sourceOf,
+  type TypedLayer,
+  type TypedPolicyInput,
   withFiles,
 } from './source.js';
 import type { Store } from './store/store.js';
@@ -27,8 +29,8 @@ import type { Store } from './store/store.js';
  *
  * @throws {ToolgateError} with the `line`, `column` and `hint` of the first fault.
  */
-export function loadPolicy(input: PolicyInput | Layer[], options?: LoadOptions): Policy {
-  return new Policy(new Compiled(sourceOf(input, options)));
+export function loadPolicy(input: TypedPolicyInput | TypedLayer[], options?: LoadOptions): Policy {
+  return new Policy(new Compiled(sourceOf(input as PolicyInput | Layer[], options)));
 }
 
 /** Loads files and those that they extend. In its sessions, a write to any of them asks. */

@@ -3,6 +3,7 @@
 import { fault, messageOf, ToolgateError } from './errors.js';
 import { MAX_ENCODED_POLICY_BYTES, type PolicySource } from './generated/protocol.js';
 import { encode } from './json.js';
+import type { PolicyDocument, Widened } from './policy-document.js';
 import { requireSystem, type System } from './system.js';
 
 /** One profile: YAML or JSON text, a built-in's name, the bytes of a file, or a plain object. */
@@ -10,6 +11,13 @@ export type PolicyInput = string | Uint8Array | Record<string, unknown>;
 
 /** One of several profiles. Of an `untrusted` one, only what tightens counts. */
 export type Layer = PolicyInput | { policy: PolicyInput; name?: string; untrusted?: boolean };
+
+/** A `PolicyInput` in which the keys of an object literal are checked. */
+export type TypedPolicyInput = string | Uint8Array | Widened<PolicyDocument>;
+
+/** A `Layer` in which the keys of an object literal are checked. */
+export type TypedLayer =
+  TypedPolicyInput | { policy: TypedPolicyInput; name?: string; untrusted?: boolean };
 
 /** The path of a policy file, or a built-in's name. */
 export type FileLayer = string | { file: string; untrusted?: boolean };
