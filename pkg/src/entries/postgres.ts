@@ -1,1 +1,5 @@
-export { PostgresStore } from '../store/postgres.js';
+export {
+  type Client as PostgresClient,
+  type Pool as PostgresPool,
+  PostgresStore,
+} from '../store/postgres.js';

@@ -25,11 +25,11 @@ const TAKE_TURN = `BEGIN ISOLATION LEVEL READ COMMITTED;
   SELECT pg_advisory_xact_lock(hashtextextended('toolgate turn ' || 'toolgate_sessions'::regclass::oid, 0))`;
 
 /** The part of a `pg.Pool` that the store uses. */
-interface Pool {
+export interface Pool {
   connect(): Promise<Client>;
 }
 
-interface Client {
+export interface Client {
   query(text: string, values?: unknown[]): Promise<{ rows: unknown[] }>;
   on(event: 'error', listener: () => void): unknown;
   off(event: 'error', listener: () => void): unknown;
