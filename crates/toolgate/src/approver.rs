@@ -37,6 +37,11 @@ where
     }
 }
 
+/// The answer when there is nobody to ask.
+pub(crate) fn nobody() -> Resolve {
+    Resolve { approve: false, no_approver: true, ..Resolve::default() }
+}
+
 pub(crate) enum Consulted {
     Answered(Box<Resolve>),
     LeftPending,
@@ -45,9 +50,7 @@ pub(crate) enum Consulted {
 
 /// Puts a request to an approver, for at most `wait` milliseconds.
 pub(crate) async fn consult(approver: Option<&dyn Approver>, request: Pending, wait: Option<u64>) -> Consulted {
-    let Some(approver) = approver else {
-        return Consulted::Answered(Resolve { no_approver: true, ..Resolve::default() }.into());
-    };
+    let Some(approver) = approver else { return Consulted::Answered(nobody().into()) };
     let answered = async {
         match approver.ask(request).await {
             Some(answer) => Consulted::Answered(answer.into()),
