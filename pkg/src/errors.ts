@@ -41,6 +41,14 @@ export class DeniedError extends Error {
   }
 }
 
+/**
+ * For a tool to throw when it fails before it has done anything. Its call then gives back what it took
+ * of limits and budgets. A time-out is no such failure, since the other side may have acted.
+ */
+export class NothingDoneError extends Error {
+  override readonly name = 'NothingDoneError';
+}
+
 export function fault(code: ErrorCode, message: string, cause?: unknown): ToolgateError {
   return new ToolgateError({ code, message }, cause === undefined ? undefined : { cause });
 }

@@ -13,7 +13,8 @@ export type {
   SessionDecision,
   ShadowDecision,
 } from './decision.js';
-export { DeniedError, ToolgateError } from './errors.js';
+export { DeniedError, NothingDoneError, ToolgateError } from './errors.js';
+export { Fleet } from './fleet.js';
 export type * as PolicyParts from './generated/policy.js';
 export type {
   AgentStatus,
@@ -26,6 +27,7 @@ export type {
   Call,
   CallResult,
   Candidate,
+  CandidateVerdict,
   ChainOnly,
   ChainOnlyCause,
   Code,
@@ -33,10 +35,12 @@ export type {
   Comparison,
   Concern,
   Context,
+  CounterStatus,
   Coverage,
   Curve,
   Decision,
   DecisionCount,
+  DecisionNews,
   Diagnostic,
   Duration,
   Effect,
@@ -44,9 +48,13 @@ export type {
   ErrorCode,
   ErrorDetail,
   Event,
+  Expire,
   Explanation,
   Failure,
+  FleetState,
+  FleetStop,
   FullReport,
+  GiveBack,
   Grant,
   GuardQuery,
   Guards,
@@ -67,15 +75,21 @@ export type {
   Remember,
   Replacement,
   Replay,
+  RequestChange,
+  RequestNews,
+  RequestOutcome,
+  RequestState,
   Resolve,
   Response,
   Revoke,
   Risk,
+  Rollout,
   RunGroup,
   Runs,
   Safeguards,
   Severity,
   Shadow,
+  SharedRecord,
   ShellTool,
   Spawn,
   Stage,
@@ -94,6 +108,7 @@ export type {
   TraceTask,
   Turn,
   Usage,
+  Vars,
   Verdict,
   Verification,
   Workspace,
@@ -111,7 +126,7 @@ export {
   shippedPolicies,
 } from './policy.js';
 export type { PolicyDocument, UnknownKeys, Widened } from './policy-document.js';
-export { Registry } from './registry.js';
+export { Registry, type StoredRegistry } from './registry.js';
 export type { BaseSession } from './session/base.js';
 export type { Session } from './session/local.js';
 export type { StoredSession } from './session/stored.js';
@@ -138,6 +153,7 @@ export type {
   TypedPolicyInput,
 } from './source.js';
 export { MemoryStore } from './store/memory.js';
-export type { PendingFilter, SessionRecord, Step, Store, StoredPending } from './store/store.js';
+export type { FoundLine, Labels, LogQuery, PendingFilter, StoredPending } from './store/queries.js';
+export type { SessionRecord, Step, Store } from './store/store.js';
 export { type Streams, terminalApprover } from './terminal.js';
 export { TraceReader, type TraceReaderOptions } from './trace.js';

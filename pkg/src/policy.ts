@@ -1,6 +1,8 @@
 import { Compiled } from './compiled.js';
 import { fault, ToolgateError } from './errors.js';
 import type {
+  Context,
+  CounterStatus,
   Diagnostic,
   GuardQuery,
   GuardResult,
@@ -105,12 +107,21 @@ export class Policy {
   }
 
   /**
-   * Takes up a session that is in a store already, as an approver does.
+   * Takes up a session that is in a store already, as an approver does. If it last ran under another
+   * policy, its `warning` says so, and is printed. `fleet.resume` needs no policy, and is always right.
    *
    * @throws {ToolgateError} `store` if there is no such session.
    */
   async resume(store: Store, id: string, options?: HostOptions): Promise<StoredSession> {
     return StoredSession.resume(this.compiled, store, id, options);
+  }
+
+  /**
+   * How the shared limits and budgets stand for a session with these `vars` and `labels`, with no need for
+   * there to be one. Those whose variable is not given are left out.
+   */
+  async usage(store: Store, context: Pick<Context, 'vars' | 'labels'>): Promise<CounterStatus[]> {
+    return StoredSession.usageFor(this.compiled, store, context);
   }
 
   /** Asks the guards alone, with no session. */

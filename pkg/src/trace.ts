@@ -1,4 +1,4 @@
-import type { FullReport, TraceOptions, TraceRow } from './generated/protocol.js';
+import type { FullReport, SharedRecord, TraceOptions, TraceRow } from './generated/protocol.js';
 import { Handle, request } from './module.js';
 import type { Policy } from './policy.js';
 
@@ -9,6 +9,8 @@ const PIECE = 1 << 18;
 export interface TraceReaderOptions extends Omit<TraceOptions, 'against'> {
   /** A second policy, whose verdicts are compared with the first's. */
   against?: Policy;
+  /** With `verify`: further policies that lines may have run under, from `fleet.policies()`. */
+  policies?: SharedRecord[];
 }
 
 /**
@@ -21,10 +23,11 @@ export class TraceReader {
   /** Half of a character, where a piece ended between the two. */
   #half = '';
 
-  constructor(policy: Policy, { against, ...rest }: TraceReaderOptions = {}) {
+  constructor(policy: Policy, { against, policies = [], ...rest }: TraceReaderOptions = {}) {
     const options = against ? { ...rest, against: against.compiled.source } : rest;
     const open_trace = { policy: policy.compiled.source, options };
     this.#handle = new Handle('reader', request({ open_trace }));
+    for (const record of policies) request({ add_policy: { reader: this.#handle.id, record } });
   }
 
   /**

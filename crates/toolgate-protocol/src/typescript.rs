@@ -7,8 +7,8 @@ use ts_rs::{Config, TS, TypeVisitor};
 
 use crate::json::MAX_DEPTH;
 use crate::{
-    ALIAS_FACT, Answer, Decision, Event, Failure, MAX_ENCODED_POLICY_BYTES, MAX_EVENT_BYTES, MAX_OUTPUT_BYTES,
-    MAX_PENDING_REQUESTS, Reply, Request,
+    ALIAS_FACT, Answer, Decision, Event, FLEET_RECORD, Failure, FleetState, MAX_ENCODED_POLICY_BYTES, MAX_EVENT_BYTES,
+    MAX_OUTPUT_BYTES, MAX_PENDING_REQUESTS, POLICY_RECORD_PREFIX, PROFILES_RECORD, Reply, Request,
 };
 
 /// The keys that a decision has on the wire, and that the released struct cannot gain.
@@ -29,9 +29,13 @@ pub fn declarations() -> String {
     types.visit::<Failure>();
     types.visit::<Request>();
     types.visit::<Reply>();
+    types.visit::<FleetState>();
     let header = format!(
         "// Generated from the Rust types of toolgate-protocol.\n\n\
          export const ALIAS_FACT = '{ALIAS_FACT}';\n\
+         export const FLEET_RECORD = '{FLEET_RECORD}';\n\
+         export const PROFILES_RECORD = '{PROFILES_RECORD}';\n\
+         export const POLICY_RECORD_PREFIX = '{POLICY_RECORD_PREFIX}';\n\
          export const MAX_EVENT_BYTES = {MAX_EVENT_BYTES};\n\
          export const MAX_DEPTH = {MAX_DEPTH};\n\
          export const MAX_ENCODED_POLICY_BYTES = {MAX_ENCODED_POLICY_BYTES};\n\

@@ -1,10 +1,21 @@
 import { diskSystem } from '../disk.js';
 import type { Driver, Progress, Reply } from '../driver.js';
 import { fault, orThrow } from '../errors.js';
-import type { Decision, Event, Explanation, Pending, Status } from '../generated/protocol.js';
+import type {
+  CounterStatus,
+  Decision,
+  Event,
+  Explanation,
+  Pending,
+  RequestOutcome,
+  Status,
+} from '../generated/protocol.js';
 import { encode } from '../json.js';
 import { textOfOutput } from '../output.js';
 import type { Policy } from '../policy.js';
+import { split } from './context.js';
+import { finishCall } from './finish.js';
+import { listensField } from './listeners.js';
 import { outputOf, runCall } from './run.js';
 import type {
   AnswerTo,
@@ -21,16 +32,16 @@ export abstract class BaseSession {
   /** @internal */
   readonly host: HostOptions;
   /**
-   * The field of a `drive` that offers this machine's disk, with a comma after it, or else nothing.
+   * The fields of a `drive` that offer this machine's disk and ask for news, each with a comma after it.
    * @internal
    */
-  protected readonly diskField: string;
+  protected readonly hostFields: string;
 
   /** @internal */
-  constructor({ approver, onNotice, clock, localFiles }: HostOptions) {
-    this.host = { approver, onNotice, clock, localFiles };
-    const disk = localFiles === false ? undefined : diskSystem();
-    this.diskField = disk ? `"disk":"${disk}",` : '';
+  constructor(options: HostOptions) {
+    this.host = split(options).host;
+    const disk = options.localFiles === false ? undefined : diskSystem();
+    this.hostFields = (disk ? `"disk":"${disk}",` : '') + listensField(options);
   }
 
   /**
@@ -59,6 +70,25 @@ export abstract class BaseSession {
 
   /** The requests that wait for an approver, oldest first. */
   abstract pending(): Pending[] | Promise<Pending[]>;
+
+  /** How its policy's limits and budgets stand. One that the session cannot count is left out. */
+  async usage(): Promise<CounterStatus[]> {
+    return this.perform(`"task":"usage","at":${this.now()}`);
+  }
+
+  /** What has become of its latest 32 requests that have ended, oldest first. Each `message` is for the model. */
+  outcomes(): Promise<RequestOutcome[]> {
+    return this.perform('"task":"outcomes"');
+  }
+
+  /**
+   * Drives a task that neither asks nor runs, and throws its every fault.
+   * @internal
+   */
+  async perform<Reply>(fields: string): Promise<Reply> {
+    const reply = JSON.parse((await this.drive(fields)) as string);
+    return typeof reply === 'object' ? orThrow(reply) : reply;
+  }
 
   /**
    * Runs `work` while no other process that shares this session's store runs any, if the store can.
@@ -106,6 +136,20 @@ export abstract class BaseSession {
     tool: (args: Args) => Output,
   ): Promise<Outcome<Awaited<Output>>> {
     return runCall(this, call, tool);
+  }
+
+  /**
+   * Runs a call that was approved and has not run, as a store lists it after a crash. It is judged
+   * once more, and runs only on that approval, so of several workers that try at once one runs it.
+   *
+   * @throws {ToolgateError} if the policy reads the call's facts, and `options` has no fresh ones.
+   */
+  finish<Args extends object, Output>(
+    approved: Pending,
+    tool: (args: Args) => Output,
+    options: Pick<CallOptions<Args>, 'facts'> = {},
+  ): Promise<Outcome<Awaited<Output>>> {
+    return finishCall(this, approved, tool, options.facts);
   }
 
   /**

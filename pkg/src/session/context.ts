@@ -1,12 +1,18 @@
 import type { Context, Event, Machine } from '../generated/protocol.js';
 import { encode } from '../json.js';
 import { attempt, environment, system } from '../system.js';
-import type { SessionOptions } from './types.js';
+import type { HostOptions, SessionOptions } from './types.js';
+
+/** Parts what this process brings to a session from what the session keeps. */
+export function split(options: SessionOptions): { host: HostOptions; context: Context } {
+  const { approver, onNotice, onDecision, onRequest, clock, localFiles, ...context } = options;
+  return { host: { approver, onNotice, onDecision, onRequest, clock, localFiles }, context };
+}
 
 /** The fields of a `drive` that starts a session with these options. The driver completes its context. */
 export function startOf(options: SessionOptions, protect: readonly string[]): string {
-  const { approver: _approver, onNotice: _onNotice, clock: _clock, localFiles, ...rest } = options;
-  const context: Context = rest;
+  const { localFiles } = options;
+  const { context } = split(options);
   const event: Event = { event: 'start', ...context };
   const { process } = system() ?? {};
   const machine: Machine = {

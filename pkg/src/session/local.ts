@@ -1,13 +1,22 @@
 import type { Compiled } from '../compiled.js';
 import { Driver, type Progress, type Reply } from '../driver.js';
 import { failure, fault, orThrow } from '../errors.js';
-import type { Event, Explanation, Failure, Grant, Pending, Status } from '../generated/protocol.js';
+import type {
+  Event,
+  Explanation,
+  Failure,
+  Grant,
+  News,
+  Pending,
+  Status,
+} from '../generated/protocol.js';
 import { encode } from '../json.js';
 import { type Handle, request } from '../module.js';
 import { randomId } from '../system.js';
 import { AuditLog } from './audit-log.js';
 import { BaseSession } from './base.js';
 import { startOf } from './context.js';
+import { listensField, tell } from './listeners.js';
 import type { AnswerTo, CallToExplain, HostOptions, LogOptions, SessionOptions } from './types.js';
 import { answerToFault, bounded, handling, peek, reportNoticeIn } from './wire.js';
 
@@ -70,9 +79,10 @@ export class Session extends BaseSession {
   handleJson(event: string): string {
     let answer: string;
     try {
-      answer = this.#log
-        ? (this.drive(handling(event)) as string)
-        : this.#handle.send(bounded(event));
+      answer =
+        this.#log || listensField(this.host)
+          ? (this.drive(handling(event)) as string)
+          : this.#handle.send(bounded(event));
     } catch (error) {
       return answerToFault(peek(event).event, error);
     }
@@ -88,7 +98,7 @@ export class Session extends BaseSession {
   drive(fields: string, output?: string): Progress {
     const home = `"session":${this.#handle.id},${this.#log ? '"logs":true,' : ''}`;
     this.#log?.flush();
-    return this.#writeLog(Driver.start(home + this.diskField + fields, output));
+    return this.#logAndTell(Driver.start(home + this.hostFields + fields, output));
   }
 
   /** @internal */
@@ -96,25 +106,34 @@ export class Session extends BaseSession {
     try {
       this.#handle.check();
       this.#log?.flush();
-      return this.#writeLog(driver.resume(reply));
+      return this.#logAndTell(driver.resume(reply));
     } catch (error) {
       driver.leave();
       throw error;
     }
   }
 
-  #writeLog(first: Progress): Progress {
+  /** Listeners hear last, since they may use the session themselves. */
+  #logAndTell(first: Progress): Progress {
+    const news: News[] = [];
     let progress = first;
-    while (typeof progress !== 'string' && 'log' in progress.step) {
-      try {
-        this.#log?.append(progress.step.log);
-      } catch (error) {
-        progress.leave();
-        throw error;
-      }
+    while (typeof progress !== 'string') {
+      if ('log' in progress.step) this.#append(progress, progress.step.log);
+      else if ('tell' in progress.step) news.push(...progress.step.tell);
+      else break;
       progress = progress.resume();
     }
+    tell(this.host, news);
     return progress;
+  }
+
+  #append(driver: Driver, line: string): void {
+    try {
+      this.#log?.append(line);
+    } catch (error) {
+      driver.leave();
+      throw error;
+    }
   }
 
   explain(call: CallToExplain): Explanation {

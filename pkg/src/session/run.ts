@@ -1,7 +1,7 @@
 // The two steps of a call that the driver leaves to others: asking the approver, and running the tool.
 
 import type { Driver, Progress, Reply } from '../driver.js';
-import { DeniedError, failure, messageOf, orThrow } from '../errors.js';
+import { DeniedError, failure, messageOf, NothingDoneError, orThrow } from '../errors.js';
 import type { Call, Decision, Event, Failure, Question, Receipt } from '../generated/protocol.js';
 import { encode } from '../json.js';
 import { textOfOutput } from '../output.js';
@@ -38,8 +38,8 @@ type Asking = { status: 'asking'; driver: Driver; question: Question };
 /** The driver has gone, and the session keeps the call open. */
 type Left = { status: 'left'; decision: Decision };
 
-/** How a call ended, in the fields of its `result`. */
-type Ending = { failed: true } | { cancelled: true } | { output: unknown };
+/** How a call ended, in the fields of its `result`, or with the event that takes the place of that. */
+type Ending = { failed: true } | { cancelled: true } | { output: unknown } | { event: 'give_back' };
 
 /** What the host knows, at this moment, about a call with these arguments. */
 export async function factsNow<Args>(
@@ -194,7 +194,11 @@ class CallRun<Args extends object, Output> {
     try {
       output = await tool(this.#call.args as Args);
     } catch (error) {
-      const receipt = await this.#settle(driver, { failed: true });
+      const didNothing = error instanceof NothingDoneError;
+      const receipt = await this.#settle(
+        driver,
+        didNothing ? { event: 'give_back' } : { failed: true },
+      );
       return { status: 'failed', decision, error, receipt };
     }
     const receipt = await this.#settle(driver, { output: output ?? null });
@@ -206,7 +210,7 @@ class CallRun<Args extends object, Output> {
     try {
       // A trap takes the driver, but not a stored session.
       if (driver.isLost) return await this.#session.send({ ...result, agent: this.#agent });
-      const event = this.#textOf({ ...result, output: undefined });
+      const event = this.#textOf('output' in result ? { ...result, output: undefined } : result);
       const output = 'output' in ending ? textOfOutput(ending.output) : undefined;
       return JSON.parse((await this.#session.resume(driver, { event, output })) as string);
     } catch (error) {

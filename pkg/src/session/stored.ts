@@ -1,22 +1,28 @@
 import type { Compiled } from '../compiled.js';
 import { Driver, type Progress, type Reply } from '../driver.js';
-import { failure, fault, messageOf, orThrow, ToolgateError } from '../errors.js';
+import { failure, fault, messageOf, ToolgateError } from '../errors.js';
 import type {
+  Context,
+  CounterStatus,
   Event,
   Explanation,
   Failure,
   Grant,
+  News,
   Pending,
   Receipt,
   Status,
+  WantedRecords,
 } from '../generated/protocol.js';
+import { FLEET_RECORD } from '../generated/protocol.js';
 import { encode } from '../json.js';
-import { request } from '../module.js';
 import { Queue } from '../queue.js';
+import { partsOf } from '../store/records.js';
 import type { SessionRecord, Store } from '../store/store.js';
 import { randomId } from '../system.js';
 import { BaseSession } from './base.js';
 import { startOf } from './context.js';
+import { tell } from './listeners.js';
 import { transact } from './transaction.js';
 import type { AnswerTo, CallToExplain, HostOptions, SessionOptions } from './types.js';
 import { answerToFault, handling, peek, reportNoticeIn } from './wire.js';
@@ -34,6 +40,8 @@ export class StoredSession extends BaseSession {
   readonly #policy: Compiled;
   readonly #store: Store;
   readonly #queue = new Queue();
+  /** It goes on under the policy that it last ran under, and `#policy` only stands in. */
+  #keepsPolicy = false;
   #resumed = false;
   #warning?: string;
 
@@ -48,15 +56,36 @@ export class StoredSession extends BaseSession {
   static async begin(policy: Compiled, store: Store, options: SessionOptions = {}) {
     const { id = randomId() } = options;
     const session = new StoredSession(id, policy, store, options);
-    session.#takeUp(await session.#perform(startOf({ ...options, id }, policy.files)));
+    session.#takeUp(await session.perform(startOf({ ...options, id }, policy.files)));
     return session;
   }
 
   /** @internal */
-  static async resume(policy: Compiled, store: Store, id: string, options: HostOptions = {}) {
-    const session = new StoredSession(id, policy, store, options);
-    session.#takeUp(await session.#perform('"task":"join"'));
+  static resume(policy: Compiled, store: Store, id: string, options: HostOptions = {}) {
+    return new StoredSession(id, policy, store, options).join();
+  }
+
+  /** @internal */
+  static underItsOwnPolicy(standIn: Compiled, store: Store, id: string, options: HostOptions) {
+    const session = new StoredSession(id, standIn, store, options);
+    session.#keepsPolicy = true;
     return session;
+  }
+
+  /** @internal */
+  static usageFor(policy: Compiled, store: Store, context: Context): Promise<CounterStatus[]> {
+    const session = new StoredSession('', policy, store, {});
+    const start = encode({ event: 'start', ...context }, 'bad_event');
+    return session.perform(`"task":"usage","at":${session.now()},"event":${start}`);
+  }
+
+  /**
+   * Makes sure that the store has it, and that it can go on.
+   * @internal
+   */
+  async join(): Promise<this> {
+    this.#takeUp(await this.perform('"task":"join"'));
+    return this;
   }
 
   #takeUp({ resumed, warning }: Receipt): void {
@@ -68,7 +97,7 @@ export class StoredSession extends BaseSession {
     }
   }
 
-  /** Set if `replacePolicy` was called on it earlier. It says whether that policy still holds. */
+  /** Set if it may not be under the policy that you expect: it last ran under another, or had one put in its place. */
   get warning(): string | undefined {
     return this.#warning;
   }
@@ -104,8 +133,8 @@ export class StoredSession extends BaseSession {
   /** @internal */
   drive(fields: string, output?: string): Promise<Progress> {
     return this.#inTurn(() => {
-      const home = `"policy":${this.#policy.id},`;
-      return this.#useStore(Driver.start(home + this.diskField + fields, output));
+      const home = `"policy":${this.#policy.id},"keeps_policy":${this.#keepsPolicy},`;
+      return this.#useStore(Driver.start(home + this.hostFields + fields, output));
     });
   }
 
@@ -115,21 +144,17 @@ export class StoredSession extends BaseSession {
   }
 
   async explain(call: CallToExplain): Promise<Explanation> {
-    return this.#perform(this.explaining(call));
+    return this.perform(this.explaining(call));
   }
 
   /** @internal */
   async readsFacts(event: Event): Promise<boolean> {
-    const { snapshot } = await this.#read();
-    return this.#opened(snapshot, (session) => request({ reads_facts: { session, event } }));
+    return this.perform(`"task":"reads_facts","event":${encode(event, 'bad_event')}`);
   }
 
   /** Its requests, grants, marks and budgets as of `at`, else the store's time, else its latest event. */
   async status(at?: number): Promise<Status> {
-    const { snapshot, now } = await this.#read();
-    return this.#opened(snapshot, (session) =>
-      request({ status: { session, at: at ?? now ?? null } }),
-    );
+    return this.perform(`"task":"status","at":${encode(at ?? null, 'bad_argument')}`);
   }
 
   async pending(at?: number): Promise<Pending[]> {
@@ -143,7 +168,7 @@ export class StoredSession extends BaseSession {
 
   /** Its whole state, for `policy.restore`. */
   async snapshot(): Promise<string> {
-    return (await this.#read()).snapshot;
+    return (await this.#inTurn(() => this.#record())).snapshot;
   }
 
   /** @internal */
@@ -158,6 +183,9 @@ export class StoredSession extends BaseSession {
       try {
         if ('open' in driver.step) progress = await transact(this.#store, this.id, driver);
         else if ('read' in driver.step) progress = await this.#readFor(driver);
+        else if ('records' in driver.step)
+          progress = await this.#readRecordsFor(driver, driver.step.records);
+        else if ('tell' in driver.step) progress = this.#tellFor(driver, driver.step.tell);
         else break;
       } catch (error) {
         driver.leave();
@@ -169,31 +197,25 @@ export class StoredSession extends BaseSession {
 
   async #readFor(driver: Driver): Promise<Progress> {
     const { snapshot, now } = await this.#record();
-    return driver.resume({ snapshot, now });
+    const parts = partsOf(this.#store);
+    const [fleet] = (await parts?.records([FLEET_RECORD])) ?? [];
+    return driver.resume({ snapshot, now, in_parts: Boolean(parts), fleet: fleet ?? undefined });
   }
 
-  /** Drives a task whose every fault is thrown. */
-  async #perform<T extends object>(fields: string): Promise<T> {
-    return orThrow<T>(JSON.parse((await this.drive(fields)) as string));
+  async #readRecordsFor(driver: Driver, { names }: WantedRecords): Promise<Progress> {
+    const parts = partsOf(this.#store);
+    return driver.resume({ in_parts: Boolean(parts), records: await parts?.records(names) });
   }
 
-  #read(): Promise<SessionRecord> {
-    return this.#inTurn(() => this.#record());
+  #tellFor(driver: Driver, news: News[]): Progress {
+    tell(this.host, news);
+    return driver.resume();
   }
 
   async #record(): Promise<SessionRecord> {
     const stored = await this.#store.session(this.id);
     if (!stored) throw fault('store', `The store has no session \`${this.id}\`.`);
     return stored;
-  }
-
-  #opened<T>(snapshot: string, use: (session: number) => T): T {
-    const session = this.#policy.open(snapshot);
-    try {
-      return use(session.id);
-    } finally {
-      session.close();
-    }
   }
 
   /** Keeps this process's events in the order that they were sent, and to one connection at a time. */

@@ -1,13 +1,15 @@
 // Takes a driver's steps from `open` until its session's lock in the store ends.
 
-import type { Driver, Progress } from '../driver.js';
+import type { Driver, Progress, Reply } from '../driver.js';
 import { fault } from '../errors.js';
 import type { Step } from '../generated/protocol.js';
-import type { Store, StoreInParts } from '../store/store.js';
+import type { StoreInParts } from '../store/parts.js';
+import { partsOf } from '../store/records.js';
+import type { Store } from '../store/store.js';
 
 /** The driver goes on only once the store has committed. */
 export async function transact(store: Store, id: string, driver: Driver): Promise<Progress> {
-  const inParts = store.inParts?.(store.transact);
+  const inParts = partsOf(store);
   const progress = inParts
     ? await transactInParts(inParts, id, driver)
     : await transactWhole(store, id, driver);
@@ -30,14 +32,16 @@ async function transactWhole(store: Store, id: string, driver: Driver) {
 
 async function transactInParts(store: StoreInParts, id: string, driver: Driver) {
   let progress: Progress | undefined;
-  await store(id, async ({ head, now, readRequests }) => {
-    progress = driver.resume({ snapshot: head, now, in_parts: true });
-    let step = stepOf(progress);
-    while (step && 'requests' in step) {
-      progress = driver.resume({ requests: await readRequests(step.requests) });
-      step = stepOf(progress);
+  await store.transact(id, async ({ head, now, fleet, readRequests, readRecords }) => {
+    let reply: Reply = { snapshot: head, now, fleet, in_parts: true };
+    for (;;) {
+      progress = driver.resume(reply);
+      const step = stepOf(progress);
+      if (!step) return undefined;
+      if ('requests' in step) reply = { requests: await readRequests(step.requests) };
+      else if ('records' in step) reply = { records: await readRecords(step.records) };
+      else return 'save' in step ? step.save : undefined;
     }
-    return step && 'save' in step ? step.save : undefined;
   });
   return progress;
 }

@@ -3,20 +3,22 @@ import type {
   Call,
   Context,
   Decision,
+  DecisionNews,
   Event,
   Failure,
   Notice,
   Pending,
   Receipt,
+  RequestNews,
   Resolve,
 } from '../generated/protocol.js';
 
 /**
- * The answer that an event gets: a decision for `turn`, `call`, `resolve` and `spawn`. Where `Sent` may be
+ * The answer that an event gets: a decision for `turn`, `call`, `resolve`, `expire` and `spawn`. Where `Sent` may be
  * any event, as it may for a mock of `send`, that is a flat `Decision`, which is easier to build.
  */
 export type AnswerTo<E extends Event, Sent = E> = E extends {
-  event: 'turn' | 'call' | 'resolve' | 'spawn';
+  event: 'turn' | 'call' | 'resolve' | 'expire' | 'spawn';
 }
   ? Event extends Sent
     ? Decision
@@ -44,6 +46,10 @@ export interface HostOptions {
   /** Answers the asks of `wrap` and `run`. With none, they are denied. */
   approver?: Approver;
   onNotice?: (record: NoticeRecord) => void;
+  /** Hears each verdict that is given through this object. In a store, it has been committed. It is not awaited. */
+  onDecision?: (news: DecisionNews) => unknown;
+  /** The same, for each request that is made, is answered, expires or is withdrawn. */
+  onRequest?: (news: RequestNews) => unknown;
   /** The time in milliseconds. The default is `Date.now`. */
   clock?: () => number;
   /** False when the tools work on another machine's files, as in a sandbox, so that this one's say nothing. */

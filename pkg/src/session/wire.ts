@@ -28,7 +28,12 @@ export function answerToFault(kind: Event['event'] | undefined, thrown: unknown)
   const { error } = failure(thrown);
   const isBroken = error.code === 'trap' || error.code === 'store';
   if (!isBroken || !DECIDED.includes(kind ?? '')) return JSON.stringify({ error });
-  const denial: Decision = { decision: 'deny', code: 'gate_error', reason: error.message };
+  const denial: Decision = {
+    decision: 'deny',
+    code: 'gate_error',
+    reason: error.message,
+    user_message: 'This cannot be done right now.',
+  };
   return JSON.stringify(denial);
 }
 

@@ -1,15 +1,10 @@
 import pg from 'pg';
 import { fault, messageOf, ToolgateError } from '../errors.js';
-import type { Change, WantedRequests } from '../generated/protocol.js';
-import type {
-  PendingFilter,
-  SessionRecord,
-  Step,
-  Store,
-  StoredPending,
-  StoreInParts,
-} from './store.js';
-import { checkFilter, checkIdle } from './store.js';
+import { changeOf, type StoreInParts } from './parts.js';
+import { bytes, lock, postgresParts, save } from './postgres-parts.js';
+import type { FoundLine, Labels, LogQuery, PendingFilter, StoredPending } from './queries.js';
+import { checkFilter, checkIdle, checkLabelsToDelete, checkLogQuery } from './queries.js';
+import type { SessionRecord, Step, Store } from './store.js';
 
 /** The Rust host's postgres.sql, put here by the build. It holds the locking and the listing. */
 declare const POSTGRES_SCHEMA: string;
@@ -65,18 +60,7 @@ export class PostgresStore implements Store {
     return this.#connected(async (client) => {
       const { snapshot, now } = await lock(client, 'toolgate_lock', id);
       const commit = step(snapshot, now);
-      if (commit) {
-        const { entry, labels, pending } = commit;
-        await client.query('SELECT toolgate_commit($1, $2, $3, $4, $5, $6, $7)', [
-          bytes(id),
-          commit.snapshot,
-          JSON.stringify(labels),
-          entry.seq,
-          entry.hash,
-          entry.line,
-          pending.map((request) => JSON.stringify(request)),
-        ]);
-      }
+      if (commit) await save(client, id, changeOf(commit));
       await client.query('COMMIT');
     });
   }
@@ -84,14 +68,7 @@ export class PostgresStore implements Store {
   /** @internal */
   inParts(transact: Store['transact']): StoreInParts | undefined {
     if (transact !== OWN_TRANSACT) return undefined;
-    return (id, step) =>
-      this.#connected(async (client) => {
-        const { snapshot: head, now } = await lock(client, 'toolgate_lock_head', id);
-        const readRequests = (wanted: WantedRequests) => findRequests(client, id, wanted);
-        const change = await step({ head, now, readRequests });
-        if (change) await save(client, id, change);
-        await client.query('COMMIT');
-      });
+    return postgresParts((work) => this.#connected(work));
   }
 
   async session(id: string): Promise<SessionRecord | undefined> {
@@ -129,12 +106,21 @@ export class PostgresStore implements Store {
   }
 
   async pending(filter: PendingFilter = {}): Promise<StoredPending[]> {
-    const { labels, request } = checkFilter(filter);
+    const { state, labels, request, role, after, limit } = checkFilter(filter);
     // No token holds a NUL, and PostgreSQL would refuse to look for one.
     if (request?.includes('\0')) return [];
     const rows = await this.#rows<{ session: Buffer; labels: string; body: string }>(
-      'SELECT * FROM toolgate_pending($1, $2)',
-      [JSON.stringify(labels), request ?? null],
+      'SELECT * FROM toolgate_queue($1, $2, $3, $4, $5, $6, $7, $8)',
+      [
+        state,
+        JSON.stringify(labels),
+        request,
+        asJson(role),
+        after?.at,
+        after && bytes(after.session),
+        after?.request,
+        limit,
+      ],
     );
     return rows.map((row) => ({
       session: row.session.toString(),
@@ -143,11 +129,39 @@ export class PostgresStore implements Store {
     }));
   }
 
-  async prune(idle: number): Promise<number> {
-    const [row] = await this.#rows<{ count: string }>('SELECT toolgate_prune($1) AS count', [
-      checkIdle(idle),
+  async search(query: LogQuery = {}): Promise<FoundLine[]> {
+    const { labels, session, since, until, verdict, rule, differs, after, limit } =
+      checkLogQuery(query);
+    const rows = await this.#rows<
+      Record<Exclude<keyof FoundLine, 'session'>, string> & { session: Buffer }
+    >('SELECT * FROM toolgate_search($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)', [
+      JSON.stringify(labels),
+      session === undefined ? null : bytes(session),
+      since,
+      until,
+      verdict,
+      asJson(rule),
+      differs === true,
+      after?.at,
+      after && bytes(after.session),
+      after?.seq,
+      limit,
     ]);
-    return Number(row?.count);
+    return rows.map((row) => ({
+      session: row.session.toString(),
+      labels: JSON.parse(row.labels),
+      at: Number(row.at),
+      seq: Number(row.seq),
+      line: row.line,
+    }));
+  }
+
+  async prune(idle: number): Promise<number> {
+    return this.#count('toolgate_prune', checkIdle(idle));
+  }
+
+  async delete(labels: Labels): Promise<number> {
+    return this.#count('toolgate_delete', JSON.stringify(checkLabelsToDelete(labels)));
   }
 
   async exclusive<T>(work: () => Promise<T>): Promise<T> {
@@ -174,6 +188,11 @@ export class PostgresStore implements Store {
 
   [Symbol.asyncDispose](): Promise<void> {
     return this.close();
+  }
+
+  async #count(by: 'toolgate_prune' | 'toolgate_delete', argument: unknown): Promise<number> {
+    const [row] = await this.#rows<{ count: string }>(`SELECT ${by}($1) AS count`, [argument]);
+    return Number(row?.count);
   }
 
   #rows<Row>(text: string, values: unknown[]): Promise<Row[]> {
@@ -204,35 +223,7 @@ export class PostgresStore implements Store {
 
 const OWN_TRANSACT = PostgresStore.prototype.transact;
 
-async function lock(client: Client, by: 'toolgate_lock' | 'toolgate_lock_head', id: string) {
-  await client.query('BEGIN ISOLATION LEVEL READ COMMITTED');
-  const { rows } = await client.query(`SELECT * FROM ${by}($1)`, [bytes(id)]);
-  const [{ snapshot, now }] = rows as [{ snapshot: string | null; now: string }];
-  return { snapshot: snapshot ?? undefined, now: Number(now) };
-}
-
-async function findRequests(client: Client, id: string, { keys, oldest }: WantedRequests) {
-  const sql = 'SELECT * FROM toolgate_wanted($1, $2, $3)';
-  const { rows } = await client.query(sql, [bytes(id), keys, oldest]);
-  const found = rows as { state: string; body: string }[];
-  return found.map(({ state, body }): [string, string] => [state, body]);
-}
-
-async function save(client: Client, id: string, change: Change): Promise<void> {
-  const { seq, hash, line } = change.entry;
-  await client.query('SELECT toolgate_save($1, $2, $3, $4, $5, $6, $7, $8, $9)', [
-    bytes(id),
-    change.head,
-    JSON.stringify(change.labels),
-    seq,
-    hash,
-    line,
-    change.clear,
-    change.delete,
-    JSON.stringify(change.put),
-  ]);
-}
-
-function bytes(id: string): Buffer {
-  return Buffer.from(id);
+/** A name as JSON text, which can hold a NUL. */
+function asJson(name: string | undefined): string | null {
+  return name === undefined ? null : JSON.stringify(name);
 }

@@ -1,6 +1,6 @@
-import { fault } from '../errors.js';
-import type { Change, Commit, Pending, WantedRequests } from '../generated/protocol.js';
-import { encode } from '../json.js';
+import type { Commit } from '../generated/protocol.js';
+import type { StoreInParts } from './parts.js';
+import type { FoundLine, Labels, LogQuery, PendingFilter, StoredPending } from './queries.js';
 
 /**
  * Decides one event: from a session's snapshot (none if it is new) to what must be stored (none if
@@ -22,19 +22,6 @@ export interface SessionRecord {
   now?: number;
 }
 
-/** A request that waits for an approver, with the session that it is in. */
-export interface StoredPending extends Pending {
-  session: string;
-  labels: Record<string, unknown>;
-}
-
-export interface PendingFilter {
-  /** Only in sessions that have each of these labels. */
-  labels?: Record<string, unknown>;
-  /** Only the request with this token. */
-  request?: string;
-}
-
 /** Where sessions are kept. A store holds texts, and needs to understand none of them. */
 export interface Store {
   /**
@@ -52,6 +39,10 @@ export interface Store {
   pending(filter?: PendingFilter): Promise<StoredPending[]>;
   /** Deletes the sessions that have been idle this many milliseconds, logs and all, and counts them. */
   prune(idle: number): Promise<number>;
+  /** Finds lines in the logs of all sessions, newest first. */
+  search?(query?: LogQuery): Promise<FoundLine[]>;
+  /** Deletes the sessions that have each of these labels, logs and all, and counts them. It takes at least one. */
+  delete?(labels: Labels): Promise<number>;
   /**
    * Runs `work` while no other process runs any, and gives its result or its error. `work` uses the
    * store. Queued calls whose facts are looked up take turns across processes only with this.
@@ -63,38 +54,4 @@ export interface Store {
    * @internal
    */
   inParts?(transact: Store['transact']): StoreInParts | undefined;
-}
-
-/**
- * Locks a session, runs `step` once, and stores all that it returns or nothing.
- * @internal
- */
-export type StoreInParts = (
-  id: string,
-  step: (session: LockedSession) => Promise<Change | undefined>,
-) => Promise<void>;
-
-/** @internal */
-export interface LockedSession {
-  /** Its snapshot less its pending requests, unless the store has no such session. */
-  head?: string;
-  now?: number;
-  /** The `state` and the `body` of some of its rows. */
-  readRequests(wanted: WantedRequests): Promise<[string, string][]>;
-}
-
-/** Pruning deletes, so an argument that makes no sense must not come to mean "everything". */
-export function checkIdle(idle: number): number {
-  if (Number.isFinite(idle) && idle >= 0) return Math.ceil(idle);
-  throw fault('bad_argument', `The idle time must be a number of milliseconds, not ${idle}.`);
-}
-
-/** A value that is undefined by mistake must not widen a search to other people's requests. */
-export function checkFilter(filter: PendingFilter): PendingFilter & { labels: object } {
-  const { labels = {}, request } = filter;
-  const unset = [...Object.entries(filter), ...Object.entries(labels)].find(
-    ([, value]) => value === undefined,
-  );
-  if (unset) throw fault('bad_argument', `The filter's \`${unset[0]}\` is undefined.`);
-  return { labels: JSON.parse(encode(labels, 'bad_argument')), request };
 }

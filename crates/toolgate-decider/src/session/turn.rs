@@ -78,12 +78,15 @@ impl Session {
         let cost = response.cost.or_else(|| self.policy.cost(response.model.as_deref().unwrap_or_default(), &usage));
         self.spend(agent, cost.unwrap_or_default(), tokens)?;
         self.state.agents.each_upward(agent, &mut |agent| {
-            agent.spent.turns = agent.spent.turns.saturating_add(1);
+            agent.spent.turns = agent.spent.turns.saturating_add((!response.aside).into());
             agent.spent.is_unpriced |= cost.is_none() && tokens > 0;
         });
-        let speaker = self.agent_mut(agent)?;
-        speaker.epoch = speaker.epoch.wrapping_add(1);
-        let explained = speaker.debt.take_reply(response.text.as_deref().unwrap_or_default());
+        let mut explained = false;
+        if !response.aside {
+            let speaker = self.agent_mut(agent)?;
+            speaker.epoch = speaker.epoch.wrapping_add(1);
+            explained = speaker.debt.take_reply(response.text.as_deref().unwrap_or_default());
+        }
         let warning = self.budget_warning(&self.lineage(agent)?);
         Ok(Receipt { explained: Some(explained), warning, ..Receipt::default() })
     }

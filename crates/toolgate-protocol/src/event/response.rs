@@ -54,6 +54,10 @@ pub struct FullResponse {
     pub usage: Option<FullUsage>,
     /// What it cost, where the host knows.
     pub cost: Option<Amount>,
+    /// The request was made on the side, as for a summary. It is charged, and is no reply of the agent's.
+    #[serde(default, skip_serializing_if = "crate::is_false")]
+    #[cfg_attr(feature = "typescript", ts(as = "Option<_>", optional))]
+    pub aside: bool,
 }
 
 /// The tokens of one model request, with those that a provider bills apart.
@@ -81,7 +85,7 @@ impl FullResponse {
     /// The body that a program from before this type would expect, wherever that has room for it.
     #[doc(hidden)]
     pub fn into_body(self) -> Body {
-        if self.usage.as_ref().is_some_and(|usage| usage.cache_write_tokens.is_some()) {
+        if self.aside || self.usage.as_ref().is_some_and(|usage| usage.cache_write_tokens.is_some()) {
             return Body::FullResponse(self);
         }
         let usage = self.usage.map(|FullUsage { input_tokens, output_tokens, cached_tokens, .. }| Usage {
@@ -101,6 +105,6 @@ impl From<Response> for FullResponse {
             cached_tokens,
             cache_write_tokens: None,
         });
-        Self { text, model, usage, cost }
+        Self { text, model, usage, cost, aside: false }
     }
 }
