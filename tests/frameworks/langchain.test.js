@@ -1,9 +1,15 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { Command, interrupt, MemorySaver } from '@langchain/langgraph';
-import { createAgent, createMiddleware, providerStrategy } from 'langchain';
+import {
+  createAgent,
+  createMiddleware,
+  modelFallbackMiddleware,
+  modelRetryMiddleware,
+  providerStrategy,
+} from 'langchain';
 import { loadPolicy } from 'toolgate';
-import { answerQueued, gate } from 'toolgate/langchain';
+import { answerQueued, gate, stopOf } from 'toolgate/langchain';
 import { z } from 'zod';
 import * as driver from './drivers/langchain.js';
 import { scenarios } from './scenarios.js';
@@ -146,4 +152,51 @@ test('an explanation is not taken for the structured response', async () => {
   });
   assert.deepEqual((await agent.invoke(GO)).structuredResponse, { found: true });
   assert.equal(session.status().agents[0].totals.tokens, 45);
+});
+
+const RETRIES = { initialDelayMs: 0 };
+const catchers = {
+  'retries the model': () => modelRetryMiddleware(RETRIES),
+  'falls back on another model': () => modelFallbackMiddleware(driver.modelOf(scripted(['Hi.']))),
+};
+for (const [name, catcher] of Object.entries(catchers)) {
+  test(`a stop ends the run behind middleware that ${name}, and the user can go on`, async () => {
+    const session = loadPolicy({ ...SHOP, safeguards: { repeat_call_limit: 2 } }).session();
+    const replies = [[lookup('a')], [lookup('b')], [lookup('c')], 'Done.'];
+    const agent = createAgent({
+      model: driver.modelOf(scripted(replies)),
+      tools: driver.toolsOf(shopTools([])),
+      checkpointer: new MemorySaver(),
+      middleware: [catcher(), gate(session)],
+    });
+    const config = { configurable: { thread_id: 'thread' } };
+    await assert.rejects(agent.invoke(GO, config), (error) => stopOf(error)?.decision === 'stop');
+    assert.equal((await agent.invoke(GO, config)).messages.at(-1).text, 'Done.');
+  });
+}
+
+test('a request that is retried is one turn', async () => {
+  const events = [];
+  const log = (line) => events.push(JSON.parse(line).event.event);
+  const session = loadPolicy(SHOP).session({ log });
+  const attempts = [assert.fail, scripted(['Done.'])];
+  const model = driver.modelOf((...request) => attempts.shift()(...request));
+  const middleware = [modelRetryMiddleware(RETRIES), gate(session)];
+  await createAgent({ model, middleware }).invoke(GO);
+  assert.deepEqual(events.slice(-4), ['start', 'user', 'turn', 'response']);
+});
+
+test("a provider's tool with no `name` is withheld by what it is called", async () => {
+  const deny = ['tool(web_search)', 'tool(googleSearch)', 'tool(wipe)'];
+  const kept = { type: 'code_interpreter' };
+  const wipe = { type: 'function', function: { name: 'wipe' } };
+  const tools = [{ type: 'web_search' }, { googleSearch: {} }, wipe, kept];
+  let offered;
+  const model = driver.modelOf((_, given) => {
+    offered = given;
+    return scripted(['Done.'])([], []);
+  });
+  const middleware = [gate(loadPolicy({ deny }).session())];
+  await createAgent({ model, tools, middleware }).invoke(GO);
+  assert.deepEqual(offered, [kept]);
 });

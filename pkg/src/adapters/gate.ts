@@ -12,6 +12,7 @@ import { type GateOptions, OptionsByTool } from './options.js';
 import { redeem, withdrawRepeat } from './paused.js';
 import { charsOf } from './size.js';
 import type { Scope } from './subagent.js';
+import { estimatedUsage } from './usage.js';
 import * as say from './wording.js';
 
 /** What a framework is to do with a call. */
@@ -35,6 +36,8 @@ export interface Turn {
   offers(tool: string, alias?: string): boolean;
   /** To add as a last message, for this request alone. */
   note?: string;
+  /** The size of the request. */
+  inputChars: number;
 }
 
 /** A tool's own output, and whether it says that the tool failed. */
@@ -71,7 +74,8 @@ export class Gate {
     if (stop) throw new DeniedError({ ...stop, result: undefined });
     if (fromUser && !agent) await session.send({ event: 'user' });
 
-    const decision = await session.send({ event: 'turn', agent, input_chars: charsOf(input) });
+    const inputChars = charsOf(input);
+    const decision = await session.send({ event: 'turn', agent, input_chars: inputChars });
     if (decision.decision !== 'allow') throw new DeniedError({ ...decision, decision: 'stop' });
     const explains = decision.tools === 'none';
     const reminder = explains && (this.#reminder ?? say.EXPLAIN);
@@ -81,12 +85,17 @@ export class Gate {
       const { server } = this.options.of(tool);
       return !explains && !isHidden(decision.hidden, { tool, server, alias });
     };
-    return { explains, offers, note: note || undefined };
+    return { explains, offers, note: note || undefined, inputChars };
   }
 
   /** Reports the model's reply. Its calls are judged after this, when its cost has been counted. */
   async response(reply: Response): Promise<void> {
     await this.session.send({ event: 'response', agent: this.agent, ...reply });
+  }
+
+  /** Charges a reply whose usage will never come. It cannot fail, since what cut it short is the error to tell. */
+  async cutShort({ inputChars }: Turn, model: string | undefined, outputChars = 0): Promise<void> {
+    await this.response({ model, usage: estimatedUsage(inputChars, outputChars) }).catch(() => {});
   }
 
   /** Decides a call that the model has just made. */

@@ -17,20 +17,25 @@ import type { Resolution } from '../session/types.js';
 import { randomId } from '../system.js';
 import { argsOf, type ModelCall, parseEdit } from './call.js';
 import { Gate, type Ruling } from './gate.js';
+import { chargeFor, nameOfModel } from './langchain/replies.js';
 import {
   checkArgs,
   isCallInCall,
   NESTED_CALL,
+  nameOfTool,
   type QueuedTool,
   runnerOf,
   type ToolSurroundings,
 } from './langchain/tools.js';
+import { Turns } from './langchain/turns.js';
 import type { GateOptions } from './options.js';
 import { type QueuedAnswer, type QueuedOutcome, runQueued } from './queued.js';
 import type { Scope } from './subagent.js';
 import { GO_ON, notRun, reasonsOf, UNANSWERED } from './wording.js';
 
+export { type SideCalls, sideCalls } from './langchain/side-calls.js';
 export * from './shared.js';
+export type { QueuedTool, ToolSurroundings };
 
 /** The value of the gate's interrupts: LangChain's own for one call, with the gate's ask. */
 export interface ApprovalRequest extends ToolApprovalRequest {
@@ -61,36 +66,53 @@ const NAME = 'toolgate';
  */
 export function gate(scope: Scope, options?: GateOptions): AgentMiddleware {
   const gate = new Gate(scope, options);
+  const turns = new Turns(gate);
   return createMiddleware({
     name: NAME,
 
     async wrapModelCall(request, handler) {
-      const { tools } = request;
-      gate.options.checkAgainst(tools.map((tool) => String(tool.name)));
+      const { tools, state, runtime } = request;
+      gate.options.checkAgainst(tools.map(nameOfTool));
       const messages = withResults(request.messages);
-      const last = messages.at(-1);
-      const { explains, offers, note } = await gate.turn({
+      const turn = await turns.begin(state.messages, {
         input: [request.systemMessage.content, messages.map(readable)],
-        fromUser: HumanMessage.isInstance(last) && !last.additional_kwargs[NAME],
+        fromUser: isFromUser(messages.at(-1)),
         answered: messages.filter(ToolMessage.isInstance).map((result) => result.tool_call_id),
       });
-      const response = await handler({
-        ...request,
-        messages: note ? [...messages, new HumanMessage(note)] : messages,
-        tools: tools.filter((tool) => offers(String(tool.name))),
-        // Only null keeps the agent's own format from applying.
-        ...(explains && { toolChoice: undefined, responseFormat: null as never }),
-      });
+      const { explains, offers, note } = turn;
+      const model = nameOfModel(request.model);
+      const report = (reply: AIMessage) => {
+        turns.end(state.messages);
+        return gate.response({ text: reply.text, ...chargeFor(reply, model) });
+      };
+
+      const isSent = !runtime.signal?.aborted;
+      let response: AIMessage;
+      try {
+        response = await handler({
+          ...request,
+          messages: note ? [...messages, new HumanMessage(note)] : messages,
+          tools: tools.filter((tool) => offers(nameOfTool(tool))),
+          // Only null keeps the agent's own format from applying.
+          ...(explains && { toolChoice: undefined, responseFormat: null as never }),
+        });
+      } catch (error) {
+        // A reply that does not fit the response format comes inside the error.
+        const { aiMessage } = Object(error);
+        if (AIMessage.isInstance(aiMessage)) await report(aiMessage);
+        else if (isSent && runtime.signal?.aborted) await gate.cutShort(turn, model);
+        throw error;
+      }
 
       // A structured response comes as several messages, of which the first is the model's.
       const reply: AIMessage = Object(response).messages?.[0] ?? response;
-      await gate.response(reportOf(reply, request.model));
+      await report(reply);
       const remarks: Remarks = { explains, rulings: [] };
       for (const call of reply.tool_calls ?? []) {
         call.id ??= randomId();
         if (!tools.some((tool) => tool.name === call.name)) continue;
         if (isCallInCall(call.args)) continue;
-        const { context } = request.runtime;
+        const { context } = runtime;
         remarks.rulings.push([call.id, await gate.judge({ ...callOf(call), context })]);
       }
       Object.assign(reply.response_metadata, { [NAME]: remarks });
@@ -121,6 +143,7 @@ export function gate(scope: Scope, options?: GateOptions): AgentMiddleware {
     afterAgent: {
       canJumpTo: ['model'],
       hook({ messages }) {
+        turns.throwIfStopped(messages);
         if (!remarksOn(messages.at(-1))?.explains) return undefined;
         const onward = new HumanMessage({ content: GO_ON, additional_kwargs: { [NAME]: true } });
         return { messages: [...messages, onward], jumpTo: 'model' };
@@ -186,17 +209,11 @@ function readable(message: BaseMessage): unknown {
   return [message.content, AIMessage.isInstance(message) ? message.tool_calls : undefined];
 }
 
-function reportOf({ text, usage_metadata: usage, response_metadata }: AIMessage, model: object) {
-  const names = [Object(model).model, response_metadata.model_name, response_metadata.model];
-  return {
-    text,
-    model: names.find((name) => typeof name === 'string'),
-    usage: {
-      input_tokens: usage?.input_tokens,
-      output_tokens: usage?.output_tokens,
-      cached_tokens: usage?.input_token_details?.cache_read,
-    },
-  };
+/** Neither the gate's own prompt to go on, nor a summary that stands in for the history. */
+function isFromUser(message?: BaseMessage): boolean {
+  if (!HumanMessage.isInstance(message)) return false;
+  const { [NAME]: isOurs, lc_source } = message.additional_kwargs;
+  return !isOurs && lc_source !== 'summarization';
 }
 
 function failed({ id = '', name }: ToolCall, content: string): ToolMessage {

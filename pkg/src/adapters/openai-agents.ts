@@ -6,7 +6,6 @@ import {
   getClientToolSearchExecutor,
   getHandoff,
   Handoff,
-  type ModelProvider,
   type RunContext,
   type Tool,
   tool,
@@ -17,6 +16,7 @@ import type { BaseSession } from '../session/base.js';
 import { Gate } from './gate.js';
 import { SDK_ERROR } from './openai-agents/actions.js';
 import { McpAliases } from './openai-agents/aliases.js';
+import { ModelChooser, type ModelSource } from './openai-agents/choice.js';
 import { gatedHandoff } from './openai-agents/handoffs.js';
 import { gatedModel } from './openai-agents/model.js';
 import { runnerOf, toolFor } from './openai-agents/queued.js';
@@ -31,10 +31,7 @@ export * from './shared.js';
 // biome-ignore lint/suspicious/noExplicitAny: this is how the SDK itself spells an agent of any kind
 type AnyAgent = Agent<any, any>;
 
-export interface AgentOptions extends GateOptions {
-  /** Looks up a model that an agent gives by name. The default is the SDK's default provider. */
-  modelProvider?: ModelProvider;
-}
+export interface AgentOptions extends GateOptions, ModelSource {}
 
 /** The agent that each gated one is a copy of, so that none is gated twice. */
 const originals = new WeakMap<AnyAgent, AnyAgent>();
@@ -90,7 +87,7 @@ export function gate<Given extends AnyAgent>(
       await aliases.learn(listed, context);
       return listed.map((given) => toolbox.gated(given, aliases.of(given.name)));
     };
-    copy.model = gatedModel(gate, original.model, aliases, options.modelProvider);
+    copy.model = gatedModel(gate, new ModelChooser(original, options), aliases);
     gateHandoffs(copy, original);
     return copy;
   }

@@ -1,15 +1,19 @@
 // The model's side of the AI SDK: what it is sent, and what is made of its reply.
 
 import { gateway, type LanguageModel, type LanguageModelMiddleware, wrapLanguageModel } from 'ai';
+import type { Usage } from '../../generated/protocol.js';
 import { randomId } from '../../system.js';
 import type { Gate, Turn } from '../gate.js';
+import { estimatedUsage } from '../usage.js';
 import { CONTINUE_TOOL, GO_ON } from '../wording.js';
+import { watched } from './stream.js';
 
 type Model = ReturnType<typeof wrapLanguageModel>;
 type Params = Parameters<Model['doGenerate']>[0];
 type Message = Params['prompt'][number];
 type Reply = Awaited<ReturnType<Model['doGenerate']>>;
 type Call = Extract<Reply['content'][number], { type: 'tool-call' }>;
+type Ending = Pick<Reply, 'finishReason' | 'usage'>;
 type Part =
   Awaited<ReturnType<Model['doStream']>>['stream'] extends ReadableStream<infer P> ? P : never;
 
@@ -19,50 +23,78 @@ export function gatedModel(gate: Gate, given: LanguageModel, turn: Turn, made: S
   const model = typeof given === 'string' ? provider.languageModel(given) : given;
 
   /** Reports a reply, and gives the calls to add to it. */
-  async function report(
-    text: string,
-    calls: Call[],
-    { inputTokens, outputTokens }: Reply['usage'],
-  ) {
-    const usage = {
-      input_tokens: inputTokens.total,
-      output_tokens: outputTokens.total,
-      cached_tokens: inputTokens.cacheRead,
-    };
+  async function report(text: string, calls: Call[], usage: Usage) {
     await gate.response({ text, model: model.modelId, usage });
     for (const call of calls) made.add(call.toolCallId);
     return turn.explains && !calls.length ? [continuation()] : [];
   }
 
+  /** Makes a request, and charges its input if it is aborted on the way. */
+  async function unlessAborted<Result>(request: () => PromiseLike<Result>, signal?: AbortSignal) {
+    const isSent = !signal?.aborted;
+    try {
+      return await request();
+    } catch (error) {
+      if (isSent && signal?.aborted) await gate.cutShort(turn, model.modelId);
+      throw error;
+    }
+  }
+
   const middleware: LanguageModelMiddleware = {
     transformParams: async ({ params }) => restricted(params, turn),
 
-    async wrapGenerate({ doGenerate }) {
-      const reply = await doGenerate();
+    async wrapGenerate({ doGenerate, params }) {
+      const reply = await unlessAborted(doGenerate, params.abortSignal);
       const text = reply.content.map((part) => (part.type === 'text' ? part.text : '')).join('');
-      const added = await report(text, reply.content.filter(isOurs), reply.usage);
+      const added = await report(text, reply.content.filter(isOurs), usageOf(reply));
       return { ...goingOn(reply, added), content: [...reply.content, ...added] };
     },
 
-    async wrapStream({ doStream }) {
-      const { stream, ...rest } = await doStream();
+    async wrapStream({ doStream, params: { abortSignal } }) {
+      const { stream, ...rest } = await unlessAborted(doStream, abortSignal);
       // Calls wait for the end of the reply, since they are judged with its cost counted.
       const calls: Call[] = [];
       let text = '';
+      let outputChars = 0;
+      let isCharged = false;
       const release = new TransformStream<Part, Part>({
         async transform(part, next) {
           if (part.type === 'text-delta') text += part.delta;
+          if ('delta' in part) outputChars += part.delta.length;
           if (isOurs(part)) return void calls.push(part);
-          if (part.type !== 'finish') return next.enqueue(part);
-          const added = await report(text, calls, part.usage);
+          if (part.type !== 'finish' || isCharged) return next.enqueue(part);
+          isCharged = true;
+          const isCut = outputChars > 0 && brokeOff(part);
+          const usage = isCut ? estimatedUsage(turn.inputChars, outputChars) : usageOf(part);
+          const added = await report(text, calls, usage);
           for (const call of [...calls, ...added]) next.enqueue(call);
           next.enqueue(goingOn(part, added));
         },
       });
-      return { ...rest, stream: stream.pipeThrough(release) };
+      const released = watched(stream.pipeThrough(release), abortSignal, async (how) => {
+        // A provider does not bill a request that it fails before any output.
+        if (isCharged || (how === 'ended' && !outputChars)) return;
+        isCharged = true;
+        await gate.cutShort(turn, model.modelId, outputChars);
+      });
+      return { ...rest, stream: released };
     },
   };
   return wrapLanguageModel({ model, middleware });
+}
+
+function usageOf({ usage: { inputTokens, outputTokens } }: Ending): Usage {
+  return {
+    input_tokens: inputTokens.total,
+    output_tokens: outputTokens.total,
+    cached_tokens: inputTokens.cacheRead,
+  };
+}
+
+/** Whether a stream's last part is one that its provider's client made up, when the rest did not come. */
+function brokeOff({ finishReason, usage }: Ending): boolean {
+  const isWhole = ['stop', 'length', 'tool-calls', 'content-filter'].includes(finishReason.unified);
+  return !isWhole && usage.outputTokens.total === undefined;
 }
 
 /** Whether this is a call that the application, and not the provider, is to run. */

@@ -77,7 +77,7 @@ export function gatedTool(gate: Gate, name: string, tool: Tool): Tool {
           bind: (tools: ToolSet) => withGatedExecute(gate, name, caller.bind(tools) as Tool),
         }
       : caller;
-  return Object.defineProperty({ ...gated }, 'experimental_toolCaller', { value });
+  return Object.defineProperty(copyOf(gated), 'experimental_toolCaller', { value });
 }
 
 function withGatedExecute(gate: Gate, name: string, tool: Tool): Tool {
@@ -100,7 +100,23 @@ function withGatedExecute(gate: Gate, name: string, tool: Tool): Tool {
     yield* readable;
   }
   const streams = Object.prototype.toString.call(tool.execute).includes('AsyncGenerator');
-  return { ...tool, execute: streams ? stream : run } as Tool;
+  return Object.assign(copyOf(tool), { execute: streams ? stream : run });
+}
+
+/**
+ * A copy that asks the tool itself for what a spread loses: properties that are not enumerable, and
+ * a class's getters and methods, which may read its private fields.
+ */
+function copyOf(tool: Tool): Tool {
+  return new Proxy({ ...tool } as Tool, {
+    has: (copy, key) => key in copy || key in tool,
+    get(copy, key) {
+      if (Object.hasOwn(copy, key)) return Reflect.get(copy, key);
+      const value = Reflect.get(tool, key);
+      const isMethod = typeof value === 'function' && !String(key).endsWith('Schema');
+      return isMethod ? value.bind(tool) : value;
+    },
+  });
 }
 
 /** Runs a tool to its last output, and shows each one that it streams. */

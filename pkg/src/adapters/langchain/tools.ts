@@ -14,6 +14,12 @@ export interface ToolSurroundings {
   config?: NonNullable<Parameters<StructuredTool['invoke']>[1]> & { store?: unknown };
 }
 
+/** A provider's own tool may have only a `type`, or be known by its one key, as `{ googleSearch: {} }` is. */
+export function nameOfTool(tool: object): string {
+  const { name, function: definition, type } = Object(tool);
+  return String(name ?? definition?.name ?? type ?? Object.keys(tool)[0]);
+}
+
 export const NESTED_CALL = 'Its arguments may not have the `type` `tool_call`.';
 
 /** LangChain takes such arguments for a whole call, and runs the tool on the `args` inside them. */

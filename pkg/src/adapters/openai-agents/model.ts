@@ -1,36 +1,23 @@
 // The model's side of the OpenAI Agents SDK: what it is sent, and what is made of its reply.
 
-import {
-  type AgentInputItem,
-  type AgentOutputItem,
-  getDefaultModel,
-  type Model,
-  type ModelProvider,
-  type ModelRequest,
-  type ModelResponse,
-  Runner,
+import type {
+  AgentInputItem,
+  AgentOutputItem,
+  Model,
+  ModelRequest,
+  ModelResponse,
 } from '@openai/agents';
 import { randomId } from '../../system.js';
 import type { Gate, Turn } from '../gate.js';
 import { CONTINUE_TOOL, GO_ON } from '../wording.js';
 import type { McpAliases } from './aliases.js';
+import type { ModelChooser } from './choice.js';
 
 interface Reply extends Pick<ModelResponse, 'output' | 'providerData'> {
   usage: { inputTokens: number; outputTokens: number; inputTokensDetails?: object };
 }
 
-export function gatedModel(
-  gate: Gate,
-  given: Model | string,
-  mcpAliases: McpAliases,
-  provider?: ModelProvider,
-): Model {
-  const name = typeof given === 'string' ? given || getDefaultModel() : undefined;
-  const resolve = async () =>
-    typeof given === 'string'
-      ? (provider ?? new Runner().config.modelProvider).getModel(name)
-      : given;
-
+export function gatedModel(gate: Gate, chooser: ModelChooser, mcpAliases: McpAliases): Model {
   async function begin(request: ModelRequest): Promise<Turn> {
     const items = itemsOf(request);
     const last = items.at(-1);
@@ -43,7 +30,7 @@ export function gatedModel(
     });
   }
 
-  async function finish<R extends Reply>(reply: R, turn: Turn): Promise<R> {
+  async function finish<R extends Reply>(reply: R, turn: Turn, name?: string): Promise<R> {
     const { output, usage, providerData } = reply;
     const details: { cached_tokens?: number }[] = [usage.inputTokensDetails ?? []].flat();
     await gate.response({
@@ -66,25 +53,50 @@ export function gatedModel(
   }
 
   return {
-    async getResponse(request) {
-      const turn = await begin(request);
-      return finish(
-        await (await resolve()).getResponse(restricted(request, turn, mcpAliases)),
-        turn,
-      );
+    async getResponse(made) {
+      const turn = await begin(made);
+      const { model, request, name } = await chooser.choose(made);
+      const isSent = !request.signal?.aborted;
+      let reply: ModelResponse;
+      try {
+        reply = await model.getResponse(restricted(request, turn, mcpAliases));
+      } catch (error) {
+        // The SDK rejects an incomplete reply, and tells only its runner of the usage.
+        const wasBegun = Object(error).responseStarted || (isSent && request.signal?.aborted);
+        if (wasBegun) await gate.cutShort(turn, name);
+        throw error;
+      }
+      return finish(reply, turn, name);
     },
 
-    async *getStreamedResponse(request) {
-      const turn = await begin(request);
-      for await (const event of (await resolve()).getStreamedResponse(
-        restricted(request, turn, mcpAliases),
-      )) {
-        if (event.type !== 'response_done') yield event;
-        else yield { ...event, response: await finish(event.response, turn) };
+    async *getStreamedResponse(made) {
+      const turn = await begin(made);
+      const { model, request, name } = await chooser.choose(made);
+      const isSent = !request.signal?.aborted;
+      let answering = name;
+      let outputChars = 0;
+      let isCharged = false;
+      try {
+        for await (const event of model.getStreamedResponse(
+          restricted(request, turn, mcpAliases),
+        )) {
+          if (event.type === 'response_done') {
+            isCharged = true;
+            yield { ...event, response: await finish(event.response, turn, answering) };
+            continue;
+          }
+          if (event.type === 'output_text_delta') outputChars += event.delta.length;
+          if (event.type === 'model')
+            answering ??= event.event?.response?.model ?? event.event?.model;
+          yield event;
+        }
+      } finally {
+        const wasBegun = outputChars > 0 || (isSent && request.signal?.aborted);
+        if (wasBegun && !isCharged) await gate.cutShort(turn, answering, outputChars);
       }
     },
 
-    getRetryAdvice: async (failure) => (await resolve()).getRetryAdvice?.(failure),
+    getRetryAdvice: async (failure) => (await chooser.model()).getRetryAdvice?.(failure),
   };
 }
 
