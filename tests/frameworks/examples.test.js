@@ -45,7 +45,8 @@ for (const example of ['ai-sdk', 'openai-agents', 'langchain']) {
   });
 }
 
-test("the frameworks' own types come through the gate", async () => {
+test("the frameworks' own types come through the gate, and mistakes do not", async () => {
   const flags = '--ignoreConfig --noEmit --strict --skipLibCheck --module nodenext --types node';
-  await node(['node_modules/typescript/bin/tsc', ...flags.split(' '), 'tests/frameworks/types.ts']);
+  const files = ['tests/frameworks/types.ts', 'tests/frameworks/checked-types.ts'];
+  await node(['node_modules/typescript/bin/tsc', ...flags.split(' '), ...files]);
 });

@@ -1,26 +1,30 @@
 // toolgate/ai: the gate for the AI SDK.
 
-import {
-  dynamicTool,
-  type Experimental_SandboxSession,
-  jsonSchema,
-  type ModelMessage,
-  type PrepareStepFunction,
-  type ToolSet,
-} from 'ai';
+import type { Experimental_SandboxSession, ModelMessage, PrepareStepFunction, ToolSet } from 'ai';
+import * as sdk from 'ai';
 import { fault } from '../errors.js';
 import type { Call } from '../generated/protocol.js';
 import type { BaseSession } from '../session/base.js';
 import { gatedModel } from './ai/model.js';
 import { parseContext, parseEdited, revived } from './ai/schemas.js';
 import { execute, gatedTool, partsOf, read, toolApproval } from './ai/tools.js';
+import type { KnownSettings, Named, OptionsFor, SettingName, ToolsOf } from './ai/types.js';
 import { Gate } from './gate.js';
 import type { GateOptions } from './options.js';
 import { type QueuedAnswer, type QueuedOutcome, type Runner, runQueued } from './queued.js';
 import type { Scope } from './subagent.js';
+import { requireVersion } from './version.js';
 import { CONTINUE_TOOL, GO_ON } from './wording.js';
 
 export * from './shared.js';
+export type { KnownSettings, Named, OptionsFor, SettingName, ToolsOf };
+
+/** Before this version an approval request has no `reason`, which carries the gate's token. */
+const SUPPORTED = {
+  name: 'ai',
+  since: '7.0.82',
+  advice: 'Version 7 needs Node 22: on Node 20, npm picks version 6.',
+};
 
 /** The settings that the gate reads. */
 interface Settings {
@@ -37,13 +41,21 @@ interface Settings {
  * ```ts
  * const result = await generateText(gate(session, { model, tools, messages, stopWhen }));
  * ```
+ *
+ * @throws {ToolgateError} `bad_argument` for a version of `ai` that is too old.
  */
-export function gate<const Given extends object>(
+export function gate<
+  const Given extends object,
+  Names extends string = string,
+  Known extends string = never,
+>(
   scope: Scope,
-  settings: Given,
-  options?: GateOptions,
-): Given {
-  const { prepareCall }: Settings = settings;
+  settings: KnownSettings<Given> & { tools?: Named<Known> },
+  options?: OptionsFor<ToolsOf<Given>, Names, Known>,
+): Given;
+export function gate(scope: Scope, settings: Settings, options?: object): Settings {
+  requireVersion(SUPPORTED, Reflect.has(sdk, 'StreamProviderError'));
+  const { prepareCall } = settings;
   if (!prepareCall) return { ...settings, ...gated(new Gate(scope, options), settings) };
   // An agent's `prepareCall` may replace any setting, so the gate goes on what it returns.
   const prepare = async (call: unknown) =>
@@ -62,7 +74,7 @@ function gated(gate: Gate, settings: Settings): Settings {
   for (const [name, tool] of Object.entries(settings.tools ?? {})) {
     tools[name] = gatedTool(gate, name, tool);
   }
-  tools[CONTINUE_TOOL] = dynamicTool({ inputSchema: jsonSchema({}), execute: () => GO_ON });
+  tools[CONTINUE_TOOL] = sdk.dynamicTool({ inputSchema: sdk.jsonSchema({}), execute: () => GO_ON });
 
   const prepareStep: PrepareStepFunction<ToolSet> = async (step) => {
     made.clear();
@@ -101,11 +113,11 @@ export interface QueuedOptions extends GateOptions {
  * @throws {ToolgateError} `unknown_request` if it has been answered, `role_required` without the
  * role, and `bad_argument` for a bad edit or context, or for facts that cannot be had.
  */
-export async function answerQueued(
+export async function answerQueued<Tools extends ToolSet, Names extends string = string>(
   session: BaseSession,
-  tools: ToolSet,
+  tools: Tools,
   answer: QueuedAnswer,
-  options: QueuedOptions = {},
+  options: Omit<QueuedOptions, 'tools'> & OptionsFor<NoInfer<Tools>, Names> = {},
 ): Promise<QueuedOutcome> {
   const { toolsContext, messages = [], abortSignal, experimental_sandbox } = options;
   const runner = ({ tool: name, id: toolCallId }: Call, given: unknown): Runner | undefined => {
@@ -129,5 +141,10 @@ export async function answerQueued(
     given: toolsContext?.[name],
     option: `toolsContext.${name}`,
   });
-  return runQueued(session, answer, { names: Object.keys(tools), context, runner }, options);
+  return runQueued(
+    session,
+    answer,
+    { names: Object.keys(tools), context, runner },
+    options as GateOptions,
+  );
 }

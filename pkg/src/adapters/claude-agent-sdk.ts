@@ -5,14 +5,24 @@ import type {
   HookCallbackMatcher,
   HookEvent,
   Options,
+  Query,
+  SDKUserMessage,
 } from '@anthropic-ai/claude-agent-sdk';
+import * as sdk from '@anthropic-ai/claude-agent-sdk';
 import { type ClaudeOptions, Conversation } from './claude-agent-sdk/conversation.js';
+import { overheard } from './claude-agent-sdk/overheard.js';
 import { checkToolNames } from './claude-agent-sdk/setup.js';
+import type { OptionsFor } from './claude-agent-sdk/types.js';
 import type { Scope } from './subagent.js';
+import { requireVersion } from './version.js';
 
+export type { Args } from './call.js';
 export type { GateOptions, ToolOptions } from './options.js';
 export { type Scope, type Subagent, type SubagentOptions, stopOf, subagent } from './subagent.js';
-export type { ClaudeOptions };
+export type { ClaudeOptions, OptionsFor };
+
+/** A version that lacks one of the gate's hooks would run calls unjudged. */
+const SUPPORTED = { name: '@anthropic-ai/claude-agent-sdk', since: '0.3.358' };
 
 /** The hooks that decide a call. */
 const DECIDING: HookEvent[] = ['PreToolUse', 'PreSkillShellCommand'];
@@ -31,17 +41,56 @@ const REPORTING: HookEvent[] = [
 const SECONDS_TO_DECIDE = 24 * 60 * 60;
 
 /**
- * The options of a `query`, behind the gate. The policy needs `use: [claude-code]`.
+ * The options of a `query`, behind the gate. The policy needs `use: [claude-code]`. No hook is
+ * shown the model's usage, so only `gatedQuery` charges that.
  *
  * ```ts
  * query({ prompt, options: gate(session, { cwd, canUseTool }) });
  * ```
  *
- * @throws {ToolgateError} `bad_argument` for a name in `tools` that no tool can have.
+ * @throws {ToolgateError} `bad_argument` for a name in `tools` that no tool can have, or a version of the SDK that is too old.
  */
-export function gate(scope: Scope, options: Options = {}, settings: ClaudeOptions = {}): Options {
+export function gate<Names extends string = string>(
+  scope: Scope,
+  options: Options = {},
+  settings: OptionsFor<Names> = {},
+): Options {
+  return withHooks(begin(scope, options, settings as ClaudeOptions), options);
+}
+
+/** What the SDK's `query` takes. */
+export interface QueryParameters {
+  prompt: string | AsyncIterable<SDKUserMessage>;
+  options?: Options;
+}
+
+/**
+ * Starts a `query` behind the gate, and charges the model's usage to the session.
+ *
+ * ```ts
+ * for await (const message of gatedQuery(session, { prompt, options: { cwd, canUseTool } })) show(message);
+ * ```
+ *
+ * @throws {ToolgateError} as `gate` does.
+ */
+export function gatedQuery<Names extends string = string>(
+  scope: Scope,
+  { prompt, options = {} }: QueryParameters,
+  settings: OptionsFor<Names> = {},
+): Query {
+  const conversation = begin(scope, options, settings as ClaudeOptions);
+  const query = sdk.query({ prompt, options: withHooks(conversation, options) });
+  return overheard(query, (message) => conversation.charge(message));
+}
+
+function begin(scope: Scope, options: Options, settings: ClaudeOptions): Conversation {
+  const hasHooks = [...DECIDING, ...REPORTING].every((event) => sdk.HOOK_EVENTS?.includes(event));
+  requireVersion(SUPPORTED, hasHooks);
   checkToolNames(Object.keys(settings.tools ?? {}));
-  const conversation = new Conversation(scope, options, settings);
+  return new Conversation(scope, options, settings);
+}
+
+function withHooks(conversation: Conversation, options: Options): Options {
   const ours: HookCallback = (input, _id, { signal }) => conversation.hear(input, signal);
 
   const hooks = { ...options.hooks };

@@ -1,10 +1,10 @@
 // toolgate/langchain: the gate for LangChain's `createAgent`.
 
+import * as sdk from 'langchain';
 import {
   type AgentMiddleware,
   AIMessage,
   type BaseMessage,
-  createMiddleware,
   HumanMessage,
   type ToolApprovalRequest,
   type ToolCallRequest,
@@ -28,14 +28,16 @@ import {
   type ToolSurroundings,
 } from './langchain/tools.js';
 import { Turns } from './langchain/turns.js';
+import type { OptionsFor } from './langchain/types.js';
 import type { GateOptions } from './options.js';
 import { type QueuedAnswer, type QueuedOutcome, runQueued } from './queued.js';
 import type { Scope } from './subagent.js';
+import { requireVersion } from './version.js';
 import { GO_ON, notRun, reasonsOf, UNANSWERED } from './wording.js';
 
 export { type SideCalls, sideCalls } from './langchain/side-calls.js';
 export * from './shared.js';
-export type { QueuedTool, ToolSurroundings };
+export type { OptionsFor, QueuedTool, ToolSurroundings };
 
 /** The value of the gate's interrupts: LangChain's own for one call, with the gate's ask. */
 export interface ApprovalRequest extends ToolApprovalRequest {
@@ -56,6 +58,7 @@ interface Remarks {
 type ToolCall = ToolCallRequest['toolCall'];
 
 const NAME = 'toolgate';
+const SUPPORTED = { name: 'langchain', since: '1.2.39' };
 
 /**
  * Middleware that puts an agent behind the gate. List it after any that adds tools or changes calls.
@@ -63,11 +66,20 @@ const NAME = 'toolgate';
  * ```ts
  * const agent = createAgent({ model, tools, checkpointer, middleware: [gate(session)] });
  * ```
+ *
+ * As `gate<typeof tools>`, it checks the names and arguments in `options.tools`.
+ *
+ * @throws {ToolgateError} `bad_argument` for a version of `langchain` that is too old.
  */
+export function gate<Tools extends readonly unknown[] = object[]>(
+  scope: Scope,
+  options?: NoInfer<OptionsFor<Tools>>,
+): AgentMiddleware;
 export function gate(scope: Scope, options?: GateOptions): AgentMiddleware {
+  requireVersion(SUPPORTED, Reflect.has(sdk, 'MiddlewareError'));
   const gate = new Gate(scope, options);
   const turns = new Turns(gate);
-  return createMiddleware({
+  return sdk.createMiddleware({
     name: NAME,
 
     async wrapModelCall(request, handler) {
@@ -229,6 +241,12 @@ export interface QueuedOptions extends GateOptions, ToolSurroundings {}
  * @throws {ToolgateError} `unknown_request` if it has been answered, `role_required` without the
  * role, and `bad_argument` for a bad edit, or for facts or a context that cannot be had.
  */
+export function answerQueued<Tools extends readonly unknown[] = object[]>(
+  session: BaseSession,
+  tools: readonly QueuedTool[],
+  answer: QueuedAnswer,
+  options?: ToolSurroundings & NoInfer<OptionsFor<Tools>>,
+): Promise<QueuedOutcome>;
 export async function answerQueued(
   session: BaseSession,
   tools: readonly QueuedTool[],

@@ -1,9 +1,9 @@
 // toolgate/openai-agents: the gate for the OpenAI Agents SDK.
 
+import * as sdk from '@openai/agents';
 import {
   type Agent,
   type FunctionTool,
-  getClientToolSearchExecutor,
   getHandoff,
   Handoff,
   type RunContext,
@@ -24,12 +24,16 @@ import { Toolbox } from './openai-agents/tools.js';
 import type { GateOptions } from './options.js';
 import { type QueuedAnswer, type QueuedOutcome, runQueued } from './queued.js';
 import { type Scope, type SubagentOptions, subagent } from './subagent.js';
+import { requireVersion } from './version.js';
 import { CONTINUE_TOOL, GO_ON } from './wording.js';
 
 export * from './shared.js';
+export type { ModelSource };
+
+const SUPPORTED = { name: '@openai/agents', since: '0.16.1' };
 
 // biome-ignore lint/suspicious/noExplicitAny: this is how the SDK itself spells an agent of any kind
-type AnyAgent = Agent<any, any>;
+export type AnyAgent = Agent<any, any>;
 
 export interface AgentOptions extends GateOptions, ModelSource {}
 
@@ -51,12 +55,15 @@ type Target = AnyAgent['handoffs'][number];
  * ```ts
  * const result = await run(gate(session, agent), input);
  * ```
+ *
+ * @throws {ToolgateError} `bad_argument` for a version of the SDK that is too old.
  */
 export function gate<Given extends AnyAgent>(
   scope: Scope,
   agent: Given,
   options: AgentOptions = {},
 ): Given {
+  requireVersion(SUPPORTED, Reflect.has(sdk, 'ModelTimeoutError'));
   const gate = new Gate(scope, options);
   const copies = new Map<AnyAgent, AnyAgent>();
 
@@ -131,7 +138,7 @@ function toolsReachedFrom(first: AnyAgent): { names: string[]; mayGrow: boolean 
     mayGrow ||= agent.mcpServers.length > 0;
     for (const given of agent.tools) {
       names.push(given.name);
-      mayGrow ||= getClientToolSearchExecutor(given) !== undefined;
+      mayGrow ||= sdk.getClientToolSearchExecutor(given) !== undefined;
       const child = given.type === 'function' && children.get(given.invoke);
       if (child) agents.add(originals.get(child.agent) ?? child.agent);
     }

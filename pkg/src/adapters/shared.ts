@@ -1,5 +1,6 @@
 // What each adapter exports besides its own.
 
+export type { Args } from './call.js';
 export type { GateOptions, ToolOptions } from './options.js';
 export type { QueuedAnswer, QueuedOutcome } from './queued.js';
 export { type Scope, type Subagent, type SubagentOptions, stopOf, subagent } from './subagent.js';

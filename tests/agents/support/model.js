@@ -16,8 +16,7 @@ function responsesCall({ namespace, tool, args }, id) {
 
 /** Each turns a step, `{ tool, args }` or nothing for a last word, into a stream of events. */
 const formats = {
-  '/v1/messages': (step, id) => {
-    const usage = { input_tokens: 1, output_tokens: 1 };
+  '/v1/messages': (step, id, usage = { input_tokens: 1, output_tokens: 1 }) => {
     const message = { id, type: 'message', role: 'assistant', model: 'scripted', content: [] };
     const [block, delta] = step
       ? [
@@ -29,7 +28,7 @@ const formats = {
           { type: 'text_delta', text: 'Done.' },
         ];
     return named([
-      { type: 'message_start', message: { ...message, usage } },
+      { type: 'message_start', message: { ...message, usage: { ...usage, output_tokens: 1 } } },
       { type: 'content_block_start', index: 0, content_block: block },
       { type: 'content_block_delta', index: 0, delta },
       { type: 'content_block_stop', index: 0 },
@@ -55,7 +54,7 @@ const formats = {
 };
 
 /** Plays `steps` in order. A step that is a function is called with the request's text first. */
-export async function scriptedModel(steps) {
+export async function scriptedModel(steps, usage) {
   const requests = [];
   const server = createServer(async (request, response) => {
     const [path] = request.url.split('?');
@@ -65,7 +64,7 @@ export async function scriptedModel(steps) {
     const next = steps[requests.length];
     const id = `r${requests.push(body)}`;
     const step = typeof next === 'function' ? await next(body) : next;
-    response.writeHead(200, { 'content-type': 'text/event-stream' }).end(format(step, id));
+    response.writeHead(200, { 'content-type': 'text/event-stream' }).end(format(step, id, usage));
   });
   await once(server.listen(0, '127.0.0.1').unref(), 'listening');
   return {

@@ -1,6 +1,7 @@
 // The model's side of the AI SDK: what it is sent, and what is made of its reply.
 
-import { gateway, type LanguageModel, type LanguageModelMiddleware, wrapLanguageModel } from 'ai';
+import * as sdk from 'ai';
+import { type LanguageModel, type LanguageModelMiddleware, wrapLanguageModel } from 'ai';
 import type { Usage } from '../../generated/protocol.js';
 import { randomId } from '../../system.js';
 import type { Gate, Turn } from '../gate.js';
@@ -19,7 +20,7 @@ type Part =
 
 /** A model for one turn. `made` gets the id of each call that it makes. */
 export function gatedModel(gate: Gate, given: LanguageModel, turn: Turn, made: Set<string>): Model {
-  const provider = globalThis.AI_SDK_DEFAULT_PROVIDER ?? gateway;
+  const provider = globalThis.AI_SDK_DEFAULT_PROVIDER ?? sdk.gateway;
   const model = typeof given === 'string' ? provider.languageModel(given) : given;
 
   /** Reports a reply, and gives the calls to add to it. */

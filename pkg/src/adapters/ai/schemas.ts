@@ -1,6 +1,7 @@
 // What the AI SDK does with a tool's schemas, for values that do not come through the SDK.
 
-import { asSchema, type FlexibleSchema, type ToolSet } from 'ai';
+import type { FlexibleSchema, ToolSet } from 'ai';
+import * as sdk from 'ai';
 import { fault, messageOf } from '../../errors.js';
 import { type Args, argsOf, canonical } from '../call.js';
 
@@ -49,7 +50,7 @@ export async function revived(tool: Tool, args: Args): Promise<Args> {
 }
 
 async function parse(schema: FlexibleSchema<unknown>, value: unknown): Promise<unknown> {
-  const result = await asSchema(schema).validate?.(value);
+  const result = await sdk.asSchema(schema).validate?.(value);
   if (!result) return value;
   if (!result.success) throw result.error;
   return result.value;

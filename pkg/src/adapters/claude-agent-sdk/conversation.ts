@@ -1,4 +1,4 @@
-// Answers the hooks and the `canUseTool` of one conversation.
+// Answers the hooks and the `canUseTool` of one conversation, and charges what it spends.
 
 import type {
   CanUseTool,
@@ -7,6 +7,7 @@ import type {
   PostToolUseHookInput,
   PreSkillShellCommandHookInput,
   PreToolUseHookInput,
+  SDKMessage,
   SyncHookJSONOutput,
   UserPromptSubmitHookInput,
 } from '@anthropic-ai/claude-agent-sdk';
@@ -31,6 +32,7 @@ import {
 } from './messages.js';
 import { OwnHooks } from './own-hooks.js';
 import { checkSession } from './setup.js';
+import { Spending } from './spending.js';
 
 export interface ClaudeOptions extends GateOptions {
   /** What the policy allows runs without Claude Code's own permission check, and so without `canUseTool`. */
@@ -50,6 +52,7 @@ export class Conversation {
   readonly #settings: ClaudeOptions;
   readonly #children: Children;
   readonly #calls: Calls;
+  readonly #spending: Spending;
   /** The prompts that the agent has arranged to be sent. */
   readonly #scheduled = new Set<string>();
   /** Why sub-agents were stopped, until the main agent has been told. */
@@ -63,6 +66,18 @@ export class Conversation {
     this.#settings = settings;
     this.#children = new Children(this.#session, this.#agent);
     this.#calls = new Calls(this.#session, this.#children, settings);
+    this.#spending = new Spending(Boolean(options.resume || options.continue));
+  }
+
+  /** Charges what a message says was spent. A sub-agent may have ended by then, so all goes to the gated agent. */
+  async charge(message: SDKMessage): Promise<void> {
+    try {
+      for (const response of this.#spending.read(message)) {
+        await this.#session.send({ event: 'response', agent: this.#agent, ...response });
+      }
+    } catch (error) {
+      this.#raise(error);
+    }
   }
 
   /** The gate's one hook. A fault denies the call that it is about, and otherwise ends the turn. */

@@ -1,7 +1,7 @@
 // The SDK calls a tool by a bare name. These are the names that say where it is from.
 
 import { type Agent, getAllMcpTools, type RunContext, type Tool } from '@openai/agents';
-import { getFunctionToolDisplayName } from '@openai/agents/utils';
+import * as utils from '@openai/agents/utils';
 import { fault } from '../../errors.js';
 
 /** The SDK names a server that has no name by its command or URL, which may hold a secret. */
@@ -14,7 +14,7 @@ export function aliasOfTool(tool: Tool): string | undefined {
 }
 
 export function namespaceOf(tool: Tool): string | undefined {
-  const qualified = getFunctionToolDisplayName(tool) ?? tool.name;
+  const qualified = utils.getFunctionToolDisplayName(tool) ?? tool.name;
   return qualified === tool.name ? undefined : qualified.slice(0, -`.${tool.name}`.length);
 }
 

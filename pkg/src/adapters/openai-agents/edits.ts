@@ -1,12 +1,7 @@
 // Holds an approver's edit to what the SDK demands of a model's arguments.
 
-import {
-  type Agent,
-  type FunctionTool,
-  type protocol,
-  type RunContext,
-  runToolInputGuardrails,
-} from '@openai/agents';
+import type { Agent, FunctionTool, protocol, RunContext } from '@openai/agents';
+import * as sdk from '@openai/agents';
 
 /** Throws unless the call passes the tool's schema and its input guardrails. */
 export async function checkFunctionEdit(
@@ -22,6 +17,6 @@ export async function checkFunctionEdit(
   if (parsed && !parsed.success) throw parsed.error;
 
   const guardrails = tool.inputGuardrails;
-  const verdict = await runToolInputGuardrails({ guardrails, context, agent, toolCall });
+  const verdict = await sdk.runToolInputGuardrails({ guardrails, context, agent, toolCall });
   if (verdict.type === 'reject') throw new Error(verdict.message);
 }

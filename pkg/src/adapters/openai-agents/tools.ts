@@ -1,10 +1,9 @@
 // The tools' side of the OpenAI Agents SDK: approval, and execution.
 
+import * as sdk from '@openai/agents';
 import {
   type Agent,
   type ApplyPatchOperation,
-  attachClientToolSearchExecutor,
-  getClientToolSearchExecutor,
   type HostedTool,
   type RunContext,
   RunToolApprovalItem,
@@ -102,9 +101,9 @@ export class Toolbox {
 
   /** A tool search that runs in this process may bring tools that the agent never listed. */
   #withGatedFinds(tool: HostedTool): HostedTool {
-    const search = getClientToolSearchExecutor(tool);
+    const search = sdk.getClientToolSearchExecutor(tool);
     if (!search) return tool;
-    return attachClientToolSearchExecutor({ ...tool }, async (request) => {
+    return sdk.attachClientToolSearchExecutor({ ...tool }, async (request) => {
       const found = [(await search(request)) ?? []].flat();
       return found.map((each) => this.gated(each));
     });
