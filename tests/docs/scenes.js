@@ -133,6 +133,7 @@ export const SCENES = [
       after: `const thread = { configurable: { thread_id: 'chat' } };
         console.log((await agent.invoke({ messages }, thread)).messages.at(-1).text);`,
     },
+    { has: 'sideCalls', prelude: 'langchain', after: 'console.log(result.messages.at(-1).text);' },
     {
       has: 'priceOf',
       prelude: 'facts',

@@ -57,6 +57,38 @@ export async function aiSettings(): Promise<void> {
   staticToolResults[0].output satisfies number;
 }
 
+export function aiCallbacks(): void {
+  const inline = ai.gate(session, {
+    model,
+    tools: { double: tool({ inputSchema: schema, execute: ({ amount }) => amount * 2 }) },
+  });
+  generateText({ ...inline, prompt });
+  streamText(
+    ai.gate(
+      session,
+      {
+        model,
+        tools,
+        messages: [{ role: 'user', content: prompt }],
+        stopWhen: [isStepCount(9), ({ steps }) => steps.length > 3],
+        prepareStep: ({ messages }) => ({ messages: messages.slice(-9) }),
+        onError: ({ error }) => console.error(error),
+        onEnd: ({ text }) => console.log(text),
+      },
+      untyped,
+    ),
+  );
+  generateText<typeof tools>(
+    ai.gate(session, {
+      model,
+      tools,
+      prompt,
+      onStepEnd: ({ staticToolCalls }) =>
+        void (staticToolCalls[0].toolName satisfies keyof typeof tools),
+    }),
+  );
+}
+
 export const aiWrappers = [
   <Given extends object>(given: Given): Given => ai.gate(session, given, untyped),
   <Given extends object>(given: Given): Given =>
@@ -82,23 +114,9 @@ export function aiOptions(): void {
   // @ts-expect-error: a misspelt option
   ai.gate(session, settings, { tools: { refund: { fact: {} } } });
 
-  // @ts-expect-error: swapped
-  ai.gate(session, settings, { tools: { refnud: {} } });
-  // @ts-expect-error: added
-  ai.gate(session, settings, { tools: { refunds: {} } });
-  // @ts-expect-error: dropped
-  ai.gate(session, settings, { tools: { refun: {} } });
-  // @ts-expect-error: replaced
-  ai.gate(session, settings, { tools: { refumd: {} } });
-  // @ts-expect-error: another case
-  ai.gate(session, settings, { tools: { getUser: {} } });
-  // @ts-expect-error: with a server
-  ai.gate(session, settings, { tools: { 'shop/refund': {} } });
-
-  ai.gate(session, settings, {
-    tools: { set_user: {}, refund2: {}, later: { facts: (args) => args } },
-  });
-  ai.gate(session, settings, { tools: { refunds: {}, refund: {} } });
+  ai.gate(session, settings, { tools: { later: { facts: (args) => args } } });
+  // @ts-expect-error: no such tool
+  ai.gate(session, settings, { tools: { refnud: {} } } satisfies ai.OptionsFor<typeof tools>);
 
   const shared: ai.OptionsFor<typeof tools> = {
     tools: { refund: { facts: ({ amount }) => ({ cents: amount * 100 }) } },
@@ -157,7 +175,8 @@ export function claudeAgentSdk(): void {
 
 export type Named = [
   ai.KnownSettings<{ model: string }>,
-  ai.Named<ai.SettingName>,
+  ai.OtherTools,
+  ai.SettingName,
   ai.ToolsOf<{ tools: typeof tools }>,
   agents.ModelSource,
   claude.OptionsFor<'Bash'>,

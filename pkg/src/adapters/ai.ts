@@ -8,16 +8,17 @@ import type { BaseSession } from '../session/base.js';
 import { gatedModel } from './ai/model.js';
 import { parseContext, parseEdited, revived } from './ai/schemas.js';
 import { execute, gatedTool, partsOf, read, toolApproval } from './ai/tools.js';
-import type { KnownSettings, Named, OptionsFor, SettingName, ToolsOf } from './ai/types.js';
+import type { KnownSettings, OptionsFor, SettingName, ToolsOf } from './ai/types.js';
 import { Gate } from './gate.js';
 import type { GateOptions } from './options.js';
 import { type QueuedAnswer, type QueuedOutcome, type Runner, runQueued } from './queued.js';
 import type { Scope } from './subagent.js';
+import type { OtherTools } from './typed.js';
 import { requireVersion } from './version.js';
 import { CONTINUE_TOOL, GO_ON } from './wording.js';
 
 export * from './shared.js';
-export type { KnownSettings, Named, OptionsFor, SettingName, ToolsOf };
+export type { KnownSettings, OptionsFor, OtherTools, SettingName, ToolsOf };
 
 /** Before this version an approval request has no `reason`, which carries the gate's token. */
 const SUPPORTED = {
@@ -45,13 +46,18 @@ interface Settings {
  * @throws {ToolgateError} `bad_argument` for a version of `ai` that is too old.
  */
 export function gate<
+  // With a second type parameter, callbacks among the settings would lose their parameters' types.
   const Given extends object,
-  Names extends string = string,
-  Known extends string = never,
 >(
   scope: Scope,
-  settings: KnownSettings<Given> & { tools?: Named<Known> },
-  options?: OptionsFor<ToolsOf<Given>, Names, Known>,
+  settings: KnownSettings<Given>,
+  options?: NoInfer<OptionsFor<ToolsOf<Given>>> & OtherTools,
+): Given;
+/** The same, with options whose type does not know the tools. */
+export function gate<const Given extends object>(
+  scope: Scope,
+  settings: KnownSettings<Given>,
+  options?: GateOptions,
 ): Given;
 export function gate(scope: Scope, settings: Settings, options?: object): Settings {
   requireVersion(SUPPORTED, Reflect.has(sdk, 'StreamProviderError'));
@@ -113,11 +119,24 @@ export interface QueuedOptions extends GateOptions {
  * @throws {ToolgateError} `unknown_request` if it has been answered, `role_required` without the
  * role, and `bad_argument` for a bad edit or context, or for facts that cannot be had.
  */
-export async function answerQueued<Tools extends ToolSet, Names extends string = string>(
+export function answerQueued<Tools extends ToolSet>(
   session: BaseSession,
   tools: Tools,
   answer: QueuedAnswer,
-  options: Omit<QueuedOptions, 'tools'> & OptionsFor<NoInfer<Tools>, Names> = {},
+  options?: Omit<QueuedOptions, 'tools'> & NoInfer<OptionsFor<Tools>> & OtherTools,
+): Promise<QueuedOutcome>;
+/** The same, with options whose type does not know the tools. */
+export function answerQueued(
+  session: BaseSession,
+  tools: ToolSet,
+  answer: QueuedAnswer,
+  options?: QueuedOptions,
+): Promise<QueuedOutcome>;
+export async function answerQueued(
+  session: BaseSession,
+  tools: ToolSet,
+  answer: QueuedAnswer,
+  options: QueuedOptions = {},
 ): Promise<QueuedOutcome> {
   const { toolsContext, messages = [], abortSignal, experimental_sandbox } = options;
   const runner = ({ tool: name, id: toolCallId }: Call, given: unknown): Runner | undefined => {
@@ -141,10 +160,5 @@ export async function answerQueued<Tools extends ToolSet, Names extends string =
     given: toolsContext?.[name],
     option: `toolsContext.${name}`,
   });
-  return runQueued(
-    session,
-    answer,
-    { names: Object.keys(tools), context, runner },
-    options as GateOptions,
-  );
+  return runQueued(session, answer, { names: Object.keys(tools), context, runner }, options);
 }

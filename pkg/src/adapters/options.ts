@@ -6,7 +6,7 @@ import { type Args, type ModelCall, ownFacts } from './call.js';
 import { isSlipFor } from './spelling.js';
 
 /** What the host knows about one tool. */
-export interface ToolOptions<Input = Args> extends Omit<CallOptions<Input>, 'agent'> {
+export interface ToolOptions extends Omit<CallOptions<Args>, 'agent'> {
   /** For a tool that reports failure in its output. A failed call sets no `unless_after` mark. */
   failed?: (output: unknown) => boolean;
 }

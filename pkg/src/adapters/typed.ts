@@ -2,12 +2,19 @@
 
 import type { Args } from './call.js';
 import type { ToolOptions } from './options.js';
-import type { Meant } from './spelling-types.js';
 
 /** The options of the tool `Name`, given each tool's input. A call may have more arguments than those. */
-export type ToolOptionsFor<Inputs, Name> = ToolOptions<
-  Args & (Name extends keyof Inputs ? ArgsOf<Inputs[Name]> : unknown)
->;
+export interface ToolOptionsFor<Inputs, Name> extends Omit<ToolOptions, 'facts'> {
+  /** For `$facts.` in conditions. A function is asked again after an approval, with any edit. */
+  facts?:
+    | Args
+    | Facts<Args & (Name extends keyof Inputs ? ArgsOf<Inputs[Name]> : unknown)>['lookUp'];
+}
+
+/** As a method, a known tool's function also fits `OtherTools`, as an intersection with that demands. */
+interface Facts<Input> {
+  lookUp(args: Input): Args | PromiseLike<Args>;
+}
 
 /** The type of what `argsOf` makes. */
 type ArgsOf<Input> = unknown extends Input
@@ -19,11 +26,14 @@ type ArgsOf<Input> = unknown extends Input
       : Input;
 
 /**
- * Options that have these `Names`. As at run time, a name that is not `Known` is wrong only if it is
- * a slip away from a tool that has no options, since it may be another agent's.
+ * Options for tools that have these inputs, and for no others. The keys are spelt anew so that,
+ * where the tools are generic, a function for `facts` takes its type from `OtherTools` alone.
  */
-export type OptionsByName<Inputs, Names extends string, Known> = {
-  [Name in Names]?: [Meant<Exclude<Name, Known>, Exclude<Known, Names>>] extends [never]
-    ? ToolOptionsFor<Inputs, Name>
-    : `Did you mean ${Meant<Name, Exclude<Known, Names>>}?`;
+export type OptionsByName<Inputs> = {
+  [Name in keyof Inputs as `${Name & string}`]?: ToolOptionsFor<Inputs, Name>;
 };
+
+/** Lets options name further tools, which may be another agent's or arrive later. */
+export interface OtherTools {
+  tools?: Record<string, Omit<ToolOptions, 'facts'> & { facts?: Args | Facts<Args>['lookUp'] }>;
+}

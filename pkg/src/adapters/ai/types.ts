@@ -9,24 +9,17 @@ export type SettingName =
   | keyof Parameters<typeof streamText>[0]
   | keyof ToolLoopAgentSettings;
 
-/**
- * `Given` without its unknown keys, so that TypeScript reports those in an object literal, as it
- * does with no gate. The second half adds nothing, and is there for `Given` to be inferred from.
- */
-export type KnownSettings<Given> = Pick<Given, keyof Given & SettingName> &
-  ([Given] extends [never] ? Given : unknown);
+/** `Given` without its unknown keys, so that TypeScript reports those in an object literal. */
+export type KnownSettings<Given> = [Exclude<keyof Given, SettingName>] extends [never]
+  ? Given
+  : NoInfer<Pick<Given, keyof Given & SettingName>>;
 
-/** The options of `gate` for these tools. `Names` are the names that have options, and a slip for one of `Known` is an error. */
-export interface OptionsFor<Tools, Names extends string = keyof Tools & string, Known = never> {
+/** The options of `gate` for these tools, and for no others. */
+export interface OptionsFor<Tools> {
   /** By the tool's name. */
-  tools?: OptionsByName<Inputs<Tools>, Names, Known>;
+  tools?: OptionsByName<{ [Name in keyof Tools]: InputOf<Tools[Name]> }>;
 }
-
-/** Tools by these names. From a generic set of tools it infers `string`, for which no name is a slip. */
-export type Named<Known extends string> = { [Name in Known]?: unknown };
 
 export type ToolsOf<Given> = Given extends { tools?: infer Tools } ? NonNullable<Tools> : unknown;
 
-type Inputs<Tools> = {
-  [Name in keyof Tools]: Tools[Name] extends Tool ? InferToolInput<Tools[Name]> : unknown;
-};
+type InputOf<Given> = Given extends Tool ? InferToolInput<Given> : unknown;

@@ -2,13 +2,11 @@
 
 import type { DynamicStructuredTool } from 'langchain';
 import type { GateOptions } from '../options.js';
-import type { ToolOptionsFor } from '../typed.js';
+import type { OptionsByName } from '../typed.js';
 
 /** The options of `gate` for these tools. Unless each has a name in its type, any name is taken. */
 export type OptionsFor<Tools extends readonly unknown[]> =
-  string extends NameOf<Tools[number]>
-    ? GateOptions
-    : { tools?: { [Name in keyof Inputs<Tools>]?: ToolOptionsFor<Inputs<Tools>, Name> } };
+  string extends NameOf<Tools[number]> ? GateOptions : { tools?: OptionsByName<Inputs<Tools>> };
 
 type NameOf<Tool> = Tool extends { name: infer Name extends string } ? Name : string;
 
