@@ -38,13 +38,13 @@ async function setUp(t, steps, rules = '') {
 describe("the Claude Agent SDK's usage", { concurrency: 2 }, () => {
   test("each request is charged once, a sub-agent's too, at the policy's prices", async (t) => {
     const args = { description: 'Help', prompt: 'Look.', run_in_background: false };
-    const prices = 'prices: { scripted: { input: 1, cached: 0.5, output: 10 } }';
+    const prices = 'prices: { scripted: { input: 1, cached: 0.5, cache_write: 2, output: 10 } }';
     const steps = [bash('ls'), { tool: 'Agent', args }, bash('pwd')];
     const { start, spent, errors, requests } = await setUp(t, steps, prices);
     await Array.fromAsync(start('Go.'));
     assert.deepEqual([requests.length, errors], [5, []]);
     assert.equal(spent().tokens, 5 * TOKENS_A_REQUEST);
-    assert.equal(Number(spent().cost), 0.0225);
+    assert.equal(Number(spent().cost), 0.024);
   });
 
   test('a resumed conversation is not charged again for its past', async (t) => {

@@ -3,6 +3,7 @@
 import assert from 'node:assert/strict';
 import { describe, test } from 'node:test';
 import { setImmediate as tick } from 'node:timers/promises';
+import { createOpenAI } from '@ai-sdk/openai';
 import { ChatOpenAI } from '@langchain/openai';
 import { Agent, OpenAIProvider, run } from '@openai/agents';
 import { generateText, streamText } from 'ai';
@@ -47,6 +48,44 @@ function abandon(controller) {
   controller.abort();
   throw controller.signal.reason;
 }
+
+function chatModel(model, { apiKey, baseURL }, more) {
+  const configuration = { baseURL };
+  return new ChatOpenAI({ model, apiKey, configuration, useResponsesApi: true, ...more });
+}
+
+describe('tokens that are written to a cache', () => {
+  const model = 'gpt-5-mini';
+  const askers = {
+    'the AI SDK': (session, client) =>
+      generateText(ai.adapter.gate(session, { model: createOpenAI(client)(model), prompt: 'Go.' })),
+    'OpenAI Agents'(session, client) {
+      const options = { modelProvider: new OpenAIProvider(client) };
+      return run(agents.adapter.gate(session, new Agent({ name: 'a', model }), options), 'Go.');
+    },
+    LangChain(session, client) {
+      const middleware = [langchain.adapter.gate(session)];
+      const agent = createAgent({ model: chatModel(model, client), middleware });
+      return agent.invoke({ messages: 'Go.' });
+    },
+  };
+  for (const [name, ask] of Object.entries(askers)) {
+    test(`have their own price in ${name}, and are reported only if there are any`, async (t) => {
+      const prices = { [model]: { input: 1, cached: 0.5, cache_write: 2, output: 10 } };
+      const { session, responses } = watched({ prices });
+      for (const cache_write_tokens of [300, 0]) {
+        const input_tokens_details = { cached_tokens: 200, cache_write_tokens };
+        const usage = { input_tokens: 600, output_tokens: 400, input_tokens_details };
+        await ask(session, await provider(t, { usage }));
+      }
+      assert.deepEqual(
+        responses.map(({ usage }) => usage.cache_write_tokens),
+        [300, undefined],
+      );
+      assert.equal(Number(session.status().agents[0].totals.cost), 0.0093);
+    });
+  }
+});
 
 describe('the AI SDK', () => {
   const SPEECH = [
@@ -155,8 +194,6 @@ describe('OpenAI Agents', () => {
 describe('LangChain', () => {
   const { gate, sideCalls } = langchain.adapter;
   const tools = langchain.toolsOf(shopTools([]));
-  const chatModel = (model, { apiKey, baseURL }, more) =>
-    new ChatOpenAI({ model, apiKey, configuration: { baseURL }, useResponsesApi: true, ...more });
   const failing = (fail) => Object.assign(langchain.modelOf(fail), { model: 'mock' });
 
   for (const place of ['before', 'after']) {

@@ -89,6 +89,7 @@ function usageOf({ usage: { inputTokens, outputTokens } }: Ending): Usage {
     input_tokens: inputTokens.total,
     output_tokens: outputTokens.total,
     cached_tokens: inputTokens.cacheRead,
+    cache_write_tokens: inputTokens.cacheWrite || undefined,
   };
 }
 

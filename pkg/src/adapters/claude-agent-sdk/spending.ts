@@ -107,6 +107,7 @@ function charge(model: string | undefined, tokens: Tokens): Response[] {
     input_tokens: input + cacheRead + cacheWrite,
     output_tokens: output,
     cached_tokens: cacheRead,
+    cache_write_tokens: cacheWrite || undefined,
   };
   return [{ model, usage }];
 }

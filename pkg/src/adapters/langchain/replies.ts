@@ -19,6 +19,7 @@ export function chargeFor(reply: AIMessage, asked: string | undefined): Response
       input_tokens: usage?.input_tokens,
       output_tokens: usage?.output_tokens,
       cached_tokens: usage?.input_token_details?.cache_read,
+      cache_write_tokens: usage?.input_token_details?.cache_creation || undefined,
     },
   };
 }

@@ -13,8 +13,10 @@ import { CONTINUE_TOOL, GO_ON } from '../wording.js';
 import type { McpAliases } from './aliases.js';
 import type { ModelChooser } from './choice.js';
 
+type Counts = Record<string, number>;
+
 interface Reply extends Pick<ModelResponse, 'output' | 'providerData'> {
-  usage: { inputTokens: number; outputTokens: number; inputTokensDetails?: object };
+  usage: { inputTokens: number; outputTokens: number; inputTokensDetails?: Counts | Counts[] };
 }
 
 export function gatedModel(gate: Gate, chooser: ModelChooser, mcpAliases: McpAliases): Model {
@@ -32,14 +34,16 @@ export function gatedModel(gate: Gate, chooser: ModelChooser, mcpAliases: McpAli
 
   async function finish<R extends Reply>(reply: R, turn: Turn, name?: string): Promise<R> {
     const { output, usage, providerData } = reply;
-    const details: { cached_tokens?: number }[] = [usage.inputTokensDetails ?? []].flat();
+    const details = [usage.inputTokensDetails ?? []].flat();
+    const total = (key: string) => details.reduce((sum, detail) => sum + (detail[key] ?? 0), 0);
     await gate.response({
       text: output.map(textOf).join(''),
       model: name ?? providerData?.model,
       usage: {
         input_tokens: usage.inputTokens,
         output_tokens: usage.outputTokens,
-        cached_tokens: details.reduce((sum, detail) => sum + (detail.cached_tokens ?? 0), 0),
+        cached_tokens: total('cached_tokens'),
+        cache_write_tokens: total('cache_write_tokens') || undefined,
       },
     });
     if (!turn.explains || output.some((item) => 'callId' in item)) return reply;
