@@ -7,17 +7,13 @@ import { test } from 'node:test';
 import { folder } from './support.js';
 import { unexportedTypes } from './unexported-types.js';
 
-/** The entries whose signatures are not held to this. */
-const EXEMPT = ['ai', 'claude-agent-sdk', 'langchain', 'openai-agents'];
-
 const TYPES = join(import.meta.dirname, '../dist/types');
 
 test('every type in a public signature is exported by an entry', () => {
   const entries = readdirSync(join(TYPES, 'entries')).map((name) => join(TYPES, 'entries', name));
   const found = unexportedTypes(TYPES, entries);
-  const held = found.filter(({ entry }) => !EXEMPT.includes(basename(entry, '.d.ts')));
   assert.deepEqual(
-    held.map(({ entry, type, namedBy }) => `${basename(entry)}: ${namedBy} names ${type}`),
+    found.map(({ entry, type, namedBy }) => `${basename(entry)}: ${namedBy} names ${type}`),
     [],
   );
 });

@@ -17,6 +17,7 @@ import type { OtherTools } from './typed.js';
 import { requireVersion } from './version.js';
 import { CONTINUE_TOOL, GO_ON } from './wording.js';
 
+export type { InputOf } from './ai/types.js';
 export * from './shared.js';
 export type { KnownSettings, OptionsFor, OtherTools, SettingName, ToolsOf };
 

@@ -17,9 +17,10 @@ import type { Scope } from './subagent.js';
 import { requireVersion } from './version.js';
 
 export type { Args } from './call.js';
+export type { ClaudeInputs, ClaudeToolOptions } from './claude-agent-sdk/types.js';
 export type { GateOptions, ToolOptions } from './options.js';
 export { type Scope, type Subagent, type SubagentOptions, stopOf, subagent } from './subagent.js';
-export type { ToolOptionsFor } from './typed.js';
+export type { ArgsOf, FactsLookUp, ToolOptionsFor } from './typed.js';
 export type { ClaudeOptions, OptionsFor };
 
 /** A version that lacks one of the gate's hooks would run calls unjudged. */

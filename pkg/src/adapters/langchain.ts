@@ -36,6 +36,7 @@ import { requireVersion } from './version.js';
 import { GO_ON, notRun, reasonsOf, UNANSWERED } from './wording.js';
 
 export { type SideCalls, sideCalls } from './langchain/side-calls.js';
+export type { InputsOf, NameOf } from './langchain/types.js';
 export * from './shared.js';
 export type { OptionsFor, QueuedTool, ToolSurroundings };
 

@@ -4,4 +4,4 @@ export type { Args } from './call.js';
 export type { GateOptions, ToolOptions } from './options.js';
 export type { QueuedAnswer, QueuedOutcome } from './queued.js';
 export { type Scope, type Subagent, type SubagentOptions, stopOf, subagent } from './subagent.js';
-export type { OptionsByName, ToolOptionsFor } from './typed.js';
+export type { ArgsOf, FactsLookUp, OptionsByName, ToolOptionsFor } from './typed.js';

@@ -8,16 +8,16 @@ export interface ToolOptionsFor<Inputs, Name> extends Omit<ToolOptions, 'facts'>
   /** For `$facts.` in conditions. A function is asked again after an approval, with any edit. */
   facts?:
     | Args
-    | Facts<Args & (Name extends keyof Inputs ? ArgsOf<Inputs[Name]> : unknown)>['lookUp'];
+    | FactsLookUp<Args & (Name extends keyof Inputs ? ArgsOf<Inputs[Name]> : unknown)>['lookUp'];
 }
 
 /** As a method, a known tool's function also fits `OtherTools`, as an intersection with that demands. */
-interface Facts<Input> {
+export interface FactsLookUp<Input> {
   lookUp(args: Input): Args | PromiseLike<Args>;
 }
 
 /** The type of what `argsOf` makes. */
-type ArgsOf<Input> = unknown extends Input
+export type ArgsOf<Input> = unknown extends Input
   ? unknown
   : [Input] extends [never]
     ? unknown
@@ -35,5 +35,8 @@ export type OptionsByName<Inputs> = {
 
 /** Lets options name further tools, which may be another agent's or arrive later. */
 export interface OtherTools {
-  tools?: Record<string, Omit<ToolOptions, 'facts'> & { facts?: Args | Facts<Args>['lookUp'] }>;
+  tools?: Record<
+    string,
+    Omit<ToolOptions, 'facts'> & { facts?: Args | FactsLookUp<Args>['lookUp'] }
+  >;
 }

@@ -22,4 +22,4 @@ export interface OptionsFor<Tools> {
 
 export type ToolsOf<Given> = Given extends { tools?: infer Tools } ? NonNullable<Tools> : unknown;
 
-type InputOf<Given> = Given extends Tool ? InferToolInput<Given> : unknown;
+export type InputOf<Given> = Given extends Tool ? InferToolInput<Given> : unknown;

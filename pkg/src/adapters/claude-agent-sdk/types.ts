@@ -6,7 +6,7 @@ import type { ToolOptionsFor } from '../typed.js';
 import type { ClaudeOptions } from './conversation.js';
 
 /** The SDK names each input's type, but does not say which tool has it. */
-interface Inputs {
+export interface ClaudeInputs {
   Agent: tools.AgentInput;
   Bash: Omit<tools.BashInput, 'description'>;
   Edit: tools.FileEditInput;
@@ -21,13 +21,13 @@ interface Inputs {
 
 /** The last argument of `gate`, with options for the tools that have these `Names`. */
 export interface OptionsFor<Names extends string> extends Omit<ClaudeOptions, 'tools'> {
-  tools?: OptionsByName<Names>;
+  tools?: ClaudeToolOptions<Names>;
 }
 
 /** A name is held to the rule of `checkToolNames`. */
-type OptionsByName<Names extends string> = {
+export type ClaudeToolOptions<Names extends string> = {
   [Name in Names]?: Name extends Capitalize<Name> | `${string}/${string}`
-    ? ToolOptionsFor<Inputs, Name>
+    ? ToolOptionsFor<ClaudeInputs, Name>
     : string extends Name
       ? ToolOptions
       : 'Write an MCP tool as server/tool.';

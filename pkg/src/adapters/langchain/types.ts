@@ -6,12 +6,12 @@ import type { OptionsByName } from '../typed.js';
 
 /** The options of `gate` for these tools. Unless each has a name in its type, any name is taken. */
 export type OptionsFor<Tools extends readonly unknown[]> =
-  string extends NameOf<Tools[number]> ? GateOptions : { tools?: OptionsByName<Inputs<Tools>> };
+  string extends NameOf<Tools[number]> ? GateOptions : { tools?: OptionsByName<InputsOf<Tools>> };
 
-type NameOf<Tool> = Tool extends { name: infer Name extends string } ? Name : string;
+export type NameOf<Tool> = Tool extends { name: infer Name extends string } ? Name : string;
 
 /** The gate sees arguments as the model wrote them, which is their schema's input. */
-type Inputs<Tools extends readonly unknown[]> = {
+export type InputsOf<Tools extends readonly unknown[]> = {
   [Tool in Tools[number] as NameOf<Tool>]: Tool extends DynamicStructuredTool<
     infer _Schema,
     infer _Parsed,
