@@ -1,12 +1,11 @@
 // toolgate/openai-agents: the gate for the OpenAI Agents SDK.
 
+import * as sdk from '@openai/agents';
 import {
   type Agent,
   type FunctionTool,
-  getClientToolSearchExecutor,
   getHandoff,
   Handoff,
-  type ModelProvider,
   type RunContext,
   type Tool,
   tool,
@@ -17,6 +16,7 @@ import type { BaseSession } from '../session/base.js';
 import { Gate } from './gate.js';
 import { SDK_ERROR } from './openai-agents/actions.js';
 import { McpAliases } from './openai-agents/aliases.js';
+import { ModelChooser, type ModelSource } from './openai-agents/choice.js';
 import { gatedHandoff } from './openai-agents/handoffs.js';
 import { gatedModel } from './openai-agents/model.js';
 import { runnerOf, toolFor } from './openai-agents/queued.js';
@@ -24,17 +24,18 @@ import { Toolbox } from './openai-agents/tools.js';
 import type { GateOptions } from './options.js';
 import { type QueuedAnswer, type QueuedOutcome, runQueued } from './queued.js';
 import { type Scope, type SubagentOptions, subagent } from './subagent.js';
+import { requireVersion } from './version.js';
 import { CONTINUE_TOOL, GO_ON } from './wording.js';
 
 export * from './shared.js';
+export type { ModelSource };
+
+const SUPPORTED = { name: '@openai/agents', since: '0.16.1' };
 
 // biome-ignore lint/suspicious/noExplicitAny: this is how the SDK itself spells an agent of any kind
-type AnyAgent = Agent<any, any>;
+export type AnyAgent = Agent<any, any>;
 
-export interface AgentOptions extends GateOptions {
-  /** Looks up a model that an agent gives by name. The default is the SDK's default provider. */
-  modelProvider?: ModelProvider;
-}
+export interface AgentOptions extends GateOptions, ModelSource {}
 
 /** The agent that each gated one is a copy of, so that none is gated twice. */
 const originals = new WeakMap<AnyAgent, AnyAgent>();
@@ -54,12 +55,15 @@ type Target = AnyAgent['handoffs'][number];
  * ```ts
  * const result = await run(gate(session, agent), input);
  * ```
+ *
+ * @throws {ToolgateError} `bad_argument` for a version of the SDK that is too old.
  */
 export function gate<Given extends AnyAgent>(
   scope: Scope,
   agent: Given,
   options: AgentOptions = {},
 ): Given {
+  requireVersion(SUPPORTED, Reflect.has(sdk, 'ModelTimeoutError'));
   const gate = new Gate(scope, options);
   const copies = new Map<AnyAgent, AnyAgent>();
 
@@ -90,7 +94,7 @@ export function gate<Given extends AnyAgent>(
       await aliases.learn(listed, context);
       return listed.map((given) => toolbox.gated(given, aliases.of(given.name)));
     };
-    copy.model = gatedModel(gate, original.model, aliases, options.modelProvider);
+    copy.model = gatedModel(gate, new ModelChooser(original, options), aliases);
     gateHandoffs(copy, original);
     return copy;
   }
@@ -134,7 +138,7 @@ function toolsReachedFrom(first: AnyAgent): { names: string[]; mayGrow: boolean 
     mayGrow ||= agent.mcpServers.length > 0;
     for (const given of agent.tools) {
       names.push(given.name);
-      mayGrow ||= getClientToolSearchExecutor(given) !== undefined;
+      mayGrow ||= sdk.getClientToolSearchExecutor(given) !== undefined;
       const child = given.type === 'function' && children.get(given.invoke);
       if (child) agents.add(originals.get(child.agent) ?? child.agent);
     }
