@@ -22,6 +22,7 @@ fn an_ask_says_everything_that_an_approver_needs() {
         "request": null,
         "expires_at": 60_005,
         "remember": ["run(kubectl get *)"],
+        "user_message": "This needs your approval.",
     });
     assert_eq!(ask, expected);
     assert_eq!(json!(gate.session.status(None).pending[0].request), token);

@@ -37,4 +37,4 @@ macro_rules! cases {
     )*};
 }
 
-cases!(accidents, approvals, budgets, everyday, explanations, loops, readings, shell, targets);
+cases!(accidents, approvals, budgets, everyday, explanations, loops, readings, services, shell, targets);

@@ -1,4 +1,4 @@
-//! Processes that race on one stored session, while some of them or the database are killed.
+//! Processes that race on one stored session or on one shared counter, while some of them or the database are killed.
 
 use std::collections::BTreeSet;
 use std::io::{self, BufRead, BufReader, Lines, Write};
@@ -9,12 +9,17 @@ use std::{env, fs, thread};
 
 use serde_json::{Value, json};
 use toolgate::store::{PostgresStore, SqliteStore, Store};
-use toolgate::{Policy, runtime};
+use toolgate::{Body, Context, Event, Policy, runtime};
 
 use crate::named;
 use crate::postgres::Server;
 
-const POLICY: &str = "{allow: [tool(work)], limits: [{match: tool(work), max: 100}]}";
+const POLICY: &str = "
+allow: [tool(work), tool(pay)]
+limits:
+  - { match: tool(work), max: 100 }
+  - { match: tool(pay), sum: amount, max: 500, by: $customer }
+";
 const WORKERS: usize = 8;
 const CALLS_EACH: usize = 30;
 
@@ -35,11 +40,15 @@ fn worker() {
     // SAFETY: the parent wrote this private file from `precompile`.
     #[expect(unsafe_code, reason = "fifty processes would each compile the module")]
     unsafe { runtime::use_precompiled(fs::read(compiled).unwrap().leak()) }.unwrap();
-    let session = Policy::from_text(POLICY).unwrap().stored_session(open(&store), named("shared")).unwrap();
+    let (policy, store) = (Policy::from_text(POLICY).unwrap(), open(&store));
+    let mut session = policy.stored_session(store.clone(), named("shared")).unwrap();
     println!("\n> ready");
-    for event in io::stdin().lines() {
+    for event in io::stdin().lines().map(Result::unwrap) {
+        if let Body::Start(context) = event.parse::<Event>().unwrap().body {
+            session = policy.stored_session(store.clone(), context).unwrap();
+        }
         let failed = |error: toolgate::Error| json!({ "error": error.detail() }).to_string();
-        println!("> {}", session.handle_json(&event.unwrap()).unwrap_or_else(failed));
+        println!("> {}", session.handle_json(&event).unwrap_or_else(failed));
     }
 }
 
@@ -187,6 +196,60 @@ fn killed_workers_lose_nothing(location: &str, mut workers: Vec<Worker>) {
         all.extend(again);
     }
     assert_eq!((count(&all, "decision", "allow"), counted_calls(location)), (100, 100));
+}
+
+/// A conversation of the one customer, with its one payment. All workers together try to pay 600.
+fn payment(worker: usize, n: usize) -> [Value; 2] {
+    let id = format!("w{worker}-{n}");
+    let start = json!({ "event": "start", "id": id, "vars": { "customer": "c1" } });
+    [start, json!({ "event": "call", "id": id, "key": id, "tool": "pay", "args": { "amount": 2.5 }, "claim": true })]
+}
+
+/// Kills the workers in `victims` in mid-stream. Another then sends all that those were given.
+fn exactly_the_cap_is_paid(location: &str, mut workers: Vec<Worker>, victims: &[usize]) {
+    for n in 0..CALLS_EACH {
+        for (index, worker) in workers.iter_mut().enumerate() {
+            payment(index, n).iter().for_each(|event| worker.send(event));
+        }
+    }
+    for (order, &index) in victims.iter().enumerate() {
+        let mut victim = workers.remove(index);
+        (0..3 + 4 * order).for_each(|_| _ = victim.answer());
+    }
+    let mut all = answers(&mut workers, 2 * CALLS_EACH);
+    for &index in victims {
+        (0..CALLS_EACH).flat_map(|n| payment(index, n)).for_each(|event| workers[0].send(&event));
+        all.extend(answers(&mut workers[..1], 2 * CALLS_EACH));
+    }
+    assert_eq!(
+        (count(&all, "decision", "allow"), count(&all, "code", "usage_limit")),
+        (200, WORKERS * CALLS_EACH - 200)
+    );
+
+    let vars = serde_json::from_value(json!({ "customer": "c1" })).unwrap();
+    let usage = Policy::from_text(POLICY).unwrap().usage(open(location), Context { vars, ..Context::default() });
+    assert_eq!(usage.unwrap()[0].used, 500.into());
+}
+
+/// Two Node workers and two Rust ones, where there are both.
+const VICTIMS: [usize; 4] = [7, 5, 2, 0];
+
+#[test]
+fn rust_and_node_pay_exactly_a_shared_cap_on_postgres() {
+    let Some((server, workers)) = start_mixed() else { return };
+    exactly_the_cap_is_paid(&server.url(), workers, &[]);
+}
+
+#[test]
+fn a_shared_cap_is_paid_exactly_while_half_the_workers_on_postgres_are_killed() {
+    let Some((server, workers)) = start_mixed() else { return };
+    exactly_the_cap_is_paid(&server.url(), workers, &VICTIMS);
+}
+
+#[test]
+fn a_shared_cap_is_paid_exactly_while_half_the_workers_on_sqlite_are_killed() {
+    let (_folder, file, workers) = sqlite(WORKERS);
+    exactly_the_cap_is_paid(&file, workers, &VICTIMS);
 }
 
 fn sqlite(workers: usize) -> (tempfile::TempDir, String, Vec<Worker>) {

@@ -15,10 +15,12 @@ mod policy;
 #[cfg(all(unix, feature = "postgres"))]
 mod postgres;
 mod run;
+mod services;
 mod session;
 mod soak;
 mod stores;
 mod traps;
+mod typed;
 
 use serde_json::Value;
 use toolgate::{Call, Context, Policy, Resolve, Session};

@@ -282,8 +282,8 @@ mod sqlite {
     #[test]
     fn another_file_is_refused_and_left_alone() {
         let file = tempfile::NamedTempFile::new().unwrap();
-        rusqlite::Connection::open(&file).unwrap().execute_batch("PRAGMA user_version = 3").unwrap();
-        assert!(SqliteStore::open(&file).unwrap_err().to_string().contains("version 3"));
+        rusqlite::Connection::open(&file).unwrap().execute_batch("PRAGMA user_version = 99").unwrap();
+        assert!(SqliteStore::open(&file).unwrap_err().to_string().contains("version 99"));
 
         std::fs::write(&file, "my notes").unwrap();
         assert!(SqliteStore::open(&file).unwrap_err().to_string().contains("not a database"));

@@ -25,7 +25,12 @@ pub struct Host {
     texts: BTreeMap<String, String>,
     pub snapshot: Option<String>,
     pub rows: BTreeMap<u64, Value>,
+    pub records: BTreeMap<String, Value>,
+    /// How many records each step `records` has locked.
+    pub locks: Vec<usize>,
     pub log: Vec<Value>,
+    pub listens: bool,
+    pub news: Vec<Value>,
     /// The name of each step so far.
     pub steps: Vec<String>,
     pub rows_read: usize,
@@ -47,7 +52,11 @@ impl Host {
             texts: BTreeMap::new(),
             snapshot: None,
             rows: BTreeMap::new(),
+            records: BTreeMap::new(),
+            locks: Vec::new(),
             log: Vec::new(),
+            listens: false,
+            news: Vec::new(),
             steps: Vec::new(),
             rows_read: 0,
             rows_written: 0,
@@ -60,6 +69,7 @@ impl Host {
         let start = merged(json!({ "event": "start", "workspace": "/ws", "home": "/home/dev" }), context);
         assert_eq!(host.send(start)["ok"], true);
         host.steps.clear();
+        host.locks.clear();
         host
     }
 
@@ -75,7 +85,7 @@ impl Host {
 
     /// Starts a driver, and gives its first `ask` or `run`, or else what it ends in.
     pub fn drive(&mut self, fields: Value) -> Value {
-        let drive = merged(merged(json!({ "disk": "unix" }), self.home.clone()), fields);
+        let drive = merged(merged(json!({ "disk": "unix", "listens": self.listens }), self.home.clone()), fields);
         self.take_steps(json!({ "drive": drive }))
     }
 
@@ -96,7 +106,15 @@ impl Host {
                 "read" => json!({ "snapshot": self.assembled() }),
                 "release" => json!({}),
                 "requests" => json!({ "requests": self.find(step) }),
+                "records" => {
+                    self.locks.push(texts(&step["lock"]).count());
+                    json!({ "records": Vec::from_iter(texts(&step["names"]).map(|name| self.records.get(name))) })
+                }
                 "commit" | "save" => self.write(step),
+                "tell" => {
+                    self.news.extend_from_slice(step.as_array().unwrap());
+                    json!({})
+                }
                 _ => return next,
             };
             request = json!({ "resume": merged(json!({ "driver": next["driver"] }), fields) });
@@ -132,10 +150,13 @@ impl Host {
         listing
     }
 
+    fn parked(&self) -> impl Iterator<Item = &Value> {
+        self.rows.values().filter(|row| row["approved"] == false)
+    }
+
     fn find(&mut self, wanted: &Value) -> Vec<Value> {
         let has_key = |row: &Value| texts(&row["keys"]).any(|key| texts(&wanted["keys"]).any(|it| it == key));
-        let rows =
-            (0..).zip(self.rows.values()).filter(|(n, row)| Some(*n) < wanted["oldest"].as_u64() || has_key(row));
+        let rows = (0..).zip(self.parked()).filter(|(n, row)| Some(*n) < wanted["oldest"].as_u64() || has_key(row));
         let found = Vec::from_iter(rows.map(|(_, row)| json!([row["state"], row["body"]])));
         self.rows_read += found.len();
         found
@@ -143,7 +164,11 @@ impl Host {
 
     fn write(&mut self, change: &Value) -> Value {
         self.snapshot = change["snapshot"].as_str().or(change["head"].as_str()).map(String::from);
-        self.log.push(change["entry"]["line"].clone());
+        let entries = change["entries"].as_array().into_iter().flatten().chain(change.get("entry"));
+        self.log.extend(entries.map(|entry| entry["line"].clone()));
+        for record in change["records"].as_array().into_iter().flatten() {
+            self.records.insert(record["name"].as_str().unwrap().into(), record["value"].clone());
+        }
         if change["clear"] == true {
             self.rows.clear();
         }
@@ -159,10 +184,10 @@ impl Host {
 
     fn assembled(&self) -> String {
         let mut snapshot = self.snapshot.clone().unwrap();
-        if !self.rows.is_empty() {
+        if self.parked().count() > 0 {
             let pair = |row: &Value| format!("[{},{}]", row["state"].as_str().unwrap(), row["body"].as_str().unwrap());
             snapshot.pop();
-            snapshot += &format!(r#","requests":[{}]}}"#, Vec::from_iter(self.rows.values().map(pair)).join(","));
+            snapshot += &format!(r#","requests":[{}]}}"#, Vec::from_iter(self.parked().map(pair)).join(","));
         }
         snapshot
     }

@@ -48,8 +48,8 @@ fn an_event_reads_and_writes_only_its_own_request() {
     assert_eq!(host.send(ask(7))["request"], asks[7]["request"]);
     let approved = host.send(json!({ "event": "resolve", "request": asks[9]["request"], "approve": true }));
     assert_eq!(gist(&approved), "allow approved");
-    // The call that was sent again counts that in its row.
-    assert_eq!((host.rows_read, host.rows_written, host.rows.len()), (2, 201, 199));
+    // The call that was sent again counts that in its row, and the approved one's now only lists it.
+    assert_eq!((host.rows_read, host.rows_written, host.rows.len()), (2, 202, 200));
 }
 
 #[test]
