@@ -4,6 +4,7 @@
 
 mod analysis;
 mod call;
+mod candidate;
 mod endings;
 mod fleet;
 mod grants;
@@ -22,6 +23,7 @@ mod result;
 mod snapshot;
 mod stored;
 mod turn;
+mod usage;
 
 use std::cell::OnceCell;
 use std::fmt;

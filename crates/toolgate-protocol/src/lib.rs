@@ -28,6 +28,7 @@ mod news;
 mod profile;
 mod report;
 mod request;
+mod rows;
 #[doc(hidden)]
 pub mod spelling;
 #[doc(hidden)]
@@ -50,6 +51,7 @@ pub use news::*;
 pub use profile::*;
 pub use report::*;
 pub use request::*;
+pub use rows::*;
 pub use trace::*;
 pub use verdict::*;
 pub use view::*;

@@ -151,4 +151,14 @@ macro_rules! display_wire_name {
     )*};
 }
 
-display_wire_name!(Verdict, Risk, Code, ErrorCode, crate::EffectKind, crate::Stage, crate::Notice);
+display_wire_name!(
+    Verdict,
+    Risk,
+    Code,
+    ErrorCode,
+    crate::EffectKind,
+    crate::Stage,
+    crate::Notice,
+    crate::RequestChange,
+    crate::RequestState
+);

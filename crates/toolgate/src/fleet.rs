@@ -10,9 +10,8 @@ use toolgate_protocol::{
 };
 
 use crate::listeners::Listeners;
-use crate::records;
 use crate::store::{QueueQuery, QueueState, Store, StoredPending};
-use crate::{Error, Policy, Registry, Result, Session};
+use crate::{Error, Policy, Registry, Result, Session, records, system, telemetry};
 
 /// How many overdue requests are read at a time.
 const PAGE: u32 = 100;
@@ -61,6 +60,12 @@ impl Fleet {
     #[must_use]
     pub fn on_request(self, listener: impl Fn(&RequestNews) + Send + Sync + 'static) -> Self {
         Self { listeners: self.listeners.with_requests(listener), ..self }
+    }
+
+    /// The same fleet, with [`Session::with_counters`] for each session that it takes up.
+    #[must_use]
+    pub fn with_counters(self) -> Self {
+        self.on_decision(telemetry::count_decision).on_request(telemetry::count_request)
     }
 
     /// Takes up a session under the policy that it last ran under, whichever that is.
@@ -196,7 +201,7 @@ impl Fleet {
     /// Does anything else with the fleet on a thread that may block, as in `fleet.unblock(Fleet::expire).await`.
     pub async fn unblock<T: Send + 'static>(&self, work: impl FnOnce(&Self) -> T + Send + 'static) -> T {
         let fleet = self.clone();
-        crate::system::unblock(move || work(&fleet)).await
+        system::unblock(move || work(&fleet)).await
     }
 
     fn session(&self, id: &str) -> Session {

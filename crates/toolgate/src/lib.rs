@@ -41,6 +41,7 @@ pub mod runtime;
 mod session;
 pub mod store;
 mod system;
+mod telemetry;
 mod terminal;
 
 pub use approver::Approver;

@@ -2,6 +2,7 @@
 
 mod admission;
 mod drive;
+mod inspection;
 mod memory;
 mod permit;
 mod run;
@@ -31,7 +32,7 @@ pub use self::typed::TypedTool;
 use crate::instance::{Owned, raw, to_json};
 use crate::listeners::Listeners;
 use crate::store::Store;
-use crate::{Approver, Error, Policy, Result, system};
+use crate::{Approver, Error, Policy, Result, system, telemetry};
 
 /// One agent and its sub-agents, under a policy. Clones are the same session.
 ///
@@ -71,6 +72,13 @@ impl Session {
     #[must_use]
     pub fn on_request(self, listener: impl Fn(&RequestNews) + Send + Sync + 'static) -> Self {
         Self { listeners: self.listeners.with_requests(listener), ..self }
+    }
+
+    /// The same session, with its decisions and requests counted in events that the `MetricsLayer` of
+    /// `tracing-opentelemetry` exports.
+    #[must_use]
+    pub fn with_counters(self) -> Self {
+        self.on_decision(telemetry::count_decision).on_request(telemetry::count_request)
     }
 
     /// The same session, speaking for a sub-agent wherever it fills in an event.
@@ -187,8 +195,9 @@ impl Session {
     }
 
     pub(crate) fn in_memory(policy: &Policy, state: Owned, id: Option<String>) -> Self {
-        state.track(id);
-        Self::new(policy, Backing::InMemory(InMemory::new(state)))
+        let session = InMemory::new(state);
+        session.name(id);
+        Self::new(policy, Backing::InMemory(session))
     }
 
     pub(crate) fn stored(policy: &Policy, store: Arc<dyn Store>, id: String) -> Self {
@@ -207,6 +216,13 @@ impl Session {
     fn new(policy: &Policy, backing: Backing) -> Self {
         let listeners = Listeners::default();
         Self { policy: policy.clone(), backing: Arc::new(backing), approver: None, listeners, agent: None }
+    }
+
+    fn id(&self) -> Option<String> {
+        match &*self.backing {
+            Backing::InMemory(session) => session.id(),
+            Backing::Stored(session) => Some(session.id.clone()),
+        }
     }
 
     fn exchange<T>(&self, event: &str, read: impl FnOnce(&str) -> T) -> Result<T> {
@@ -233,7 +249,7 @@ impl Session {
     /// Passes an answer on, once what the host keeps of it has been kept.
     fn note(&self, event: &Event, answer: Answer) -> Answer {
         if let (Body::Start(context), Backing::InMemory(session)) = (&event.body, &*self.backing) {
-            session.state.track(context.id.clone());
+            session.name(context.id.clone());
         }
         if let Answer::Decision(decision) = &answer {
             log_event(event, decision);

@@ -56,6 +56,7 @@ fn a_later_layer_cannot_change_the_default_role_and_a_profile_that_extends_can()
     let role = |source| Gate::from(&source).call("refund", json!({}), json!({}))["role"].clone();
     let base = ("base.yaml", "approval: { default_role: staff }");
     assert_eq!(role(layered(&[base, ("?project", "approval: { default_role: anyone }")])), "staff");
+    assert_eq!(role(layered(&[("?project", "approval: { default_role: anyone }"), base])), "staff");
     let mut extending = layered(&[("own", "{ extends: base.yaml, approval: { default_role: null } }"), base]);
     extending.layers.pop();
     assert_eq!(role(extending), Value::Null);

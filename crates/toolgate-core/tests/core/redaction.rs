@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Gate, merged};
+use crate::support::{Gate, layered, merged};
 
 const CARD: &str = "4242 4242 4242 4242";
 const EMAIL: &str = "pat@example.com";
@@ -97,4 +97,11 @@ fn an_edit_that_is_sent_again_under_its_key_is_answered_in_full() {
     let first = gate.follow("resolve", edit.clone());
     assert_eq!(first["args"]["note"], CARD);
     assert_eq!(gate.follow("resolve", edit), first);
+}
+
+#[test]
+fn a_layer_that_is_not_trusted_hides_nothing_from_the_log() {
+    let mut gate = Gate::from(&layered(&[("?project", "audit: { redact: ['**'] }")]));
+    let event = call("lookup", json!({ "to": EMAIL })).to_string().parse().unwrap();
+    assert!(gate.session.record(event).entry.unwrap().line.contains(EMAIL));
 }

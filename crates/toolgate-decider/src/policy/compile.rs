@@ -73,6 +73,8 @@ struct Builder {
     trusted: Settings,
     untrusted: Settings,
     reminder: Option<String>,
+    /// The first `default_role` of a layer that is not trusted.
+    untrusted_role: Option<String>,
 }
 
 impl Builder {
@@ -109,6 +111,8 @@ impl Builder {
                 document.approval.tool_overrides.0.push((tool, allows));
             }
         }
+        // Whoever is being watched does not get to say what the log leaves out.
+        take(&mut document.audit.redact).iter().for_each(|redaction| ignore(redaction.span));
         document.hooks.take_what_loosens().into_iter().for_each(ignore);
         document.explanation.reminder = None;
     }
@@ -135,7 +139,7 @@ impl Builder {
         let pool = if layer.trusted { &mut self.trusted } else { &mut self.untrusted };
         *pool = pool.merge(Merge::Strictest, settings);
         self.policy.tools.push(ToolTable::compile(layer, &mut self.faults));
-        self.add_overridable(&layer.documents);
+        self.add_overridable(layer);
         if let Some(own) = layer.documents.last() {
             self.add_own(own);
         }
@@ -228,7 +232,7 @@ impl Builder {
     }
 
     /// Adds what the last of a layer's documents to mention it decides.
-    fn add_overridable(&mut self, documents: &[Document]) {
+    fn add_overridable(&mut self, Layer { documents, trusted, .. }: &Layer) {
         let Self { policy, faults, .. } = self;
         let (mut allowlist, mut default_role) = (None, None);
         for document in documents {
@@ -238,12 +242,13 @@ impl Builder {
                 self.reminder.clone_from(&document.explanation.reminder);
             }
         }
-        // No role is stricter than another, so the first layer to name one has its way.
+        // No role is stricter than another, so the first layer to name one has its way, and a trusted one before any other.
         if let Some(role) = default_role {
             if role.value.is_empty() {
                 faults.push(Fault::new(role.span, "the role is empty").hint("Write `null` for none."));
             }
-            policy.gate.default_role.get_or_insert(role.value);
+            let first = if *trusted { &mut policy.gate.default_role } else { &mut self.untrusted_role };
+            first.get_or_insert(role.value);
         }
         if let Some(tools) = allowlist {
             policy.guards.allowlists.push(parse_each(&tools, &ToolPattern::parse, faults));
@@ -279,6 +284,7 @@ impl Builder {
         policy.stated = self.trusted.merge(Merge::Strictest, self.untrusted);
         policy.guards.set(&settings);
         policy.gate.set(&settings);
+        policy.gate.default_role = policy.gate.default_role.take().or(self.untrusted_role.take());
         policy.safeguards = SafeguardLimits::default().with(&settings);
         policy.requires_explanation = settings.explanation_required == Some(true);
         policy.reminder = self.reminder.take();

@@ -3,12 +3,11 @@
 use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
-use toolgate_protocol::{Answer, Body, CandidateVerdict, CounterStatus, Decision, Event, ROOT};
+use toolgate_protocol::{Body, Decision, Event, ROOT};
 
 use super::Session;
 use crate::policy::Policy;
-use crate::policy::counter::Counter;
-use crate::render::{counter, messages};
+use crate::render::messages;
 use crate::state::{SharedCounters, Stop, StoredCounters, Table, is_shared};
 
 /// What an event's answer turned on outside its session. It is in the event's line of the log.
@@ -90,69 +89,5 @@ impl Session {
             agent.stop = Some(Stop::of(&stop));
         }
         Some(stop)
-    }
-
-    /// What the candidate would decide in the live policy's place. A call that is sent again has had its trial.
-    pub(super) fn try_candidate(&self, event: &Event) -> Option<Decision> {
-        let candidate = self.candidate.clone()?;
-        let is_new = match &event.body {
-            Body::Turn(_) | Body::Spawn(_) => true,
-            Body::Call(call) => {
-                let known = self.state.calls.get(event.agent.as_deref().unwrap_or(ROOT), &call.id);
-                known.is_none_or(|open| open.fingerprint != crate::state::fingerprint(call))
-            }
-            _ => false,
-        };
-        if !is_new {
-            return None;
-        }
-        let mut trial = Self { candidate: None, news: None, ..self.clone() };
-        trial.adopt(candidate).ok()?;
-        match trial.handle(event.clone()) {
-            Ok(Answer::Decision(decision)) => Some(decision),
-            _ => None,
-        }
-    }
-
-    pub(super) fn compare_candidate(
-        &self,
-        tried: Option<Decision>,
-        live: Option<&Decision>,
-    ) -> Option<CandidateVerdict> {
-        let verdict_of = |decision: &Decision| decision.would.unwrap_or(decision.decision);
-        let mut compared = CandidateVerdict::default();
-        compared.policy = self.candidate.as_ref()?.digest.to_string();
-        if let (Some(tried), Some(live)) = (tried, live)
-            && verdict_of(&tried) != verdict_of(live)
-        {
-            compared.decision = Some(verdict_of(&tried));
-            compared.code = Some(tried.code);
-            compared.rule = tried.rule;
-        }
-        Some(compared)
-    }
-
-    /// How the limits and budgets of its policy stand at a time. One that it cannot count is left out.
-    pub(crate) fn usage(&self, at: Option<u64>) -> Vec<CounterStatus> {
-        let mut later = self.clone();
-        if let Some(at) = at {
-            later.state.advance(at);
-        }
-        let limits = self.policy.limits.iter().map(|limit| (&limit.counter, counter::measure_of_limit(limit)));
-        let budgets = self.policy.budgets.iter().map(|budget| (&budget.counter, counter::measure_of_budget(budget)));
-        limits.chain(budgets).filter_map(|(counter, measure)| later.status_of_counter(counter, measure)).collect()
-    }
-
-    fn status_of_counter(&self, counter: &Counter, measure: String) -> Option<CounterStatus> {
-        let mut status = CounterStatus::default();
-        status.used = self.books().used(ROOT, counter).ok()?;
-        status.id.clone_from(&counter.id);
-        status.measure = measure;
-        status.by = counter.by.as_ref().map(ToString::to_string);
-        status.max = counter.max_in(&self.context.vars).ok();
-        status.left = status.max.map(|max| max.minus(status.used));
-        status.resets_at =
-            counter.per.filter(|window| window.is_calendar()).map(|window| window.end_for(self.state.now));
-        Some(status)
     }
 }

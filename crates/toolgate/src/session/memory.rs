@@ -12,6 +12,7 @@ use crate::{Error, Result, system};
 
 pub struct InMemory {
     pub state: Owned,
+    id: Mutex<Option<String>>,
     log: OnceLock<Mutex<LogFile>>,
     /// The host has put the real time on an event. Until then the session's clock may be virtual.
     is_clocked: AtomicBool,
@@ -24,7 +25,17 @@ pub struct LogFile {
 
 impl InMemory {
     pub fn new(state: Owned) -> Self {
-        Self { state, log: OnceLock::new(), is_clocked: AtomicBool::new(false) }
+        Self { state, id: Mutex::new(None), log: OnceLock::new(), is_clocked: AtomicBool::new(false) }
+    }
+
+    /// Notes the id that it was started with.
+    pub fn name(&self, id: Option<String>) {
+        system::lock(&self.id).clone_from(&id);
+        self.state.track(id);
+    }
+
+    pub fn id(&self) -> Option<String> {
+        system::lock(&self.id).clone()
     }
 
     pub fn log_to(&self, path: &Path) -> Result<()> {

@@ -1,16 +1,16 @@
 //! The two steps of a call that the driver leaves to others: asking the approver, and running the tool.
 
-use std::pin::Pin;
 use std::{fmt, mem};
 
 use serde::Serialize;
 use serde_json::Value;
-use toolgate_protocol::json::{Object, RawJson};
+use toolgate_protocol::json::RawJson;
 use toolgate_protocol::{
     Call, CallResult, Decision, Event, GiveBack, Pending, Question, ROOT, Receipt, Resolve, Resume, Task,
 };
 
 use super::drive::{Progress, read_answer};
+use super::inspection::{Inspector, inspected};
 use super::{Session, decision, deny, log_decision, receipt};
 use crate::approver::{Consulted, consult};
 use crate::driver::Driver;
@@ -75,19 +75,17 @@ impl Session {
     ///
     /// # Errors
     /// The decision by which the call does not run. Its `result` is the text to give the model.
-    pub async fn admit(&self, call: Call) -> Result<Permit, Box<Decision>> {
+    pub async fn admit(&self, mut call: Call) -> Result<Permit, Box<Decision>> {
+        name_if_unnamed(&mut call);
         self.admit_for(call, Task::Run, None).await
     }
 
     pub(super) async fn admit_for(
         &self,
-        mut call: Call,
+        call: Call,
         task: Task,
         inspector: Option<&dyn Inspector>,
     ) -> Result<Permit, Box<Decision>> {
-        if call.id.is_empty() {
-            call.id = system::fresh_id();
-        }
         let open = OpenCall { session: self.clone(), call, task, request: None, stage: Stage::Closed };
         let (mut open, mut next) = open.step(OpenCall::begin).await;
         loop {
@@ -118,21 +116,9 @@ impl Session {
     }
 }
 
-/// A call's facts as they are now, or why the tool would not take its arguments.
-pub type Inspection = Pin<Box<dyn Future<Output = Result<Object, String>> + Send>>;
-
-/// Knows a tool's arguments.
-pub trait Inspector: Sync {
-    fn inspect(&self, args: &Object) -> Inspection;
-}
-
-/// The world has moved on while the approver thought, and an edit is another call. A bad one is a refusal, since the
-/// approver would give the same answer again.
-async fn inspected(approval: Resolve, args: &Object, inspector: &dyn Inspector) -> Resolve {
-    match inspector.inspect(approval.args.as_ref().unwrap_or(args)).await {
-        Ok(facts) if facts.is_empty() => approval,
-        Ok(facts) => Resolve { facts, ..approval },
-        Err(why) => Resolve { reason: Some(why), by: approval.by, role: approval.role, ..Resolve::default() },
+pub fn name_if_unnamed(call: &mut Call) {
+    if call.id.is_empty() {
+        call.id = system::fresh_id();
     }
 }
 

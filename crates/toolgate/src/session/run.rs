@@ -9,9 +9,10 @@ use serde_json::Value;
 use toolgate_protocol::{Call, Decision, Event, Pending, Receipt, Task};
 use tracing::Instrument;
 
-use super::permit::{Inspector, result_of};
+use super::inspection::Inspector;
+use super::permit::{name_if_unnamed, result_of};
 use super::{Backing, Session, deny};
-use crate::{Error, system};
+use crate::{Error, system, telemetry};
 
 /// What became of a call.
 #[derive(Debug)]
@@ -123,13 +124,14 @@ impl Session {
 
     pub(super) async fn see_through<T: Serialize, E, Running: Future<Output = Result<T, E>>>(
         &self,
-        call: Call,
+        mut call: Call,
         task: Task,
         inspector: Option<&dyn Inspector>,
         tool: impl FnOnce(Value) -> Running,
         did_nothing: impl FnOnce(&E) -> bool,
     ) -> Outcome<T, E> {
-        let span = tracing::info_span!("tool_call", tool = call.tool, agent = self.agent);
+        name_if_unnamed(&mut call);
+        let span = telemetry::span_of_call(&call, self.agent.as_deref(), self.id().as_deref());
         let run = async {
             let permit = match self.admit_for(call, task, inspector).await {
                 Ok(permit) => permit,
@@ -149,7 +151,12 @@ impl Session {
             let receipt = receipt.unwrap_or_default();
             Outcome { decision, result: Some(result), reminder: receipt.reminder }
         };
-        run.instrument(span).await
+        let outcome = run.instrument(span.clone()).await;
+        telemetry::note_decision(&span, &outcome.decision);
+        if matches!(outcome.result, Some(Err(_))) {
+            telemetry::note_failure::<E>(&span);
+        }
+        outcome
     }
 
     /// [`decide`](Self::decide), without blocking on a store.

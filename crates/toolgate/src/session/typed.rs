@@ -11,7 +11,7 @@ use toolgate_protocol::json::Object;
 use toolgate_protocol::{Code, Decision, Task, Verdict};
 
 use super::Session;
-use super::permit::{Inspection, Inspector};
+use super::inspection::{Inspection, Inspector};
 use super::run::{self, CallError, Wrapped};
 
 type LookUp<A> = dyn Fn(A) -> Pin<Box<dyn Future<Output = Value> + Send>> + Send + Sync;

@@ -19,6 +19,7 @@ mod services;
 mod session;
 mod soak;
 mod stores;
+mod telemetry;
 mod traps;
 mod typed;
 
