@@ -105,7 +105,7 @@ export const SCENES = [
     prints: '...run(make)...read(...env)...',
   },
   {
-    page: 'docs/stores.md',
+    page: 'docs/log.md',
     has: '--verify',
     prepare: (box) => box.write({ 'work/events.jsonl': DEPLOY }),
   },

@@ -37,7 +37,10 @@ pub fn record_of_policy(policy: &Policy) -> SharedRecord {
 
 /// Policies that have been compiled from their records, the latest at the back. Clones share them.
 #[derive(Clone, Default)]
-pub struct CompiledPolicies(Rc<RefCell<VecDeque<(String, Rc<Policy>)>>>);
+pub struct CompiledPolicies(Rc<RefCell<VecDeque<Compiled>>>);
+
+/// With the name of its record.
+type Compiled = (String, Rc<Policy>);
 
 impl CompiledPolicies {
     pub fn get(&self, name: &str) -> Option<Rc<Policy>> {
