@@ -1,21 +1,15 @@
 // A session's decision, by its verdict. `Decision` itself stays flat, since programs build and extend it.
+// Narrowing only adds what is known: were a field typed `undefined`, `answer.result?.length` would not compile.
 
 import type { Decision, Verdict } from './generated/protocol.js';
 
-/** What a session decided. Checking `decision` narrows it, and a field that it then lacks is `undefined`. */
+/** What a session decided. Checking `decision` narrows it, and every field of a `Decision` can still be read. */
 export type SessionDecision = AllowDecision | ShadowDecision | AskDecision | DenyDecision;
 
 /** The call, turn or sub-agent goes ahead. */
 export interface AllowDecision extends Decision {
   decision: 'allow';
-  request?: undefined;
-  also?: undefined;
-  role?: undefined;
-  expires_at?: undefined;
-  result?: undefined;
-  user_message?: undefined;
-  shadow?: undefined;
-  would?: undefined;
+  shadow?: false;
 }
 
 /** In shadow mode everything goes ahead. The other fields are about `would`, so they may be an ask's. */
@@ -23,10 +17,6 @@ export interface ShadowDecision extends Decision {
   decision: 'allow';
   shadow: true;
   would: Verdict;
-  result?: undefined;
-  user_message?: undefined;
-  warning?: undefined;
-  hidden?: undefined;
 }
 
 /** The call waits for an approver. */
@@ -34,25 +24,9 @@ export interface AskDecision extends Decision {
   decision: 'ask';
   /** The token to echo in `resolve`. */
   request: string;
-  result?: undefined;
-  tools?: undefined;
-  hidden?: undefined;
-  shadow?: undefined;
-  would?: undefined;
 }
 
-/**
- * It does not go ahead. `result` stays optional, since the stop of a turn and a `gate_error` have none.
- * An ask that had nobody to go to keeps its `also`.
- */
+/** It does not go ahead. `result` stays optional, since the stop of a turn and a `gate_error` have none. */
 export interface DenyDecision extends Decision {
   decision: 'deny' | 'stop';
-  request?: undefined;
-  role?: undefined;
-  expires_at?: undefined;
-  remember?: undefined;
-  tools?: undefined;
-  hidden?: undefined;
-  shadow?: undefined;
-  would?: undefined;
 }

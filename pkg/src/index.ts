@@ -125,7 +125,7 @@ export {
   policySchema,
   shippedPolicies,
 } from './policy.js';
-export type { PolicyDocument, UnknownKeys, Widened } from './policy-document.js';
+export type { PolicyDocument, PolicyKeys, UnknownKeys } from './policy-document.js';
 export { Registry, type StoredRegistry } from './registry.js';
 export type { BaseSession } from './session/base.js';
 export type { Session } from './session/local.js';

@@ -7,16 +7,10 @@ import type { Root } from './generated/policy.js';
 export type PolicyDocument = { [Key in keyof Root]: Root[Key] };
 
 /**
- * The same keys as `T`, with the values that TypeScript infers for a variable: any string where `T`
- * names some, and arrays that are read-only. What only loading can check is left to it.
+ * A profile's own keys, with any values. No type can check the keys of a nested literal and also take
+ * an `unknown` or a type parameter in its place, as programs have always been able to give.
  */
-export type Widened<T> = T extends string
-  ? T | (string & {})
-  : T extends readonly (infer Item)[]
-    ? readonly Widened<Item>[]
-    : T extends object
-      ? { readonly [Key in keyof T]?: Widened<T[Key]> | null | undefined } | UnknownKeys
-      : T;
+export type PolicyKeys = { readonly [Key in keyof Root]?: unknown };
 
 /**
  * Takes a `Record<string, unknown>`, whose keys cannot be checked. Naming that type instead would let

@@ -3,7 +3,7 @@
 import { fault, messageOf, ToolgateError } from './errors.js';
 import { MAX_ENCODED_POLICY_BYTES, type PolicySource } from './generated/protocol.js';
 import { encode } from './json.js';
-import type { PolicyDocument, Widened } from './policy-document.js';
+import type { PolicyKeys, UnknownKeys } from './policy-document.js';
 import { requireSystem, type System } from './system.js';
 
 /** One profile: YAML or JSON text, a built-in's name, the bytes of a file, or a plain object. */
@@ -12,10 +12,10 @@ export type PolicyInput = string | Uint8Array | Record<string, unknown>;
 /** One of several profiles. Of an `untrusted` one, only what tightens counts. */
 export type Layer = PolicyInput | { policy: PolicyInput; name?: string; untrusted?: boolean };
 
-/** A `PolicyInput` in which the keys of an object literal are checked. */
-export type TypedPolicyInput = string | Uint8Array | Widened<PolicyDocument>;
+/** A `PolicyInput` in which the top-level keys of an object literal are checked. */
+export type TypedPolicyInput = string | Uint8Array | PolicyKeys | UnknownKeys;
 
-/** A `Layer` in which the keys of an object literal are checked. */
+/** A `Layer` in which the top-level keys of an object literal are checked. */
 export type TypedLayer =
   TypedPolicyInput | { policy: TypedPolicyInput; name?: string; untrusted?: boolean };
 

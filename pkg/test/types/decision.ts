@@ -1,12 +1,16 @@
 // A session's answer narrows by its verdict, and what compiled against the flat type still does.
 
 import {
+  type AllowDecision,
   type AnswerTo,
+  type AskDecision,
   type Decision,
   DeniedError,
+  type DenyDecision,
   type Event,
   type Outcome,
   type Session,
+  type ShadowDecision,
   type StoredSession,
   type Verdict,
 } from 'toolgate';
@@ -25,21 +29,34 @@ answer.request satisfies string;
 
 if (answer.decision === 'ask') {
   answer.request satisfies string;
-  // @ts-expect-error An ask has no result yet.
-  answer.result.length;
-  answer.result satisfies undefined;
+  [answer.result?.length, answer.hidden?.length, answer.shadow === true];
 } else if (answer.decision === 'allow') {
-  answer.user_message satisfies undefined;
-  // @ts-expect-error In shadow mode an allow may have an ask's role.
-  answer.role satisfies undefined;
+  [answer.result?.length, answer.user_message?.length, answer.shadow === false];
   if (answer.shadow) answer.would satisfies Verdict;
-  else answer.role satisfies undefined;
+  else [answer.role?.length, answer.also?.length, answer.would === 'deny'];
 } else {
   answer.decision satisfies 'deny' | 'stop';
-  answer.request satisfies undefined;
+  [answer.request?.length, answer.remember?.length, answer.expires_at?.toFixed()];
   // @ts-expect-error A `gate_error` has no result.
   answer.result satisfies string;
 }
+
+/** The fields whose type differs from the flat one's. */
+type Narrowed<Part extends Decision> = {
+  [Key in keyof Decision]-?: Decision[Key] extends Part[Key] ? never : Key;
+}[keyof Decision];
+declare const narrowed: [
+  Narrowed<AllowDecision>,
+  Narrowed<ShadowDecision>,
+  Narrowed<AskDecision>,
+  Narrowed<DenyDecision>,
+];
+narrowed satisfies [
+  'decision' | 'shadow',
+  'decision' | 'shadow' | 'would',
+  'decision' | 'request',
+  'decision',
+];
 
 for (const handled of [session.handle(call), await stored.handle(call)]) {
   if (!('error' in handled) && handled.decision === 'ask') handled.request satisfies string;

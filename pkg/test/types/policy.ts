@@ -1,4 +1,5 @@
-// The keys of a policy's object literal are checked, and every other way to give one still compiles.
+// The top-level keys of a policy's literal are checked, `satisfies` checks the rest, and
+// every other way to give a policy still compiles.
 
 import {
   checkPolicy,
@@ -27,17 +28,19 @@ loadPolicy({ deni: ['tool(a)'] });
 // @ts-expect-error A good key beside it does not hide it.
 loadPolicy({ extends: 'cautious', deni: ['tool(a)'] });
 // @ts-expect-error The key is `runs`.
-loadPolicy({ tools: { bash: { risk: 'low', run: 'command' } } });
+loadPolicy({ tools: { bash: { risk: 'low', run: 'command' } } } satisfies PolicyDocument);
 // @ts-expect-error The key is `reason`.
-loadPolicy({ deny: [{ match: 'tool(a)', reson: 'No.' }] });
+loadPolicy({ deny: [{ match: 'tool(a)', reson: 'No.' }] } satisfies PolicyDocument);
 // @ts-expect-error The test is `gt`.
-loadPolicy({ ask: [{ match: 'tool(a)', when: { amount: { lt: 9, above: 1 } } }] });
+loadPolicy({
+  ask: [{ match: 'tool(a)', when: { amount: { lt: 9, above: 1 } } }],
+} satisfies PolicyDocument);
 // @ts-expect-error A layer is checked too.
 loadPolicy(['cautious', { deny: [], alow: [] }]);
 // @ts-expect-error So is one with a name.
 loadPolicy([{ policy: { deny: [], alow: [] }, name: 'team' }]);
 // @ts-expect-error The limit is a number.
-loadPolicy({ guards: { max_total_cost: true } });
+loadPolicy({ guards: { max_total_cost: true } } satisfies PolicyDocument);
 // @ts-expect-error A promise has to be awaited.
 loadPolicy(Promise.resolve('cautious'));
 // @ts-expect-error A `PolicyDocument` has its words checked as well.
@@ -67,6 +70,19 @@ loadPolicy({ ...record, tools: record, guards: record, deny: [record], name: und
 
 export function load<Given extends PolicyInput>(given: Given) {
   return loadPolicy(given);
+}
+
+declare const anything: unknown;
+declare const loose: { list: unknown[]; thing: object; amount: string | boolean };
+loadPolicy({ deny: anything });
+loadPolicy({ deny: loose.list, tools: loose.thing, guards: { max_total_cost: loose.amount } });
+loadPolicy({ deny: [anything, { match: anything }], tools: { refund: anything } });
+loadPolicy(['cautious', { ask: anything }, { policy: { deny: anything }, untrusted: true }]);
+// @ts-expect-error A loose value does not hide a misspelt key.
+loadPolicy({ deny: anything, alow: anything });
+
+export function loadRules<Rule, Base extends Record<string, unknown>>(rule: Rule, base: Base) {
+  return [loadPolicy({ deny: rule, ask: [rule] }), loadPolicy({ ...base, deny: anything })];
 }
 
 // Finding faults is what `checkPolicy` is for, so it takes any object.
