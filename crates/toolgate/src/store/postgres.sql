@@ -98,9 +98,10 @@ BEGIN
   $$;
 
   -- Whether some labels have each of those that are wanted. Containment is for the index, and is not exact.
+  -- The planner would take a bare `=` to hold for few sessions, and so read all of a large tenant's log for a page.
   CREATE FUNCTION toolgate_has_labels(labels text, wanted text) RETURNS boolean LANGUAGE sql IMMUTABLE AS $$
     SELECT toolgate_jsonb(labels) @> toolgate_jsonb(wanted)
-      AND toolgate_jsonb(labels) || toolgate_jsonb(wanted) = toolgate_jsonb(labels)
+      AND coalesce(toolgate_jsonb(labels) || toolgate_jsonb(wanted) = toolgate_jsonb(labels), false)
   $$;
 
   -- What a line of the log is searched by.
@@ -118,10 +119,13 @@ BEGIN
   CREATE INDEX ON toolgate_log (at);
   CREATE INDEX ON toolgate_log (verdict, at) WHERE verdict <> 'allow';
   CREATE INDEX ON toolgate_log (at) WHERE differs;
+  -- A rule's pattern may be longer than an entry of an index.
+  CREATE INDEX ON toolgate_log (jsonb_hash(rule), at) WHERE rule IS NOT NULL;
 
   ALTER TABLE toolgate_requests ADD role jsonb, ADD approved boolean NOT NULL DEFAULT false;
   UPDATE toolgate_requests SET role = toolgate_jsonb(body) #> '{ask,role}';
   CREATE INDEX ON toolgate_requests (asked_at);
+  CREATE INDEX ON toolgate_requests (asked_at) WHERE approved;
 
   CREATE INDEX ON toolgate_sessions USING gin (toolgate_jsonb(labels) jsonb_path_ops);
 
@@ -238,8 +242,10 @@ BEGIN
   ) RETURNS TABLE (session bytea, labels text, body text) LANGUAGE sql STABLE AS $$
     SELECT r.session, s.labels, r.body
     FROM toolgate_requests r JOIN toolgate_sessions s ON s.id = r.session
-    WHERE wanted_state = CASE
-        WHEN r.approved THEN 'approved' WHEN r.expires_at <= (SELECT toolgate_now()) THEN 'overdue' ELSE 'waiting'
+    WHERE CASE wanted_state
+        WHEN 'waiting' THEN NOT r.approved AND (r.expires_at IS NULL OR r.expires_at > (SELECT toolgate_now()))
+        WHEN 'overdue' THEN NOT r.approved AND r.expires_at <= (SELECT toolgate_now())
+        WHEN 'approved' THEN r.approved
       END
       AND (wanted_labels = '{}' OR toolgate_has_labels(s.labels, wanted_labels))
       AND (token IS NULL OR r.request = token)
@@ -268,7 +274,9 @@ BEGIN
       AND (since IS NULL OR l.at >= since)
       AND (until IS NULL OR l.at < until)
       AND (wanted_verdict IS NULL OR l.verdict = wanted_verdict)
-      AND (wanted_rule IS NULL OR l.rule = toolgate_jsonb(wanted_rule))
+      AND (wanted_rule IS NULL OR jsonb_hash(l.rule) = jsonb_hash(toolgate_jsonb(wanted_rule)))
+      -- As with labels, `coalesce` keeps the planner from counting one condition twice.
+      AND (wanted_rule IS NULL OR coalesce(l.rule = toolgate_jsonb(wanted_rule), false))
       AND (NOT only_differing OR l.differs)
       AND (after_at IS NULL OR (l.at, l.session, l.seq) < (after_at, after_session, after_seq))
     ORDER BY l.at DESC, l.session DESC, l.seq DESC
