@@ -92,7 +92,9 @@ export function checkFilter(filter: PendingFilter) {
   checkAllSet(narrowing);
   const { labels = {}, state = 'waiting' } = filter;
   checkOneOf('state', state, STATES);
-  checkCounts({ limit: filter.limit, 'after.at': after && (after.at ?? null) });
+  checkCounts({ limit: filter.limit });
+  checkTypes('string', { request: filter.request, role: filter.role });
+  if (after) checkAfter(after, 'request', 'string');
   return { ...filter, labels: checkLabels(labels), state };
 }
 
@@ -102,13 +104,31 @@ export function checkLogQuery(query: LogQuery) {
   for (const key of Object.keys(query)) checkOneOf('key', key, LOG_QUERY_KEYS);
   const { labels = {}, limit = DEFAULT_LINES, since, until, verdict } = query;
   if (verdict !== undefined) checkOneOf('verdict', verdict, VERDICTS);
-  checkCounts({ limit, since, until, 'after.at': after && (after.at ?? null) });
+  checkCounts({ limit, since, until });
+  checkTypes('string', { session: query.session, rule: query.rule });
+  checkTypes('boolean', { differs: query.differs });
+  if (after) checkAfter(after, 'seq', 'number');
   return { ...query, labels: checkLabels(labels), limit };
 }
 
 function checkAllSet(values: object): void {
   const unset = Object.entries(values).find(([, value]) => value === undefined);
   if (unset) throw fault('bad_argument', `The filter's \`${unset[0]}\` is undefined.`);
+}
+
+/** To a database, a null would mean any. */
+function checkTypes(type: 'string' | 'boolean', values: Record<string, unknown>): void {
+  for (const [name, value] of Object.entries(values)) {
+    if (value === undefined || typeof value === type) continue;
+    throw fault('bad_argument', `The filter's \`${name}\` must be a ${type}.`);
+  }
+}
+
+function checkAfter(after: Record<string, unknown>, key: string, type: 'string' | 'number'): void {
+  const { at, session, [key]: place } = after;
+  if (Number.isSafeInteger(at) && typeof session === 'string' && typeof place === type) return;
+  const message = `\`after\` is the last of a page, with its \`at\`, \`session\` and \`${key}\`.`;
+  throw fault('bad_argument', message);
 }
 
 function checkOneOf(name: string, value: string, known: string[]): void {
