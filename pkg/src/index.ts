@@ -130,6 +130,7 @@ export { Registry, type StoredRegistry } from './registry.js';
 export type { BaseSession } from './session/base.js';
 export type { Session } from './session/local.js';
 export type { StoredSession } from './session/stored.js';
+export type { Decided, Telemetry } from './session/telemetry.js';
 export type {
   AnswerTo,
   Approver,

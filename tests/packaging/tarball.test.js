@@ -90,6 +90,10 @@ for (const [version, { path, skip }] of Object.entries(nodes)) {
   });
 }
 
+test('telemetry is imported and required, with its peer installed', () => {
+  assert.equal(run(app, process.execPath, 'telemetry.cjs'), 'execute_tool a, execute_tool b');
+});
+
 test('a loader that cannot require an ES module', { skip: nodes[20].skip }, () => {
   assert.equal(
     run(app, nodes[20].path, '--no-experimental-require-module', 'require.cjs'),

@@ -5,8 +5,10 @@ import type { HostOptions, SessionOptions } from './types.js';
 
 /** Parts what this process brings to a session from what the session keeps. */
 export function split(options: SessionOptions): { host: HostOptions; context: Context } {
-  const { approver, onNotice, onDecision, onRequest, clock, localFiles, ...context } = options;
-  return { host: { approver, onNotice, onDecision, onRequest, clock, localFiles }, context };
+  const { approver, onNotice, onDecision, onRequest, telemetry, clock, localFiles, ...context } =
+    options;
+  const host = { approver, onNotice, onDecision, onRequest, telemetry, clock, localFiles };
+  return { host, context };
 }
 
 /** The fields of a `drive` that starts a session with these options. The driver completes its context. */

@@ -22,6 +22,8 @@ import { answerToFault, bounded, handling, peek, reportNoticeIn } from './wire.j
 
 /** One agent and its sub-agents, kept in this process. */
 export class Session extends BaseSession {
+  /** @internal */
+  id?: string;
   readonly #handle: Handle;
   readonly #log?: AuditLog;
 
@@ -42,7 +44,7 @@ export class Session extends BaseSession {
     try {
       const start = startOf(options, [...policy.files, ...(log?.files ?? [])]);
       orThrow(JSON.parse(session.drive(start) as string));
-      session.#handle.name(options.id);
+      session.#name(options.id);
     } catch (error) {
       session.close();
       throw error;
@@ -55,8 +57,13 @@ export class Session extends BaseSession {
     if (typeof snapshot !== 'string') throw fault('bad_snapshot', 'A snapshot is a string.');
     const log = options.log === undefined ? undefined : new AuditLog(options.log);
     const session = new Session(policy.open(snapshot), options, log);
-    session.#handle.name(session.status().id);
+    session.#name(session.status().id);
     return session;
+  }
+
+  #name(id: string | undefined): void {
+    this.id = id;
+    this.#handle.name(id);
   }
 
   /** Whether a trap of the module took this session. A lost session denies everything. */
@@ -88,7 +95,7 @@ export class Session extends BaseSession {
     }
     if (answer.startsWith('{"ok"') && event.includes('"start"')) {
       const start = peek(event);
-      if (start.event === 'start') this.#handle.name(start.id);
+      if (start.event === 'start') this.#name(start.id);
     }
     reportNoticeIn(this.host, event, answer);
     return answer;

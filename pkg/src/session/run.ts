@@ -8,6 +8,7 @@ import { textOfOutput } from '../output.js';
 import { randomId } from '../system.js';
 import { consult, NOBODY } from './approver.js';
 import type { BaseSession } from './base.js';
+import { observeTool } from './telemetry.js';
 import { turnsOf } from './turns.js';
 import type { CallOptions, Outcome, Resolution, ToolCall } from './types.js';
 import { answerToFault, reportNotice } from './wire.js';
@@ -192,7 +193,8 @@ class CallRun<Args extends object, Output> {
     if (!tool) return leave(driver, decision);
     let output: Awaited<Output>;
     try {
-      output = await tool(this.#call.args as Args);
+      const work = () => tool(this.#call.args as Args);
+      output = await observeTool(this.#session, this.#call, this.#agent, decision, work);
     } catch (error) {
       const didNothing = error instanceof NothingDoneError;
       const receipt = await this.#settle(

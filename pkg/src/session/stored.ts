@@ -23,6 +23,7 @@ import { randomId } from '../system.js';
 import { BaseSession } from './base.js';
 import { startOf } from './context.js';
 import { tell } from './listeners.js';
+import { observeAnswer, observeStart } from './telemetry.js';
 import { transact } from './transaction.js';
 import type { AnswerTo, CallToExplain, HostOptions, SessionOptions } from './types.js';
 import { answerToFault, handling, peek, reportNoticeIn } from './wire.js';
@@ -132,15 +133,17 @@ export class StoredSession extends BaseSession {
 
   /** @internal */
   drive(fields: string, output?: string): Promise<Progress> {
-    return this.#inTurn(() => {
+    const driving = this.#inTurn(() => {
       const home = `"policy":${this.#policy.id},"keeps_policy":${this.#keepsPolicy},`;
       return this.#useStore(Driver.start(home + this.hostFields + fields, output));
     });
+    return observeStart(this, fields, driving);
   }
 
   /** @internal */
   resume(driver: Driver, reply: Reply): Promise<Progress> {
-    return this.#inTurn(() => this.#useStore(driver.resume(reply)));
+    const driving = this.#inTurn(() => this.#useStore(driver.resume(reply)));
+    return observeAnswer(this, driver, driving);
   }
 
   async explain(call: CallToExplain): Promise<Explanation> {

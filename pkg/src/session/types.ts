@@ -12,6 +12,7 @@ import type {
   RequestNews,
   Resolve,
 } from '../generated/protocol.js';
+import type { Telemetry } from './telemetry.js';
 
 /**
  * The answer that an event gets: a decision for `turn`, `call`, `resolve`, `expire` and `spawn`. Where `Sent` may be
@@ -50,6 +51,8 @@ export interface HostOptions {
   onDecision?: (news: DecisionNews) => unknown;
   /** The same, for each request that is made, is answered, expires or is withdrawn. */
   onRequest?: (news: RequestNews) => unknown;
+  /** Spans and counters, from `toolgate/opentelemetry`. The listeners above hear all that they would without it. */
+  telemetry?: Telemetry;
   /** The time in milliseconds. The default is `Date.now`. */
   clock?: () => number;
   /** False when the tools work on another machine's files, as in a sandbox, so that this one's say nothing. */

@@ -1,6 +1,7 @@
 // Compiled as an ES module and as CommonJS, without Node's types.
 
 import { type Decision, loadPolicy, MemoryStore, type Receipt } from 'toolgate';
+import { openTelemetry } from 'toolgate/opentelemetry';
 import { PostgresStore } from 'toolgate/postgres';
 import { init } from 'toolgate/slim';
 
@@ -21,6 +22,6 @@ export async function use(bytes: Uint8Array): Promise<[Decision, Receipt, number
   await length({ text: 1 });
 
   await policy.storedSession(new PostgresStore('postgres://localhost'));
-  const stored = await policy.storedSession(new MemoryStore());
+  const stored = await policy.storedSession(new MemoryStore(), { telemetry: openTelemetry() });
   return [answer, await stored.send({ event: 'step' }), await length({ text: '' })];
 }
