@@ -1,11 +1,11 @@
 import assert from 'node:assert/strict';
-import { after, before, describe, test } from 'node:test';
+import { describe, test } from 'node:test';
 import { setTimeout } from 'node:timers/promises';
 import pg from 'pg';
 import { loadPolicy, MemoryStore } from 'toolgate';
 import { PostgresStore } from 'toolgate/postgres';
-import { programs, startPostgres } from './postgres-server.js';
-import { call, gist, missing, neverRuns, TOOLS } from './support.js';
+import { connect, onPostgres, sql } from './each-store.js';
+import { call, gist, neverRuns, TOOLS } from './support.js';
 
 const policy = loadPolicy(TOOLS);
 
@@ -194,31 +194,8 @@ test('a store that takes no lock may try an event again', async () => {
   assert.equal(gist(decision), 'deny usage_limit');
 });
 
-describe('the PostgreSQL store', { skip: !programs && missing('PostgreSQL') }, () => {
-  let server;
-  let databases = 0;
-  before(async () => {
-    server = await startPostgres();
-  });
-  after(() => server.remove());
-
-  async function sql(url, text) {
-    const client = new pg.Client(url);
-    await client.connect();
-    return client.query(text).finally(() => client.end());
-  }
-
-  async function emptyDatabase() {
-    const name = `test${++databases}`;
-    await sql(server.url(), `CREATE DATABASE ${name}`);
-    return server.url(name);
-  }
-
-  async function open(t, url) {
-    const store = new PostgresStore(url ?? (await emptyDatabase()));
-    t.after(() => store.close());
-    return store;
-  }
+onPostgres((emptyDatabase, server) => {
+  const open = async (t, url) => connect(t, url ?? (await emptyDatabase()));
 
   contract(open);
 
@@ -256,8 +233,8 @@ describe('the PostgreSQL store', { skip: !programs && missing('PostgreSQL') }, (
   test('a newer schema is refused', async (t) => {
     const url = await emptyDatabase();
     await (await open(t, url)).pending();
-    await sql(url, 'UPDATE toolgate_schema SET version = 3');
-    await assert.rejects((await open(t, url)).pending(), { code: 'store', message: /version 3/ });
+    await sql(url, 'UPDATE toolgate_schema SET version = 4');
+    await assert.rejects((await open(t, url)).pending(), { code: 'store', message: /version 4/ });
   });
 
   test("the time is the database's", async (t) => {
@@ -288,12 +265,12 @@ describe('the PostgreSQL store', { skip: !programs && missing('PostgreSQL') }, (
     const session = await policy.storedSession(await open(t));
     const search = (id) => session.handle(call(id, 'search', { id })).then(gist);
     assert.equal(await search('a'), 'allow below_threshold');
-    server.crash();
+    server().crash();
     assert.deepEqual(
       [await search('b'), await search('c')],
       ['deny gate_error', 'deny gate_error'],
     );
-    server.start();
+    server().start();
     assert.equal(await search('d'), 'allow below_threshold');
     assert.equal((await session.status()).agents[0].totals.calls, 2);
   });

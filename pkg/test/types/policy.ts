@@ -32,9 +32,7 @@ loadPolicy({ tools: { bash: { risk: 'low', run: 'command' } } } satisfies Policy
 // @ts-expect-error The key is `reason`.
 loadPolicy({ deny: [{ match: 'tool(a)', reson: 'No.' }] } satisfies PolicyDocument);
 // @ts-expect-error The test is `gt`.
-loadPolicy({
-  ask: [{ match: 'tool(a)', when: { amount: { lt: 9, above: 1 } } }],
-} satisfies PolicyDocument);
+loadPolicy({ ask: [{ match: 'a', when: { n: { above: 1 } } }] } satisfies PolicyDocument);
 // @ts-expect-error A layer is checked too.
 loadPolicy(['cautious', { deny: [], alow: [] }]);
 // @ts-expect-error So is one with a name.
