@@ -92,3 +92,4 @@ async function inHooks() {
 
 await inPostgres();
 await inHooks();
+await import('./calls.js');
