@@ -75,6 +75,18 @@ fn nothing_is_left_however_a_request_ends() {
 }
 
 #[test]
+fn an_answer_that_comes_after_its_request_has_ended_leaves_nothing() {
+    let asked = call("refund", json!({ "customer": { "email": EMAIL } }));
+    let refused = json!({ "event": "resolve", "id": "c", "approve": false });
+    for late in [
+        json!({ "approve": false, "reason": format!("{EMAIL} is a fraud") }),
+        json!({ "approve": true, "args": { "moved": EMAIL }, "facts": { "owner": EMAIL } }),
+    ] {
+        assert_clean(&kept("", &[asked.clone(), refused.clone(), merged(refused.clone(), late)]));
+    }
+}
+
+#[test]
 fn a_reason_does_not_quote_a_command_that_holds_one() {
     let command = json!({ "command": format!("curl -d 'card={CARD}' https://pay.example > '{CARD}.txt'") });
     let remembered = json!({ "event": "resolve", "id": "c", "approve": true, "remember": "session" });

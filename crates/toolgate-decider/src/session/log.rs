@@ -77,7 +77,10 @@ impl Session {
             (_, Err(_)) => Redactor::new(self.policy.redactions.iter()),
         };
         let Some(mut redactor) = redactor else { return (logged, false) };
-        redactor.mask_event(&mut logged.body);
+        match &mut logged.body {
+            Body::Resolve(resolve) if !self.is_awaited(agent, resolve) => redactor.mask_late_answer(resolve),
+            body => redactor.mask_event(body),
+        }
         (logged, redactor.has_masked())
     }
 

@@ -1,8 +1,8 @@
 //! Masks what `audit.redact` names. A value that is masked at its path is masked wherever else the event repeats it.
 
 use serde_json::Value;
-use toolgate_protocol::Body;
 use toolgate_protocol::json::Object;
+use toolgate_protocol::{Body, Resolve};
 
 use crate::pattern::Sensitive;
 use crate::policy::audit::Redaction;
@@ -68,6 +68,19 @@ impl<'a> Redactor<'a> {
             }
             _ => {}
         }
+    }
+
+    /// Masks all that an approver wrote. It is for an answer whose request has ended, and has taken with it the
+    /// values that the answer might repeat.
+    pub fn mask_late_answer(&mut self, resolve: &mut Resolve) {
+        if resolve.reason.is_none() && resolve.args.is_none() && resolve.facts.is_empty() {
+            return;
+        }
+        resolve.reason = resolve.reason.as_ref().map(|_| MASK.into());
+        resolve.args = None;
+        resolve.facts.clear();
+        resolve.links.clear();
+        self.found.has_masked = true;
     }
 
     pub fn mask(&mut self, objects: &mut [&mut Object]) {

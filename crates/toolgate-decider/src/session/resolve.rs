@@ -21,7 +21,7 @@ impl Session {
             found => found?,
         };
         let request = match &found.phase {
-            Phase::Pending(request) if resolve.request.is_none() || resolve.request == request.ask.request => request,
+            Phase::Pending(request) if is_about(&resolve, request) => request,
             Phase::Denied(Denial { standing: Some(end), .. }) if matches!(end.code, Code::Refused | Code::Expired) => {
                 return Ok(Decision::clone(end));
             }
@@ -80,6 +80,12 @@ impl Session {
             redactor.learn_from(&call.args, &call.facts);
         }
         Some(redactor)
+    }
+
+    /// Whether the request that this answers still waits.
+    pub(super) fn is_awaited(&self, agent: &str, resolve: &Resolve) -> bool {
+        let request = self.addressed(agent, resolve).ok().and_then(OpenCall::request);
+        request.is_some_and(|request| is_about(resolve, request))
     }
 
     fn refuse(&mut self, open: &mut OpenCall, call: &Call, denial: Decision) -> Result<Decision, Error> {
@@ -178,6 +184,11 @@ pub fn edited(mut call: Call, resolve: &Resolve) -> Call {
         call.links.insert(link.clone(), target.clone());
     }
     call
+}
+
+/// An answer that names a token is about no later request of the same call.
+fn is_about(resolve: &Resolve, request: &PendingRequest) -> bool {
+    resolve.request.is_none() || resolve.request == request.ask.request
 }
 
 fn check_approval(request: &PendingRequest, resolve: &Resolve) -> Result<(), Error> {
