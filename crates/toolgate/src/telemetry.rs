@@ -1,7 +1,7 @@
 //! Spans and counters for OpenTelemetry, in the fields that `tracing-opentelemetry` reads. The names are the npm
 //! package's. None holds an argument or a reason.
 
-use toolgate_protocol::{Call, Code, Decision, DecisionNews, RequestNews};
+use toolgate_protocol::{Call, Code, Decision, DecisionNews, ROOT, RequestNews, Verdict};
 use tracing::field::Empty;
 use tracing::{Span, info, info_span};
 
@@ -17,7 +17,9 @@ pub fn span_of_call(call: &Call, agent: Option<&str>, session: Option<&str>) -> 
         gen_ai.tool.name = call.tool,
         gen_ai.tool.call.id = call.id,
         gen_ai.conversation.id = session,
+        gen_ai.agent.name = agent.unwrap_or(ROOT),
         toolgate.verdict = Empty,
+        toolgate.shadow = Empty,
         toolgate.code = Empty,
         toolgate.rule = Empty,
         error.type = Empty,
@@ -25,21 +27,26 @@ pub fn span_of_call(call: &Call, agent: Option<&str>, session: Option<&str>) -> 
 }
 
 pub fn note_decision(span: &Span, decision: &Decision) {
-    span.record("toolgate.verdict", decision.decision.to_string());
+    span.record("toolgate.verdict", verdict_of(decision).to_string());
+    span.record("toolgate.shadow", decision.shadow.then_some(true));
     span.record("toolgate.code", decision.code.to_string());
     span.record("toolgate.rule", rule_of(decision));
+    if matches!(decision.decision, Verdict::Deny | Verdict::Stop) {
+        note_failure(span, &decision.code.to_string());
+    }
 }
 
-pub fn note_failure<E>(span: &Span) {
+pub fn note_failure(span: &Span, error_type: &str) {
     span.record("otel.status_code", "ERROR");
-    span.record("error.type", std::any::type_name::<E>());
+    span.record("error.type", error_type);
 }
 
 pub fn count_decision(news: &DecisionNews) {
     info!(
         monotonic_counter.toolgate.decisions = 1_u64,
         toolgate.event = news.event,
-        toolgate.verdict = %news.decision.decision,
+        toolgate.verdict = %verdict_of(&news.decision),
+        toolgate.shadow = news.decision.shadow.then_some(true),
         toolgate.code = %news.decision.code,
         toolgate.rule = rule_of(&news.decision),
         gen_ai.tool.name = news.tool,
@@ -50,8 +57,15 @@ pub fn count_request(news: &RequestNews) {
     info!(
         monotonic_counter.toolgate.requests = 1_u64,
         toolgate.request.change = %news.change,
+        toolgate.code = %news.pending.ask.code,
+        toolgate.rule = rule_of(&news.pending.ask),
         gen_ai.tool.name = news.pending.call.tool,
     );
+}
+
+/// In shadow mode, the verdict that was only reported.
+fn verdict_of(decision: &Decision) -> Verdict {
+    decision.would.unwrap_or(decision.decision)
 }
 
 /// A grant's pattern is made of a call's arguments.

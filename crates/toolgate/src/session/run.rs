@@ -154,7 +154,7 @@ impl Session {
         let outcome = run.instrument(span.clone()).await;
         telemetry::note_decision(&span, &outcome.decision);
         if matches!(outcome.result, Some(Err(_))) {
-            telemetry::note_failure::<E>(&span);
+            telemetry::note_failure(&span, std::any::type_name::<E>());
         }
         outcome
     }

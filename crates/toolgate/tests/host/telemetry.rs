@@ -42,10 +42,9 @@ fn calls_are_spans_and_decisions_are_counted() {
     assert_eq!(names.map(|name| value(&ran.attributes, name)), ["execute_tool", "lookup", "1", "s"]);
     assert!(matches!(failed.status, Status::Error { .. }));
     assert_eq!(value(&failed.attributes, "error.type"), "core::fmt::Error");
-    assert_eq!(
-        ["toolgate.verdict", "toolgate.rule"].map(|name| value(&denied.attributes, name)),
-        ["deny", "no-exports"]
-    );
+    assert!(matches!(denied.status, Status::Error { .. }));
+    let names = ["gen_ai.agent.name", "toolgate.verdict", "toolgate.rule", "error.type"];
+    assert_eq!(names.map(|name| value(&denied.attributes, name)), ["root", "deny", "no-exports", "deny_rule"]);
     assert!(spans.iter().all(|span| span.attributes.iter().all(|it| !it.value.as_str().contains("4242"))));
 
     meter.force_flush().unwrap();
@@ -54,19 +53,19 @@ fn calls_are_spans_and_decisions_are_counted() {
     for metric in exported.scope_metrics().flat_map(|scope| scope.metrics()) {
         let AggregatedMetrics::U64(MetricData::Sum(sum)) = metric.data() else { panic!("{metric:?}") };
         for point in sum.data_points() {
-            let about =
-                value(point.attributes(), "toolgate.code") + &value(point.attributes(), "toolgate.request.change");
-            counts.push(format!("{} {about} {}", metric.name(), point.value()));
+            let names = ["toolgate.verdict", "toolgate.request.change", "toolgate.code"];
+            let [verdict, change, code] = names.map(|name| value(point.attributes(), name));
+            counts.push(format!("{} {verdict}{change} {code} {}", metric.name(), point.value()));
         }
     }
     counts.sort();
     let expected = [
-        "toolgate.decisions allow_rule 2",
-        "toolgate.decisions deny_rule 1",
-        "toolgate.decisions no_approver 1",
-        "toolgate.decisions risk_threshold 1",
-        "toolgate.requests answered 1",
-        "toolgate.requests made 1",
+        "toolgate.decisions allow allow_rule 2",
+        "toolgate.decisions ask risk_threshold 1",
+        "toolgate.decisions deny deny_rule 1",
+        "toolgate.decisions deny no_approver 1",
+        "toolgate.requests answered risk_threshold 1",
+        "toolgate.requests made risk_threshold 1",
     ];
     assert_eq!(counts, expected);
 }
