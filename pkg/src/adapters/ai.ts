@@ -3,20 +3,25 @@
 import type { Experimental_SandboxSession, ModelMessage, PrepareStepFunction, ToolSet } from 'ai';
 import * as sdk from 'ai';
 import { fault } from '../errors.js';
-import type { Call } from '../generated/protocol.js';
+import type { Call, Pending } from '../generated/protocol.js';
 import type { BaseSession } from '../session/base.js';
-import { gatedModel } from './ai/model.js';
+import type { Outcome } from '../session/types.js';
+import { answeredIn, endsWithAnswer, endsWithUser, withResults } from './ai/history.js';
+import { gatedModel, type Step } from './ai/model.js';
 import { parseContext, parseEdited, revived } from './ai/schemas.js';
-import { execute, gatedTool, partsOf, read, toolApproval } from './ai/tools.js';
+import { execute, gatedTool, read, toolApproval } from './ai/tools.js';
 import type { KnownSettings, OptionsFor, SettingName, ToolsOf } from './ai/types.js';
 import { Gate } from './gate.js';
 import type { GateOptions } from './options.js';
-import { type QueuedAnswer, type QueuedOutcome, type Runner, runQueued } from './queued.js';
+import { type OutcomeOptions, untoldOutcomes } from './outcomes.js';
+import { type QueuedAnswer, type QueuedOutcome, runApproved, runQueued } from './queued.js';
+import type { QueuedTools, Runner } from './stored-call.js';
 import type { Scope } from './subagent.js';
 import type { OtherTools } from './typed.js';
 import { requireVersion } from './version.js';
 import { CONTINUE_TOOL, GO_ON } from './wording.js';
 
+export { forClient } from './ai/client.js';
 export type { InputOf } from './ai/types.js';
 export * from './shared.js';
 export type { KnownSettings, OptionsFor, OtherTools, SettingName, ToolsOf };
@@ -76,32 +81,32 @@ function gated(gate: Gate, settings: Settings): Settings {
     throw fault('bad_argument', message);
   }
   gate.options.checkAgainst(Object.keys(settings.tools ?? {}));
-  const made = new Set<string>();
   const tools: ToolSet = {};
+  const current: Step = { tools, made: new Map() };
   for (const [name, tool] of Object.entries(settings.tools ?? {})) {
     tools[name] = gatedTool(gate, name, tool);
   }
   tools[CONTINUE_TOOL] = sdk.dynamicTool({ inputSchema: sdk.jsonSchema({}), execute: () => GO_ON });
 
   const prepareStep: PrepareStepFunction<ToolSet> = async (step) => {
-    made.clear();
-    const own = await settings.prepareStep?.(step);
+    current.made.clear();
+    const given = await settings.prepareStep?.(step);
+    const messages = withResults(given?.messages ?? step.messages);
+    const own = messages ? { ...given, messages } : given;
     const turn = await gate.turn({
       input: [
         own?.instructions ?? own?.system ?? step.instructions,
         own?.messages ?? step.messages,
       ],
-      fromUser: step.messages.at(-1)?.role === 'user',
-      answered: partsOf(step.messages).flatMap((part) =>
-        part.type === 'tool-result' ? [part.toolCallId] : [],
-      ),
+      fromUser: endsWithUser(step.messages),
+      answered: answeredIn(step.messages),
     });
-    const model = gatedModel(gate, own?.model ?? step.model, turn, made);
+    const model = gatedModel(gate, own?.model ?? step.model, turn, current);
     if (!turn.explains) return { ...own, model };
     const active = own?.activeTools ?? settings.activeTools;
     return { ...own, model, toolChoice: 'auto', activeTools: active && [...active, CONTINUE_TOOL] };
   };
-  return { tools, prepareStep, toolApproval: toolApproval(gate, made) };
+  return { tools, prepareStep, toolApproval: toolApproval(gate, current.made) };
 }
 
 /** The options that `gate` was given, and those of `generateText` that reach a tool. */
@@ -139,6 +144,53 @@ export async function answerQueued(
   answer: QueuedAnswer,
   options: QueuedOptions = {},
 ): Promise<QueuedOutcome> {
+  return runQueued(session, answer, queuedTools(tools, options), options);
+}
+
+/**
+ * Runs a call that was approved and has not run, as `store.pending({ state: 'approved' })` lists it
+ * after a crash. It is judged once more, and of several workers that try at once, one runs it.
+ *
+ * @throws {ToolgateError} `bad_argument` for a request that still waits, or as `answerQueued` does.
+ */
+export function finishQueued<Tools extends ToolSet>(
+  session: BaseSession,
+  tools: Tools,
+  approved: Pending,
+  options?: Omit<QueuedOptions, 'tools'> & NoInfer<OptionsFor<Tools>> & OtherTools,
+): Promise<Outcome<unknown>>;
+/** The same, with options whose type does not know the tools. */
+export function finishQueued(
+  session: BaseSession,
+  tools: ToolSet,
+  approved: Pending,
+  options?: QueuedOptions,
+): Promise<Outcome<unknown>>;
+export async function finishQueued(
+  session: BaseSession,
+  tools: ToolSet,
+  approved: Pending,
+  options: QueuedOptions = {},
+): Promise<Outcome<unknown>> {
+  return runApproved(session, approved, queuedTools(tools, options), options);
+}
+
+/**
+ * A message that tells the model what has become of the calls that were queued in this history, or
+ * none if the history has heard it all. Add it before the user's next message, and keep it.
+ */
+export async function outcomeMessages(
+  session: BaseSession,
+  history: readonly ModelMessage[],
+  options?: OutcomeOptions,
+): Promise<ModelMessage[]> {
+  // The SDK resumes a paused call only if its answer is the last message.
+  if (endsWithAnswer(history)) return [];
+  const content = await untoldOutcomes(session, history, options);
+  return content ? [{ role: 'user', content }] : [];
+}
+
+function queuedTools(tools: ToolSet, options: QueuedOptions): QueuedTools {
   const { toolsContext, messages = [], abortSignal, experimental_sandbox } = options;
   const runner = ({ tool: name, id: toolCallId }: Call, given: unknown): Runner | undefined => {
     const tool = tools[name];
@@ -161,5 +213,5 @@ export async function answerQueued(
     given: toolsContext?.[name],
     option: `toolsContext.${name}`,
   });
-  return runQueued(session, answer, { names: Object.keys(tools), context, runner }, options);
+  return { names: Object.keys(tools), context, runner };
 }

@@ -16,6 +16,8 @@ export interface ModelCall {
   requires_approval?: boolean;
   /** What the framework would hand the tool as its context. */
   context?: unknown;
+  /** It is its reply's only call, and the framework starts it as soon as it is allowed. */
+  startsAtOnce?: boolean;
   /** Gives what the framework would make of these arguments from a model, or throws. */
   parse?(edit: Args): Promise<Args>;
 }

@@ -19,6 +19,7 @@ import { requireVersion } from './version.js';
 export type { Args } from './call.js';
 export type { ClaudeInputs, ClaudeToolOptions } from './claude-agent-sdk/types.js';
 export type { GateOptions, ToolOptions } from './options.js';
+export { type CallStatus, callStatus } from './status.js';
 export { type Scope, type Subagent, type SubagentOptions, stopOf, subagent } from './subagent.js';
 export type { ArgsOf, FactsLookUp, ToolOptionsFor } from './typed.js';
 export type { ClaudeOptions, OptionsFor };

@@ -11,9 +11,9 @@ import {
   ToolMessage,
 } from 'langchain';
 import { DeniedError, messageOf } from '../errors.js';
-import type { Call, Decision } from '../generated/protocol.js';
+import type { Call, Decision, Pending } from '../generated/protocol.js';
 import type { BaseSession } from '../session/base.js';
-import type { Resolution } from '../session/types.js';
+import type { Outcome, Resolution } from '../session/types.js';
 import { randomId } from '../system.js';
 import { argsOf, type ModelCall, parseEdit } from './call.js';
 import { Gate, type Ruling } from './gate.js';
@@ -30,7 +30,10 @@ import {
 import { Turns } from './langchain/turns.js';
 import type { OptionsFor } from './langchain/types.js';
 import type { GateOptions } from './options.js';
-import { type QueuedAnswer, type QueuedOutcome, runQueued } from './queued.js';
+import { isNews, type OutcomeOptions, untoldOutcomes } from './outcomes.js';
+import { type QueuedAnswer, type QueuedOutcome, runApproved, runQueued } from './queued.js';
+import { type CallStatus, statusOf } from './status.js';
+import type { QueuedTools } from './stored-call.js';
 import type { Scope } from './subagent.js';
 import { requireVersion } from './version.js';
 import { GO_ON, notRun, reasonsOf, UNANSWERED } from './wording.js';
@@ -96,7 +99,7 @@ export function gate(scope: Scope, options?: GateOptions): AgentMiddleware {
       const model = nameOfModel(request.model);
       const report = (reply: AIMessage) => {
         turns.end(state.messages);
-        return gate.response({ text: reply.text, ...chargeFor(reply, model) });
+        gate.replies.hold({ text: reply.text, ...chargeFor(reply, model) });
       };
 
       const isSent = !runtime.signal?.aborted;
@@ -112,14 +115,15 @@ export function gate(scope: Scope, options?: GateOptions): AgentMiddleware {
       } catch (error) {
         // A reply that does not fit the response format comes inside the error.
         const { aiMessage } = Object(error);
-        if (AIMessage.isInstance(aiMessage)) await report(aiMessage);
+        if (AIMessage.isInstance(aiMessage)) report(aiMessage);
         else if (isSent && runtime.signal?.aborted) await gate.cutShort(turn, model);
+        await gate.replies.flush();
         throw error;
       }
 
       // A structured response comes as several messages, of which the first is the model's.
       const reply: AIMessage = Object(response).messages?.[0] ?? response;
-      await report(reply);
+      report(reply);
       const remarks: Remarks = { explains, rulings: [] };
       for (const call of reply.tool_calls ?? []) {
         call.id ??= randomId();
@@ -128,6 +132,8 @@ export function gate(scope: Scope, options?: GateOptions): AgentMiddleware {
         const { context } = runtime;
         remarks.rulings.push([call.id, await gate.judge({ ...callOf(call), context })]);
       }
+      // A reply with no call to carry it goes by itself.
+      await gate.replies.flush();
       Object.assign(reply.response_metadata, { [NAME]: remarks });
       return response;
     },
@@ -136,7 +142,7 @@ export function gate(scope: Scope, options?: GateOptions): AgentMiddleware {
       const { toolCall } = request;
       if (isCallInCall(toolCall.args)) return failed(toolCall, notRun(NESTED_CALL));
       const ruling = await verdict(gate, request);
-      if (ruling.action === 'refuse') return failed(toolCall, ruling.text);
+      if (ruling.action === 'refuse') return failed(toolCall, ruling.text, ruling.status);
       const outcome = await gate.run(
         callOf({ ...toolCall, args: ruling.args ?? toolCall.args }, request.tool),
         (args) => handler({ ...request, toolCall: { ...toolCall, args } }),
@@ -150,7 +156,8 @@ export function gate(scope: Scope, options?: GateOptions): AgentMiddleware {
       const error = outcome.status === 'failed' ? outcome.error : new DeniedError(outcome.decision);
       if (Object(error).is_bubble_up || request.runtime.signal?.aborted) throw error;
       // LangChain shows a tool's error to the model only while no middleware wraps the tools.
-      return failed(toolCall, messageOf(error));
+      const status = outcome.status === 'denied' ? statusOf(outcome.decision) : undefined;
+      return failed(toolCall, messageOf(error), status);
     },
 
     afterAgent: {
@@ -211,7 +218,7 @@ function withResults(messages: BaseMessage[]): BaseMessage[] {
 }
 
 function remarksOn(message?: BaseMessage): Remarks | undefined {
-  return Object(message?.response_metadata)[NAME];
+  return AIMessage.isInstance(message) ? Object(message.response_metadata)[NAME] : undefined;
 }
 
 function callOf({ id = randomId(), name, args }: ToolCall, tool?: object): ModelCall {
@@ -222,15 +229,16 @@ function readable(message: BaseMessage): unknown {
   return [message.content, AIMessage.isInstance(message) ? message.tool_calls : undefined];
 }
 
-/** Neither the gate's own prompt to go on, nor a summary that stands in for the history. */
+/** Neither the gate's own words, nor a summary that stands in for the history. */
 function isFromUser(message?: BaseMessage): boolean {
   if (!HumanMessage.isInstance(message)) return false;
   const { [NAME]: isOurs, lc_source } = message.additional_kwargs;
-  return !isOurs && lc_source !== 'summarization';
+  return !isOurs && !isNews(message.content) && lc_source !== 'summarization';
 }
 
-function failed({ id = '', name }: ToolCall, content: string): ToolMessage {
-  return new ToolMessage({ tool_call_id: id, name, content, status: 'error' });
+function failed({ id = '', name }: ToolCall, content: string, why?: CallStatus): ToolMessage {
+  const metadata = why && { response_metadata: { [NAME]: why } };
+  return new ToolMessage({ tool_call_id: id, name, content, status: 'error', ...metadata });
 }
 
 /** The options that `gate` was given, and what an agent's run would give a tool. */
@@ -254,11 +262,49 @@ export async function answerQueued(
   answer: QueuedAnswer,
   options: QueuedOptions = {},
 ): Promise<QueuedOutcome> {
+  return runQueued(session, answer, queuedTools(tools, options), options);
+}
+
+/**
+ * Runs a call that was approved and has not run, as `store.pending({ state: 'approved' })` lists it
+ * after a crash. It is judged once more, and of several workers that try at once, one runs it.
+ *
+ * @throws {ToolgateError} `bad_argument` for a request that still waits, or as `answerQueued` does.
+ */
+export function finishQueued<Tools extends readonly unknown[] = object[]>(
+  session: BaseSession,
+  tools: readonly QueuedTool[],
+  approved: Pending,
+  options?: ToolSurroundings & NoInfer<OptionsFor<Tools>>,
+): Promise<Outcome<unknown>>;
+export async function finishQueued(
+  session: BaseSession,
+  tools: readonly QueuedTool[],
+  approved: Pending,
+  options: QueuedOptions = {},
+): Promise<Outcome<unknown>> {
+  return runApproved(session, approved, queuedTools(tools, options), options);
+}
+
+/**
+ * A message that tells the model what has become of the calls that were queued in this history, or
+ * none if the history has heard it all. Add it before the user's next message, and keep it.
+ */
+export async function outcomeMessages(
+  session: BaseSession,
+  history: readonly BaseMessage[],
+  options?: OutcomeOptions,
+): Promise<HumanMessage[]> {
+  const content = await untoldOutcomes(session, history, options);
+  return content ? [new HumanMessage({ content, additional_kwargs: { [NAME]: true } })] : [];
+}
+
+function queuedTools(tools: readonly QueuedTool[], options: QueuedOptions): QueuedTools {
   const names = tools.map(({ name }) => name);
   const context = () => ({ given: options.context ?? options.config?.context, option: 'context' });
   const runner = (call: Call, context: unknown) => {
     const tool = tools.find(({ name }) => name === call.tool);
     return tool && runnerOf(tool, call.id, { ...options, context });
   };
-  return runQueued(session, answer, { names, context, runner }, options);
+  return { names, context, runner };
 }

@@ -3,6 +3,7 @@
 import * as sdk from '@openai/agents';
 import {
   type Agent,
+  type AgentInputItem,
   type FunctionTool,
   getHandoff,
   Handoff,
@@ -11,8 +12,9 @@ import {
   tool,
 } from '@openai/agents';
 import { DeniedError, fault } from '../errors.js';
-import type { Call } from '../generated/protocol.js';
+import type { Call, Pending } from '../generated/protocol.js';
 import type { BaseSession } from '../session/base.js';
+import type { Outcome } from '../session/types.js';
 import { Gate } from './gate.js';
 import { SDK_ERROR } from './openai-agents/actions.js';
 import { McpAliases } from './openai-agents/aliases.js';
@@ -22,11 +24,14 @@ import { gatedModel } from './openai-agents/model.js';
 import { runnerOf, toolFor } from './openai-agents/queued.js';
 import { Toolbox } from './openai-agents/tools.js';
 import type { GateOptions } from './options.js';
-import { type QueuedAnswer, type QueuedOutcome, runQueued } from './queued.js';
+import { type OutcomeOptions, untoldOutcomes } from './outcomes.js';
+import { type QueuedAnswer, type QueuedOutcome, runApproved, runQueued } from './queued.js';
+import type { QueuedTools } from './stored-call.js';
 import { type Scope, type SubagentOptions, subagent } from './subagent.js';
 import { requireVersion } from './version.js';
 import { CONTINUE_TOOL, GO_ON } from './wording.js';
 
+export { errorFunction } from './openai-agents/actions.js';
 export * from './shared.js';
 export type { ModelSource };
 
@@ -94,7 +99,7 @@ export function gate<Given extends AnyAgent>(
       await aliases.learn(listed, context);
       return listed.map((given) => toolbox.gated(given, aliases.of(given.name)));
     };
-    copy.model = gatedModel(gate, new ModelChooser(original, options), aliases);
+    copy.model = gatedModel(gate, new ModelChooser(original, options), aliases, toolbox);
     gateHandoffs(copy, original);
     return copy;
   }
@@ -218,11 +223,47 @@ export async function answerQueued<Context>(
   answer: QueuedAnswer,
   options: QueuedOptions<Context> = {},
 ): Promise<QueuedOutcome> {
+  return runQueued(session, answer, queuedTools(session, tools, options), options);
+}
+
+/**
+ * Runs a call that was approved and has not run, as `store.pending({ state: 'approved' })` lists it
+ * after a crash. It is judged once more, and of several workers that try at once, one runs it.
+ *
+ * @throws {ToolgateError} `bad_argument` for a request that still waits, or as `answerQueued` does.
+ */
+export async function finishQueued<Context>(
+  session: BaseSession,
+  tools: Tool<Context>[],
+  approved: Pending,
+  options: QueuedOptions<Context> = {},
+): Promise<Outcome<unknown>> {
+  return runApproved(session, approved, queuedTools(session, tools, options), options);
+}
+
+/**
+ * A message that tells the model what has become of the calls that were queued in this history, or
+ * none if the history has heard it all. Add it before the user's next message, and keep it.
+ */
+export async function outcomeMessages(
+  session: BaseSession,
+  history: readonly AgentInputItem[],
+  options?: OutcomeOptions,
+): Promise<AgentInputItem[]> {
+  const content = await untoldOutcomes(session, history, options);
+  return content ? [{ type: 'message', role: 'user', content }] : [];
+}
+
+function queuedTools<Context>(
+  session: BaseSession,
+  tools: Tool<Context>[],
+  options: QueuedOptions<Context>,
+): QueuedTools {
   const names = tools.map(({ name }) => name);
   const context = () => ({ given: options.context, option: 'context' });
   const runner = (call: Call, context: unknown) => {
     const given = toolFor(call, tools as Tool[]);
     return given && runnerOf(adopted(given, session, options), call.id, { ...options, context });
   };
-  return runQueued(session, answer, { names, context, runner }, options);
+  return { names, context, runner };
 }

@@ -1,6 +1,6 @@
 // What the adapters themselves say to a model or an approver. All else comes from the gate.
 
-import type { Decision } from '../generated/protocol.js';
+import type { Decision, RequestState } from '../generated/protocol.js';
 
 export const notRun = (reason: string) => `This call did not run. ${reason}`;
 
@@ -8,9 +8,25 @@ export const notRun = (reason: string) => `This call did not run. ${reason}`;
 export const reasonsOf = ({ reason, also = [] }: Decision) =>
   [reason, ...also.map((concern) => concern.reason)].join(' ');
 
-export const queued = ({ reason, role }: Decision) =>
+/** The reason is the one field of ours that an AI SDK client sends back, so it ends in the token. */
+export const pausedMark = (request = '') => `(request ${request})`;
+export const PAUSED_MARK = /\(request (\w+)\)$/;
+
+/** By these two, a history shows which of its calls were queued, and what it has heard of them since. */
+export const queuedMark = (request = '') => `(queued as ${request})`;
+export const QUEUED_MARK = /\(queued as (\w+)\)/g;
+export const toldMark = (request: string, state: RequestState) => `(${request}: ${state})`;
+
+export const NEWS =
+  'This is news of queued calls from the approval system. The user did not write it.';
+
+/** For an end user, where the adapter and not the gate has turned a call down. */
+export const CANNOT = 'This cannot be done right now.';
+
+export const queued = ({ reason, role, request }: Decision) =>
   `This call is queued for an approver with the role \`${role}\`, and runs if they approve. ` +
-  `${reason} Do not make the call again. Tell the user that it is waiting, and go on.`;
+  `${reason} Do not make the call again. Tell the user that it is waiting, and go on. ` +
+  queuedMark(request);
 
 export const stillQueued = (earlier: Decision) =>
   `The same call was made before, and it runs once at most. ${queued(earlier)}`;

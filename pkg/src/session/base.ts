@@ -111,9 +111,17 @@ export abstract class BaseSession {
    *
    * @throws {ToolgateError} for a bad event.
    */
-  async send<E extends Event>(event: E): Promise<AnswerTo<E>> {
+  send<E extends Event>(event: E): Promise<AnswerTo<E>> {
+    return this.sendAfter([], event);
+  }
+
+  /**
+   * The same, after events whose answers are only logged. In a store that can, all are one transaction.
+   * @internal
+   */
+  async sendAfter<E extends Event>(before: Event[], event: E): Promise<AnswerTo<E>> {
     const [sendable, output] = prepare(event);
-    const fields = `"at":${this.now()},"event":${encode(sendable, 'bad_event')}`;
+    const fields = `${beforeField(before)}"at":${this.now()},"event":${encode(sendable, 'bad_event')}`;
     let text: Progress;
     try {
       const progress = this.drive(fields, output);
@@ -177,6 +185,13 @@ export abstract class BaseSession {
   async replacePolicy(policy: Policy): Promise<void> {
     await this.send({ event: 'policy', source: policy.compiled.source });
   }
+}
+
+/** The field of a `drive` for these events, with a comma after it. None of them may have an output. */
+function beforeField(events: Event[]): string {
+  if (!events.length) return '';
+  const sendable = events.map((event) => prepare(event)[0]);
+  return `"before":${encode(sendable, 'bad_event')},`;
 }
 
 /** An event as the module can read it, and apart from it the text of a result's output. */

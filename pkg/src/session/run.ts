@@ -18,6 +18,8 @@ export interface Hooks {
   alwaysTakesTurn?: boolean;
   /** The call came back from a pause, and so may run only on its approval. */
   needsItsApproval?: boolean;
+  /** The allow with which the call has been claimed already, so that it only has to run. */
+  claimed?: Decision;
   /** May answer an ask in the approver's place. */
   answer?(ask: Decision): Resolution | undefined;
   /** Gives what the tool's schema makes of an approver's edit, or throws. */
@@ -117,6 +119,7 @@ class CallRun<Args extends object, Output> {
   }
 
   async #begin(): Promise<Stage<Awaited<Output>>> {
+    if (this.#hooks.claimed) return this.#run(undefined, this.#hooks.claimed);
     const facts = this.#facts;
     this.#call.facts = typeof facts === 'function' ? await facts(this.#call.args as Args) : facts;
     const task = this.#hooks.needsItsApproval ? 'run_if_approved' : 'run';
@@ -187,7 +190,7 @@ class CallRun<Args extends object, Output> {
     return decision;
   }
 
-  async #run(driver: Driver, decision: Decision): Promise<Stage<Awaited<Output>>> {
+  async #run(driver: Driver | undefined, decision: Decision): Promise<Stage<Awaited<Output>>> {
     const tool = this.#tool;
     if (!tool) return leave(driver, decision);
     let output: Awaited<Output>;
@@ -205,11 +208,12 @@ class CallRun<Args extends object, Output> {
     return { status: 'done', decision, output, receipt };
   }
 
-  async #settle(driver: Driver, ending: Ending): Promise<Receipt | Failure> {
+  async #settle(driver: Driver | undefined, ending: Ending): Promise<Receipt | Failure> {
     const result = { event: 'result', id: this.#call.id, ...ending } as const;
     try {
       // A trap takes the driver, but not a stored session.
-      if (driver.isLost) return await this.#session.send({ ...result, agent: this.#agent });
+      if (!driver || driver.isLost)
+        return await this.#session.send({ ...result, agent: this.#agent });
       const event = this.#textOf('output' in result ? { ...result, output: undefined } : result);
       const output = 'output' in ending ? textOfOutput(ending.output) : undefined;
       return JSON.parse((await this.#session.resume(driver, { event, output })) as string);
@@ -232,8 +236,8 @@ class CallRun<Args extends object, Output> {
   }
 }
 
-function leave(driver: Driver, decision: Decision): Left {
-  driver.leave();
+function leave(driver: Driver | undefined, decision: Decision): Left {
+  driver?.leave();
   return { status: 'left', decision };
 }
 

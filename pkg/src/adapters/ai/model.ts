@@ -1,12 +1,18 @@
 // The model's side of the AI SDK: what it is sent, and what is made of its reply.
 
 import * as sdk from 'ai';
-import { type LanguageModel, type LanguageModelMiddleware, wrapLanguageModel } from 'ai';
+import {
+  type LanguageModel,
+  type LanguageModelMiddleware,
+  type ToolSet,
+  wrapLanguageModel,
+} from 'ai';
 import type { Usage } from '../../generated/protocol.js';
 import { randomId } from '../../system.js';
 import type { Gate, Turn } from '../gate.js';
 import { estimatedUsage } from '../usage.js';
 import { CONTINUE_TOOL, GO_ON } from '../wording.js';
+import { fits } from './schemas.js';
 import { watched } from './stream.js';
 
 type Model = ReturnType<typeof wrapLanguageModel>;
@@ -18,15 +24,27 @@ type Ending = Pick<Reply, 'finishReason' | 'usage'>;
 type Part =
   Awaited<ReturnType<Model['doStream']>>['stream'] extends ReadableStream<infer P> ? P : never;
 
-/** A model for one turn. `made` gets the id of each call that it makes. */
-export function gatedModel(gate: Gate, given: LanguageModel, turn: Turn, made: Set<string>): Model {
+/** What the model's side and the tools' side share. */
+export interface Step {
+  tools: ToolSet;
+  /** The calls that the model has just made, by their ids. */
+  made: Map<string, { startsAtOnce: boolean }>;
+}
+
+/** A model for one turn. */
+export function gatedModel(gate: Gate, given: LanguageModel, turn: Turn, step: Step): Model {
   const provider = globalThis.AI_SDK_DEFAULT_PROVIDER ?? sdk.gateway;
   const model = typeof given === 'string' ? provider.languageModel(given) : given;
 
   /** Reports a reply, and gives the calls to add to it. */
-  async function report(text: string, calls: Call[], usage: Usage) {
-    await gate.response({ text, model: model.modelId, usage });
-    for (const call of calls) made.add(call.toolCallId);
+  async function report(params: Params, text: string, calls: Call[], end: Ending, usage: Usage) {
+    const reply = { text, model: model.modelId, usage };
+    const goesOn = ['stop', 'tool-calls'].includes(end.finishReason.unified);
+    const isJudgedNext = goesOn && (await reachesGate(calls[0], step.tools, params));
+    if (isJudgedNext) gate.replies.hold(reply);
+    else await gate.replies.send(reply);
+    const startsAtOnce = isJudgedNext && calls.length === 1;
+    for (const call of calls) step.made.set(call.toolCallId, { startsAtOnce });
     return turn.explains && !calls.length ? [continuation()] : [];
   }
 
@@ -47,11 +65,12 @@ export function gatedModel(gate: Gate, given: LanguageModel, turn: Turn, made: S
     async wrapGenerate({ doGenerate, params }) {
       const reply = await unlessAborted(doGenerate, params.abortSignal);
       const text = reply.content.map((part) => (part.type === 'text' ? part.text : '')).join('');
-      const added = await report(text, reply.content.filter(isOurs), usageOf(reply));
+      const added = await report(params, text, reply.content.filter(isOurs), reply, usageOf(reply));
       return { ...goingOn(reply, added), content: [...reply.content, ...added] };
     },
 
-    async wrapStream({ doStream, params: { abortSignal } }) {
+    async wrapStream({ doStream, params }) {
+      const { abortSignal } = params;
       const { stream, ...rest } = await unlessAborted(doStream, abortSignal);
       // Calls wait for the end of the reply, since they are judged with its cost counted.
       const calls: Call[] = [];
@@ -67,7 +86,7 @@ export function gatedModel(gate: Gate, given: LanguageModel, turn: Turn, made: S
           isCharged = true;
           const isCut = outputChars > 0 && brokeOff(part);
           const usage = isCut ? estimatedUsage(turn.inputChars, outputChars) : usageOf(part);
-          const added = await report(text, calls, usage);
+          const added = await report(params, text, calls, part, usage);
           for (const call of [...calls, ...added]) next.enqueue(call);
           next.enqueue(goingOn(part, added));
         },
@@ -82,6 +101,14 @@ export function gatedModel(gate: Gate, given: LanguageModel, turn: Turn, made: S
     },
   };
   return wrapLanguageModel({ model, middleware });
+}
+
+/** Whether the SDK will put this call to the gate. It does not put one that it cannot parse or run. */
+async function reachesGate(call: Call | undefined, tools: ToolSet, params: Params) {
+  if (!call || !params.tools?.some(({ name }) => name === call.toolName)) return false;
+  const tool = tools[call.toolName];
+  if (!tool?.execute || !(await fits(tool, call.input))) return false;
+  return !params.abortSignal?.aborted;
 }
 
 function usageOf({ usage: { inputTokens, outputTokens } }: Ending): Usage {

@@ -21,6 +21,16 @@ export async function parseEdited(tool: Tool, edit: Args): Promise<Args> {
   );
 }
 
+/** Whether the tool's schema takes this JSON text. */
+export async function fits(tool: Tool, input: string): Promise<boolean> {
+  try {
+    await parse(tool.inputSchema, JSON.parse(input));
+    return true;
+  } catch {
+    return false;
+  }
+}
+
 async function parseInput(tool: Tool, input: Args): Promise<Args> {
   return argsOf(await parse(tool.inputSchema, input));
 }

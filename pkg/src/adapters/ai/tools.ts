@@ -10,23 +10,22 @@ import type {
 import { outputOf } from '../../session/run.js';
 import { type Args, argsOf } from '../call.js';
 import type { Gate, Reading, Ruling } from '../gate.js';
-import { CONTINUE_TOOL, reasonsOf } from '../wording.js';
+import { CONTINUE_TOOL, PAUSED_MARK, pausedMark, reasonsOf } from '../wording.js';
+import { partsOf } from './history.js';
+import type { Step } from './model.js';
 import { parseEdited, revived } from './schemas.js';
 
 type Tool = ToolSet[string];
 type Execute = (input: unknown, options: Execution) => unknown;
 type Execution = { toolCallId: string; messages: ModelMessage[]; abortSignal?: AbortSignal };
-type Part = Exclude<ModelMessage['content'], string>[number];
 type Approval = GenericToolApprovalFunction<ToolSet, Record<string, unknown>, unknown>;
 
-/** The reason is the one field of ours that a chat client sends back, so it ends in the token. */
-const TOKEN = /\(request (\w+)\)$/;
-
-/** `made` has the ids of the calls that the model has just made. Any other is from a client's history. */
-export function toolApproval(gate: Gate, made: Set<string>): Approval {
+/** A call that is not among those that the model has just `made` is from a client's history. */
+export function toolApproval(gate: Gate, made: Step['made']): Approval {
   return async ({ toolCall, tools, toolsContext, messages }) => {
     const { toolCallId: id, toolName, input } = toolCall;
-    const isNew = made.delete(id);
+    const fresh = made.get(id);
+    made.delete(id);
     const tool = tools && Object.hasOwn(tools, toolName) ? tools[toolName] : undefined;
     const own = tool?.needsApproval;
     const context = toolsContext?.[toolName];
@@ -36,7 +35,7 @@ export function toolApproval(gate: Gate, made: Set<string>): Approval {
       return flagged ? 'user-approval' : undefined;
     }
     const call = { id, tool: toolName, args: argsOf(input), requires_approval: flagged, context };
-    if (isNew) return statusOf(await gate.judge(call));
+    if (fresh) return statusOf(await gate.judge({ ...call, ...fresh }));
     return statusOf(await gate.resume(call, tokenFor(id, messages), { approve: true }));
   };
 }
@@ -46,7 +45,7 @@ function statusOf(ruling: Ruling): ToolApprovalStatus {
   if (ruling.action === 'refuse') return { type: 'denied', reason: ruling.text };
   return {
     type: 'user-approval',
-    reason: `${reasonsOf(ruling.ask)} (request ${ruling.ask.request})`,
+    reason: `${reasonsOf(ruling.ask)} ${pausedMark(ruling.ask.request)}`,
   };
 }
 
@@ -58,11 +57,7 @@ function tokenFor(id: string, messages: ModelMessage[]): string | undefined {
   const request = partsOf(messages)
     .filter((part) => part.type === 'tool-approval-request')
     .findLast((part) => part.toolCallId === id && approved.includes(part.approvalId));
-  return request?.reason?.match(TOKEN)?.[1];
-}
-
-export function partsOf(messages: ModelMessage[]): Part[] {
-  return messages.flatMap(({ content }): Part[] => (typeof content === 'string' ? [] : content));
+  return request?.reason?.match(PAUSED_MARK)?.[1];
 }
 
 export function gatedTool(gate: Gate, name: string, tool: Tool): Tool {

@@ -10,6 +10,7 @@ import type { Resolution } from '../../session/types.js';
 import { type Args, canonical, parseEdit } from '../call.js';
 import { lacksRole } from '../gate.js';
 import { type GateOptions, OptionsByTool } from '../options.js';
+import { noteStatus, statusOf } from '../status.js';
 import { waits } from '../wording.js';
 import { type Children, ignoring } from './children.js';
 import { type CallInput, namesOf, withoutCaption } from './messages.js';
@@ -116,6 +117,7 @@ export class Calls {
     }).catch((error) => lacksRole(error).decision);
     if (decision.decision === 'allow') this.#open.set(id, { input, args: decision.args ?? args });
     else this.#open.delete(id);
+    noteStatus(this.#session, id, decision.decision === 'allow' ? undefined : statusOf(decision));
     return decision;
   }
 }

@@ -47,8 +47,7 @@ export function sideCalls(scope: Scope): SideCalls {
       const model = models.get(run);
       if (!models.delete(run)) return;
       const reply: AIMessage | undefined = Object(generations[0]?.[0]).message;
-      // Its text is left out, which would pass for the explanation that the agent may owe.
-      if (reply) await gate.response(chargeFor(reply, model));
+      if (reply) await gate.replies.send({ ...chargeFor(reply, model), aside: true });
     },
   };
 }

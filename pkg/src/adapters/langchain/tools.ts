@@ -2,7 +2,7 @@
 
 import { DynamicStructuredTool, DynamicTool, type StructuredTool, ToolMessage } from 'langchain';
 import type { Args } from '../call.js';
-import type { Runner } from '../queued.js';
+import type { Runner } from '../stored-call.js';
 
 export type QueuedTool = Pick<StructuredTool, 'name' | 'invoke'>;
 

@@ -11,6 +11,7 @@ import type {
   ShellAction,
   ShellResult,
 } from '@openai/agents';
+import { NothingDoneError } from '../../errors.js';
 import type { Args } from '../call.js';
 import type { Reading } from '../gate.js';
 import { checkFunctionEdit } from './edits.js';
@@ -26,6 +27,15 @@ export interface Action<Result> {
 
 /** How the SDK words an error that a tool threw, by the time that the gate can see it. */
 export const SDK_ERROR = 'An error occurred while running the tool.';
+
+/**
+ * The `errorFunction` for a tool that may throw a `NothingDoneError`. The SDK's own hides every error
+ * from the gate. This one lets that error through, and words any other as the SDK does.
+ */
+export function errorFunction(_context: unknown, error: unknown): string {
+  if (error instanceof NothingDoneError) throw error;
+  return `${SDK_ERROR} Please try again.`;
+}
 
 export function functionAction(tool: FunctionTool, details?: Details): Action<unknown> {
   return {

@@ -9,9 +9,11 @@ import type {
 } from '@openai/agents';
 import { randomId } from '../../system.js';
 import type { Gate, Turn } from '../gate.js';
+import { isNews } from '../outcomes.js';
 import { CONTINUE_TOOL, GO_ON } from '../wording.js';
 import type { McpAliases } from './aliases.js';
 import type { ModelChooser } from './choice.js';
+import type { Toolbox } from './tools.js';
 
 type Counts = Record<string, number>;
 
@@ -19,13 +21,19 @@ interface Reply extends Pick<ModelResponse, 'output' | 'providerData'> {
   usage: { inputTokens: number; outputTokens: number; inputTokensDetails?: Counts | Counts[] };
 }
 
-export function gatedModel(gate: Gate, chooser: ModelChooser, mcpAliases: McpAliases): Model {
+export function gatedModel(
+  gate: Gate,
+  chooser: ModelChooser,
+  mcpAliases: McpAliases,
+  toolbox: Toolbox,
+): Model {
   async function begin(request: ModelRequest): Promise<Turn> {
     const items = itemsOf(request);
-    const last = items.at(-1);
+    // The news of queued calls has the user's role, but nobody said it.
+    const last = items.findLast((item) => !isUsers(item) || !isNews(item));
     return gate.turn({
       input: [request.systemInstructions, items],
-      fromUser: last !== undefined && 'role' in last && last.role === 'user',
+      fromUser: last !== undefined && isUsers(last),
       answered: items.flatMap((item) =>
         'output' in item && 'callId' in item ? [String(item.callId)] : [],
       ),
@@ -36,7 +44,7 @@ export function gatedModel(gate: Gate, chooser: ModelChooser, mcpAliases: McpAli
     const { output, usage, providerData } = reply;
     const details = [usage.inputTokensDetails ?? []].flat();
     const total = (key: string) => details.reduce((sum, detail) => sum + (detail[key] ?? 0), 0);
-    await gate.response({
+    await gate.replies.send({
       text: output.map(textOf).join(''),
       model: name ?? providerData?.model,
       usage: {
@@ -46,7 +54,9 @@ export function gatedModel(gate: Gate, chooser: ModelChooser, mcpAliases: McpAli
         cache_write_tokens: total('cache_write_tokens') || undefined,
       },
     });
-    if (!turn.explains || output.some((item) => 'callId' in item)) return reply;
+    const ids = output.flatMap((item) => ('callId' in item ? [String(item.callId)] : []));
+    toolbox.loneCall = ids.length === 1 ? ids[0] : undefined;
+    if (!turn.explains || ids.length) return reply;
     const call = {
       type: 'function_call',
       callId: randomId(),
@@ -130,6 +140,10 @@ function withoutContinuation(item: AgentInputItem): AgentInputItem[] {
 
 function itemsOf({ input }: ModelRequest): AgentInputItem[] {
   return typeof input === 'string' ? [said(input)] : input;
+}
+
+function isUsers(item: AgentInputItem): boolean {
+  return 'role' in item && item.role === 'user';
 }
 
 function said(content: string): AgentInputItem {

@@ -4,7 +4,7 @@ import { Agent, type protocol, RunContext, type Tool } from '@openai/agents';
 import { fault } from '../../errors.js';
 import type { Call } from '../../generated/protocol.js';
 import { type Args, aliasOf } from '../call.js';
-import type { Runner } from '../queued.js';
+import type { Runner } from '../stored-call.js';
 import { type Action, functionAction, patchAction, shellAction } from './actions.js';
 import { aliasOfTool, namespaceOf } from './aliases.js';
 

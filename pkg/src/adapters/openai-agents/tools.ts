@@ -4,22 +4,25 @@ import * as sdk from '@openai/agents';
 import {
   type Agent,
   type ApplyPatchOperation,
+  type FunctionTool,
   type HostedTool,
   type RunContext,
   RunToolApprovalItem,
   type ShellAction,
   type Tool,
 } from '@openai/agents';
-import { DeniedError, fault } from '../../errors.js';
+import { DeniedError, fault, NothingDoneError } from '../../errors.js';
 import { outputOf } from '../../session/run.js';
 import { randomId } from '../../system.js';
 import { type Args, argsOf, type ModelCall } from '../call.js';
 import type { Gate, Ruling } from '../gate.js';
+import { callStatus } from '../status.js';
 import {
   type Action,
   functionAction,
   patchAction,
   patchArgs,
+  SDK_ERROR,
   shellAction,
   shellArgs,
 } from './actions.js';
@@ -29,6 +32,8 @@ const NO_BLANKET = '`alwaysApprove` does not answer a request that nobody has se
 
 /** Puts one agent's tools behind the gate. */
 export class Toolbox {
+  /** The id of the latest reply's call, if it made just one. */
+  loneCall?: string;
   readonly #gate: Gate;
   readonly #agent: Agent;
   /** Makes a tool of `asSubagent` a child of this agent, and gives any other back. */
@@ -70,7 +75,12 @@ export class Toolbox {
         if ('on' in tool) throw refusal('Use `asSubagent(agent)` in place of `agent.asTool()`.');
         return {
           ...tool,
-          needsApproval: this.#approval(name, tool.needsApproval, argsOf, alias),
+          needsApproval: this.#approval(name, tool.needsApproval, argsOf, {
+            alias,
+            // A guardrail may take long over a call, or turn it down.
+            isImmediate: !tool.inputGuardrails?.length,
+          }),
+          customDataExtractor: this.#withStatus(tool.customDataExtractor),
           invoke: (context, input, details) => {
             const id = details?.toolCall?.callId ?? randomId();
             const call = { id, tool: name, alias, args: argsOf(JSON.parse(input)) };
@@ -113,7 +123,7 @@ export class Toolbox {
     tool: string,
     own: Approval<Input>,
     translate: (input: Input) => Args,
-    alias?: string,
+    { alias, isImmediate }: { alias?: string; isImmediate?: boolean } = {},
   ) {
     return async (context: RunContext, input: Input, id = randomId()) => {
       if (keptToken(context, id)) return true;
@@ -125,10 +135,22 @@ export class Toolbox {
         args: translate(input),
         requires_approval,
         context: context.context,
+        startsAtOnce: isImmediate && id === this.loneCall,
       });
       if (ruling.action === 'pause') keepToken(context, this.#agent, id, ruling.ask.request);
       else this.#rulings.set(id, ruling);
       return ruling.action === 'pause';
+    };
+  }
+
+  /** `customData` is the part of a call's output item that no model is sent. */
+  #withStatus(own: FunctionTool['customDataExtractor']): FunctionTool['customDataExtractor'] {
+    const { session, agent } = this.#gate;
+    if (agent) return own;
+    return async (call) => {
+      const data = await own?.(call);
+      const toolgate = callStatus(session, call.toolCall.callId);
+      return toolgate ? { ...data, toolgate } : data;
     };
   }
 
@@ -155,6 +177,9 @@ export class Toolbox {
       (args) => action.perform(args, context),
       action.read,
     );
+    if (outcome.status === 'failed' && outcome.error instanceof NothingDoneError) {
+      return action.refusal(`${SDK_ERROR} ${outcome.error.message}`);
+    }
     if (outcome.status !== 'denied') return outputOf(outcome);
     return action.refusal(new DeniedError(outcome.decision).message);
   }
