@@ -11,8 +11,11 @@ import contexts from './scenarios/contexts.js';
 import decisions from './scenarios/decisions.js';
 import explanations from './scenarios/explanations.js';
 import facts from './scenarios/facts.js';
+import limits from './scenarios/limits.js';
 import names from './scenarios/names.js';
+import outcomes from './scenarios/outcomes.js';
 import repeats, { repeatedElsewhere } from './scenarios/repeats.js';
+import servers from './scenarios/servers.js';
 import { Conversation, fileStore, SHOP } from './world.js';
 
 const SESSIONS = {
@@ -30,7 +33,17 @@ export function scenarios(framework, driver) {
         return { session, chat: new Conversation(driver, stream, session, { tools }) };
       };
       describe(`${framework}, ${mode}, ${kept}`, () => {
-        for (const set of [decisions, approvals, facts, repeats, names, explanations, children])
+        for (const set of [
+          decisions,
+          approvals,
+          facts,
+          repeats,
+          names,
+          explanations,
+          children,
+          outcomes,
+          limits,
+        ])
           set(start, driver);
       });
     }
@@ -47,6 +60,8 @@ export function scenarios(framework, driver) {
       new Conversation(driver, false, await loadPolicy(SHOP).storedSession(store, { id: 'chat' }));
     await slowToClaim(await worker(), await worker());
   });
+
+  describe(`${framework}, on a server`, () => servers(driver));
 
   describe(`${framework}, a queued tool's context`, () => contexts(driver));
 

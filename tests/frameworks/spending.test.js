@@ -274,4 +274,14 @@ describe('LangChain', () => {
     const { messages } = await summarised(t, session, replies);
     assert.equal(messages.at(-1).text, 'Done.');
   });
+
+  test("a summary is logged as an aside, and is none of the agent's turns", async (t) => {
+    const { session, responses } = watched();
+    await summarised(t, session, [[lookup('a')], 'Done.']);
+    assert.deepEqual(
+      responses.map(({ aside }) => aside),
+      [undefined, true, undefined],
+    );
+    assert.equal(session.status().agents[0].totals.turns, 2);
+  });
 });

@@ -77,6 +77,8 @@ export class Conversation {
   tools = shopTools(this.ran);
   /** What each run hands its tools. */
   context;
+  /** The options of `outcomeMessages`, if each of the user's messages is to come after those. */
+  news;
 
   constructor(driver, stream, scope, options) {
     Object.assign(this, { driver, stream, scope, options });
@@ -97,9 +99,9 @@ export class Conversation {
   }
 
   async #run(input, replies) {
-    const { scope, stream, tools, options, context } = this;
+    const { scope, stream, tools, options, context, news } = this;
     const respond = scripted(replies, this.seen);
-    const settings = { scope, stream, tools, options, context, respond };
+    const settings = { scope, stream, tools, options, context, news, respond };
     const end = await this.driver.converse({ ...settings, ...input });
     // A call that the user talked past is answered only in what the model reads.
     const isClean = !end.paused.length && !(input.say && this.isPaused);

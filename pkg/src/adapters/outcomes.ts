@@ -3,11 +3,13 @@
 
 import type { RequestOutcome, RequestState } from '../generated/protocol.js';
 import type { BaseSession } from '../session/base.js';
-import { NEWS, QUEUED_MARK, toldMark } from './wording.js';
+import { deniedLater, NEWS, QUEUED_MARK, toldMark } from './wording.js';
 
 export interface OutcomeOptions {
   /** What the tools gave, by the token of each call's request. A session keeps no output. */
   outputs?: Record<string, unknown>;
+  /** The end user's client keeps the history, so no rule's reason goes in it. An approver's still does. */
+  forClient?: boolean;
 }
 
 /** The states after which there is nothing more to tell. */
@@ -17,7 +19,7 @@ const FINAL: RequestState[] = ['done', 'failed', 'refused', 'expired', 'denied',
 export async function untoldOutcomes(
   session: BaseSession,
   history: readonly unknown[],
-  { outputs = {} }: OutcomeOptions = {},
+  options: OutcomeOptions = {},
 ): Promise<string | undefined> {
   const said = textsIn(history).join('\n');
   const isTold = (request: string, state: RequestState) => said.includes(toldMark(request, state));
@@ -29,7 +31,7 @@ export async function untoldOutcomes(
     ({ request, state }) => !isTold(request, state),
   );
   if (!untold.length) return undefined;
-  return [NEWS, ...untold.map((outcome) => lineOf(outcome, outputs[outcome.request]))].join('\n');
+  return [NEWS, ...untold.map((outcome) => lineOf(outcome, options))].join('\n');
 }
 
 /** Whether a message with this text is one of these, which no person wrote. */
@@ -50,7 +52,10 @@ function following(requests: Set<string>, outcomes: RequestOutcome[]): RequestOu
   return found;
 }
 
-function lineOf({ message, request, state }: RequestOutcome, output: unknown): string {
+function lineOf(outcome: RequestOutcome, { outputs, forClient }: OutcomeOptions): string {
+  const { request, state } = outcome;
+  const message = forClient && state === 'denied' ? deniedLater(outcome) : outcome.message;
+  const output = outputs?.[request];
   const hasOutput = output !== undefined && (state === 'done' || state === 'failed');
   const gave = hasOutput ? ` The tool's output, as JSON: ${JSON.stringify(output)}` : '';
   return `${toldMark(request, state)} ${message}${gave}`;

@@ -9,6 +9,8 @@ export class Replies {
   readonly #agent?: string;
   #held: Event[] = [];
   #timer?: ReturnType<typeof setTimeout>;
+  /** What the timer has begun to send. */
+  #sending?: Promise<void>;
 
   constructor(session: BaseSession, agent: string | undefined) {
     this.#session = session;
@@ -19,16 +21,19 @@ export class Replies {
   hold(reply: Response): void {
     this.#held.push(this.#eventOf(reply));
     // One that fails is held again, and the next event reports the fault.
-    this.#timer ??= setTimeout(() => this.flush().catch(() => {}));
+    this.#timer ??= setTimeout(() => {
+      this.#sending = this.flush().catch(() => {});
+    });
   }
 
   async send(reply: Response): Promise<void> {
-    if (this.#held.length) await this.flush();
+    await this.flush();
     await this.#session.send(this.#eventOf(reply));
   }
 
   /** Sends what is held, now. */
   async flush(): Promise<void> {
+    await this.#sending;
     const replies = this.#take();
     for (const [index, reply] of replies.entries()) {
       try {
@@ -45,6 +50,7 @@ export class Replies {
    * are held again: being charged twice is the lesser fault.
    */
   async ahead(call: Event & { event: 'call' }): Promise<Decision> {
+    await this.#sending;
     const replies = this.#take();
     if (!replies.length) return this.#session.send(call);
     let decision: Decision | undefined;

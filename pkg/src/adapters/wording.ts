@@ -1,6 +1,6 @@
 // What the adapters themselves say to a model or an approver. All else comes from the gate.
 
-import type { Decision, RequestState } from '../generated/protocol.js';
+import type { Decision, RequestOutcome, RequestState } from '../generated/protocol.js';
 
 export const notRun = (reason: string) => `This call did not run. ${reason}`;
 
@@ -19,6 +19,9 @@ export const toldMark = (request: string, state: RequestState) => `(${request}: 
 
 export const NEWS =
   'This is news of queued calls from the approval system. The user did not write it.';
+
+export const deniedLater = ({ id, tool }: RequestOutcome) =>
+  `The call \`${id}\` to \`${tool}\`, which waited for approval, was denied, and did not run.`;
 
 /** For an end user, where the adapter and not the gate has turned a call down. */
 export const CANNOT = 'This cannot be done right now.';

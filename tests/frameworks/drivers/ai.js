@@ -63,11 +63,14 @@ export async function converse({ scope, respond, tools, options, stream, state, 
   const settings = { model: modelOf(respond), tools: toolsOf(tools), stopWhen: ai.isStepCount(50) };
   if (input.context) Object.assign(settings, withContext(input.context));
   const run = stream ? chat : generate;
-  const end = await run(adapter.gate(scope, settings, options), JSON.parse(state ?? '[]'), input);
+  const end = await run(adapter.gate(scope, settings, options), JSON.parse(state ?? '[]'), {
+    ...input,
+    scope,
+  });
   return { ...end, history: end.history.flatMap(entriesOf), state: JSON.stringify(end.state) };
 }
 
-async function generate(settings, messages, { say, answers = {} }) {
+async function generate(settings, messages, { scope, say, news, answers = {} }) {
   const requests = (among) =>
     among
       .flatMap(({ content }) => content)
@@ -77,16 +80,25 @@ async function generate(settings, messages, { say, answers = {} }) {
     approvalId: requests(messages).findLast(({ toolCallId }) => toolCallId === id).approvalId,
     ...approvalOf(answer),
   }));
-  // The SDK wants a request that is talked past taken out, as `convertToModelMessages` does.
-  if (say && requests(messages.slice(-1)).length) messages.pop();
+  if (say && news) messages.push(...(await adapter.outcomeMessages(scope, messages, news)));
   messages.push(say ? { role: 'user', content: say } : { role: 'tool', content });
   const { text, responseMessages } = await ai.generateText({ ...settings, messages });
   const history = [...messages, ...responseMessages];
   const paused = requests(responseMessages).map(({ toolCallId }) => toolCallId);
-  return { text, paused, history, state: history };
+  return { text, paused, history, state: history, statusOf: (id) => adapter.callStatus(scope, id) };
 }
 
-async function chat(settings, messages, { say, answers = {} }) {
+async function chat(settings, messages, { scope, say, news, answers = {} }) {
+  if (say && news) {
+    const told = await adapter.outcomeMessages(
+      scope,
+      await ai.convertToModelMessages(messages),
+      news,
+    );
+    for (const { role, content: text } of told) {
+      messages.push({ id: ai.generateId(), role, parts: [{ type: 'text', text }] });
+    }
+  }
   if (say)
     messages.push({ id: ai.generateId(), role: 'user', parts: [{ type: 'text', text: say }] });
   const waiting = (message) => message.parts.filter(({ state }) => state === 'approval-requested');
@@ -111,6 +123,7 @@ async function chat(settings, messages, { say, answers = {} }) {
     paused,
     history: await ai.convertToModelMessages(state),
     state,
+    statusOf: (id) => adapter.callStatus(scope, id),
   };
 }
 

@@ -44,7 +44,7 @@ export function modelOf(respond) {
 }
 
 export async function converse({ scope, respond, tools, options, stream, state, ...given }) {
-  const { say, answers, context } = given;
+  const { say, answers, context, news } = given;
   const checkpointer = Object.assign(new MemorySaver(), state && JSON.parse(state, revive));
   const middleware = [adapter.gate(scope, options)];
   const model = modelOf(respond);
@@ -57,8 +57,10 @@ export async function converse({ scope, respond, tools, options, stream, state, 
     Object.fromEntries(
       (await interrupts()).map(({ id, value }) => [id, decisionOf(answers[value.tool_call_id])]),
     );
+  const history = async () => (await agent.graph.getState(config)).values.messages ?? [];
+  const told = say && news ? await adapter.outcomeMessages(scope, await history(), news) : [];
   const input = say
-    ? { messages: [{ role: 'user', content: say }] }
+    ? { messages: [...told, { role: 'user', content: say }] }
     : new Command({ resume: await resume() });
   let messages;
   if (stream) {
@@ -73,6 +75,7 @@ export async function converse({ scope, respond, tools, options, stream, state, 
     paused: (await interrupts()).map(({ value }) => value.tool_call_id),
     history: messages.flatMap(entriesOf),
     state: JSON.stringify({ storage, writes }, store),
+    statusOf: (id) => messages.findLast((it) => it.tool_call_id === id).response_metadata.toolgate,
   };
 }
 

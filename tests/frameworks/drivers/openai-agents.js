@@ -17,11 +17,21 @@ export const withContext = (context) => ({ context });
 export const contextIn = (runContext) => runContext.context;
 
 export function toolsOf(tools) {
-  return Object.entries(tools).map(([name, { run: execute, fields, flagged, child }]) => {
-    if (child) return adapter.asSubagent(agentOf(child), { toolName: name, ...child.options });
-    const parameters = z.object(fields);
-    return tool({ name, description: name, parameters, execute, needsApproval: flagged });
-  });
+  return Object.entries(tools).map(
+    ([name, { run: execute, fields, flagged, child, mayDoNothing }]) => {
+      if (child) return adapter.asSubagent(agentOf(child), { toolName: name, ...child.options });
+      const parameters = z.object(fields);
+      const errors = mayDoNothing && { errorFunction: adapter.errorFunction };
+      return tool({
+        name,
+        description: name,
+        parameters,
+        execute,
+        needsApproval: flagged,
+        ...errors,
+      });
+    },
+  );
 }
 
 export function agentOf({ name = 'agent', respond, tools }) {
@@ -48,7 +58,7 @@ export function modelOf(respond) {
 }
 
 export async function converse({ scope, respond, tools, options, stream, state, ...given }) {
-  const { say, answers, context } = given;
+  const { say, answers, context, news } = given;
   const agent = adapter.gate(scope, agentOf({ respond, tools }), options);
   const saved = state && (await RunState.fromString(agent, state));
   for (const item of say ? [] : saved.getInterruptions()) {
@@ -56,7 +66,9 @@ export async function converse({ scope, respond, tools, options, stream, state, 
     if (answer === true) saved.approve(item);
     else saved.reject(item, { message: answer });
   }
-  const input = say ? [...(saved?.history ?? []), { role: 'user', content: say }] : saved;
+  const history = saved?.history ?? [];
+  const told = say && news ? await adapter.outcomeMessages(scope, history, news) : [];
+  const input = say ? [...history, ...told, { role: 'user', content: say }] : saved;
   const result = await run(agent, input, { stream, maxTurns: 50, context });
   if (stream) {
     for await (const _ of result);
@@ -68,6 +80,8 @@ export async function converse({ scope, respond, tools, options, stream, state, 
     paused,
     history: result.history.flatMap(entriesOf),
     state: result.state.toString(),
+    statusOf: (id) =>
+      result.newItems.findLast((it) => it.rawItem.callId === id).customData?.toolgate,
   };
 }
 

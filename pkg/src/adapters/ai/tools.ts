@@ -22,7 +22,7 @@ type Approval = GenericToolApprovalFunction<ToolSet, Record<string, unknown>, un
 
 /** A call that is not among those that the model has just `made` is from a client's history. */
 export function toolApproval(gate: Gate, made: Step['made']): Approval {
-  return async ({ toolCall, tools, toolsContext, messages }) => {
+  const approval: Approval = async ({ toolCall, tools, toolsContext, messages }) => {
     const { toolCallId: id, toolName, input } = toolCall;
     const fresh = made.get(id);
     made.delete(id);
@@ -38,6 +38,8 @@ export function toolApproval(gate: Gate, made: Step['made']): Approval {
     if (fresh) return statusOf(await gate.judge({ ...call, ...fresh }));
     return statusOf(await gate.resume(call, tokenFor(id, messages), { approve: true }));
   };
+  // A tool's own `needsApproval` may throw, and the reply has to be charged as the run ends.
+  return (request) => Promise.resolve(approval(request)).finally(() => gate.replies.flush());
 }
 
 function statusOf(ruling: Ruling): ToolApprovalStatus {
