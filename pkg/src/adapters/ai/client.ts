@@ -3,7 +3,7 @@
 import type { UIMessageChunk } from 'ai';
 import type { BaseSession } from '../../session/base.js';
 import { type CallStatus, callStatus } from '../status.js';
-import { pausedMark, queuedMark } from '../wording.js';
+import { CANNOT, PAUSED_MARK, queuedMark } from '../wording.js';
 
 /**
  * Gives each call that is queued or denied a part `data-toolgate`, whose `id` is the call's and whose
@@ -16,26 +16,42 @@ import { pausedMark, queuedMark } from '../wording.js';
 export function forClient<Chunk extends UIMessageChunk = UIMessageChunk>(
   session: BaseSession,
 ): TransformStream<Chunk, Chunk> {
-  /** The status of each call by the id of its approval, which is all that a response names. */
-  const approvals = new Map<string, CallStatus | undefined>();
+  /** The call of each approval, which a response does not name. */
+  const calls = new Map<string, string>();
+  let lastTold: CallStatus | undefined;
+
+  /** Some versions of the SDK end a denied call with a response, some with a denial, and some with both. */
+  function partsFor(id: string): UIMessageChunk[] {
+    const data = callStatus(session, id);
+    if (!data || data.status === 'paused' || data === lastTold) return [];
+    lastTold = data;
+    return [{ type: 'data-toolgate', id, data }];
+  }
 
   function shown(chunk: UIMessageChunk): UIMessageChunk[] {
-    if (chunk.type === 'tool-approval-response') {
-      const status = approvals.get(chunk.approvalId);
-      return [status ? { ...chunk, reason: textOf(status) } : chunk];
+    switch (chunk.type) {
+      case 'tool-approval-request': {
+        calls.set(chunk.approvalId, chunk.toolCallId);
+        const mark = chunk.reason?.match(PAUSED_MARK)?.[0];
+        const words = callStatus(session, chunk.toolCallId)?.user_message ?? '';
+        return [mark ? { ...chunk, reason: `${words} ${mark}`.trim() } : chunk];
+      }
+      case 'tool-approval-response': {
+        if (chunk.approved) return [chunk];
+        const id = calls.get(chunk.approvalId) ?? '';
+        return [{ ...chunk, reason: textOf(callStatus(session, id)) }, ...partsFor(id)];
+      }
+      case 'tool-output-denied':
+        return [chunk, ...partsFor(chunk.toolCallId)];
+      case 'tool-output-error': {
+        // A call that is denied as it starts has thrown.
+        const status = callStatus(session, chunk.toolCallId);
+        if (!status) return [chunk];
+        return [{ ...chunk, errorText: textOf(status) }, ...partsFor(chunk.toolCallId)];
+      }
+      default:
+        return [chunk];
     }
-    if (!('toolCallId' in chunk)) return [chunk];
-    const status = callStatus(session, chunk.toolCallId);
-    if (chunk.type === 'tool-approval-request') {
-      approvals.set(chunk.approvalId, status);
-      return [status && chunk.reason ? { ...chunk, reason: textOf(status) } : chunk];
-    }
-    if (!status || status.status === 'paused') return [chunk];
-    const part = { type: 'data-toolgate', id: chunk.toolCallId, data: status } as const;
-    if (chunk.type === 'tool-output-denied') return [chunk, part];
-    // A call that is denied as it starts has thrown.
-    if (chunk.type === 'tool-output-error') return [{ ...chunk, errorText: textOf(status) }, part];
-    return [chunk];
   }
 
   return new TransformStream({
@@ -45,8 +61,9 @@ export function forClient<Chunk extends UIMessageChunk = UIMessageChunk>(
   });
 }
 
-/** A client sends its history back, and the gate then needs the request's token in it. */
-function textOf({ status, user_message, request }: CallStatus): string {
-  if (status === 'denied') return user_message;
-  return `${user_message} ${status === 'queued' ? queuedMark(request) : pausedMark(request)}`;
+/** A client sends its history back, and `outcomeMessages` then needs the request's token in it. */
+function textOf(call: CallStatus | undefined): string {
+  if (!call) return CANNOT;
+  const { status, user_message, request } = call;
+  return status === 'queued' ? `${user_message} ${queuedMark(request)}` : user_message;
 }
