@@ -3,11 +3,11 @@
 import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 
-const onPath = (name) =>
+const onPath = (name: string) =>
   (process.env.PATH ?? '').split(delimiter).map((folder) => join(folder, name));
 
 /** Playwright's options to launch it. Without one, this says that `page` was not tested, and exits. */
-export function launchOptions(page) {
+export function launchOptions(page: string) {
   const executablePath =
     process.env.CHROMIUM ??
     ['chromium', 'chromium-browser', 'google-chrome'].flatMap(onPath).find(existsSync);

@@ -1,17 +1,5 @@
-import { existsSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
 import { defineConfig } from '@playwright/test';
-
-const onPath = (name: string) =>
-  (process.env.PATH ?? '').split(delimiter).map((folder) => join(folder, name));
-const executablePath =
-  process.env.CHROMIUM ??
-  ['chromium', 'chromium-browser', 'google-chrome'].flatMap(onPath).find(existsSync);
-
-if (!executablePath) {
-  console.error('THE PLAYGROUND WAS NOT TESTED: Chromium is not on PATH, and CHROMIUM is not set.');
-  process.exit(process.env.CI ? 1 : 0);
-}
+import { launchOptions } from '../../tests/chromium.js';
 
 export default defineConfig({
   testDir: 'test',
@@ -24,6 +12,6 @@ export default defineConfig({
   use: {
     viewport: { width: 1280, height: 800 },
     permissions: ['clipboard-read', 'clipboard-write'],
-    launchOptions: { executablePath, args: ['--disable-gpu', '--disable-quic'] },
+    launchOptions: launchOptions('the playground'),
   },
 });

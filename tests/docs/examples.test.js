@@ -20,6 +20,7 @@ const NOT_RUN = [
   [/^cargo test -p toolgate-core\b/, 'it is part of the suite `rust`'],
   [/^(npm install \.\/toolgate-|npx toolgate init$)/, 'the suite `npx` runs it, on the tarballs'],
   [/^(npm install --global |claude$)/, 'the suite `agents` runs it, on the tarballs'],
+  [/^node host-examples\/support-desk\//, 'the suite `desk` runs it'],
   [/^\.ci\/run\b/, 'it is CI itself'],
   [/^npm run (calibration|score)\b/, 'it needs runs that are kept elsewhere, and rewrites a page'],
 ];

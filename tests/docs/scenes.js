@@ -141,10 +141,10 @@ export const SCENES = [
       prints: 'refunded 20 on order-7\nDone.\n',
     },
     {
-      has: 'import { answerQueued }',
-      prelude: 'queued',
-      after: 'console.log(outcome.status);',
-      prints: 'refunded 500 on order-7\ndone\n',
+      has: 'errorFunction',
+      prelude: 'nothing-done',
+      after: 'console.log(await usedAfter(refund));',
+      prints: '0\n',
     },
     { has: 'leftToRefund', prelude: 'capped', prints: undefined },
     {
@@ -154,4 +154,11 @@ export const SCENES = [
     },
     { has: 'subagent(', prelude: 'ai', after: "console.log(await execute({ prompt: 'Go.' }));" },
   ].map((scene) => ({ page: 'docs/frameworks.md', prints: LOOKED_UP, ...scene })),
+  ...[
+    { has: 'forClient', prelude: 'desk' },
+    { has: 'answerQueued', prelude: 'desk-queued' },
+    { has: 'outcomeMessages', prelude: 'desk-paid' },
+    { has: 'finishQueued', prelude: 'desk-crashed' },
+    { has: 'fleet.expire', prelude: 'desk-overdue' },
+  ].map((scene) => ({ page: 'docs/servers.md', ...scene })),
 ];

@@ -7,7 +7,7 @@ import { describe, test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { createSdkMcpServer, query, tool } from '@anthropic-ai/claude-agent-sdk';
 import { loadPolicy, MemoryStore } from 'toolgate';
-import { gate, stopOf, subagent } from 'toolgate/claude-agent-sdk';
+import { callStatus, gate, stopOf, subagent } from 'toolgate/claude-agent-sdk';
 import { z } from 'zod';
 import { scriptedModel } from '../agents/support/model.js';
 import { bash, throwawayHome } from './claude-code.js';
@@ -253,6 +253,15 @@ describe('the Claude Agent SDK behind the gate', { concurrency: 2 }, () => {
     const { results } = await run([bash('touch a')], { canUseTool: async () => YES });
     assert.match(results[0], /role `manager`/);
     assert.deepEqual([files(), session.pending().length], [[], 1]);
+  });
+
+  test('with a default role `canUseTool` approves nothing, and the call shows as queued', async (t) => {
+    const policy = 'ask: [run(touch *)]\napproval: { default_role: staff }';
+    const { run, files, session } = setUp(t, policy);
+    await run([bash('touch a')], { canUseTool: async () => YES });
+    const [{ call, request }] = session.pending();
+    const { status, request: token } = callStatus(session, call.id);
+    assert.deepEqual([files(), status, token], [[], 'queued', request]);
   });
 
   test("the hook's time-out refuses a call whose approver still thinks, and a late yes does nothing", async (t) => {

@@ -26,12 +26,21 @@ const SETUPS = {
       limits: [{ id: 'lookups', match: 'tool(lookup)', max: 1000, per: 'day', by: '$tenant' }],
     },
   ],
+  'with facts that take a while': [
+    SHOP,
+    { tools: { lookup: { facts: () => setTimeout(20, {}) } } },
+  ],
   'with facts': [SHOP, { tools: { lookup: { facts: () => ({ mine: true }) } } }],
 };
 
 /** Transactions and round trips, from a session's start to the answer after one call. */
 const COSTS = {
-  'AI SDK': { plain: [6, 25], 'with a budget and a shared limit': [7, 34], 'with facts': [7, 29] },
+  'AI SDK': {
+    plain: [6, 25],
+    'with a budget and a shared limit': [7, 34],
+    'with facts': [7, 29],
+    'with facts that take a while': [8, 33],
+  },
   LangChain: { plain: [7, 29] },
   'OpenAI Agents': { plain: [7, 29] },
 };

@@ -45,6 +45,9 @@ export async function aiSdk(): Promise<unknown[]> {
     agent,
     text,
     ai.answerQueued(session, tools, answer),
+    session.pending().map((approved) => ai.finishQueued(session, tools, approved)),
+    generateText({ model, messages: await ai.outcomeMessages(session, []) }),
+    streamText({ model, prompt: '' }).toUIMessageStream().pipeThrough(ai.forClient(session)),
     ai.answerQueued(session, tools, answer, { toolsContext: { refund: {} }, messages: [] }),
   ];
 }
@@ -61,6 +64,13 @@ export async function openaiAgents(): Promise<unknown[]> {
   return [
     amount,
     agents.answerQueued(session, agent.tools, answer),
+    run(agent, await agents.outcomeMessages(session, [])),
+    agentsTool({
+      description: '',
+      parameters: schema,
+      execute,
+      errorFunction: agents.errorFunction,
+    }),
     agents.answerQueued(session, agent.tools, answer, { context: { user: 7 }, agent }),
   ];
 }
@@ -73,6 +83,7 @@ export async function langChain(): Promise<unknown[]> {
   return [
     amount,
     langchain.answerQueued(session, tools, answer),
+    agent.invoke({ messages: await langchain.outcomeMessages(session, []) }),
     langchain.answerQueued(session, tools, answer, {
       context: { user: 7 },
       config: { configurable: {} },

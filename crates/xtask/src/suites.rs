@@ -36,6 +36,7 @@ pub const SUITES: &[Suite] = &[
     suite("git", Named, "installs from git, by npm and by cargo", || script("test:git").and(install::from_git())),
     suite("rig", Named, "the rig example, on its mock model", rig),
     suite("playground", Always, "the page in Chromium, axe, and the browser's bytes", playground::test),
+    suite("desk", Always, "the support desk in Chromium, on both stores", desk),
     suite("agents", InCi, "the real agents and MCP programs", || npm("tests/agents", "test")?.run()),
     suite("parity", Always, "both hosts give the same bytes", parity),
     suite("crates", InCi, "the packaged crates, from outside the checkout", install::packaged),
@@ -54,6 +55,10 @@ fn compat() -> Result<()> {
     cargo("test", "--test released_api").run()?;
     cargo("build", "--example resume").run()?;
     script("test:compat")
+}
+
+fn desk() -> Result<()> {
+    npm("host-examples/support-desk/test", "test")?.run()
 }
 
 fn npx() -> Result<()> {

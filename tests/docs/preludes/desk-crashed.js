@@ -1,0 +1,3 @@
+import { answer, session } from './desk-queued.js';
+
+await session.send({ event: 'resolve', ...answer });
