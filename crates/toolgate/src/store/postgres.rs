@@ -1,113 +1,148 @@
-mod rows;
+//! The PostgreSQL store.
 
-use std::thread;
+mod client;
+mod pool;
+mod rows;
+mod schema;
+mod settings;
+mod timed;
+#[cfg(feature = "postgres-tls")]
+mod tls;
+#[cfg(feature = "postgres-tls")]
+mod verifier;
+
 use std::time::Duration;
 
-use deadpool::managed::{Manager, Metrics, Pool, PoolError, RecycleResult};
-use futures_lite::future::block_on;
-use postgres::types::{ToSql, Type};
-use postgres::{Client, Config, NoTls, Row};
+use postgres::Row;
+use postgres::types::Type;
 use toolgate_protocol::SharedRecord;
 use toolgate_protocol::json::Object;
 
-use self::rows::{Reader, as_json, begin, line_in, lock, read_records, request_in, save, signed, unsigned};
+use self::client::{Client, Transaction, Values, Work};
+use self::pool::Pool;
+use self::rows::{Reader, as_json, line_in, lock, read_records, request_in, save, signed, unsigned};
+use self::settings::Settings;
+use self::timed::TimedClient;
 use super::parts::change_of;
 use super::{
     FoundLine, LockedSession, LogQuery, PendingFilter, QueueQuery, QueueState, RecordStep, SessionRecord, Step,
-    StepInParts, Store, StoreError, StoreInParts, StoredPending, check_some_labels, millis,
+    StepInParts, Store, StoreError, StoreInParts, StoredPending, check_some_labels, millis, search,
 };
 use crate::Error;
-
-/// The most connections that one store opens. An event holds one for about a millisecond.
-const MAX_CONNECTIONS: usize = 4;
-/// How long a server may be silent before it counts as down.
-const PATIENCE: Duration = Duration::from_secs(10);
-
-/// How the pool makes and tests connections. `deadpool` does both on the caller's thread, so a failure
-/// comes back at once, with its cause.
-struct Connector(Box<dyn Fn() -> Result<Client, postgres::Error> + Send + Sync>);
-
-impl Manager for Connector {
-    type Type = Client;
-    type Error = postgres::Error;
-
-    async fn create(&self) -> Result<Client, postgres::Error> {
-        (self.0)()
-    }
-
-    async fn recycle(&self, client: &mut Client, _: &Metrics) -> RecycleResult<postgres::Error> {
-        Ok(client.is_valid(PATIENCE)?)
-    }
-}
 
 /// A store for a fleet, on the same schema as the npm package's. Events take their time from the
 /// database. A lost connection is made again at the next event.
 pub struct PostgresStore {
-    pool: Pool<Connector>,
+    pool: Pool,
+    /// Of the schema. It is an earlier one only in a store that is read-only.
+    version: i32,
+    is_read_only: bool,
 }
 
 impl PostgresStore {
-    /// Connects without TLS, given a URL or a `key=value` string, and creates or upgrades the schema.
+    /// Connects, given a URL or a `key=value` string, and creates or upgrades the schema.
+    ///
+    /// With the cargo feature `postgres-tls`, it uses TLS as `sslmode` and `sslrootcert` say. It gives up on a
+    /// silent server after `connect_timeout` seconds, or in a query after `query_timeout` milliseconds.
     ///
     /// # Errors
     /// [`Error::Store`] if the database cannot be reached, or has the schema of a later release.
     pub fn connect(url: &str) -> crate::Result<Self> {
-        let mut config = url.parse::<Config>().map_err(|error| Error::Store(error.into()))?;
-        if config.get_connect_timeout().is_none() {
-            config.connect_timeout(PATIENCE);
-        }
-        if config.get_tcp_user_timeout().is_none() {
-            config.tcp_user_timeout(PATIENCE).keepalives_idle(PATIENCE);
-        }
-        Self::with_connector(move || config.connect(NoTls))
+        pool_for(url).and_then(Self::writable).map_err(Error::Store)
     }
 
-    /// Makes each connection with your own function, as for TLS or for credentials that rotate.
+    /// Connects in the same way to a store that is there already, and never changes it. `SELECT` is the only
+    /// privilege that it needs, and an earlier release's schema is read as it is. Each method that writes fails.
+    ///
+    /// # Errors
+    /// As for [`connect`](Self::connect), and if the database has no store.
+    pub fn connect_read_only(url: &str) -> crate::Result<Self> {
+        let open = || {
+            let pool = pool_for(url)?;
+            let version = pool.with(schema::readable_version)?;
+            Ok(Self { pool, version, is_read_only: true })
+        };
+        open().map_err(Error::Store)
+    }
+
+    /// Makes each connection with your own function, as for a client certificate or for credentials that rotate.
+    /// Such a connection has only the time-outs that you give it.
     ///
     /// # Errors
     /// As for [`connect`](Self::connect).
     pub fn with_connector(
-        connect: impl Fn() -> Result<Client, postgres::Error> + Send + Sync + 'static,
+        connect: impl Fn() -> Result<postgres::Client, postgres::Error> + Send + Sync + 'static,
     ) -> crate::Result<Self> {
-        let pool = Pool::builder(Connector(Box::new(connect))).max_size(MAX_CONNECTIONS).build();
-        let store = Self { pool: pool.map_err(|error| Error::Store(error.into()))? };
-        let schema = include_str!("postgres.sql");
-        store.with(|client| Ok(client.batch_execute(schema)?)).map_err(Error::Store)?;
-        Ok(store)
+        Pool::new(None, move || Ok(Box::new(connect()?))).and_then(Self::writable).map_err(Error::Store)
     }
 
-    fn with<T: Send>(&self, work: impl FnOnce(&mut Client) -> Result<T, StoreError> + Send) -> Result<T, StoreError> {
-        apart(|| match block_on(self.pool.get()) {
-            Ok(mut client) => work(&mut client),
-            Err(PoolError::Backend(error)) => Err(error.into()),
-            Err(error) => Err(error.into()),
-        })?
+    fn writable(pool: Pool) -> Result<Self, StoreError> {
+        pool.with(schema::bring_up_to_date)?;
+        Ok(Self { pool, version: schema::LATEST, is_read_only: false })
     }
 
-    fn query(&self, sql: &str, values: &[(&(dyn ToSql + Sync), Type)]) -> Result<Vec<Row>, StoreError> {
-        self.with(|client| Ok(client.query_typed(sql, values)?))
+    fn query(&self, sql: &str, values: &Values<'_>) -> Result<Vec<Row>, StoreError> {
+        self.pool.with(|client| client.query(Work::Brief, sql, values))
     }
 
-    fn number(&self, sql: &str, values: &[(&(dyn ToSql + Sync), Type)]) -> Result<u64, StoreError> {
-        unsigned(self.query(sql, values)?.first().ok_or("no row came back")?, 0)
+    /// A setting of the connection would not do for refusing: a pooler would pass it on to other programs.
+    fn write<T: Send>(
+        &self,
+        work: impl FnOnce(&mut dyn Client) -> Result<T, StoreError> + Send,
+    ) -> Result<T, StoreError> {
+        if self.is_read_only {
+            return Err("it was opened only for reading".into());
+        }
+        self.pool.with(work)
     }
+
+    fn delete_sessions(&self, sql: &str, values: &Values<'_>) -> Result<u64, StoreError> {
+        number_in(&self.write(|client| client.query(Work::Long, sql, values))?)
+    }
+
+    /// Before version 3 there are no records, no rows for approved calls, and no functions that search.
+    fn is_before_fleets(&self) -> bool {
+        self.version < 3
+    }
+
+    fn queue_before_fleets(&self, query: &QueueQuery) -> Result<Vec<StoredPending>, StoreError> {
+        if query.state == QueueState::Approved {
+            return Ok(Vec::new());
+        }
+        let rows = self.query(
+            "SELECT session, labels, body FROM toolgate_requests JOIN toolgate_sessions ON id = session
+             WHERE coalesce(expires_at <= (SELECT toolgate_now()), false) = $1",
+            &[(&(query.state == QueueState::Overdue), Type::BOOL)],
+        )?;
+        Ok(query.select(rows.iter().map(request_in).collect::<Result<_, _>>()?))
+    }
+}
+
+fn pool_for(url: &str) -> Result<Pool, StoreError> {
+    let settings = Settings::parse(url)?;
+    Pool::new(Some(settings.patience(Work::Brief)), move || Ok(Box::new(TimedClient::connect(&settings)?)))
+}
+
+fn number_in(rows: &[Row]) -> Result<u64, StoreError> {
+    unsigned(rows.first().ok_or("no row came back")?, 0)
 }
 
 impl Store for PostgresStore {
     fn transact(&self, id: &str, step: &mut Step<'_>) -> Result<(), StoreError> {
         let id = id.as_bytes();
-        self.with(|client| {
-            let (mut transaction, locked) = lock(client, "SELECT * FROM toolgate_lock($1)", id)?;
+        self.write(|client| {
+            let (transaction, locked) = lock(client, "SELECT * FROM toolgate_lock($1)", id)?;
             if let Some(commit) = step(locked.try_get(0)?, Some(unsigned(&locked, 1)?)) {
-                save(&mut transaction, id, &change_of(commit)?)?;
+                save(transaction.client, id, &change_of(commit)?)?;
             }
-            Ok(transaction.commit()?)
+            transaction.commit()
         })
     }
 
     fn session(&self, id: &str) -> Result<Option<SessionRecord>, StoreError> {
-        let sql = "SELECT toolgate_snapshot(id), labels, seq, head, updated_at FROM toolgate_sessions WHERE id = $1";
-        let rows = self.query(sql, &[(&id.as_bytes(), Type::BYTEA)])?;
+        let snapshot = if self.version == 1 { "snapshot" } else { "toolgate_snapshot(id)" };
+        let sql = format!("SELECT {snapshot}, labels, seq, head, updated_at FROM toolgate_sessions WHERE id = $1");
+        let rows = self.query(&sql, &[(&id.as_bytes(), Type::BYTEA)])?;
         let Some(row) = rows.first() else { return Ok(None) };
         Ok(Some(SessionRecord {
             snapshot: row.try_get(0)?,
@@ -143,6 +178,9 @@ impl Store for PostgresStore {
     }
 
     fn queue(&self, query: &QueueQuery) -> Result<Vec<StoredPending>, StoreError> {
+        if self.is_before_fleets() {
+            return self.queue_before_fleets(query);
+        }
         let state = match query.state {
             QueueState::Waiting => "waiting",
             QueueState::Approved => "approved",
@@ -166,6 +204,9 @@ impl Store for PostgresStore {
     }
 
     fn search(&self, query: &LogQuery) -> Result<Vec<FoundLine>, StoreError> {
+        if self.is_before_fleets() {
+            return search::scan(self, query);
+        }
         let after = query.after.as_ref();
         let rows = self.query(
             "SELECT * FROM toolgate_search($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)",
@@ -187,16 +228,16 @@ impl Store for PostgresStore {
     }
 
     fn prune(&self, idle: Duration) -> Result<u64, StoreError> {
-        self.number("SELECT toolgate_prune($1)", &[(&millis(idle), Type::INT8)])
+        self.delete_sessions("SELECT toolgate_prune($1)", &[(&millis(idle), Type::INT8)])
     }
 
     fn delete(&self, labels: &Object) -> Result<u64, StoreError> {
         check_some_labels(labels)?;
-        self.number("SELECT toolgate_delete($1)", &[(&serde_json::to_string(labels)?, Type::TEXT)])
+        self.delete_sessions("SELECT toolgate_delete($1)", &[(&serde_json::to_string(labels)?, Type::TEXT)])
     }
 
     fn now(&self) -> Result<u64, StoreError> {
-        self.number("SELECT toolgate_now()", &[])
+        number_in(&self.query("SELECT toolgate_now()", &[])?)
     }
 
     fn in_parts(&self) -> Option<&dyn StoreInParts> {
@@ -207,22 +248,28 @@ impl Store for PostgresStore {
 impl StoreInParts for PostgresStore {
     fn transact_in_parts(&self, id: &str, step: &mut StepInParts<'_>) -> Result<(), StoreError> {
         let id = id.as_bytes();
-        self.with(|client| {
-            let (mut transaction, locked) = lock(client, "SELECT * FROM toolgate_lock_head($1)", id)?;
+        self.write(|client| {
+            let (transaction, locked) = lock(client, "SELECT * FROM toolgate_lock_head($1)", id)?;
             let (head, now, fleet) = (locked.try_get(0)?, Some(unsigned(&locked, 1)?), locked.try_get(2)?);
-            let reader = &mut Reader { transaction: &mut transaction, id };
+            let reader = &mut Reader { client: transaction.client, id };
             if let Some(change) = step(LockedSession { head, now, fleet, reader }) {
-                save(&mut transaction, id, &change)?;
+                save(transaction.client, id, &change)?;
             }
-            Ok(transaction.commit()?)
+            transaction.commit()
         })
     }
 
     fn records(&self, names: &[String]) -> Result<Vec<Option<String>>, StoreError> {
-        self.with(|client| read_records(client, names, &[]))
+        if self.is_before_fleets() {
+            return Ok(vec![None; names.len()]);
+        }
+        self.pool.with(|client| read_records(client, names, &[]))
     }
 
     fn records_under(&self, prefix: &str) -> Result<Vec<SharedRecord>, StoreError> {
+        if self.is_before_fleets() {
+            return Ok(Vec::new());
+        }
         let sql = "SELECT name, value FROM toolgate_records WHERE starts_with(name, $1) ORDER BY name";
         let record = |row: &Row| Ok(SharedRecord::new(row.try_get::<_, String>(0)?, row.try_get(1)?));
         self.query(sql, &[(&prefix, Type::TEXT)])?.iter().map(record).collect()
@@ -230,25 +277,11 @@ impl StoreInParts for PostgresStore {
 
     fn change_record(&self, name: &str, step: &mut RecordStep<'_>) -> Result<(), StoreError> {
         let names = [name.to_owned()];
-        self.with(|client| {
-            let mut transaction = begin(client)?;
-            let put = serde_json::to_string(&step(read_records(&mut transaction, &names, &names)?.pop().flatten()))?;
-            transaction.query_typed("SELECT toolgate_put_records($1)", &[(&put, Type::TEXT)])?;
-            Ok(transaction.commit()?)
+        self.write(|client| {
+            let transaction = Transaction::begin(client)?;
+            let put = serde_json::to_string(&step(read_records(transaction.client, &names, &names)?.pop().flatten()))?;
+            transaction.client.query(Work::Brief, "SELECT toolgate_put_records($1)", &[(&put, Type::TEXT)])?;
+            transaction.commit()
         })
     }
-}
-
-impl Drop for PostgresStore {
-    fn drop(&mut self) {
-        let _ = apart(|| self.pool.close());
-    }
-}
-
-/// The driver runs an async runtime of its own, and panics on a thread that is already in one.
-fn apart<T: Send>(work: impl FnOnce() -> T + Send) -> Result<T, StoreError> {
-    thread::scope(|scope| {
-        let worker = thread::Builder::new().spawn_scoped(scope, work)?;
-        worker.join().map_err(|_| "the PostgreSQL driver panicked".into())
-    })
 }

@@ -1,6 +1,7 @@
 //! The SQLite store.
 
 mod connect;
+mod read_only;
 mod records;
 mod rows;
 mod upkeep;
@@ -40,7 +41,22 @@ impl SqliteStore {
     /// # Errors
     /// [`Error::Store`](crate::Error::Store) if it cannot be opened, or is a later release's.
     pub fn open(path: impl AsRef<Path>) -> crate::Result<Self> {
-        let path = path.as_ref();
+        Self::open_with(path.as_ref(), connect)
+    }
+
+    /// Opens a store that is there already, and never changes it. The file may be read-only, and an earlier release's
+    /// is read as it is. Each method that writes fails.
+    ///
+    /// A file that this process may not write, and that no other has open, is read without locks. Open it again
+    /// to see what has been written since.
+    ///
+    /// # Errors
+    /// As for [`open`](Self::open), and if there is no such file or it holds no store.
+    pub fn open_read_only(path: impl AsRef<Path>) -> crate::Result<Self> {
+        Self::open_with(path.as_ref(), read_only::connect)
+    }
+
+    fn open_with(path: &Path, connect: fn(&Path) -> Result<Connection, StoreError>) -> crate::Result<Self> {
         let open = || -> Result<Self, StoreError> {
             // An absolute path is never taken for `:memory:` or a URI.
             let path = std::path::absolute(path)?;

@@ -1,84 +1,19 @@
 //! The PostgreSQL store, on a real server that each test starts on loopback.
 
-use std::fs;
-use std::net::TcpListener;
-use std::os::unix::fs::{MetadataExt, chown};
-use std::os::unix::process::CommandExt;
-use std::path::PathBuf;
-use std::process::Command;
-use std::sync::Arc;
+#[cfg_attr(not(feature = "postgres-tls"), allow(dead_code))]
+mod server;
+mod silence;
+#[cfg(feature = "postgres-tls")]
+mod tls;
+
+use std::time::Duration;
 
 use serde_json::json;
 use toolgate::store::{PostgresStore, Store};
-use toolgate::{Code, Event, Policy, Verdict};
+use toolgate::{Code, Event, Fleet, Policy, Verdict};
 
+pub use self::server::Server;
 use crate::{call, named};
-
-/// PostgreSQL refuses to run as root.
-const NOBODY: u32 = 65534;
-
-pub struct Server {
-    programs: PathBuf,
-    folder: tempfile::TempDir,
-    port: u16,
-}
-
-impl Server {
-    pub fn new() -> Option<Self> {
-        let on_path = std::env::split_paths(&std::env::var_os("PATH")?).collect::<Vec<_>>();
-        let debian = glob::glob("/usr/lib/postgresql/*/bin").unwrap().flatten();
-        let Some(programs) = debian.chain(on_path).find(|folder| folder.join("initdb").exists()) else {
-            crate::skip("PostgreSQL is not installed; on Debian it is the package `postgresql`");
-            return None;
-        };
-        let folder = tempfile::tempdir().unwrap();
-        if folder.path().metadata().unwrap().uid() == 0 {
-            chown(&folder, Some(NOBODY), Some(NOBODY)).unwrap();
-        }
-        let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
-        let server = Self { programs, folder, port };
-        assert!(
-            server.run("initdb", &["--username=test", "--auth=trust", "--no-sync", "--encoding=UTF8", "--no-locale"])
-        );
-        let settings = format!("port = {port}\nlisten_addresses = '127.0.0.1'\nunix_socket_directories = ''\n");
-        fs::write(server.folder.path().join("data/postgresql.auto.conf"), settings).unwrap();
-        server.start();
-        Some(server)
-    }
-
-    pub fn url(&self) -> String {
-        format!("postgres://test@127.0.0.1:{}/postgres", self.port)
-    }
-
-    pub fn store(&self) -> Arc<dyn Store> {
-        Arc::new(PostgresStore::connect(&self.url()).unwrap())
-    }
-
-    pub fn start(&self) {
-        assert!(self.run("pg_ctl", &["start", "--wait", "--log=log"]));
-    }
-
-    /// Ends every process at once, so that the next start has to recover from the write-ahead log.
-    pub fn crash(&self) -> bool {
-        self.run("pg_ctl", &["stop", "--wait", "--mode=immediate"])
-    }
-
-    fn run(&self, program: &str, args: &[&str]) -> bool {
-        let mut command = Command::new(self.programs.join(program));
-        if self.folder.path().metadata().unwrap().uid() == NOBODY {
-            command.uid(NOBODY).gid(NOBODY);
-        }
-        let output = command.args(args).current_dir(&self.folder).env("PGDATA", "data").output().unwrap();
-        eprint!("{}", String::from_utf8_lossy(&output.stderr));
-        output.status.success()
-    }
-}
-
-impl Drop for Server {
-    fn drop(&mut self) {
-        self.crash();
-    }
-}
 
 #[test]
 fn conforms() {
@@ -117,4 +52,43 @@ async fn time_is_the_databases_and_a_restart_is_ridden_out() {
     server.start();
     assert_eq!(session.decide(call("3", "c", json!({}))).decision, Verdict::Allow);
     assert_eq!(session.status().unwrap().agents[0].totals.calls, 2);
+}
+
+#[test]
+fn a_connector_of_your_own_conforms() {
+    let Some(server) = Server::new() else { return };
+    crate::stores::conforms(&|| {
+        let url = server.url();
+        let connect = move || postgres::Client::connect(&url, postgres::NoTls);
+        std::sync::Arc::new(PostgresStore::with_connector(connect).unwrap())
+    });
+}
+
+#[test]
+fn a_read_only_store_refuses_each_change_though_its_role_could_make_it() {
+    let Some(server) = Server::new() else { return };
+    let policy = Policy::from_text("full-auto").unwrap();
+    policy.stored_session(server.store(), named("s")).unwrap();
+    let before = server.dump();
+
+    let store = std::sync::Arc::new(PostgresStore::connect_read_only(&server.url()).unwrap());
+    assert_eq!(policy.resume(store.clone(), "s").unwrap().decide(call("1", "a", json!({}))).code, Code::GateError);
+    assert!(store.prune(Duration::ZERO).unwrap_err().to_string().contains("only for reading"));
+    assert!(Fleet::new(store).unwrap().stop(Default::default(), None).is_err());
+    assert_eq!(server.dump(), before);
+}
+
+#[test]
+fn a_reader_finds_the_store_that_a_writer_would() {
+    let Some(server) = Server::new() else { return };
+    Policy::from_text("manual").unwrap().stored_session(server.store(), named("s")).unwrap();
+    server.sql("CREATE SCHEMA test; CREATE SCHEMA staging");
+    assert_eq!(PostgresStore::connect_read_only(&server.url()).unwrap().sessions().unwrap(), ["s"]);
+    assert_eq!(server.store().sessions().unwrap(), ["s"]);
+
+    let staging = format!("{}?options=-csearch_path%3Dstaging,public", server.url());
+    let error = PostgresStore::connect_read_only(&staging).err().unwrap();
+    assert!(error.to_string().contains("one in the schema public"), "{error}");
+    assert!(PostgresStore::connect(&staging).unwrap().sessions().unwrap().is_empty());
+    assert!(PostgresStore::connect_read_only(&staging).unwrap().sessions().unwrap().is_empty());
 }

@@ -1,31 +1,29 @@
 //! The statements of one transaction, and values on their way into and out of rows.
 
+use postgres::Row;
 use postgres::types::Type;
-use postgres::{Client, GenericClient, IsolationLevel, Row, Transaction};
 use toolgate_protocol::{Change, WantedRecords, WantedRequests};
 
+use super::client::{Client, Transaction, Work};
 use crate::store::parts::FoundRequests;
 use crate::store::{FoundLine, PartReader, StoreError, StoredPending};
 
-pub fn begin(client: &mut Client) -> Result<Transaction<'_>, StoreError> {
-    Ok(client.build_transaction().isolation_level(IsolationLevel::ReadCommitted).start()?)
-}
-
 /// Begins a transaction with one of the schema's locking functions, and gives its row.
-pub fn lock<'a>(client: &'a mut Client, sql: &str, id: &[u8]) -> Result<(Transaction<'a>, Row), StoreError> {
-    let mut transaction = begin(client)?;
-    let row = transaction.query_typed(sql, &[(&id, Type::BYTEA)])?.pop().ok_or("no row came back")?;
+pub fn lock<'a>(client: &'a mut dyn Client, sql: &str, id: &[u8]) -> Result<(Transaction<'a>, Row), StoreError> {
+    let transaction = Transaction::begin(client)?;
+    let row = transaction.client.query(Work::Brief, sql, &[(&id, Type::BYTEA)])?.pop().ok_or("no row came back")?;
     Ok((transaction, row))
 }
 
-pub struct Reader<'a, 'b> {
-    pub transaction: &'a mut Transaction<'b>,
+pub struct Reader<'a> {
+    pub client: &'a mut dyn Client,
     pub id: &'a [u8],
 }
 
-impl PartReader for Reader<'_, '_> {
+impl PartReader for Reader<'_> {
     fn requests(&mut self, wanted: &WantedRequests) -> Result<FoundRequests, StoreError> {
-        let rows = self.transaction.query_typed(
+        let rows = self.client.query(
+            Work::Brief,
             "SELECT * FROM toolgate_wanted($1, $2, $3)",
             &[(&self.id, Type::BYTEA), (&wanted.keys, Type::TEXT_ARRAY), (&i64::from(wanted.oldest), Type::INT8)],
         )?;
@@ -33,24 +31,25 @@ impl PartReader for Reader<'_, '_> {
     }
 
     fn records(&mut self, wanted: &WantedRecords) -> Result<Vec<Option<String>>, StoreError> {
-        read_records(self.transaction, &wanted.names, &wanted.lock)
+        read_records(self.client, &wanted.names, &wanted.lock)
     }
 }
 
 pub fn read_records(
-    client: &mut impl GenericClient,
+    client: &mut dyn Client,
     names: &[String],
     lock: &[String],
 ) -> Result<Vec<Option<String>>, StoreError> {
     let sql = "SELECT value FROM toolgate_read_records($1, $2)";
-    let rows = client.query_typed(sql, &[(&names, Type::TEXT_ARRAY), (&lock, Type::TEXT_ARRAY)])?;
+    let rows = client.query(Work::Brief, sql, &[(&names, Type::TEXT_ARRAY), (&lock, Type::TEXT_ARRAY)])?;
     rows.iter().map(|row| Ok(row.try_get(0)?)).collect()
 }
 
-pub fn save(transaction: &mut Transaction<'_>, id: &[u8], change: &Change) -> Result<(), StoreError> {
+pub fn save(client: &mut dyn Client, id: &[u8], change: &Change) -> Result<(), StoreError> {
     let lines: Vec<_> = change.entries.iter().map(|entry| &entry.line).collect();
     let last = change.entries.last().ok_or("a change has no line of the log")?;
-    transaction.query_typed(
+    client.query(
+        Work::Brief,
         "SELECT toolgate_save($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)",
         &[
             (&id, Type::BYTEA),

@@ -26,16 +26,23 @@ pub fn connect(path: &Path) -> Result<Connection, StoreError> {
         created => drop(created),
     }
     let mut connection = Connection::open(path)?;
-    connection.busy_handler(Some(|tries: i32| {
-        sleep(PAUSE);
-        PAUSE * tries.unsigned_abs() < PATIENCE
-    }))?;
+    connection.busy_handler(Some(wait_for_turn))?;
     connection.execute_batch("PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL")?;
     if !migrations_due(&connection)?.is_empty() {
         use_write_ahead_log(&connection)?;
         migrate(&mut connection)?;
     }
     Ok(connection)
+}
+
+pub fn wait_for_turn(tries: i32) -> bool {
+    sleep(PAUSE);
+    PAUSE * tries.unsigned_abs() < PATIENCE
+}
+
+/// The version of the file's schema, if this release can read it. A file with no store has 0.
+pub fn version(connection: &Connection) -> Result<usize, StoreError> {
+    Ok(MIGRATIONS.len() - migrations_due(connection)?.len())
 }
 
 fn migrations_due(connection: &Connection) -> Result<&'static [&'static str], StoreError> {
