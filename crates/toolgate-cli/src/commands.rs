@@ -7,6 +7,7 @@ mod check;
 mod completions;
 mod eval;
 mod explain;
+mod fleet;
 mod hook;
 mod import;
 mod init;
@@ -78,6 +79,7 @@ pub enum Command {
     Resume(resume::Args),
     Log(log::Args),
     Prune(prune::Args),
+    Fleet(fleet::Args),
     Completions(completions::Args),
 }
 
@@ -101,12 +103,13 @@ impl Command {
             Self::Trust(args) => trust::run(args, output),
             Self::Import(args) => import::run(args, output),
             Self::Mcp(args) => mcp::run(args),
-            Self::Pending(_) => pending::run(output),
+            Self::Pending(args) => pending::run(args, output),
             Self::Approve(args) => approve::run(args, output),
             Self::Refuse(args) => refuse::run(args, output),
             Self::Allow(args) => allow::run(args, output),
             Self::Log(args) => log::run(args, output),
             Self::Prune(args) => prune::run(args, output),
+            Self::Fleet(args) => fleet::run(args, output),
             Self::Completions(args) => completions::run(args, Cli::command()),
         }
     }

@@ -7,6 +7,7 @@ use crate::diagnostics;
 use crate::gate::store;
 use crate::output::{self, BAD, Output, Safe};
 use crate::policy::LoadError;
+use crate::server::place::InPlace;
 
 pub fn report(error: &anyhow::Error, output: Output) {
     // There is nowhere left to report a failure to print.
@@ -22,7 +23,7 @@ fn for_program(error: &anyhow::Error) -> protocol::Error {
         return load.error.detail();
     }
     match error.downcast_ref::<toolgate::Error>() {
-        Some(toolgate::Error::Store(_)) => protocol::Error::new(ErrorCode::Store, store::with_cure(error)),
+        Some(toolgate::Error::Store(_)) => protocol::Error::new(ErrorCode::Store, with_cure(error)),
         Some(error) => error.detail(),
         None => protocol::Error::new(ErrorCode::BadArgument, format!("{error:#}")),
     }
@@ -35,5 +36,9 @@ fn for_person(error: &anyhow::Error) -> String {
             return diagnostics::render(&faults, &load.source);
         }
     }
-    format!("{BAD}error{BAD:#}: {}\n", Safe(store::with_cure(error)))
+    format!("{BAD}error{BAD:#}: {}\n", Safe(with_cure(error)))
+}
+
+fn with_cure(error: &anyhow::Error) -> String {
+    if error.is::<InPlace>() { format!("{error:#}") } else { store::with_cure(error) }
 }

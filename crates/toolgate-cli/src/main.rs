@@ -15,6 +15,7 @@ mod mask;
 mod output;
 mod policy;
 mod policy_args;
+mod server;
 mod table;
 mod text;
 mod traces;

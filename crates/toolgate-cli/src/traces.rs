@@ -10,7 +10,7 @@ use flate2::bufread::MultiGzDecoder;
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::de::IgnoredAny;
 use toolgate::Policy;
-use toolgate::protocol::{FullReport, Handle, Request, TraceNote, TraceOptions, TraceReport};
+use toolgate::protocol::{FullReport, Handle, Request, SharedRecord, TraceNote, TraceOptions, TraceReport};
 
 use crate::output::{self, DOUBTFUL, Output, Safe};
 use crate::table::{counted, number};
@@ -45,6 +45,12 @@ pub struct Reader<'a> {
 impl TraceArgs {
     /// Opens a reader, and feeds it every trace, if there is any.
     pub fn read<'a>(&self, policy: &'a Policy, options: TraceOptions) -> Result<Reader<'a>> {
+        let reader = self.open(policy, options)?;
+        self.feed(&reader)?;
+        Ok(reader)
+    }
+
+    pub fn open<'a>(&self, policy: &'a Policy, options: TraceOptions) -> Result<Reader<'a>> {
         let options = TraceOptions {
             workspace: self.workspace.clone(),
             home: self.home.clone(),
@@ -52,8 +58,10 @@ impl TraceArgs {
             ..options
         };
         let open = Request::OpenTrace { policy: policy.source().clone(), options: options.into() };
-        let reader = Reader { policy, handle: policy.request(|_| open)? };
+        Ok(Reader { policy, handle: policy.request(|_| open)? })
+    }
 
+    pub fn feed(&self, reader: &Reader<'_>) -> Result<()> {
         let mut files = Vec::new();
         for path in &self.traces {
             let before = files.len();
@@ -69,11 +77,16 @@ impl TraceArgs {
             };
             reader.read_file(path, progress.wrap_read(input))?;
         }
-        Ok(reader)
+        Ok(())
     }
 }
 
 impl Reader<'_> {
+    /// Adds a stored policy, under which to verify the lines that name it.
+    pub fn add_policy(&self, record: SharedRecord) -> Result<()> {
+        self.send(Request::AddPolicy { reader: self.handle, record })
+    }
+
     /// Adds a line to a log that is not read from a file.
     pub fn feed_line(&self, name: &str, line: String) -> Result<()> {
         self.send(Request::Feed { reader: self.handle, file: name.into(), text: line + "\n", end: false })

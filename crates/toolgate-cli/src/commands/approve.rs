@@ -8,19 +8,20 @@ use crate::exit::Exit;
 use crate::gate::person;
 use crate::gate::requests::{self, CallLine};
 use crate::output::{Output, Safe};
+use crate::server::answer::RequestArgs;
 
 const EXAMPLES: &str = "\
 Examples:
   toolgate approve 3f9c2a71d04e
   toolgate approve 3f9c2a71d04e --remember 1h
-  toolgate approve 3f9c2a71d04e --role manager";
+  toolgate approve 3f9c2a71d04e --role manager --store gate.db";
 
 /// Let a waiting call pass, once, when the agent makes it again
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// The request, as `toolgate pending` lists it
-    request: String,
+    #[command(flatten)]
+    request: RequestArgs,
     /// Also allow what the request offers to remember: for the `session`, or for a time such as 1h
     #[arg(long, value_name = "SPAN", num_args = 0..=1, default_missing_value = "session")]
     remember: Option<Remember>,
@@ -35,11 +36,12 @@ pub struct Args {
 pub fn run(Args { request, remember, role, reason }: Args, output: Output) -> Result<Exit> {
     person::require("approve")?;
     let resolve = Resolve { approve: true, remember, role, reason, ..Resolve::default() };
-    let (call, decision) = requests::answer(request, resolve)?;
+    let (call, decision) = request.answer(resolve)?;
+    let store_option = request.store.place()?.map(|place| place.option()).unwrap_or_default();
     let passes = decision.decision == Verdict::Allow;
     output.show(&decision, |text| {
         if !passes {
-            let next = requests::approving_line(&decision).map(|line| format!(" Run `{line}`."));
+            let next = requests::approving_line(&decision).map(|line| format!(" Run `{line}{store_option}`."));
             let why = decision.reason.clone() + &next.unwrap_or_default();
             return writeln!(text, "{} still cannot run. {}", CallLine(&call), Safe(why));
         }

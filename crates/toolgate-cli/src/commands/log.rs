@@ -1,99 +1,113 @@
+mod args;
+mod differences;
 mod entry;
+mod search;
 mod summary;
 
 use std::fmt::{self, Write};
 use std::io;
-use std::time::{SystemTime, UNIX_EPOCH};
 
 use anyhow::{Context, Result, bail};
 use serde_json::{Value, json};
 use toolgate::Error;
-use toolgate::store::Store;
+use toolgate::protocol::json::Object;
+use toolgate::store::{LogQuery, Store};
 
-use self::entry::{Entry, Outcome};
+pub use self::args::Args;
+use self::args::DEFAULT_LIMIT;
+use self::entry::Entry;
+use self::search::Search;
 use self::summary::Summary;
 use crate::exit::Exit;
 use crate::gate::{self, Host, Setup, mending};
 use crate::output::{self, BOLD, Output, Safe};
+use crate::server::{labels, place};
 use crate::table::time;
 
-const EXAMPLES: &str = "\
-Examples:
-  toolgate log                                  the latest decisions, of all sessions
-  toolgate log --since 7d --verdict ask,deny
-  toolgate log --since 2026-03-01 --here --summary
-  toolgate log --sessions
-  toolgate log 49b73d82 --json > audit.jsonl
-
-Tokens and passwords are masked. With --json and no filter, it prints one session's audit log, which is not.";
-
-/// A screen or two.
-const DEFAULT_LIMIT: usize = 50;
-
-/// Show what the hooks and the proxy have decided
-#[derive(clap::Args)]
-#[command(after_help = EXAMPLES)]
-pub struct Args {
-    /// Only this session, by any part of its id
-    session: Option<String>,
-    /// Only since then: a time ago such as 2h or 7d, or a date or time in UTC
-    #[arg(long, value_name = "WHEN", value_parser = moment)]
-    since: Option<u64>,
-    /// Only these verdicts
-    #[arg(long, value_delimiter = ',')]
-    verdict: Vec<Outcome>,
-    /// Only this project, with its worktrees
-    #[arg(long)]
-    here: bool,
-    /// Only the latest N [default: 50, unless a session or a time is named]
-    #[arg(long, short = 'n', value_name = "N")]
-    limit: Option<usize>,
-    /// Count the decisions, and list the commonest causes of a hold
-    #[arg(long, conflicts_with = "limit")]
-    summary: bool,
-    /// List the sessions instead, the latest first
-    #[arg(long, conflicts_with_all = ["session", "verdict", "limit", "summary"])]
-    sessions: bool,
+pub fn run(args: Args, output: Output) -> Result<Exit> {
+    let place = if args.here { None } else { args.store.place()? };
+    place::read_or_own(place.as_ref(), |store| {
+        let store = &*store;
+        let chosen = chosen_sessions(store, &args)?;
+        let ids = || chosen.clone().map_or_else(|| store.sessions().map_err(Error::Store), Ok);
+        if args.sessions {
+            list(store, &args.labels.choose(store, ids()?)?, args.since, output)
+        } else if output.json && !args.has_filter() && (place.is_none() || chosen.is_some()) {
+            let lines = store.log(ids()?.first().context("no hook or proxy has run yet")?).map_err(Error::Store)?;
+            output::print(io::stdout(), &lines.into_iter().map(|line| line + "\n").collect::<String>())
+        } else if place.is_some() || args.needs_search() {
+            show_found(store, chosen.as_deref(), &args, output)
+        } else {
+            let entries = gather(store, &ids()?, &args, args.limit())?;
+            let is_cut = args.limit.is_none() && entries.len() == args.limit();
+            let more =
+                is_cut.then(|| format!("These are the latest {DEFAULT_LIMIT}. For more, give --since or --limit.\n"));
+            show(&entries, &more.unwrap_or_default(), &args, output)
+        }
+    })?;
+    Ok(Exit::Fine)
 }
 
-pub fn run(args: Args, output: Output) -> Result<Exit> {
-    let store = gate::store()?;
-    let mut ids = store.sessions().map_err(Error::Store)?;
-    if let Some(part) = &args.session {
-        ids = vec![choose(&ids, part)?.clone()];
-    }
+/// The sessions that `SESSION` and `--here` leave, if either is given. The most recently active comes first.
+fn chosen_sessions(store: &dyn Store, args: &Args) -> Result<Option<Vec<String>>> {
+    let all = || store.sessions().map_err(Error::Store);
+    let mut ids = match &args.session {
+        Some(id) if store.labels(id).map_err(Error::Store)?.is_some() => vec![id.clone()],
+        Some(part) => vec![choose(&all()?, part)?.clone()],
+        None if args.here => all()?,
+        None => return Ok(None),
+    };
     if args.here {
         let here = Setup::discover(Host::Mcp, &std::env::current_dir()?)?.project_folder();
-        ids = gate::store::sessions_in(&*store, &ids, &here)?.into_iter().map(|(id, _)| id).collect();
+        ids = gate::store::sessions_in(store, &ids, &here)?.into_iter().map(|(id, _)| id).collect();
     }
-    if args.sessions {
-        return list(&*store, &ids, args.since, output);
-    }
-    let has_filter =
-        args.since.is_some() || !args.verdict.is_empty() || args.here || args.limit.is_some() || args.summary;
-    if output.json && !has_filter {
-        let lines = store.log(ids.first().context("no hook or proxy has run yet")?).map_err(Error::Store)?;
-        output::print(io::stdout(), &lines.into_iter().map(|line| line + "\n").collect::<String>())?;
-        return Ok(Exit::Fine);
-    }
+    Ok(Some(ids))
+}
 
-    let is_bounded = args.session.is_some() || args.since.is_some() || args.summary;
-    let limit = args.limit.unwrap_or(if is_bounded { usize::MAX } else { DEFAULT_LIMIT });
-    let entries = gather(&*store, &ids, &args, limit)?;
-    let summary = Summary::of(&entries);
-    if args.summary {
-        output.show(&summary, |text| summary.write_in_full(text))?;
-    } else {
-        output.show(&entries, |text| {
-            write_entries(text, &entries)?;
-            writeln!(text, "{summary}")?;
-            if args.limit.is_none() && entries.len() == limit {
-                writeln!(text, "These are the latest {limit}. For more, give --since or --limit.")?;
-            }
-            Ok(())
-        })?;
+fn show_found(store: &dyn Store, sessions: Option<&[String]>, args: &Args, output: Output) -> Result<()> {
+    let mut query = LogQuery::default();
+    if let Some([only]) = sessions {
+        query.session = Some(only.clone());
     }
-    Ok(Exit::Fine)
+    query.since = args.since;
+    query.until = args.until;
+    query.rule.clone_from(&args.rule);
+    query.differs = args.differs;
+    query.after.clone_from(&args.after);
+    let search = Search { query, labels: &args.labels, outcomes: &args.verdict, sessions };
+
+    // A tally counts them all. Otherwise, one more than the limit shows that there are more.
+    let mut entries = search.latest(store, if args.differs { usize::MAX } else { args.limit().saturating_add(1) })?;
+    let tally = differences::tally(&entries);
+    let left_out = entries.len().saturating_sub(args.limit());
+    entries.drain(..left_out);
+    search::add_answers(store, &mut entries)?;
+    if !args.summary {
+        entries.iter_mut().for_each(Entry::mask);
+    }
+    let more = match entries.first().and_then(|oldest| oldest.found.as_ref()) {
+        Some(oldest) if left_out > 0 => format!("For earlier ones, add --after {}\n", oldest.cursor),
+        _ => String::new(),
+    };
+    if !args.differs {
+        return show(&entries, &more, args, output);
+    }
+    output.show(&json!({ "tally": tally, "entries": entries }), |text| {
+        differences::write(text, &tally)?;
+        write_entries(text, &entries)?;
+        text.write_str(&more)
+    })
+}
+
+fn show(entries: &[Entry], more: &str, args: &Args, output: Output) -> Result<()> {
+    let summary = Summary::of(entries);
+    if args.summary {
+        return output.show(&summary, |text| summary.write_in_full(text));
+    }
+    output.show(&entries, |text| {
+        write_entries(text, entries)?;
+        write!(text, "{summary}\n{more}")
+    })
 }
 
 /// The latest entries that pass the filters, the oldest first. `ids` has the most recently active session first.
@@ -120,8 +134,9 @@ fn gather(store: &dyn Store, ids: &[String], args: &Args, limit: usize) -> Resul
 
 fn write_entries(text: &mut String, entries: &[Entry]) -> fmt::Result {
     for run in entries.chunk_by(|a, b| a.session == b.session) {
-        if let Some(Entry { session, workspace, .. }) = run.first() {
-            writeln!(text, "{BOLD}Session {}{BOLD:#}  {}", Safe(session), Safe(workspace))?;
+        if let Some(Entry { session, workspace, found, .. }) = run.first() {
+            let about = found.as_ref().map_or(workspace.clone(), |found| about(&found.labels));
+            writeln!(text, "{BOLD}Session {}{BOLD:#}  {}", Safe(session), Safe(about))?;
         }
         run.iter().try_for_each(|entry| write!(text, "{entry}"))?;
         writeln!(text)?;
@@ -129,10 +144,12 @@ fn write_entries(text: &mut String, entries: &[Entry]) -> fmt::Result {
     Ok(())
 }
 
+/// A hook's session is known by its workspace, and any other by its labels.
+fn about(labels: &Object) -> String {
+    labels.get("workspace").and_then(Value::as_str).map_or_else(|| labels::in_words(labels), Into::into)
+}
+
 fn choose<'a>(ids: &'a [String], part: &str) -> Result<&'a String> {
-    if let Some(exact) = ids.iter().find(|id| *id == part) {
-        return Ok(exact);
-    }
     let fitting: Vec<_> = ids.iter().filter(|id| id.contains(part)).collect();
     // A session for mending has the name of its own session, and more.
     match fitting.iter().find(|id| fitting.iter().all(|other| other == *id || **other == mending::session_id(id))) {
@@ -141,7 +158,7 @@ fn choose<'a>(ids: &'a [String], part: &str) -> Result<&'a String> {
     }
 }
 
-fn list(store: &dyn Store, ids: &[String], since: Option<u64>, output: Output) -> Result<Exit> {
+fn list(store: &dyn Store, ids: &[String], since: Option<u64>, output: Output) -> Result<()> {
     let mut values = Vec::new();
     let mut lines = String::new();
     for id in ids {
@@ -149,8 +166,7 @@ fn list(store: &dyn Store, ids: &[String], since: Option<u64>, output: Output) -
         if since.is_some_and(|since| session.updated_at < since) {
             break;
         }
-        let workspace = session.labels.get("workspace").and_then(Value::as_str).unwrap_or_default();
-        writeln!(lines, "{}  {}  {}", time(session.updated_at), Safe(id), Safe(workspace))?;
+        writeln!(lines, "{}  {}  {}", time(session.updated_at), Safe(id), Safe(about(&session.labels)))?;
         values.push(json!({
             "id": id,
             "labels": session.labels,
@@ -159,16 +175,5 @@ fn list(store: &dyn Store, ids: &[String], since: Option<u64>, output: Output) -
             "head": session.head,
         }));
     }
-    output.show(&values, |text| text.write_str(&lines))?;
-    Ok(Exit::Fine)
-}
-
-/// In milliseconds since 1970.
-fn moment(text: &str) -> Result<u64, String> {
-    let ago = humantime::parse_duration(text).map(|ago| SystemTime::now().checked_sub(ago).unwrap_or(UNIX_EPOCH));
-    let at = |text: &str| humantime::parse_rfc3339_weak(text).ok();
-    let moment =
-        ago.ok().or_else(|| at(text)).or_else(|| at(&format!("{text}:00"))).or_else(|| at(&format!("{text} 00:00:00")));
-    let moment = moment.ok_or("expected a time ago such as 7d, or a date such as 2026-03-01")?;
-    Ok(moment.duration_since(UNIX_EPOCH).map_or(0, |since| since.as_millis() as u64))
+    output.show(&values, |text| text.write_str(&lines))
 }

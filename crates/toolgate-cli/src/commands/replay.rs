@@ -3,17 +3,17 @@ mod verification;
 
 use std::collections::BTreeMap;
 use std::fmt::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result, anyhow, ensure};
-use toolgate::Policy;
 use toolgate::protocol::TraceOptions;
-use toolgate::store::{SqliteStore, Store};
+use toolgate::{Fleet, Policy};
 
 use crate::exit::Exit;
 use crate::output::Output;
 use crate::policy;
-use crate::policy_args::PolicyArgs;
+use crate::policy_args::{self, PolicyArgs};
+use crate::server::place::{Place, StoreArgs};
 use crate::traces::{TraceArgs, overview};
 
 const EXAMPLES: &str = "\
@@ -22,16 +22,21 @@ Examples:
   toolgate replay policy.yaml ~/.claude/projects
   toolgate replay policy.yaml audit.jsonl --against stricter.yaml
   toolgate replay policy.yaml audit.jsonl --verify --store gate.db
+  toolgate replay --verify --store gate.db
 
 Nothing in a trace is run. Each ask is taken as approved once, since the recorded call did run.
 The exit code is 1 if --verify finds a fault, --strict an unconfirmed answer, or --against a change.";
+
+const STORE_HELP: &str = "An SQLite file or PostgreSQL URL: the heads and policies for --verify and, with no TRACE, \
+    the logs. With no TRACE or with --session, TOOLGATE_STORE can name it";
 
 /// As many stopped runs as fit on a screen. JSON has more.
 const SHOWN_STOPS: u32 = 20;
 
 /// Show what a policy decides on recorded runs, or verify an audit log
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES, mut_arg("traces", |arg| arg.required(false).required_unless_present("store")))]
+#[command(after_help = EXAMPLES, mut_arg("store", |arg| arg.help(STORE_HELP)), mut_args(|arg| arg.required(false)))]
+#[command(mut_args(policy_args::optional("with --verify, the store's own")))]
 pub struct Args {
     #[command(flatten)]
     policy: PolicyArgs,
@@ -46,11 +51,10 @@ pub struct Args {
     /// Fail unless every line was judged again with the same answer
     #[arg(long, requires = "verify")]
     strict: bool,
-    /// An SQLite file or PostgreSQL URL: the heads that --verify compares with and, with no TRACE, the logs
-    #[arg(long, value_name = "STORE")]
-    store: Option<String>,
+    #[command(flatten)]
+    store: StoreArgs,
     /// Take only this session from the store
-    #[arg(long, value_name = "ID", requires = "store")]
+    #[arg(long, value_name = "ID")]
     session: Vec<String>,
     /// The hash that a session's log has to end on
     #[arg(long, value_name = "ID=HASH", requires = "verify", value_parser = head)]
@@ -72,13 +76,14 @@ fn head(text: &str) -> Result<(String, String), &'static str> {
 }
 
 pub fn run(args: Args, output: Output) -> Result<Exit> {
-    let policy = args.policy.load()?;
+    let policy = policy_of(&args)?;
+    let place = place_of(&args)?;
     let against = match args.against {
         Some(other) => Some(policy::load(Policy::builder().layer(other))?.source().clone()),
         None => None,
     };
-    let store = match &args.store {
-        Some(place) => Some(open_store(place)?),
+    let store = match place {
+        Some(place) => Some(place.open_read_only().map_err(unreadable_store)?),
         None => None,
     };
     let mut heads = BTreeMap::new();
@@ -99,7 +104,15 @@ pub fn run(args: Args, output: Output) -> Result<Exit> {
         limit: args.limit,
         ..TraceOptions::default()
     };
-    let reader = args.input.read(&policy, options)?;
+    let reader = args.input.open(&policy, options)?;
+    if let Some(store) = &store
+        && args.verify
+    {
+        for record in Fleet::new(store.clone())?.policies().map_err(unreadable_store)? {
+            reader.add_policy(record)?;
+        }
+    }
+    args.input.feed(&reader)?;
     if let Some(store) = store
         && args.input.traces.is_empty()
     {
@@ -135,15 +148,25 @@ pub fn run(args: Args, output: Output) -> Result<Exit> {
     Ok(if has_faults || has_doubts || has_changes { Exit::Finding } else { Exit::Fine })
 }
 
-fn open_store(place: &str) -> Result<Box<dyn Store>> {
-    if place.starts_with("postgres://") || place.starts_with("postgresql://") {
-        #[cfg(feature = "postgres")]
-        return Ok(Box::new(toolgate::store::PostgresStore::connect(place).map_err(unreadable_store)?));
-        #[cfg(not(feature = "postgres"))]
-        anyhow::bail!("This build has no PostgreSQL. Install it with `--features postgres`.");
+/// A command line that names traces, and no session, has no need of a store. So only `--store` gives it one.
+fn place_of(args: &Args) -> Result<Option<Place>> {
+    if !args.session.is_empty() {
+        return Ok(Some(args.store.required_by("--session")?));
     }
-    ensure!(Path::new(place).is_file(), "There is no store at {place}.");
-    Ok(Box::new(SqliteStore::open(place).map_err(unreadable_store)?))
+    if args.input.traces.is_empty() {
+        return Ok(Some(args.store.required_by("with no TRACE, `toolgate replay`")?));
+    }
+    if args.store.store.is_some() { args.store.place() } else { Ok(None) }
+}
+
+fn policy_of(args: &Args) -> Result<Policy> {
+    if args.policy.policy.is_some() {
+        return args.policy.load();
+    }
+    ensure!(args.verify && args.against.is_none(), "name a policy; only --verify can do with the store's own");
+    // Each line names its policy, so any will do to begin with.
+    let has_layers = !args.policy.layer.is_empty() || !args.policy.untrusted_layer.is_empty();
+    if has_layers { args.policy.load() } else { Ok(Policy::from_text("manual")?) }
 }
 
 fn unreadable_store(error: impl fmt::Display) -> anyhow::Error {

@@ -11,6 +11,8 @@ use crate::gate::{self, Agent, Host, Setup, store};
 use crate::output::Output;
 use crate::policy;
 use crate::policy_args::{self, PolicyArgs};
+use crate::server::labels::LabelArgs;
+use crate::server::place::{Place, StoreArgs};
 use crate::table::{counted, number, share};
 use crate::traces::{TraceArgs, overview};
 
@@ -19,6 +21,7 @@ Examples:
   toolgate suggest                     from what the hooks have logged in this project
   toolgate suggest policy.yaml ~/.claude/projects
   toolgate suggest policy.yaml audit.jsonl --limit 5
+  toolgate suggest policy.yaml --store gate.db --label plan=free
 
 The output is YAML. Read each rule before you paste it: often asked is not the same as safe.";
 
@@ -26,6 +29,7 @@ The output is YAML. Read each rule before you paste it: often asked is not the s
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES, mut_args(|argument| argument.required(false)))]
 #[command(mut_args(policy_args::optional("those of the hook here")))]
+#[command(mut_arg("store", |arg| arg.conflicts_with("traces")), mut_arg("label", |arg| arg.conflicts_with("traces")))]
 pub struct Args {
     #[command(flatten)]
     policy: PolicyArgs,
@@ -34,14 +38,20 @@ pub struct Args {
     /// The most suggestions to make [default: 20]
     #[arg(long, value_name = "N")]
     limit: Option<u32>,
+    #[command(flatten)]
+    store: StoreArgs,
+    #[command(flatten)]
+    labels: LabelArgs,
 }
 
 pub fn run(args: Args, output: Output) -> Result<Exit> {
     let options = TraceOptions { task: Some(TraceTask::Suggest), limit: args.limit, ..TraceOptions::default() };
-    let report = if args.input.traces.is_empty() {
+    let report = if !args.input.traces.is_empty() {
+        args.input.read(&args.policy.load()?, options)?.finish(output)?
+    } else if args.labels.is_empty() && args.store.place()?.is_none() {
         read_own_store(&args, options, output)?
     } else {
-        args.input.read(&args.policy.load()?, options)?.finish(output)?
+        read_named_store(&args.store.required_by("--label")?, &args, options, output)?
     };
     let suggestions = report.suggestions.as_ref().context("The module made no suggestions.")?;
     output.show(&report, |text| {
@@ -49,6 +59,21 @@ pub fn run(args: Args, output: Output) -> Result<Exit> {
         yaml(text, suggestions)
     })?;
     Ok(Exit::Fine)
+}
+
+fn read_named_store(place: &Place, args: &Args, options: TraceOptions, output: Output) -> Result<TraceReport> {
+    ensure!(args.policy.policy.is_some(), "name the policy to suggest rules for, from the logs in {place}");
+    let policy = args.policy.load()?;
+    let reader = args.input.open(&policy, options)?;
+    place.read(|store| {
+        for id in args.labels.choose(&*store, store.sessions().map_err(Error::Store)?)? {
+            for line in store.log(&id).map_err(Error::Store)? {
+                reader.feed_line(&id, line)?;
+            }
+        }
+        Ok(())
+    })?;
+    reader.finish(output)
 }
 
 /// Reads what the hooks have logged in this project and its worktrees.

@@ -5,7 +5,7 @@ use std::fmt::{self, Display};
 use anyhow::{Context, Result};
 use serde_json::Value;
 use toolgate::store::{PendingFilter, Store, StoredPending};
-use toolgate::{Call, Code, Decision, Resolve};
+use toolgate::{Call, Code, Decision, Resolve, Session};
 
 use super::setup::Setup;
 use super::store::store;
@@ -50,13 +50,23 @@ pub fn find(store: &dyn Store, token: &str) -> Result<Option<StoredPending>> {
 /// Answers a request under its session's own policy, and returns the call with its fate.
 pub fn answer(token: String, resolve: Resolve) -> Result<(Call, Decision)> {
     let store = store()?;
-    let waiting = find(&*store, &token)?
-        .with_context(|| format!("no request `{token}` is pending; `toolgate pending` lists those that are"))?;
+    let waiting = find(&*store, &token)?.with_context(|| not_pending(&token))?;
     let session = Setup::from_labels(waiting.labels)?.policy()?.resume(store, &waiting.session)?;
+    Ok((waiting.pending.call, send(&session, addressed(token, resolve))?))
+}
+
+pub fn not_pending(token: &str) -> String {
+    format!("no request `{token}` is pending; `toolgate pending` lists those that are")
+}
+
+/// The answer to this request, from the user unless it says from whom.
+pub fn addressed(token: String, resolve: Resolve) -> Resolve {
     let user = || ["USER", "USERNAME"].into_iter().find_map(|name| std::env::var(name).ok());
-    let by = resolve.by.clone().or_else(user);
-    let answer = session.send(Resolve { request: Some(token), by, ..resolve })?;
-    Ok((waiting.pending.call, answer.decision().context("the answer got no decision")?.clone()))
+    Resolve { request: Some(token), by: resolve.by.clone().or_else(user), ..resolve }
+}
+
+pub fn send(session: &Session, resolve: Resolve) -> Result<Decision> {
+    Ok(session.send(resolve)?.decision().context("the answer got no decision")?.clone())
 }
 
 /// A call on one line, with nothing left out.

@@ -31,6 +31,7 @@ fn a_refusal_ends_the_request_and_may_be_asked_about_again() {
         assert_eq!(folder.run(&["refuse", asked.token(), "--reason", "Not today"]).code, 0);
         assert_eq!(folder.run(&["pending"]).stdout, "Nothing is waiting.\n");
         assert!(folder.run(&["log"]).stdout.contains("Not today"));
+        assert!(folder.run(&["approve", asked.token()]).stderr.contains("it was refused"));
         agent.send("UserPromptSubmit", json!({}));
         assert_ne!(agent.shell("git push").token(), asked.token(), "{name}");
     }

@@ -20,7 +20,14 @@ mod log;
 mod mcp;
 mod mending;
 mod pause;
+#[cfg(unix)]
+#[path = "../../../toolgate/tests/host/postgres/server.rs"]
+mod postgres;
 mod profiles;
+#[cfg(unix)]
+mod read_only;
+#[cfg(unix)]
+mod server;
 mod status;
 mod test;
 mod traces;
@@ -111,4 +118,11 @@ impl Ran {
     fn json_lines(&self) -> Vec<Value> {
         self.stdout.lines().map(|line| line.parse().unwrap()).collect()
     }
+}
+
+/// Says that a test cannot run here, past the harness's capture. Under CI that is a failure.
+#[cfg(unix)]
+fn skip(why: &str) {
+    assert!(std::env::var_os("CI").is_none(), "{why}");
+    writeln!(std::io::stderr(), "SKIPPED: {why}").unwrap();
 }

@@ -7,12 +7,15 @@ use anyhow::Result;
 use clap::builder::styling::Style;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use toolgate::protocol::CandidateVerdict;
 use toolgate::protocol::json::Object;
+use toolgate::store::FoundLine;
 use toolgate::{Body, Code, Decision, Event, Resolve, Verdict};
 
 use crate::gate::requests::CallLine;
 use crate::mask::masked;
 use crate::output::{self, Safe};
+use crate::server::cursor;
 use crate::table::time;
 
 /// Enough to recognise a call. `--json` has all of it.
@@ -48,6 +51,27 @@ pub struct Entry {
     pub call: String,
     pub request: Option<String>,
     pub answer: Option<Answer>,
+    #[serde(flatten)]
+    pub found: Option<Found>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub candidate: Option<Candidate>,
+}
+
+/// What a search adds to an entry.
+#[derive(Serialize)]
+pub struct Found {
+    pub labels: Object,
+    /// For `--after`.
+    pub cursor: String,
+}
+
+/// The verdict of a policy that runs in shadow, where it is another.
+#[derive(Serialize)]
+pub struct Candidate {
+    policy: String,
+    pub verdict: Verdict,
+    code: Option<Code>,
+    rule: Option<String>,
 }
 
 /// What became of an ask.
@@ -62,6 +86,32 @@ pub struct Answer {
 struct Line {
     event: Event,
     answer: Value,
+    #[serde(default)]
+    candidate: CandidateVerdict,
+}
+
+/// The entry for one line, if a person would look for it: not for an ordinary turn, or for a mere yes or no.
+pub fn of_found(found: &FoundLine) -> Result<Option<Entry>> {
+    let Line { event, answer, candidate } = serde_json::from_str(&found.line)?;
+    let Ok(decision) = Decision::deserialize(answer) else { return Ok(None) };
+    let CandidateVerdict { policy, decision: other_verdict, code, rule, .. } = candidate;
+    let candidate = other_verdict.map(|verdict| Candidate { policy, verdict, code, rule });
+    let is_held = decision.would.unwrap_or(decision.decision) != Verdict::Allow && decision.code != Code::Refused;
+    let is_notable = is_held || candidate.is_some();
+    let call = match event.body {
+        Body::Call(call) if decision.code != Code::AlreadyStarted => CallLine(&call).to_string(),
+        Body::Spawn(spawn) => format!("sub-agent {}", Safe(spawn.child)),
+        Body::Turn(_) if is_notable => "a turn of the model".into(),
+        Body::Resolve(Resolve { request, id, .. }) if is_notable => {
+            format!("the answer to {}", Safe(request.or(id).unwrap_or_default()))
+        }
+        Body::Expire(expire) => format!("request {}", Safe(expire.request)),
+        _ => return Ok(None),
+    };
+    let workspace = found.labels.get("workspace").and_then(Value::as_str).unwrap_or_default();
+    let entry = Entry::new(found.at, &found.session, workspace, call, decision);
+    let found = Found { labels: found.labels.clone(), cursor: cursor::write(found.at, &found.session, found.seq) };
+    Ok(Some(Entry { found: Some(found), candidate, ..entry }))
 }
 
 pub fn of_session(session: &str, labels: &Object, lines: &[String]) -> Result<Vec<Entry>> {
@@ -70,7 +120,7 @@ pub fn of_session(session: &str, labels: &Object, lines: &[String]) -> Result<Ve
     // The place of the entry of each call that has had no result, by its agent and id.
     let mut open: HashMap<(Option<String>, String), usize> = HashMap::new();
     for line in lines {
-        let Line { event, answer } = serde_json::from_str(line)?;
+        let Line { event, answer, .. } = serde_json::from_str(line)?;
         let at = event.at.unwrap_or_default();
         let entry = |call, decision| Entry::new(at, session, workspace, call, decision);
         match (event.body, Decision::deserialize(answer)) {
@@ -139,6 +189,8 @@ impl Entry {
             call,
             request,
             answer: None,
+            found: None,
+            candidate: None,
         }
     }
 
@@ -155,7 +207,23 @@ impl Entry {
     }
 }
 
+impl Candidate {
+    /// Its rule, or else its code.
+    pub fn cause(&self) -> String {
+        self.rule.clone().or(self.code.map(|code| code.to_string())).unwrap_or_default()
+    }
+}
+
 impl Outcome {
+    pub fn verdict(self) -> Verdict {
+        match self {
+            Self::Allow | Self::Left => Verdict::Allow,
+            Self::Ask => Verdict::Ask,
+            Self::Deny => Verdict::Deny,
+            Self::Stop => Verdict::Stop,
+        }
+    }
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Allow => "allow",
@@ -193,6 +261,9 @@ impl fmt::Display for Entry {
             Outcome::Left => writeln!(f, "{INDENT}Left to the agent's own rules and prompt.")?,
             _ if self.enforced => writeln!(f, "{INDENT}{}", Safe(&self.reason))?,
             _ => writeln!(f, "{INDENT}Not enforced, in a pause or in shadow. {}", Safe(&self.reason))?,
+        }
+        if let Some(candidate) = &self.candidate {
+            writeln!(f, "{INDENT}The candidate would {}: {}", candidate.verdict, Safe(candidate.cause()))?;
         }
         if let (Some(request), Some(Answer { approved, by, reason })) = (&self.request, &self.answer) {
             let answer = if *approved { "approved" } else { "refused" };

@@ -50,6 +50,7 @@ fn why(cause: ChainOnlyCause) -> &'static str {
         ChainOnlyCause::UnknownEvent => "at or after an event that this release cannot read.",
         ChainOnlyCause::UnknownFormat => "at or after a line in a format that this release does not know.",
         ChainOnlyCause::EarlierFault => "after a fault.",
+        ChainOnlyCause::Redacted => "whose answer turns on values that `audit.redact` keeps out of the log.",
         _ => "that could not be judged again.",
     }
 }
