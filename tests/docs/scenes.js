@@ -104,6 +104,16 @@ export const SCENES = [
     },
     prints: '...run(make)...read(...env)...',
   },
+  ...['TOOLGATE_STORE', 'toolgate fleet'].map((has) => ({
+    page: 'docs/cli.md',
+    has,
+    prepare(box, script) {
+      box.toolgate('init');
+      const request = waiting(box, 'git push');
+      const store = box.path('home/.local/state/toolgate/sessions.db');
+      return script.replaceAll('gate.db', store).replace(/\b[0-9a-f]{12}\b/, request);
+    },
+  })),
   {
     page: 'docs/log.md',
     has: '--verify',

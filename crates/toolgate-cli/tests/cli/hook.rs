@@ -136,7 +136,12 @@ fn the_log_of_a_hook_verifies() {
     let folder = user_with("deny: [run(make)]");
     Agent::new(&folder, "claude", &[]).shell("make");
     let (policy, store) = ("home/.config/toolgate/policy.yaml", "home/.local/state/toolgate/sessions.db");
-    let verify = |more: &[&str]| folder.run(&[&["replay", policy, "--verify", "--store", store], more].concat());
+    let from_store = folder.run(&["replay", policy, "--verify", "--store", store]);
+    assert!(from_store.stdout.contains("chained and reproduced"), "{from_store:?}");
+
+    // A log alone does not bring its policy.
+    std::fs::write(folder.path("audit.jsonl"), folder.run(&["log", "--json"]).stdout).unwrap();
+    let verify = |more: &[&str]| folder.run(&[&["replay", policy, "audit.jsonl", "--verify"], more].concat());
     let (with_tools, without) = (verify(&["--hook", "claude"]), verify(&[]));
     assert!(with_tools.code == 0 && with_tools.stdout.contains("chained and reproduced"), "{with_tools:?}");
     assert!(without.stdout.contains("not every answer is confirmed"), "{without:?}");

@@ -1,6 +1,7 @@
 //! The PostgreSQL store.
 
 mod client;
+mod negotiate;
 mod pool;
 mod rows;
 mod schema;
@@ -18,10 +19,10 @@ use postgres::types::Type;
 use toolgate_protocol::SharedRecord;
 use toolgate_protocol::json::Object;
 
-use self::client::{Client, Transaction, Values, Work};
+use self::client::{Client, Transaction, Values};
 use self::pool::Pool;
 use self::rows::{Reader, as_json, line_in, lock, read_records, request_in, save, signed, unsigned};
-use self::settings::Settings;
+use self::settings::{Settings, Work};
 use self::timed::TimedClient;
 use super::parts::change_of;
 use super::{

@@ -3,10 +3,8 @@
 use postgres::Row;
 use postgres::types::{ToSql, Type};
 
-use super::settings::DEFAULT_CONNECT_TIMEOUT;
+use super::settings::{DEFAULT_CONNECT_TIMEOUT, Work};
 use crate::store::StoreError;
-
-pub use super::settings::Work;
 
 pub type Values<'a> = [(&'a (dyn ToSql + Sync), Type)];
 

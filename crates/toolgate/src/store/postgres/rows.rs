@@ -4,7 +4,8 @@ use postgres::Row;
 use postgres::types::Type;
 use toolgate_protocol::{Change, WantedRecords, WantedRequests};
 
-use super::client::{Client, Transaction, Work};
+use super::client::{Client, Transaction};
+use super::settings::Work;
 use crate::store::parts::FoundRequests;
 use crate::store::{FoundLine, PartReader, StoreError, StoredPending};
 

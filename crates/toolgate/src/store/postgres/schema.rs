@@ -1,6 +1,7 @@
 //! Finds the store in a database, and makes or upgrades it.
 
-use super::client::{Client, Work};
+use super::client::Client;
+use super::settings::Work;
 use crate::store::StoreError;
 
 /// The version that postgres.sql makes.
