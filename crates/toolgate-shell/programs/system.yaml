@@ -81,7 +81,10 @@ open xdg-open wslview: # Anything else may be a program, or be handled by one.
   tests: [open coverage/index.html => build, open Installer.app => unknown]
 
 toolgate:
-  flags: { plain: "--json, -h --help, -V --version", read: "--layer=, --untrusted-layer=, --store=" }
+  flags: # A store is a file or a database's URL.
+    plain: "--json, -h --help, -V --version, --label=, -n --limit=, --after="
+    read: "--layer=, --untrusted-layer=, --store="
+    remote: --store=
   commands:
     check test: { kind: transparent, flags: { plain: --strict }, operands: [read] }
     replay calibrate suggest:
@@ -90,7 +93,10 @@ toolgate:
       kind: transparent
       flags: { plain: "--tool=, --args=, --server=, --workspace=, --cwd=, --vars=, --facts=" }
       operands: [read, text]
-    profiles schema completions help pending status: { kind: transparent, operands: [text] }
+    profiles schema completions help status: { kind: transparent, operands: [text] }
+    pending: { kind: transparent, flags: { plain: "--role=, --approved" }, operands: [text] }
     log:
-      { kind: transparent, flags: { plain: "--since=, --verdict=, --here, -n --limit=, --summary, --sessions" }, operands: [text] }
-    approve refuse allow trust init import hook mcp eval prune pause resume: {}
+      kind: transparent
+      flags: { plain: "--since=, --until=, --verdict=, --rule=, --differs, --here, --summary, --sessions" }
+      operands: [text]
+    approve refuse allow trust init import hook mcp eval prune pause resume fleet: {}

@@ -163,6 +163,7 @@ fn the_gates_own_files_and_commands_are_protected_under_every_profile() {
         "mv *.yaml /tmp",
         "tee \"$F\"",
         "env /bin/toolgate approve 1",
+        "toolgate fleet lift --store gate.db",
         "eval \"$X\"",
     ] {
         assert_eq!(gate.bash(command), "ask protected", "{command}");

@@ -11,9 +11,9 @@ use crate::effect::EffectKind;
 use crate::path::{Address, Path, Place};
 use crate::policy::shipped::YIELDING_PROFILE;
 
-/// The subcommands of `toolgate` that answer requests, change policies, pause the gate or write to a session.
-const CONTROLS: [&str; 11] =
-    ["approve", "refuse", "allow", "trust", "init", "import", "hook", "prune", "revoke", "pause", "resume"];
+/// The subcommands of `toolgate` that answer requests, change policies, pause the gate, lift stops or write to a session.
+const CONTROLS: [&str; 12] =
+    ["approve", "refuse", "allow", "trust", "init", "import", "hook", "prune", "revoke", "pause", "resume", "fleet"];
 
 pub fn judge<'a>(case: &Case<'a>, found: &mut Vec<Finding<'a>>) {
     let effects = case.call.effects;
