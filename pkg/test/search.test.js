@@ -27,6 +27,26 @@ async function fill(store, options) {
 }
 
 onEachStore((open) => {
+  test('a number, true and false are the same labels as their texts, in searching and deleting', async (t) => {
+    const store = await open(t);
+    for (const [id, customer, paid] of [
+      ['a', 7, true],
+      ['b', '7', 'true'],
+      ['c', '07', true],
+      ['d', [7], true],
+    ]) {
+      const session = await policy.storedSession(store, { id, labels: { customer, paid } });
+      await session.send(call(id, 'refund'));
+    }
+    for (const labels of [
+      { customer: 7, paid: 'true' },
+      { customer: '7', paid: true },
+    ]) {
+      assert.deepEqual(idsOf(await store.search({ labels, verdict: 'ask' })).sort(), ['a', 'b']);
+    }
+    assert.equal(await store.delete({ customer: '7' }), 2);
+  });
+
   test('lines are found by label, session, verdict and rule, newest first', async (t) => {
     const store = await fill(await open(t));
     const find = async (query) => idsOf(await store.search(query));

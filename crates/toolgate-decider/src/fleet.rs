@@ -6,11 +6,10 @@ use std::rc::Rc;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 use toolgate_protocol::json::Object;
 use toolgate_protocol::{
     Error, FLEET_RECORD, FleetAction, FleetState, FleetStop, Layer, POLICY_RECORD_PREFIX, PolicySource, Rollout,
-    SharedRecord,
+    SharedRecord, has_labels,
 };
 
 use crate::json::json;
@@ -81,17 +80,6 @@ pub fn stop_for<'a>(fleet: &'a FleetState, labels: &Object) -> Option<&'a FleetS
 /// Of those that fit a session's labels, the one that names most of them, and then the newest.
 pub fn rollout_for<'a>(rollouts: &'a [Rollout], labels: &Object) -> Option<&'a Rollout> {
     rollouts.iter().filter(|rollout| has_labels(labels, &rollout.labels)).max_by_key(|rollout| rollout.labels.len())
-}
-
-/// A stop must not miss a tenant because its id is a number here and a text there.
-fn has_labels(labels: &Object, wanted: &Object) -> bool {
-    let is_same = |a: &Value, b: &Value| match (a, b) {
-        (Value::String(text), Value::Number(number)) | (Value::Number(number), Value::String(text)) => {
-            *text == number.to_string()
-        }
-        _ => a == b,
-    };
-    wanted.iter().all(|(name, wanted)| labels.get(name).is_some_and(|label| is_same(label, wanted)))
 }
 
 fn are_same(a: &Object, b: &Object) -> bool {

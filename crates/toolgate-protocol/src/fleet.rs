@@ -1,6 +1,7 @@
 //! What the sessions of one store have in common: stops, policies, profiles and counters.
 
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use serde_with::skip_serializing_none;
 
 use crate::json::{Object, RawJson};
@@ -12,6 +13,16 @@ pub const FLEET_RECORD: &str = "fleet";
 pub const PROFILES_RECORD: &str = "profiles";
 /// What stands before a policy's digest in the name of the record that holds its source.
 pub const POLICY_RECORD_PREFIX: &str = "policy:";
+
+/// Whether a session's `labels` have each of those that are `wanted`. A number, `true` and `false` count as their
+/// text, since one program may have a tenant's id as a number and another as text.
+pub fn has_labels(labels: &Object, wanted: &Object) -> bool {
+    let comparable = |value: &Value| match value {
+        Value::Number(_) | Value::Bool(_) => Value::String(value.to_string()),
+        other => other.clone(),
+    };
+    wanted.iter().all(|(name, wanted)| labels.get(name).map(comparable) == Some(comparable(wanted)))
+}
 
 /// A text that a store keeps by name, for all its sessions. Only the core reads it.
 #[skip_serializing_none]

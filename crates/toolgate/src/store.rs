@@ -33,7 +33,7 @@ use std::time::Duration;
 
 use serde::Serialize;
 use toolgate_protocol::json::Object;
-use toolgate_protocol::{Commit, Pending};
+use toolgate_protocol::{Commit, Pending, has_labels};
 
 pub use self::memory::MemoryStore;
 #[doc(hidden)]
@@ -156,14 +156,16 @@ impl PendingFilter {
     /// Filters and orders requests, for the stores that do not do so in a query.
     fn select(&self, mut all: Vec<StoredPending>) -> Vec<StoredPending> {
         all.retain(|StoredPending { labels, pending, .. }| {
-            self.request.as_ref().is_none_or(|token| *token == pending.request) && has_labels(labels, &self.labels)
+            self.request.as_ref().is_none_or(|token| *token == pending.request)
+                && has_exact_labels(labels, &self.labels)
         });
         all.sort_by_key(|waiting| waiting.pending.at);
         all
     }
 }
 
-fn has_labels(labels: &Object, wanted: &Object) -> bool {
+/// Requests are listed by these, where `7` is not `"7"`. That is as the first release had it.
+fn has_exact_labels(labels: &Object, wanted: &Object) -> bool {
     wanted.iter().all(|(name, value)| labels.get(name) == Some(value))
 }
 

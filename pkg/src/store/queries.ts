@@ -64,6 +64,7 @@ export interface LogQuery {
 const DEFAULT_LINES = 100;
 const STATES = ['waiting', 'approved', 'overdue'];
 const VERDICTS = ['allow', 'ask', 'deny', 'stop'];
+const FILTER_KEYS = ['labels', 'request', 'role', 'state', 'limit', 'after'];
 const LOG_QUERY_KEYS = 'labels session since until verdict rule differs limit after'.split(' ');
 
 /** Pruning deletes, so an argument that makes no sense must not come to mean "everything". */
@@ -90,6 +91,10 @@ export function checkLabelsToDelete(labels: Labels): Labels {
 export function checkFilter(filter: PendingFilter) {
   const { after, ...narrowing } = filter;
   checkAllSet(narrowing);
+  // `{ tenant }` must not mean every tenant. A token names one request, whatever else stands beside it.
+  if (filter.request === undefined) {
+    for (const key of Object.keys(filter)) checkOneOf('key', key, FILTER_KEYS);
+  }
   const { labels = {}, state = 'waiting' } = filter;
   checkOneOf('state', state, STATES);
   checkCounts({ limit: filter.limit });

@@ -6,7 +6,7 @@ import type { FoundLine, Labels, LogQuery, PendingFilter, StoredPending } from '
 export function selectRequests(all: StoredPending[], filter: PendingFilter): StoredPending[] {
   const { labels = {}, request, role, limit, after } = filter;
   const found = all
-    .filter((pending) => hasLabels(pending.labels, labels))
+    .filter((pending) => hasExactLabels(pending.labels, labels))
     .filter((pending) => request === undefined || pending.request === request)
     .filter((pending) => role === undefined || pending.ask.role === role);
   if (limit === undefined && !after) return found.sort((a, b) => a.at - b.at);
@@ -47,8 +47,18 @@ export function newestFirst(a: LinePlace, b: LinePlace): number {
   return b.at - a.at || compare(b.session, a.session) || b.seq - a.seq;
 }
 
-export function hasLabels(labels: Labels, wanted: Labels): boolean {
+/** Requests are listed by these, where `7` is not `'7'`. That is as the first release had it. */
+function hasExactLabels(labels: Labels, wanted: Labels): boolean {
   return Object.entries(wanted).every(([key, value]) => equal(labels[key], value));
+}
+
+/** A number, `true` and `false` count as their text, as they do for a fleet's stops. */
+export function hasLabels(labels: Labels, wanted: Labels): boolean {
+  const comparable = (value: unknown) =>
+    typeof value === 'number' || typeof value === 'boolean' ? String(value) : value;
+  return Object.entries(wanted).every(([key, value]) =>
+    equal(comparable(labels[key]), comparable(value)),
+  );
 }
 
 function compare(a: string, b: string): number {

@@ -45,11 +45,12 @@ pub fn run(Args { request, remember, role, reason }: Args, output: Output) -> Re
             let why = decision.reason.clone() + &next.unwrap_or_default();
             return writeln!(text, "{} still cannot run. {}", CallLine(&call), Safe(why));
         }
-        writeln!(
-            text,
-            "Approved {}\nIf the agent is not waiting for this, tell it to make the call again, in the same session.",
-            CallLine(&call)
-        )?;
+        let next = if store_option.is_empty() {
+            "If the agent is not waiting for this, tell it to make the call again, in the same session."
+        } else {
+            "It runs when a worker finishes it. Until then, `toolgate pending --approved` lists it."
+        };
+        writeln!(text, "Approved {}\n{next}", CallLine(&call))?;
         for rule in &decision.remember {
             writeln!(text, "Remembered {}", Safe(rule))?;
         }

@@ -2,14 +2,14 @@ use std::fmt::{self, Write};
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use serde_json::Value;
 use toolgate::protocol::json::Object;
-use toolgate::protocol::{FleetState, Rollout};
-use toolgate::{Fleet, Policy};
+use toolgate::protocol::{FleetState, Rollout, has_labels};
+use toolgate::store::LogQuery;
+use toolgate::{Error, Fleet, Policy};
 
 use crate::exit::Exit;
 use crate::gate::person;
-use crate::output::Output;
+use crate::output::{self, Output, Safe};
 use crate::policy;
 use crate::server::labels::{self, LabelArgs};
 use crate::server::place::{Place, StoreArgs};
@@ -82,7 +82,7 @@ pub fn run(args: Args, output: Output) -> Result<Exit> {
     let state = match action {
         Action::Show => state_in(&place)?,
         Action::Stop { labels, reason } => {
-            change(&place, to_add(&labels)?, |fleet, labels| fleet.stop(labels, reason.as_deref()))?
+            add_for(&place, &labels, |fleet, labels| fleet.stop(labels, reason.as_deref()))?
         }
         Action::RollOut(given) => given.add(&place, Fleet::roll_out)?,
         Action::Try(given) => given.add(&place, Fleet::try_candidate)?,
@@ -111,7 +111,7 @@ impl PolicyFor {
     ) -> Result<FleetState> {
         let layers = self.layer.iter().fold(Policy::builder().layer(&self.policy), |layers, layer| layers.layer(layer));
         let policy = policy::load_unless_empty(layers)?;
-        change(place, to_add(&self.labels)?, |fleet, labels| add(fleet, labels, &policy))
+        add_for(place, &self.labels, |fleet, labels| add(fleet, labels, &policy))
     }
 }
 
@@ -121,31 +121,39 @@ fn state_in(place: &Place) -> Result<FleetState> {
 
 fn change(
     place: &Place,
-    spellings: Vec<Object>,
-    act: impl Fn(&Fleet, Object) -> toolgate::Result<FleetState>,
+    labels: Object,
+    act: impl FnOnce(&Fleet, Object) -> toolgate::Result<FleetState>,
 ) -> Result<FleetState> {
-    place.write(|store| {
-        let fleet = Fleet::new(store)?;
-        for labels in spellings {
-            act(&fleet, labels)?;
-        }
-        Ok(fleet.state()?)
-    })
+    place.write(|store| Ok(act(&Fleet::new(store)?, labels)?))
 }
 
-/// A fleet itself takes a number and its text for the same label.
-fn to_add(labels: &LabelArgs) -> Result<Vec<Object>> {
-    let mut spellings = labels.spellings()?;
-    spellings.retain(|labels| !labels.values().any(Value::is_number));
-    Ok(spellings)
+/// Adds an entry, and says so if it fits nobody. Whoever misspells a label would believe the agents stopped.
+fn add_for(
+    place: &Place,
+    labels: &LabelArgs,
+    add: impl FnOnce(&Fleet, Object) -> toolgate::Result<FleetState>,
+) -> Result<FleetState> {
+    let mut query = LogQuery::default();
+    query.labels = labels.wanted()?;
+    query.limit = 1;
+    let state = change(place, query.labels.clone(), add)?;
+    if !labels.is_empty() && place.read(|store| Ok(store.search(&query).map_err(Error::Store)?))?.is_empty() {
+        let labels = labels::in_words(&query.labels);
+        output::notice(format_args!(
+            "No session has the labels {} yet. If that is a slip, end this entry.",
+            Safe(labels)
+        ))?;
+    }
+    Ok(state)
 }
 
-fn to_end(what: &str, labels: &LabelArgs, present: impl Iterator<Item = Object>) -> Result<Vec<Object>> {
-    let spellings = labels.spellings()?;
-    let meant: Vec<_> = present.filter(|labels| spellings.contains(labels)).collect();
+/// Looking first keeps a misspelt label from upgrading a store.
+fn to_end(what: &str, labels: &LabelArgs, mut present: impl Iterator<Item = Object>) -> Result<Object> {
+    let wanted = labels.wanted()?;
+    let is_present = present.any(|own| own.len() == wanted.len() && has_labels(&own, &wanted));
     let which = if labels.is_empty() { "is for all sessions" } else { "has exactly these labels" };
-    ensure!(!meant.is_empty(), "no {what} {which}; `toolgate fleet show` lists those that there are");
-    Ok(meant)
+    ensure!(is_present, "no {what} {which}; `toolgate fleet show` lists those that there are");
+    Ok(wanted)
 }
 
 fn write_state(text: &mut String, state: &FleetState) -> fmt::Result {

@@ -4,6 +4,7 @@ use std::time::Duration;
 use anyhow::Result;
 use serde::Serialize;
 use toolgate::Error;
+use toolgate::protocol::has_labels;
 use toolgate::store::{PendingFilter, QueueQuery, QueueState, Store, StoredPending};
 
 use crate::exit::Exit;
@@ -90,17 +91,19 @@ fn find(store: &dyn Store, args: &Args) -> Result<Vec<StoredPending>> {
     let mut query = QueueQuery::default().state(if args.approved { QueueState::Approved } else { QueueState::Waiting });
     query.role.clone_from(&args.role);
     query.after.clone_from(&args.after);
+    if !args.labels.is_empty() {
+        // A store lists requests by exact labels, and a command line cannot tell a number from its text.
+        let wanted = args.labels.wanted()?;
+        let mut found = store.queue(&query).map_err(Error::Store)?;
+        found.retain(|request| has_labels(&request.labels, &wanted));
+        return Ok(found);
+    }
     query.limit = args.limit.map(|limit| limit.saturating_add(1));
-    if query == QueueQuery::default() && args.labels.is_empty() {
+    if query == QueueQuery::default() {
         // This keeps the requests of one moment in the order in which they were made.
         return Ok(store.pending(&PendingFilter::default()).map_err(Error::Store)?);
     }
-    let mut found = Vec::new();
-    for labels in args.labels.spellings()? {
-        found.extend(store.queue(&query.clone().labels(labels)).map_err(Error::Store)?);
-    }
-    found.sort_by_cached_key(|it| (it.pending.at, it.session.clone(), it.pending.request.clone()));
-    Ok(found)
+    Ok(store.queue(&query).map_err(Error::Store)?)
 }
 
 fn write_call(text: &mut String, request: &StoredPending, now: u64, place: Option<&Place>) -> fmt::Result {

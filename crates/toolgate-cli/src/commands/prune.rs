@@ -63,9 +63,8 @@ pub fn run(args: Args, output: Output) -> Result<Exit> {
 }
 
 fn delete(place: &Place, labels: &LabelArgs, output: Output) -> Result<()> {
-    let spellings = labels.spellings()?;
-    let deleted: u64 =
-        place.write(|store| spellings.iter().map(|labels| Ok(store.delete(labels).map_err(Error::Store)?)).sum())?;
+    let labels = labels.wanted()?;
+    let deleted = place.write(|store| Ok(store.delete(&labels).map_err(Error::Store)?))?;
     output.show(&json!({ "pruned": deleted }), |text| {
         writeln!(text, "Deleted {} from {place}.", counted(deleted, "session"))
     })

@@ -168,6 +168,19 @@ fn a_search_reads_on_past_pages_that_hold_nothing_to_show() {
 }
 
 #[test]
+fn a_call_and_its_claim_are_one_row_and_a_second_run_is_another() {
+    in_both_stores(|desk| {
+        let session = desk.session("a", json!(1));
+        let lookup = || Call::new("call_0", "lookup", Default::default());
+        session.decide(lookup());
+        for rows in [1, 2] {
+            session.run(lookup(), Ok::<_, ()>).result.unwrap().unwrap();
+            assert_eq!(desk.list("log").len(), rows);
+        }
+    });
+}
+
+#[test]
 fn agents_are_stopped_and_let_go_on() {
     in_both_stores(|desk| {
         let sessions = desk.tenants();
@@ -176,6 +189,8 @@ fn agents_are_stopped_and_let_go_on() {
         desk.says("fleet stop --label tenant=42 --reason Fraud.", 0, "Fraud.");
         assert_eq!(halted(), [true, true, false, false]);
         assert_eq!(desk.list("log --verdict stop").len(), 2);
+        desk.says("fleet stop --label tenant=24", 0, "No session has the labels tenant=24");
+        desk.json("fleet lift --label tenant=24");
         desk.says("fleet lift", 2, "no stop is for all sessions");
         desk.json("fleet stop");
         assert_eq!(halted(), [true; 4]);
@@ -233,6 +248,7 @@ fn an_answer_that_turns_on_redacted_values_is_named_so() {
         let policy = "{ audit: { redact: [n] }, deny: [{ match: tool(pay), when: { n: { eq: secret } } }] }";
         assert_eq!(call(&desk.session_under(policy, "a", json!(1)), "secret", "pay").decision, Verdict::Deny);
         desk.says("replay --verify", 0, "`audit.redact` keeps out of the log");
+        desk.says("replay cautious", 0, "Values are redacted in this line");
     });
 }
 

@@ -33,6 +33,8 @@ pub struct Playback {
     report: TraceReport,
     /// Where the first recorded `policy` event was, and how many there were.
     set_aside: Option<(TraceNote, u64)>,
+    /// The first line that has had values redacted.
+    redacted: Option<TraceNote>,
 }
 
 enum Task {
@@ -82,6 +84,7 @@ impl Playback {
             task,
             report: TraceReport::default(),
             set_aside: None,
+            redacted: None,
         })
     }
 
@@ -159,6 +162,11 @@ impl Playback {
         }
     }
 
+    pub fn note_redaction(&mut self, place: Place<'_>) {
+        let message = "Values are redacted in this line, and perhaps in later ones. A rule about them may have decided otherwise.";
+        self.redacted.get_or_insert_with(|| place.note(message.into()));
+    }
+
     /// Counts an event that this release cannot read.
     pub fn skip(&mut self) {
         self.report.events += 1;
@@ -189,9 +197,13 @@ impl Playback {
     }
 
     pub fn finish(self) -> TraceReport {
-        let Self { mut report, task, limit, set_aside, options, policy, .. } = self;
+        let Self { mut report, task, limit, set_aside, redacted, options, policy, .. } = self;
         if let Some((first, count)) = set_aside {
             report.warnings.push(TraceNote { message: set_aside_warning(count, &options), ..first });
+        }
+        // Verifying names each such line by itself.
+        if options.verify != Some(true) {
+            report.warnings.extend(redacted);
         }
         if policy.shares_counters() && options.verify != Some(true) {
             let message = "Limits and budgets with a `by` were counted for each run alone.".into();

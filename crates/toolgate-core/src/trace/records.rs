@@ -218,7 +218,12 @@ impl Records {
         chain.extend(place, line);
         match &line.exchange {
             Ok(exchange) if exchange.is_error() => {}
-            Ok(exchange) => self.playback.step(&mut run, place, &exchange.event, exchange.request().as_deref()),
+            Ok(exchange) => {
+                if exchange.is_redacted {
+                    self.playback.note_redaction(place);
+                }
+                self.playback.step(&mut run, place, &exchange.event, exchange.request().as_deref());
+            }
             Err(_) => self.playback.skip(),
         }
         self.logged.push_back((run, chain));

@@ -97,11 +97,25 @@ BEGIN
     SELECT replace(replace(json_text, E'\\\\', E'\\u005c\\u005c'), E'\\u0000', E'\\u005c0')::jsonb
   $$;
 
+  -- Labels, for comparing only: a number, true and false count as their text.
+  CREATE FUNCTION toolgate_comparable(labels jsonb) RETURNS jsonb LANGUAGE plpgsql IMMUTABLE AS $$
+  BEGIN
+    IF NOT labels @? 'strict $.* ? (@.type() == "number" || @.type() == "boolean")' THEN
+      RETURN labels;
+    END IF;
+    RETURN labels || (
+      SELECT jsonb_object_agg(key, value::text) FROM jsonb_each(labels) WHERE jsonb_typeof(value) IN ('number', 'boolean')
+    );
+  END $$;
+
   -- Whether some labels have each of those that are wanted. Containment is for the index, and is not exact.
   -- The planner would take a bare `=` to hold for few sessions, and so read all of a large tenant's log for a page.
   CREATE FUNCTION toolgate_has_labels(labels text, wanted text) RETURNS boolean LANGUAGE sql IMMUTABLE AS $$
-    SELECT toolgate_jsonb(labels) @> toolgate_jsonb(wanted)
-      AND coalesce(toolgate_jsonb(labels) || toolgate_jsonb(wanted) = toolgate_jsonb(labels), false)
+    SELECT toolgate_comparable(toolgate_jsonb(labels)) @> toolgate_comparable(toolgate_jsonb(wanted))
+      AND coalesce(
+        toolgate_comparable(toolgate_jsonb(labels) || toolgate_jsonb(wanted)) = toolgate_comparable(toolgate_jsonb(labels)),
+        false
+      )
   $$;
 
   -- What a line of the log is searched by.
@@ -127,7 +141,7 @@ BEGIN
   CREATE INDEX ON toolgate_requests (asked_at);
   CREATE INDEX ON toolgate_requests (asked_at) WHERE approved;
 
-  CREATE INDEX ON toolgate_sessions USING gin (toolgate_jsonb(labels) jsonb_path_ops);
+  CREATE INDEX ON toolgate_sessions USING gin (toolgate_comparable(toolgate_jsonb(labels)) jsonb_path_ops);
 
   -- What sessions share: counters, policies, named profiles, and the fleet's stops and rollouts.
   -- Only the core reads a value.
@@ -248,6 +262,8 @@ BEGIN
         WHEN 'approved' THEN r.approved
       END
       AND (wanted_labels = '{}' OR toolgate_has_labels(s.labels, wanted_labels))
+      -- Requests are listed by exact labels, where 7 is not "7".
+      AND (wanted_labels = '{}' OR coalesce(toolgate_jsonb(s.labels) || toolgate_jsonb(wanted_labels) = toolgate_jsonb(s.labels), false))
       AND (token IS NULL OR r.request = token)
       AND (wanted_role IS NULL OR r.role = toolgate_jsonb(wanted_role))
       AND (after_at IS NULL OR (r.asked_at, r.session, r.request) > (after_at, after_session, after_request))

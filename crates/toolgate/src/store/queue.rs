@@ -2,7 +2,7 @@
 
 use toolgate_protocol::json::Object;
 
-use super::{StoredPending, has_labels};
+use super::{StoredPending, has_exact_labels};
 
 /// Which requests to list, oldest first. The default is all that wait.
 ///
@@ -94,7 +94,7 @@ impl QueueQuery {
     pub(super) fn select(&self, mut all: Vec<StoredPending>) -> Vec<StoredPending> {
         let after = self.after.as_ref().map(|(at, session, request)| (*at, session.as_str(), request.as_str()));
         all.retain(|found| {
-            has_labels(&found.labels, &self.labels)
+            has_exact_labels(&found.labels, &self.labels)
                 && (self.role.is_none() || self.role == found.pending.ask.role)
                 && self.request.as_ref().is_none_or(|token| *token == found.pending.request)
                 && after.is_none_or(|after| place(found) > after)

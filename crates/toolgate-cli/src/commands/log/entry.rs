@@ -55,6 +55,15 @@ pub struct Entry {
     pub found: Option<Found>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub candidate: Option<Candidate>,
+    #[serde(skip)]
+    pub sending: Option<Sending>,
+}
+
+/// Which call a line that was found is about.
+pub struct Sending {
+    pub agent: Option<String>,
+    pub id: String,
+    pub is_claim: bool,
 }
 
 /// What a search adds to an entry.
@@ -98,8 +107,12 @@ pub fn of_found(found: &FoundLine) -> Result<Option<Entry>> {
     let candidate = other_verdict.map(|verdict| Candidate { policy, verdict, code, rule });
     let is_held = decision.would.unwrap_or(decision.decision) != Verdict::Allow && decision.code != Code::Refused;
     let is_notable = is_held || candidate.is_some();
+    let mut sending = None;
     let call = match event.body {
-        Body::Call(call) if decision.code != Code::AlreadyStarted => CallLine(&call).to_string(),
+        Body::Call(call) if decision.code != Code::AlreadyStarted => {
+            sending = Some(Sending { agent: event.agent, id: call.id.clone(), is_claim: call.claim });
+            CallLine(&call).to_string()
+        }
         Body::Spawn(spawn) => format!("sub-agent {}", Safe(spawn.child)),
         Body::Turn(_) if is_notable => "a turn of the model".into(),
         Body::Resolve(Resolve { request, id, .. }) if is_notable => {
@@ -111,7 +124,7 @@ pub fn of_found(found: &FoundLine) -> Result<Option<Entry>> {
     let workspace = found.labels.get("workspace").and_then(Value::as_str).unwrap_or_default();
     let entry = Entry::new(found.at, &found.session, workspace, call, decision);
     let found = Found { labels: found.labels.clone(), cursor: cursor::write(found.at, &found.session, found.seq) };
-    Ok(Some(Entry { found: Some(found), candidate, ..entry }))
+    Ok(Some(Entry { found: Some(found), candidate, sending, ..entry }))
 }
 
 pub fn of_session(session: &str, labels: &Object, lines: &[String]) -> Result<Vec<Entry>> {
@@ -191,6 +204,7 @@ impl Entry {
             answer: None,
             found: None,
             candidate: None,
+            sending: None,
         }
     }
 

@@ -1,12 +1,12 @@
 //! Finds decisions with the store's own search, which need not read every log.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 
 use anyhow::Result;
 use toolgate::store::{FoundLine, LogQuery, Store};
 use toolgate::{Error, Verdict};
 
-use super::entry::{self, Entry, Outcome};
+use super::entry::{self, Entry, Outcome, Sending};
 use crate::server::labels::LabelArgs;
 
 /// A store with no index reads its logs for each page, so pages grow from the first size to the last.
@@ -33,21 +33,19 @@ impl Search<'_> {
         Ok(found.into_iter().map(|(entry, _)| entry).collect())
     }
 
-    /// A query has one verdict, and one spelling of the labels.
+    /// A query has one verdict.
     fn queries(&self) -> Result<Vec<LogQuery>> {
         let mut verdicts: BTreeSet<Option<Verdict>> = self.outcomes.iter().map(|it| Some(it.verdict())).collect();
         if verdicts.is_empty() {
             verdicts.insert(None);
         }
         let mut queries = Vec::new();
-        for labels in self.labels.spellings()? {
-            for &verdict in &verdicts {
-                let mut query = self.query.clone();
-                query.labels = labels.clone();
-                query.verdict = verdict;
-                query.limit = FIRST_PAGE;
-                queries.push(query);
-            }
+        for verdict in verdicts {
+            let mut query = self.query.clone();
+            query.labels = self.labels.wanted()?;
+            query.verdict = verdict;
+            query.limit = FIRST_PAGE;
+            queries.push(query);
         }
         Ok(queries)
     }
@@ -55,10 +53,15 @@ impl Search<'_> {
     /// Reads pages until it has enough entries. Each comes with its place in its session's log.
     fn follow(&self, store: &dyn Store, mut query: LogQuery, limit: usize) -> Result<Vec<(Entry, u64)>> {
         let mut found = Vec::new();
+        let mut claims = HashSet::new();
         loop {
             let page = store.search(&query).map_err(Error::Store)?;
             for line in &page {
-                found.extend(self.entry_for(line)?.map(|entry| (entry, line.seq)));
+                if let Some(entry) = self.entry_for(line)?
+                    && !is_shown_by_its_claim(&entry, &mut claims)
+                {
+                    found.push((entry, line.seq));
+                }
             }
             match page.last() {
                 Some(last) if page.len() == query.limit as usize && found.len() < limit => query = query.after(last),
@@ -74,6 +77,21 @@ impl Search<'_> {
         }
         Ok(entry::of_found(line)?.filter(|entry| self.outcomes.is_empty() || self.outcomes.contains(&entry.verdict)))
     }
+}
+
+/// A call that is allowed and then claimed has two lines, and must not look like two payments. The claim is met first.
+fn is_shown_by_its_claim(entry: &Entry, claims: &mut HashSet<(String, Option<String>, String, String)>) -> bool {
+    let Some(Sending { agent, id, is_claim }) = &entry.sending else { return false };
+    if entry.verdict != Outcome::Allow {
+        return false;
+    }
+    let call = (entry.session.clone(), agent.clone(), id.clone(), entry.call.clone());
+    if *is_claim {
+        claims.insert(call);
+        return false;
+    }
+    // A candidate's verdict is only in the first line.
+    claims.remove(&call) && entry.candidate.is_none()
 }
 
 /// What became of an ask is in later lines of its session.
