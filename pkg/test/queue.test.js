@@ -68,6 +68,7 @@ onEachStore((open) => {
       { role: undefined },
       { role: null },
       { role: 7 },
+      { role: 'staff', tenant: 'acme' },
       { request: null },
       { state: 'done' },
       { limit: -1 },
@@ -146,6 +147,20 @@ onEachStore((open) => {
     await session.send(approval(request));
     const changed = { ...waiting, call: { ...waiting.call, args: { amount: 500 } } };
     assert.equal((await session.finish(changed, neverRuns)).status, 'denied');
+  });
+
+  test('finishing a call that is over leaves alone a later one with its id', async (t) => {
+    const store = await open(t);
+    const session = await policy.storedSession(store);
+    const approve = async (amount) => {
+      await session.send(approval((await session.send(call('a', 'refund', { amount }))).request));
+      return (await store.pending({ state: 'approved' }))[0];
+    };
+    const first = await approve(500);
+    await session.finish(first, () => 'paid');
+    const second = await approve(460);
+    assert.equal((await session.finish(first, neverRuns)).status, 'denied');
+    assert.equal((await session.finish(second, ({ amount }) => amount)).output, 460);
   });
 
   test('finishing needs fresh facts where the policy reads them', async (t) => {

@@ -2,7 +2,8 @@
 
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { loadPolicy, MemoryStore, NothingDoneError } from 'toolgate';
+import { setTimeout } from 'node:timers/promises';
+import { Fleet, loadPolicy, MemoryStore, NothingDoneError } from 'toolgate';
 import { onEachStore, reopen } from './each-store.js';
 import { call, gist, neverRuns } from './support.js';
 
@@ -84,6 +85,109 @@ onEachStore((open) => {
       'deny',
     ]);
     assert.equal(await usedBy(store, 'a'), 60);
+  });
+
+  test('an approval that outlives its window counts against the one in which it runs', async (t) => {
+    const store = await open(t);
+    const brief = loadPolicy(`
+ask: [tool(refund)]
+limits: [{ match: tool(refund), sum: amount, max: 100, per: 1ms, by: $customer }]`);
+    const session = await brief.storedSession(store, { vars: { customer: 'a' } });
+    const { request } = await session.send(call('a', 'refund', { amount: 100 }));
+    await session.send({ event: 'resolve', request, approve: true });
+    await setTimeout(10);
+    await session.replacePolicy(
+      loadPolicy('limits: [{ match: tool(refund), sum: amount, max: 50 }]'),
+    );
+    const [approved] = await store.pending({ state: 'approved' });
+    assert.equal(gist((await session.finish(approved, neverRuns)).decision), 'deny usage_limit');
+  });
+
+  test('a call that was allowed does not start once another session has spent the budget', async (t) => {
+    const store = await open(t);
+    const options = { vars: { tenant: 'acme', cap: 1 } };
+    const session = await budgeted.storedSession(store, options);
+    assert.equal((await session.send(call('a', 'refund'))).decision, 'allow');
+    await (await budgeted.storedSession(store, options)).send({ event: 'response', cost: 1 });
+    assert.equal(
+      gist(await session.send({ ...call('a', 'refund'), claim: true })),
+      'stop cost_limit',
+    );
+  });
+
+  test('a call whose own cost takes the last of a budget can be claimed', async (t) => {
+    const costly = capped(100, 'tools: { post: { cost: 1 } }\nbudgets: [{ by: $tenant, cost: 1 }]');
+    const session = await costly.storedSession(await open(t), { vars: { tenant: 'a' } });
+    const paid = call('a', 'post');
+    assert.equal((await session.send(paid)).decision, 'allow');
+    assert.equal((await session.send({ ...paid, claim: true })).decision, 'allow');
+  });
+
+  test('nobody is asked about an amount that is no number, or usage that has no price', async (t) => {
+    const store = await open(t);
+    const session = await sessionOf(store, 'a', { approver: () => true });
+    assert.equal((await refund(session, '9,000', neverRuns)).decision.decision, 'deny');
+    const chat = await budgeted.storedSession(store, { vars: { tenant: 'acme', cap: 1 } });
+    await chat.send({ event: 'response', model: 'unlisted', usage: { input_tokens: 10 } });
+    assert.equal((await chat.send({ event: 'turn' })).decision, 'stop');
+  });
+
+  test("a sub-agent's cap holds though its parent counts something else under that id", async (t) => {
+    const store = await open(t);
+    for (const [customer, measure] of [
+      ['a', 'max: 100'],
+      ['b', 'sum: order, max: 100000'],
+    ]) {
+      const limit = (rest) =>
+        `{ extends: full-auto, limits: [{ id: refunds, match: tool(refund), ${rest}, per: month, by: $customer }] }`;
+      const session = await loadPolicy(limit(measure)).storedSession(store, { vars: { customer } });
+      await session.send({ event: 'spawn', child: 'x', profile: limit('sum: amount, max: 500') });
+      const verdicts = [];
+      for (const id of ['1', '2']) {
+        const refund = call(id, 'refund', { amount: 400, order: 1 });
+        verdicts.push((await session.send({ ...refund, agent: 'x' })).decision);
+      }
+      assert.deepEqual(verdicts, ['allow', 'deny'], measure);
+    }
+  });
+
+  test('a candidate adds nothing to a count that the live policy goes by', async (t) => {
+    const store = await open(t);
+    const wider = loadPolicy(
+      'limits: [{ id: refunds, match: tool(*), sum: amount, max: 100, per: month, by: $customer }]',
+    );
+    await new Fleet(store).tryCandidate({}, wider);
+    await (await sessionOf(store, 'a')).send(call('a', 'credit', { amount: 100 }));
+    assert.equal(await usedBy(store, 'a'), 0);
+  });
+
+  test('a call that a stop keeps from starting keeps no share of the cap, and no request', async (t) => {
+    const store = await open(t);
+    const fleet = new Fleet(store);
+    const session = await sessionOf(store, 'a');
+    const allowed = call('a', 'refund', { amount: 100 });
+    await session.send(allowed);
+    await fleet.stop({});
+    assert.equal((await session.send({ ...allowed, claim: true })).code, 'halted');
+    assert.equal(await usedBy(store, 'a'), 0);
+
+    await fleet.liftStop({});
+    const approver = () => fleet.stop({}).then(() => true);
+    const asking = capped(100, 'ask: [tool(refund)]');
+    const chat = await asking.storedSession(store, { vars: { customer: 'a' }, approver });
+    assert.equal((await refund(chat, 10, neverRuns)).decision.code, 'halted');
+    assert.deepEqual(await store.pending(), []);
+  });
+
+  test('opening a session with other vars or labels warns that it keeps its own', async (t) => {
+    t.mock.method(console, 'warn', () => {});
+    const store = await open(t);
+    const warningFor = async (customer, labels) =>
+      (await sessionOf(store, customer, { id: 's', labels })).warning;
+    assert.equal(await warningFor('a'), undefined);
+    assert.equal(await warningFor('a'), undefined);
+    assert.match(await warningFor('b'), /the var `customer`/);
+    assert.match(await warningFor('a', { tenant: 'acme' }), /the label `tenant`/);
   });
 
   test('a refused call takes nothing', async (t) => {

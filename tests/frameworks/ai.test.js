@@ -213,3 +213,13 @@ test('a tool that calls others is gated as it is bound, and so are they', async 
   assert.match(seen[1].input.at(-1).text, /Nothing is ever wiped/);
   assert.match(seen[2].input.at(-1).text, /past the limit of 1/);
 });
+
+test('a call whose run is aborted just before it begins gives its amount back', async () => {
+  const limits = [{ match: 'tool(lookup)', max: 1 }];
+  const { session, settings, ran } = shop({ limits }, [lookup('l1')]);
+  const run = new AbortController();
+  const aborting = { abortSignal: run.signal, onToolExecutionStart: () => run.abort() };
+  const generated = generateText(gate(session, { ...settings, ...aborting, prompt: 'Go.' }));
+  await assert.rejects(generated, { name: 'AbortError' });
+  assert.deepEqual([ran, Number(session.usage()[0].used)], [[], 0]);
+});

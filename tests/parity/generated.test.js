@@ -28,7 +28,8 @@ test('the generated sessions reach every code that the module decides with', () 
     const session = loadPolicy(policy).session();
     for (const event of events) unseen.delete(JSON.parse(session.handleJson(event)).code);
   }
-  assert.deepEqual([...unseen], ['gate_error']);
+  // One is a host's own, and the other needs a fleet.
+  assert.deepEqual([...unseen], ['gate_error', 'halted']);
 });
 
 test('a session cut at any event goes on in the other host as if uncut', (t) => {

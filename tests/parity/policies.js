@@ -61,6 +61,8 @@ const LIMITS = [
   // biome-ignore lint/suspicious/noThenProperty: the policy format has this key.
   { match: 'tool(search)', max: 3, per: '1m', then: 'ask' },
   { match: ['run(git)', 'fetch(*)'], max: 6, reason: 'That is enough.' },
+  { id: 'daily', match: 'tool(search)', max: 5, per: 'day +05:45' },
+  { match: 'tool(export)', max: 1, by: '$customer' },
 ];
 
 /** A profile, as an object. */

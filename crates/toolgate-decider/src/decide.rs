@@ -47,9 +47,7 @@ pub fn findings<'a>(case: &Case<'a>) -> Vec<Finding<'a>> {
     limits::judge(case, &mut found);
     protected::judge(case, &mut found);
     guards::judge(case, &mut found);
-    if !case.is_counted() {
-        budgets::judge(case.books(), &case.lineage, case.call.effects.cost, &mut found);
-    }
+    budgets::judge(case, &mut found);
     approval::judge(case, &[], &mut found);
     for finding in found.iter_mut().filter(|finding| finding.code() == Code::Unresolved) {
         if case.lineage.denies_unresolved() {

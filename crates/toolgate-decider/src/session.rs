@@ -226,6 +226,12 @@ impl Session {
         Ok(Lineage::of(self.agent(agent)?, &self.state.agents, &self.policy))
     }
 
+    /// Its own policy, and the profiles of its sub-agents.
+    fn policies(&self) -> impl Iterator<Item = &Rc<Policy>> {
+        let profiles = self.state.agents.top_down().into_iter().filter_map(|agent| agent.profile.as_ref());
+        profiles.map(|own| &own.policy).chain([&self.policy])
+    }
+
     fn books(&self) -> Books<'_> {
         Books { state: &self.state, vars: &self.context.vars }
     }

@@ -40,15 +40,37 @@ fn under_a_default_role_only_that_role_approves_anything() {
 }
 
 #[test]
-fn a_rules_own_role_answers_for_the_whole_ask() {
+fn a_rules_own_role_answers_for_the_calls_risk_too() {
     let policy = "
 approval: { default_role: staff }
-guards: { tool_denylist: [refund] }
 ask: [{ match: tool(refund), approver: treasurer }]";
     let mut gate = Gate::new(policy);
     assert_eq!(gate.call("refund", json!({}), json!({}))["role"], "treasurer");
     assert_eq!(gist(&gate.follow("resolve", json!({ "approve": true, "role": "staff" }))), "error role_required");
     assert_eq!(gist(&gate.follow("resolve", json!({ "approve": true, "role": "treasurer" }))), "allow approved");
+}
+
+#[test]
+fn a_rule_that_names_the_customer_lets_them_lift_nothing_else() {
+    let confirm = "ask: [{ match: tool(refund), approver: customer }]";
+    let staffed = |more: &str| format!("approval: {{ default_role: staff }}\n{more}");
+    for source in [
+        layered(&[("base", &staffed("")), ("?project", confirm)]),
+        layered(&[("base", &staffed("ask: [tool(refund)]")), ("project", confirm)]),
+        layered(&[("base", &staffed("guards: { tool_denylist: [refund] }")), ("project", confirm)]),
+        layered(&[("base", &staffed("limits: [{ match: tool(refund), max: 0, then: ask }]")), ("project", confirm)]),
+    ] {
+        let mut gate = Gate::from(&source);
+        gate.tool("refund", json!({}));
+        assert_eq!(gate.follow("resolve", json!({ "approve": true, "role": "customer" }))["role"], "staff");
+        assert_eq!(gist(&gate.follow("resolve", json!({ "approve": true, "role": "staff" }))), "allow approved");
+    }
+
+    let mut gate = Gate::new(&staffed(&format!("guards: {{ max_total_tokens: 10 }}\n{confirm}")));
+    gate.send(json!({ "event": "response", "usage": { "input": 10 } }));
+    gate.tool("refund", json!({}));
+    let raised = json!({ "approve": true, "role": "customer", "budget": { "tokens": 1000 } });
+    assert_eq!(gist(&gate.follow("resolve", raised)), "error role_required");
 }
 
 #[test]
@@ -92,6 +114,7 @@ fn a_card_number_is_found_however_it_is_written() {
         "4242\n4242\n4242\n4242",
         "４２４２４２４２４２４２４２４２",
         "card#5555555555554444",
+        "order A1.4242424242424242",
         "3782 822463 10005",
         "2223003122003222",
         "6011111111111117",

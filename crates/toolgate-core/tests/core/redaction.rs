@@ -65,6 +65,7 @@ fn nothing_is_left_however_a_request_ends() {
         resolve(json!({ "approve": true, "args": merged(args.clone(), json!({ "copy": EMAIL })) })),
         resolve(json!({ "approve": true, "args": { "moved": EMAIL } })),
         resolve(json!({ "approve": false, "reason": format!("{EMAIL} does not own {CARD}") })),
+        resolve(json!({ "approve": true, "by": EMAIL })),
         resolve(json!({ "approve": true, "at": 100_000 })),
         json!({ "event": "result", "id": "c", "cancelled": true }),
         json!({ "event": "exit" }),
@@ -84,6 +85,14 @@ fn an_answer_that_comes_after_its_request_has_ended_leaves_nothing() {
     ] {
         assert_clean(&kept("", &[asked.clone(), refused.clone(), merged(refused.clone(), late)]));
     }
+}
+
+#[test]
+fn nor_does_a_late_answer_to_a_sub_agent_whose_profile_alone_redacts() {
+    let mut gate = Gate::new("");
+    gate.send(json!({ "event": "spawn", "child": "a", "profile": POLICY }));
+    let late = json!({ "event": "resolve", "request": "over", "approve": false, "reason": EMAIL });
+    assert_clean(&[gate.session.record(late.to_string().parse().unwrap()).entry.unwrap().line]);
 }
 
 #[test]

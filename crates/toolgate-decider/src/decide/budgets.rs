@@ -2,6 +2,7 @@
 
 use toolgate_protocol::{Amount, Verdict};
 
+use super::case::Case;
 use super::counters::{Books, Reading};
 use super::finding::{Cause, Finding};
 use super::spending::{self, NearCap};
@@ -9,8 +10,26 @@ use crate::policy::Policy;
 use crate::policy::budgets::{Budget, Measure};
 use crate::state::{Charge, Lineage};
 
-/// A budget that is spent stops the agent. One that only lacks room for what a call `declared` denies that call.
-pub fn judge<'a>(books: Books<'_>, lineage: &Lineage<'a>, declared: Amount, found: &mut Vec<Finding<'a>>) {
+/// What a call costs, as far as a budget goes.
+#[derive(Clone, Copy, Default)]
+struct CallCost {
+    /// What it has taken already, when it was allowed.
+    held: Amount,
+    /// What it would take now.
+    declared: Amount,
+}
+
+/// Other sessions may have spent a budget since a call was allowed, so one that is sent again is judged too.
+pub fn judge<'a>(case: &Case<'a>, found: &mut Vec<Finding<'a>>) {
+    let cost = match &case.open.reservation {
+        Some(reservation) => CallCost { held: reservation.cost, ..CallCost::default() },
+        None => CallCost { declared: case.call.effects.cost, ..CallCost::default() },
+    };
+    find_spent(case.books(), &case.lineage, cost, found);
+}
+
+/// A budget that is spent stops the agent. One that only lacks room for what a call declares denies that call.
+fn find_spent<'a>(books: Books<'_>, lineage: &Lineage<'a>, cost: CallCost, found: &mut Vec<Finding<'a>>) {
     for (owner, budget) in binding(lineage) {
         let Reading { used, max } = match books.read(owner, &budget.counter) {
             Ok(reading) => reading,
@@ -19,7 +38,9 @@ pub fn judge<'a>(books: Books<'_>, lineage: &Lineage<'a>, declared: Amount, foun
                 continue;
             }
         };
-        let total = if budget.measure == Measure::Cost { used.plus(declared) } else { used };
+        let CallCost { held, declared } = if budget.measure == Measure::Cost { cost } else { CallCost::default() };
+        let used = used.minus(held);
+        let total = used.plus(declared);
         if used >= max {
             found.push(Finding::new(Verdict::Stop, Cause::Budget { budget, total: used, max }, owner));
         } else if total > max {
@@ -31,7 +52,7 @@ pub fn judge<'a>(books: Books<'_>, lineage: &Lineage<'a>, declared: Amount, foun
 /// What stops a turn or a sub-agent, if anything does.
 pub fn stop<'a>(books: Books<'_>, lineage: &Lineage<'a>) -> Option<Finding<'a>> {
     let mut found = Vec::new();
-    judge(books, lineage, Amount::ZERO, &mut found);
+    find_spent(books, lineage, CallCost::default(), &mut found);
     found.into_iter().min_by(Finding::precedence)
 }
 

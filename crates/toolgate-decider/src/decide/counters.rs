@@ -31,12 +31,14 @@ impl Books<'_> {
         self.state.used(keeper(owner, counter), &meter, counter.per).ok_or(Unkept::NoStore)
     }
 
-    /// Adds a charge to a list, with the agent that keeps its meter. Entries that differ only in their cap share one.
+    /// Adds a charge to a list, with the agent that keeps its meter. Entries with the same meter share one, and
+    /// where they disagree on the amount, the largest counts.
     pub fn add_charge(self, charges: &mut Vec<(String, Charge)>, owner: &str, counter: &Counter, amount: Amount) {
         let Ok(meter) = counter.meter_in(self.vars) else { return };
         let keeper = keeper(owner, counter);
-        if !charges.iter().any(|(agent, charge)| agent == keeper && charge.meter == meter) {
-            charges.push((keeper.into(), Charge { meter, amount, window: counter.per, at: self.state.now }));
+        match charges.iter_mut().find(|(agent, charge)| agent == keeper && charge.meter == meter) {
+            Some((_, charge)) => charge.amount = charge.amount.max(amount),
+            None => charges.push((keeper.into(), Charge { meter, amount, window: counter.per, at: self.state.now })),
         }
     }
 }

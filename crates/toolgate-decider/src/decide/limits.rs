@@ -106,12 +106,14 @@ pub fn judge<'a>(case: &Case<'a>, found: &mut Vec<Finding<'a>>) {
             };
             let total = used.plus(amount.unwrap_or_default());
             let is_past = total > max;
+            // No approval may take a shared count past its cap, so there a doubt is as good as a breach.
+            let in_doubt = if limit.counter.by.is_some() { limit.verdict } else { Verdict::Ask };
             let (verdict, standing) = if amount.is_none() {
-                (Verdict::Ask, LimitStanding::Uncountable)
+                (in_doubt, LimitStanding::Uncountable)
             } else if is_past && fit == Fit::Yes {
                 (limit.verdict, LimitStanding::Past)
             } else if is_past || may_repeat {
-                (Verdict::Ask, LimitStanding::MightPass)
+                (in_doubt, LimitStanding::MightPass)
             } else {
                 continue;
             };

@@ -1,7 +1,10 @@
 //! What letting a call run would take.
 
+use toolgate_protocol::ROOT;
+
 use super::case::Case;
 use super::{budgets, limits, marks};
+use crate::policy::limits::Limit;
 use crate::policy::marks::Watch;
 use crate::state::{Agent, Flag, Reservation, Touched};
 
@@ -9,11 +12,19 @@ pub fn plan(case: &Case<'_>) -> Reservation {
     let (call, state) = (&case.call, case.state);
     let serial = state.serial.saturating_add(1);
     let mut reservation = Reservation { serial, cost: call.effects.cost, ..Reservation::default() };
-    for (owner, policy) in case.lineage.counted_by(case.candidate) {
+    let mut charge = |owner: &str, limit: &Limit| {
+        if let Some(amount) = limits::draw(call, limit).and_then(|draw| draw.amount) {
+            case.books().add_charge(&mut reservation.charges, owner, &limit.counter, amount);
+        }
+    };
+    for (owner, policy) in case.lineage.policies() {
         for limit in &policy.limits {
-            if let Some(amount) = limits::draw(call, limit).and_then(|draw| draw.amount) {
-                case.books().add_charge(&mut reservation.charges, owner, &limit.counter, amount);
-            }
+            charge(&owner.id, limit);
+        }
+    }
+    for limit in case.candidate.iter().flat_map(|candidate| &candidate.limits) {
+        if !is_live(case, limit) {
+            charge(ROOT, limit);
         }
     }
     reservation.spending = budgets::charges(case.books(), case.lineage.counted_by(case.candidate), reservation.cost, 0);
@@ -31,6 +42,12 @@ pub fn plan(case: &Case<'_>) -> Reservation {
         }
     }
     reservation
+}
+
+/// A candidate must not add to a count that the live policy goes by.
+fn is_live(case: &Case<'_>, limit: &Limit) -> bool {
+    let mut live = case.lineage.policies().flat_map(|(_, policy)| &policy.limits);
+    live.any(|other| other.counter.has_meter_of(&limit.counter))
 }
 
 /// Such a call may spoil the proof before that has ended.

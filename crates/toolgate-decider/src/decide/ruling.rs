@@ -39,13 +39,15 @@ impl<'a> Ruling<'a> {
 }
 
 pub fn weigh<'a>(case: &Case<'a>, mut found: Vec<Finding<'a>>) -> Ruling<'a> {
+    let default_role = case.lineage.default_role();
+    if let Some(role) = default_role {
+        give_default_role(role, &mut found);
+    }
     if let Some(approval) = &case.open.approval {
         apply_approval(approval, case, &mut found);
     }
-    match case.lineage.default_role() {
-        Some(role) => give_default_role(role, &mut found),
-        None if case.defers_risk => defer_risk(&mut found),
-        None => {}
+    if case.defers_risk && default_role.is_none() {
+        defer_risk(&mut found);
     }
     if found.len() > 1 {
         let strictest = found.iter().map(|finding| finding.verdict).max();
@@ -73,12 +75,17 @@ fn warning(case: &Case<'_>) -> Option<Warning> {
     budgets::nearly_spent(case.books(), &case.lineage).map(Warning::NearCap)
 }
 
-/// Where a rule names a role, whoever has that one answers for the rest of the ask too.
-fn give_default_role<'a>(role: &'a str, found: &mut [Finding<'a>]) {
-    if found.iter().all(|finding| finding.role.is_none()) {
-        for finding in found {
-            finding.role = Some(role);
-        }
+/// Each finding that names no role needs the default one. Only the call's own risk goes with the role that a trusted
+/// rule of the session's policy names for it. Else every such call would need two answers.
+fn give_default_role<'a>(default: &'a str, found: &mut [Finding<'a>]) {
+    let named = |finding: &Finding<'a>| match finding.cause {
+        Cause::Rule { rule, .. } if rule.is_trusted && finding.owner == ROOT => finding.role,
+        _ => None,
+    };
+    let for_risk = found.iter().filter_map(named).min().unwrap_or(default);
+    for finding in found.iter_mut().filter(|finding| finding.role.is_none()) {
+        let is_risk = matches!(finding.cause, Cause::Risky { .. } | Cause::Flagged);
+        finding.role = Some(if is_risk { for_risk } else { default });
     }
 }
 
@@ -114,8 +121,8 @@ fn lifts(approval: &Approval, finding: &Finding<'_>, case: &Case<'_>) -> bool {
     }
     let is_within_risk = case.call.effects.risk <= approval.risk;
     match finding.cause {
-        Cause::Risky { .. } => is_within_risk,
-        Cause::Flagged => is_within_risk && approval.lifted.contains(&finding.key()),
+        Cause::Risky { .. } if finding.role.is_none() => is_within_risk,
+        Cause::Risky { .. } | Cause::Flagged => is_within_risk && approval.lifted.contains(&finding.key()),
         _ => approval.lifted.contains(&finding.key()),
     }
 }

@@ -86,7 +86,7 @@ pub fn overspending<'a>(lineage: &Lineage<'a>, declared: Amount) -> Vec<(&'a str
     found
 }
 
-fn has_budget_of_cost(policy: &Policy) -> bool {
+pub fn has_budget_of_cost(policy: &Policy) -> bool {
     policy.budgets.iter().any(|budget| budget.measure == Measure::Cost)
 }
 

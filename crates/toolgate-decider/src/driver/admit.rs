@@ -1,8 +1,7 @@
 //! Sees a call through the gate: decide, ask, claim, run, and settle whatever happens.
 
 use toolgate_protocol::{
-    Answer, Body, Call, CallResult, Code, Decision, Error, ErrorCode, Event, GiveBack, Question, ROOT, Resolve, Step,
-    Verdict,
+    Answer, Body, Call, CallResult, Code, Decision, Error, ErrorCode, Event, GiveBack, Question, Resolve, Step, Verdict,
 };
 
 use super::exchange::Exchange;
@@ -90,6 +89,10 @@ pub async fn see_call_through(exchange: &Exchange, mut event: Event, claim: Clai
     }
     gated.add_what_approvers_did(&mut decision);
     gated.call = None;
+    // The model hears that the call did not run, and may make it again. So nobody may approve or finish this one.
+    if decision.code == Code::Halted && asks > 0 {
+        return gated.give_up(decision).await;
+    }
     if decision.decision != Verdict::Allow {
         return Ok(Answer::Decision(decision));
     }
@@ -121,8 +124,7 @@ impl GatedCall<'_> {
     /// Sending a call that is over would make a new one of it, and ask somebody about that.
     async fn claim_if_open(&self, event: Event) -> Result<Decision, Error> {
         let mut visit = Visit::begin(self.exchange, &event).await?;
-        let agent = self.agent.as_deref().unwrap_or(ROOT);
-        let is_open = visit.look(Looking::AtOverdue, self.at, |session, _| session.knows_call(agent, &self.id)).await?;
+        let is_open = visit.look(Looking::AtOverdue, self.at, |session, _| session.has_answer_for(&event)).await?;
         let answer = if is_open { visit.send(event).await? } else { Ok(Answer::Decision(messages::approval_spent())) };
         visit.end().await?;
         decision_in(answer?)

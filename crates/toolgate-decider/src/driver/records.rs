@@ -114,8 +114,6 @@ impl<'a> Fleet<'a> {
         let profiles: NamedProfiles = read_record(PROFILES_RECORD, record.as_deref())?;
         if profiles.texts.contains_key(name) {
             spawn.profile = Some(json(&Policy::load(&profiles.source(name))?.source()).into());
-        } else if name != YIELDING_PROFILE {
-            return Err(errors::unknown_profile(name));
         }
         Ok(())
     }

@@ -80,8 +80,8 @@ impl<'a> Transaction<'a> {
         event.at = self.now.or(event.at);
         let answered = |answer| Ok(Attempt::Answered(Box::new(answer)));
         let open = match (&mut self.open, &event.body) {
-            (Some(open), Body::Start(_)) => {
-                return answered(Ok(open.session.get_mut().resumed_with(&open.host_policy)));
+            (Some(open), Body::Start(context)) => {
+                return answered(Ok(open.session.get_mut().started_again(&open.host_policy, context)));
             }
             (Some(open), _) => open,
             (none, Body::Start(context)) => {
@@ -145,14 +145,12 @@ impl<'a> Transaction<'a> {
                 ending = Step::Commit(session.commit(entry).into());
             }
         }
-        match exchange.host.perform(ending).await.reply.conflict {
-            true if fleet.has_records() => Err(errors::wrong_reply()),
-            true => Ok(false),
-            false => {
-                exchange.tell(news).await;
-                Ok(true)
-            }
+        if exchange.host.perform(ending).await.reply.conflict {
+            // A store with records holds a lock, so nobody else can have written.
+            return if fleet.has_records() { Err(errors::wrong_reply()) } else { Ok(false) };
         }
+        exchange.tell(news).await;
+        Ok(true)
     }
 }
 

@@ -72,14 +72,19 @@ fn card_numbers(text: &str) -> Vec<Range<usize>> {
     let groups = groups(text);
     let mut found: Vec<Range<usize>> = Vec::new();
     for (index, first) in groups.iter().enumerate() {
-        let is_fraction = first.continues && text.get(..first.place.start).is_some_and(|it| it.ends_with('.'));
-        if is_fraction || found.last().is_some_and(|last| last.end > first.place.start) {
+        if is_fraction(text, first) || found.last().is_some_and(|last| last.end > first.place.start) {
             continue;
         }
         let end = end_of_card_number(groups.get(index..).unwrap_or_default());
         found.extend(end.map(|end| first.place.start..end));
     }
     found
+}
+
+/// The digits after the dot in `0.4242`, but not in `A1.4242`.
+fn is_fraction(text: &str, group: &Group) -> bool {
+    let Some(before) = text.get(..group.place.start).and_then(|it| it.strip_suffix('.')) else { return false };
+    group.continues && !before.trim_end_matches(|c| digit_of(c).is_some()).ends_with(char::is_alphabetic)
 }
 
 fn end_of_card_number(groups: &[Group]) -> Option<usize> {

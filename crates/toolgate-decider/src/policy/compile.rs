@@ -132,7 +132,7 @@ impl Builder {
                 [(Verdict::Allow, &document.allow), (Verdict::Ask, &document.ask), (Verdict::Deny, &document.deny)]
             {
                 for rule in rules {
-                    self.add_rule(verdict, rule, &later, &mut marks);
+                    self.add_rule(verdict, rule, layer, &later, &mut marks);
                 }
             }
         }
@@ -189,7 +189,14 @@ impl Builder {
     }
 
     #[inline(never)]
-    fn add_rule(&mut self, verdict: Verdict, doc: &RuleDoc, exceptions: &Rc<[Selector]>, marks: &mut LayerMarks<'_>) {
+    fn add_rule(
+        &mut self,
+        verdict: Verdict,
+        doc: &RuleDoc,
+        layer: &Layer,
+        exceptions: &Rc<[Selector]>,
+        marks: &mut LayerMarks<'_>,
+    ) {
         let Self { policy, faults, .. } = self;
         if let Some(approver) = &doc.approver
             && verdict != Verdict::Ask
@@ -225,6 +232,7 @@ impl Builder {
                 watches: watches.clone(),
                 reason: reason.clone(),
                 approver: text(&doc.approver),
+                is_trusted: layer.trusted,
                 after: text(&doc.after),
                 unless_after: text(&doc.unless_after),
             });

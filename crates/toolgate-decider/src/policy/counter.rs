@@ -82,6 +82,11 @@ impl Counter {
         Ok(format!("{SHARED_PREFIX}{}", digest.medium_hex()))
     }
 
+    pub fn has_meter_of(&self, other: &Self) -> bool {
+        self.meter == other.meter
+            && self.by.as_ref().map(ArgumentPath::text) == other.by.as_ref().map(ArgumentPath::text)
+    }
+
     pub fn max_in(&self, vars: &Object) -> Result<Amount, Unkept<'_>> {
         match &self.max {
             Cap::Fixed(max) => Ok(*max),

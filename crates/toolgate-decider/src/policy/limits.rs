@@ -34,8 +34,13 @@ impl Limit {
         let selectors = selectors::compile(&doc.patterns, &doc.unless.0, &doc.when, programs, faults);
         let sum = doc.sum.as_ref().and_then(|path| or_note(ArgumentPath::parse(path), faults));
         let keys = CounterKeys { id: doc.id.as_ref(), by: doc.by.as_ref(), per: doc.per, max: &doc.max };
+        let mut counter = Counter::compile(&keys, &mut measure(&selectors, sum.as_ref(), doc.per), faults);
+        // One policy may count calls under an id, and another add up money.
+        if counter.id.is_some() && sum.is_some() {
+            counter.meter = Hasher::default().text("sum").text(&counter.meter).finish().medium_hex();
+        }
         Self {
-            counter: Counter::compile(&keys, &mut measure(&selectors, sum.as_ref(), doc.per), faults),
+            counter,
             selectors,
             sum,
             verdict: if doc.then == Some(Then::Ask) { Verdict::Ask } else { Verdict::Deny },
@@ -51,7 +56,8 @@ impl Limit {
     /// Whether the two have one id, and would add different things to its count.
     pub fn clashes_with(&self, other: &Self) -> bool {
         let digest = |limit: &Self| measure(&limit.selectors, limit.sum.as_ref(), None).finish();
-        self.counter.id.is_some() && self.counter.meter == other.counter.meter && digest(self) != digest(other)
+        let (ours, theirs) = (&self.counter, &other.counter);
+        ours.id.is_some() && ours.id == theirs.id && ours.per == theirs.per && digest(self) != digest(other)
     }
 }
 

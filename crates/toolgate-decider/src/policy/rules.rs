@@ -20,6 +20,8 @@ pub struct Rule {
     pub watches: Vec<usize>,
     pub reason: Option<Rc<str>>,
     pub approver: Option<String>,
+    /// It is from a layer that is trusted.
+    pub is_trusted: bool,
     /// The marks that it names, as it is written.
     pub after: Option<String>,
     pub unless_after: Option<String>,

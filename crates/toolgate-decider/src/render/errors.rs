@@ -172,9 +172,11 @@ pub fn large_fleet(max_bytes: usize) -> Error {
     Error::new(ErrorCode::TooLarge, message)
 }
 
-pub fn unknown_profile(name: &str) -> Error {
-    let message = format!("No profile is called `{}`, among the built-in ones or in the session's store.", quote(name));
-    Error::new(ErrorCode::BadPolicy, message)
+/// For the error that comes of reading a mere name as a policy.
+pub fn unknown_profile(name: &str, mut error: Error) -> Error {
+    error.message =
+        format!("No profile is called `{}`, among the built-in ones or in the session's store.", quote(name));
+    error
 }
 
 pub fn policy_not_stored() -> Error {

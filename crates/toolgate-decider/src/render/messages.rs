@@ -18,8 +18,16 @@ pub const REPLACEMENT_HOLDS: &str = "The session runs under the policy that a `p
 pub const REPLACEMENT_LAPSED: &str =
     "The policy has changed since a `policy` event replaced it, so that replacement no longer holds.";
 
-pub const LABELS_REDACTED: &str =
-    "Some labels hold what `audit.redact` names, and are kept masked. To find a session, label it with an id instead.";
+pub const LABELS_REDACTED: &str = "Some labels hold what `audit.redact` names, and are kept masked. \
+    No stop, rollout, search or deletion finds the session by those, so label it with an id instead.";
+
+pub fn context_kept(kind: &str, name: &str) -> String {
+    format!(
+        "The session keeps the vars and labels that it has, though the {kind} `{}` was given another value. \
+         The event `vars` changes its vars.",
+        quote(name)
+    )
+}
 
 pub fn other_policy(before: Digest, now: Digest) -> String {
     format!(

@@ -47,6 +47,12 @@ impl Session {
         if open.request().is_some_and(|request| !request.call.defer_risk) {
             call.defer_risk = false;
         }
+        // A call that was approved yesterday and runs today counts against today's cap.
+        if matches!(open.phase, Phase::Allowed)
+            && let Some(lapsed) = open.reservation.take_if(|it| it.has_lapsed(self.state.now))
+        {
+            lapsed.release(&mut self.state, agent);
+        }
 
         let lineage = self.lineage(agent)?;
         let effects = self.effects_of(&lineage, &call, analysis);

@@ -3,12 +3,12 @@
 use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
-use toolgate_protocol::{Body, Decision, Event, ROOT};
+use toolgate_protocol::{Body, Call, CallResult, Decision, Event, ROOT};
 
 use super::Session;
 use crate::policy::Policy;
 use crate::render::messages;
-use crate::state::{SharedCounters, Stop, StoredCounters, Table, is_shared};
+use crate::state::{Phase, SharedCounters, Stop, StoredCounters, Table, fingerprint, is_shared};
 
 /// What an event's answer turned on outside its session. It is in the event's line of the log.
 #[derive(Default, Serialize, Deserialize)]
@@ -52,8 +52,7 @@ impl Session {
 
     /// Whether any event could touch a counter in the store.
     pub(crate) fn may_use_stored_counters(&self) -> bool {
-        let profiles = self.state.agents.top_down().into_iter().filter_map(|agent| agent.profile.as_ref());
-        let mut policies = profiles.map(|own| &own.policy).chain([&self.policy]).chain(&self.candidate);
+        let mut policies = self.policies().chain(&self.candidate);
         let calls = self.state.calls.all();
         let mut charges = calls.iter().flat_map(|open| &open.reservation).flat_map(|it| it.all_charges());
         matches!(self.state.shared, SharedCounters::Stored(_))
@@ -76,18 +75,30 @@ impl Session {
     /// that is lifted. It holds in shadow mode too.
     pub(super) fn meet_halt(&mut self, event: &Event) -> Option<Decision> {
         let mut stop = messages::halted(self.halt.as_ref()?);
+        let agent = event.agent.as_deref().unwrap_or(ROOT);
         match &event.body {
             Body::Turn(_) => {}
             Body::Spawn(_) => stop = messages::not_started(stop),
-            Body::Call(_) => messages::mark_not_run(&mut stop),
+            Body::Call(call) => {
+                self.cancel_if_only_allowed(agent, call);
+                messages::mark_not_run(&mut stop);
+            }
             Body::Resolve(resolve) if resolve.approve => messages::mark_not_run(&mut stop),
             _ => return None,
         }
-        if let Some(agent) = self.state.agents.get_mut(event.agent.as_deref().unwrap_or(ROOT))
+        if let Some(agent) = self.state.agents.get_mut(agent)
             && !agent.stop.as_ref().is_some_and(Stop::holds)
         {
             agent.stop = Some(Stop::of(&stop));
         }
         Some(stop)
+    }
+
+    /// Nobody will come back for a call that was allowed with no approval, so it must not keep its share of a cap.
+    fn cancel_if_only_allowed(&mut self, agent: &str, call: &Call) {
+        let Some(open) = self.state.calls.get(agent, &call.id) else { return };
+        if matches!(open.phase, Phase::Allowed) && open.approval.is_none() && open.fingerprint == fingerprint(call) {
+            _ = self.result(agent, &CallResult { id: call.id.clone(), cancelled: true, ..CallResult::default() });
+        }
     }
 }

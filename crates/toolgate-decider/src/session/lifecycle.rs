@@ -9,8 +9,8 @@ use toolgate_protocol::{Amount, Budget, Context, Decision, Error, ROOT, Receipt,
 use super::Session;
 use super::redact::Redactor;
 use crate::decide::{Finding, budgets, safeguards, spending};
-use crate::policy::Policy;
 use crate::policy::settings::MAX_AGENTS;
+use crate::policy::{Policy, is_name};
 use crate::render::{self, Subject, errors, messages};
 use crate::state::{Agent, History, Lineage, OwnProfile, SessionState, Stop};
 
@@ -189,7 +189,11 @@ fn own_profile(profile: Value) -> Result<OwnProfile, Error> {
     if text.len() > MAX_PROFILE_BYTES {
         return Err(errors::large_profile(MAX_PROFILE_BYTES));
     }
-    Ok(OwnProfile { policy: Policy::load(&OwnProfile::source_of(&text))?.into(), text })
+    match Policy::load(&OwnProfile::source_of(&text)) {
+        Ok(policy) => Ok(OwnProfile { policy: policy.into(), text }),
+        Err(error) if is_name(&text) => Err(errors::unknown_profile(&text, error)),
+        Err(error) => Err(error),
+    }
 }
 
 /// The lower of two caps, where none is no cap.

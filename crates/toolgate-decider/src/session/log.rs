@@ -81,6 +81,9 @@ impl Session {
             Body::Resolve(resolve) if !self.is_awaited(agent, resolve) => redactor.mask_late_answer(resolve),
             body => redactor.mask_event(body),
         }
+        if let Some(key) = &mut logged.key {
+            redactor.mask_text(key);
+        }
         (logged, redactor.has_masked())
     }
 

@@ -4,7 +4,7 @@ use toolgate_protocol::{Body, Event, ROOT};
 
 use super::Session;
 use crate::decide::safeguards::{self, Safeguard};
-use crate::state::fingerprint;
+use crate::state::{Phase, fingerprint};
 
 impl Session {
     /// Names an agent's latest call. It changes when a call arrives, but not when one is sent again.
@@ -17,6 +17,18 @@ impl Session {
     #[doc(hidden)]
     pub fn knows_call(&self, agent: &str, id: &str) -> bool {
         self.state.calls.get(agent, id).is_some()
+    }
+
+    /// Whether this very call has had its answer. Its id alone may have passed to another.
+    pub(crate) fn has_answer_for(&self, event: &Event) -> bool {
+        let Body::Call(call) = &event.body else { return false };
+        let Some(open) = self.state.calls.get(event.agent.as_deref().unwrap_or(ROOT), &call.id) else { return false };
+        let is_answered = match &open.phase {
+            Phase::Allowed | Phase::Started => open.approval.is_some(),
+            Phase::Denied(denial) => denial.standing.is_some(),
+            Phase::Pending(_) => false,
+        };
+        is_answered && open.fingerprint == fingerprint(call)
     }
 
     /// For each safeguard that bears on the event, the lowest value that would let it through.

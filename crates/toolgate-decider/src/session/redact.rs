@@ -8,7 +8,7 @@ use crate::pattern::Sensitive;
 use crate::policy::audit::Redaction;
 use crate::sort::sort_by;
 
-const MASK: &str = "[redacted]";
+pub const MASK: &str = "[redacted]";
 /// A shorter value turns up by chance in other text, so it is masked only at its path.
 const MIN_REPEATED_CHARS: usize = 4;
 /// Each is looked for in all of an event's text.
@@ -61,7 +61,7 @@ impl<'a> Redactor<'a> {
             Body::Resolve(resolve) => {
                 let mut unedited = Object::new();
                 self.mask(&mut [resolve.args.as_mut().unwrap_or(&mut unedited), &mut resolve.facts]);
-                resolve.reason.iter_mut().for_each(|reason| self.mask_text(reason));
+                self.mask_words(resolve);
                 if self.has_masked() {
                     resolve.links.clear();
                 }
@@ -70,9 +70,16 @@ impl<'a> Redactor<'a> {
         }
     }
 
+    pub fn mask_words(&mut self, resolve: &mut Resolve) {
+        for text in resolve.reason.iter_mut().chain(&mut resolve.by) {
+            self.mask_text(text);
+        }
+    }
+
     /// Masks all that an approver wrote. It is for an answer whose request has ended, and has taken with it the
     /// values that the answer might repeat.
     pub fn mask_late_answer(&mut self, resolve: &mut Resolve) {
+        self.mask_words(resolve);
         if resolve.reason.is_none() && resolve.args.is_none() && resolve.facts.is_empty() {
             return;
         }

@@ -1,8 +1,7 @@
 //! The `resolve` event: an approver answers a request.
 
 use toolgate_protocol::{
-    ALIAS_FACT, Amount, Call, Code, Decision, Error, ErrorCode, Pending, ROOT, RequestChange, RequestState, Resolve,
-    Verdict,
+    ALIAS_FACT, Amount, Call, Code, Decision, Error, ErrorCode, Pending, RequestChange, RequestState, Resolve, Verdict,
 };
 
 use super::Session;
@@ -31,7 +30,7 @@ impl Session {
         if resolve.approve && !has_expired {
             check_approval(request, &resolve)?;
         }
-        self.mask_reason(agent, &mut resolve);
+        self.mask_words(agent, &mut resolve);
         let mut ending = self.begin_ending(found).ok_or_else(errors::not_pending)?;
 
         let (agent, id) = (found.agent.clone(), found.id.clone());
@@ -63,20 +62,21 @@ impl Session {
         decision
     }
 
-    /// An approver's reason is kept, and may repeat what the call holds.
-    fn mask_reason(&self, agent: &str, resolve: &mut Resolve) {
+    /// An approver's name and reason are kept, and may repeat what the call holds.
+    fn mask_words(&self, agent: &str, resolve: &mut Resolve) {
         if let Some(mut redactor) = self.redactor_for_answer(agent, resolve) {
-            redactor.learn_from(resolve.args.as_ref().unwrap_or(&resolve.facts), &resolve.facts);
-            resolve.reason.iter_mut().for_each(|reason| redactor.mask_text(reason));
+            redactor.learn_from(&resolve.args.clone().unwrap_or_default(), &resolve.facts);
+            redactor.mask_words(resolve);
         }
     }
 
-    /// One that knows what the request holds.
+    /// One that knows what the request holds. If that has ended, it may have been any agent's.
     pub(super) fn redactor_for_answer(&self, agent: &str, resolve: &Resolve) -> Option<Redactor<'_>> {
-        let open = self.addressed(agent, resolve).ok();
-        let lineage = self.lineage(open.map_or(ROOT, |open| &open.agent)).ok()?;
-        let mut redactor = Redactor::new(lineage.redactions())?;
-        if let Some(PendingRequest { call, .. }) = open.and_then(OpenCall::request) {
+        let Ok(open) = self.addressed(agent, resolve) else {
+            return Redactor::new(self.policies().flat_map(|policy| &policy.redactions));
+        };
+        let mut redactor = Redactor::new(self.lineage(&open.agent).ok()?.redactions())?;
+        if let Some(PendingRequest { call, .. }) = open.request() {
             redactor.learn_from(&call.args, &call.facts);
         }
         Some(redactor)
@@ -198,8 +198,12 @@ fn check_approval(request: &PendingRequest, resolve: &Resolve) -> Result<(), Err
     {
         return Err(errors::role_required(role));
     }
-    if resolve.budget.is_some() && request.concerns.iter().all(|concern| concern.budget_of.is_none()) {
-        return Err(errors::no_spent_budget());
+    if resolve.budget.is_none() {
+        return Ok(());
     }
-    Ok(())
+    let spent = request.concerns.iter().find(|concern| concern.budget_of.is_some());
+    match &spent.ok_or_else(errors::no_spent_budget)?.role {
+        Some(role) if resolve.role.as_ref() != Some(role) => Err(errors::role_required(role)),
+        _ => Ok(()),
+    }
 }

@@ -2,10 +2,12 @@
 
 use std::rc::Rc;
 
-use toolgate_protocol::{Answer, Body, Commit, Error, Event, LogEntry, Receipt, Transaction};
+use serde_json::Value;
+use toolgate_protocol::{Answer, Body, Commit, Context, Error, Event, LogEntry, Receipt, Transaction};
 
 use super::Session;
-use crate::json::answer_text;
+use super::redact::MASK;
+use crate::json::{answer_text, json};
 use crate::policy::Policy;
 use crate::render::{errors, messages};
 use crate::state::HostPolicy;
@@ -62,6 +64,22 @@ impl Session {
             && known.authored != policy.authored_digest()
         {
             receipt.warning.get_or_insert_with(|| messages::other_policy(known.digest, policy.digest));
+        }
+        answer
+    }
+
+    /// The same for a `start`, with a warning if that brings a var or a label which will have no effect.
+    pub(crate) fn started_again(&self, policy: &Policy, given: &Context) -> Answer {
+        let mut answer = self.resumed_with(policy);
+        let Answer::Receipt(receipt) = &mut answer else { return answer };
+        let is_kept =
+            |own: Option<&Value>, given: &Value| own.is_some_and(|own| own == given || json(own).contains(MASK));
+        for (kind, own, given) in
+            [("var", &self.context.vars, &given.vars), ("label", &self.context.labels, &given.labels)]
+        {
+            if let Some((name, _)) = given.iter().find(|(name, value)| !is_kept(own.get(*name), value)) {
+                receipt.warning.get_or_insert_with(|| messages::context_kept(kind, name));
+            }
         }
         answer
     }

@@ -50,9 +50,13 @@ impl Session {
         Some(render::lone_decision(&explanation::abandoned(lineage)?, Subject::Agent))
     }
 
-    /// Usage with no price can be put to an approver at the next call, if there is one.
+    /// Usage with no price can be put to an approver at the next call, if there is one. But no approver lifts an entry
+    /// of `budgets`.
     fn stops_turns(&self, lineage: &Lineage<'_>, past: spending::Overspending) -> bool {
-        past.is_certain() || self.context.interactive == Some(false) || lineage.denies_unresolved()
+        let has_no_approver = self.context.interactive == Some(false) || lineage.denies_unresolved();
+        past.is_certain()
+            || has_no_approver
+            || lineage.policies().any(|(_, policy)| spending::has_budget_of_cost(policy))
     }
 
     fn allowed_turn(&self, lineage: &Lineage<'_>) -> Decision {

@@ -50,6 +50,11 @@ impl Reservation {
         self.charges.iter().chain(&self.spending)
     }
 
+    /// Whether something that it took has left its window, and so no longer counts.
+    pub fn has_lapsed(&self, now: u64) -> bool {
+        self.all_charges().any(|(_, charge)| charge.window.is_some_and(|window| window.end_for(charge.at) <= now))
+    }
+
     pub fn refund_limits(&self, state: &mut SessionState) {
         for (owner, charge) in &self.charges {
             state.refund(owner, charge);

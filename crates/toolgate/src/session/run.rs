@@ -6,7 +6,8 @@ use std::sync::Arc;
 use futures_lite::future::block_on;
 use serde::Serialize;
 use serde_json::Value;
-use toolgate_protocol::{Call, Decision, Event, Pending, Receipt, Task};
+use toolgate_protocol::json::Object;
+use toolgate_protocol::{ALIAS_FACT, Call, Decision, Event, Pending, Receipt, Task};
 use tracing::Instrument;
 
 use super::inspection::Inspector;
@@ -103,23 +104,29 @@ impl Session {
     }
 
     /// Runs a call that was approved and has not run, as a store lists it after a crash. It is judged once more, and
-    /// runs only on that approval, so of several workers that try at once one runs it. If the policy reads its facts,
-    /// put fresh ones in the call.
+    /// runs only on that approval, so of several workers that try at once one runs it. The `facts` take the place of those
+    /// that it was approved on, and nobody is asked about anything new.
     pub fn finish<T: Serialize, E>(
         &self,
         approved: Pending,
+        facts: Object,
         tool: impl FnOnce(Value) -> Result<T, E>,
     ) -> Outcome<T, E> {
-        block_on(self.finish_async(approved, |args| async { tool(args) }))
+        block_on(self.finish_async(approved, facts, |args| async { tool(args) }))
     }
 
     /// [`finish`](Self::finish), for async hosts.
     pub async fn finish_async<T: Serialize, E, Running: Future<Output = Result<T, E>>>(
         &self,
         approved: Pending,
+        facts: Object,
         tool: impl FnOnce(Value) -> Running,
     ) -> Outcome<T, E> {
-        self.for_agent(approved.agent).see_through(approved.call, Task::RunIfApproved, None, tool, |_| false).await
+        let Pending { agent, mut call, .. } = approved;
+        call.facts.retain(|name, _| name == ALIAS_FACT);
+        call.facts.extend(facts);
+        let session = Self { approver: None, ..self.for_agent(agent) };
+        session.see_through(call, Task::RunIfApproved, None, tool, |_| false).await
     }
 
     pub(super) async fn see_through<T: Serialize, E, Running: Future<Output = Result<T, E>>>(

@@ -154,7 +154,7 @@ fn an_approved_call_is_listed_and_finished_once(store: &Arc<dyn Store>) {
     let approved = QueueQuery::default().state(QueueState::Approved);
     let [listed] = fleet.queue(&approved).unwrap().try_into().unwrap();
     let session = fleet.resume(&listed.session).unwrap();
-    let finish = || session.finish(listed.pending.clone(), Ok::<_, ()>).result;
+    let finish = || session.finish(listed.pending.clone(), Default::default(), Ok::<_, ()>).result;
     assert_eq!([finish(), finish()], [Some(Ok(json!({ "amount": 350 }))), None]);
     assert_eq!(fleet.queue(&approved).unwrap(), []);
     assert_eq!(session.outcomes().unwrap()[0].state, RequestState::Done);

@@ -7,6 +7,7 @@ import type {
   ToolApprovalStatus,
   ToolSet,
 } from 'ai';
+import { NothingDoneError } from '../../errors.js';
 import { outputOf } from '../../session/run.js';
 import { type Args, argsOf } from '../call.js';
 import type { Gate, Reading, Ruling } from '../gate.js';
@@ -82,9 +83,15 @@ function withGatedExecute(gate: Gate, name: string, tool: Tool): Tool {
   const parse = (edit: Args) => parseEdited(tool, edit);
   const run = async (input: unknown, options: Execution, show?: (value: unknown) => unknown) => {
     const call = { id: options.toolCallId, tool: name, args: argsOf(input), parse };
-    const start = async (args: Args) =>
-      execute(tool, args === call.args ? input : await revived(tool, args), options, show);
-    return outputOf(await gate.run(call, start, read));
+    const aborted = new NothingDoneError('The run was aborted before the tool began.');
+    const start = async (args: Args) => {
+      const given = args === call.args ? input : await revived(tool, args);
+      if (options.abortSignal?.aborted) throw aborted;
+      return execute(tool, given, options, show);
+    };
+    const outcome = await gate.run(call, start, read);
+    if (outcome.status === 'failed' && outcome.error === aborted) throw options.abortSignal?.reason;
+    return outputOf(outcome);
   };
 
   // The SDK has to know at once whether outputs will stream, which is before the tool may start.
