@@ -131,6 +131,13 @@ impl Policy {
         Ok(session)
     }
 
+    /// For a caller that knows the session to be there. [`resume`](Self::resume) reads all of it, with each request
+    /// that waits, which a hook cannot afford before every call.
+    #[doc(hidden)]
+    pub fn resume_unread(&self, store: Arc<dyn Store>, id: &str) -> Session {
+        Session::stored(self, store, id.into())
+    }
+
     /// [`stored_session`](Self::stored_session), without blocking on the store.
     ///
     /// # Errors

@@ -337,3 +337,13 @@ fn what_cannot_be_enforced_is_said_once_and_blocks_nothing() {
     claude.run("ls", json!({}));
     assert_eq!(claude.shell("pwd").stdout, "");
 }
+
+#[test]
+fn a_hook_reads_no_request_that_its_call_is_not_about() {
+    let folder = user_with("{ extends: full-auto, ask: [run(deploy)] }");
+    let mut agent = Agent::new(&folder, "claude", &[]);
+    assert_eq!(agent.shell("deploy").verdict(), "ask");
+    let store = rusqlite::Connection::open(folder.path("home/.local/state/toolgate/sessions.db")).unwrap();
+    assert_eq!(store.execute("UPDATE requests SET body = 'unreadable'", []), Ok(1));
+    assert_eq!(agent.shell("ls").verdict(), "none");
+}

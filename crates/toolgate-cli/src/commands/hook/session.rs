@@ -58,7 +58,7 @@ pub fn open(args: &Args, message: &Message) -> Result<Option<HookSession>> {
     };
     let notices = if is_new { first_notices(args, message, &setup, &layers)? } else { Vec::new() };
     let Layers { policy, files } = layers;
-    let root = policy.resume(store.clone(), &id)?;
+    let root = policy.resume_unread(store.clone(), &id);
     let workspace = setup.workspace;
     let mut session = HookSession { id, root, policy, files, store, workspace, notes, notices, is_new, fault: None };
     fork::inherit(args, message, &mut session)?;
