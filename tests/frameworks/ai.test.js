@@ -221,5 +221,6 @@ test('a call whose run is aborted just before it begins gives its amount back', 
   const aborting = { abortSignal: run.signal, onToolExecutionStart: () => run.abort() };
   const generated = generateText(gate(session, { ...settings, ...aborting, prompt: 'Go.' }));
   await assert.rejects(generated, { name: 'AbortError' });
-  assert.deepEqual([ran, Number(session.usage()[0].used)], [[], 0]);
+  const [{ used }] = await session.usage();
+  assert.deepEqual([ran, Number(used)], [[], 0]);
 });

@@ -9,6 +9,7 @@ use crate::gate::person;
 use crate::gate::requests::{self, CallLine};
 use crate::output::{Output, Safe};
 use crate::server::answer::RequestArgs;
+use crate::server::place::Place;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -37,7 +38,8 @@ pub fn run(Args { request, remember, role, reason }: Args, output: Output) -> Re
     person::require("approve")?;
     let resolve = Resolve { approve: true, remember, role, reason, ..Resolve::default() };
     let (call, decision) = request.answer(resolve)?;
-    let store_option = request.store.place()?.map(|place| place.option()).unwrap_or_default();
+    let place = request.store.place()?;
+    let store_option = place.as_ref().map(Place::option).unwrap_or_default();
     let passes = decision.decision == Verdict::Allow;
     output.show(&decision, |text| {
         if !passes {
@@ -45,7 +47,7 @@ pub fn run(Args { request, remember, role, reason }: Args, output: Output) -> Re
             let why = decision.reason.clone() + &next.unwrap_or_default();
             return writeln!(text, "{} still cannot run. {}", CallLine(&call), Safe(why));
         }
-        let next = if store_option.is_empty() {
+        let next = if place.is_none() {
             "If the agent is not waiting for this, tell it to make the call again, in the same session."
         } else {
             "It runs when a worker finishes it. Until then, `toolgate pending --approved` lists it."
