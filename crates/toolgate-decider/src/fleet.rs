@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use toolgate_protocol::json::Object;
 use toolgate_protocol::{
     Error, FLEET_RECORD, FleetAction, FleetState, FleetStop, Layer, POLICY_RECORD_PREFIX, PolicySource, Rollout,
-    SharedRecord, has_labels,
+    SharedRecord, are_same_labels, has_labels,
 };
 
 use crate::json::json;
@@ -82,10 +82,6 @@ pub fn rollout_for<'a>(rollouts: &'a [Rollout], labels: &Object) -> Option<&'a R
     rollouts.iter().filter(|rollout| has_labels(labels, &rollout.labels)).max_by_key(|rollout| rollout.labels.len())
 }
 
-fn are_same(a: &Object, b: &Object) -> bool {
-    a.len() == b.len() && has_labels(a, b)
-}
-
 /// Changes a fleet's state, and gives the records to write.
 pub fn act(fleet: &mut FleetState, action: FleetAction, at: u64) -> Result<Vec<SharedRecord>, Error> {
     let mut put = Vec::new();
@@ -97,14 +93,14 @@ pub fn act(fleet: &mut FleetState, action: FleetAction, at: u64) -> Result<Vec<S
         rollout.policy = policy.digest.to_string();
         rollout.name = policy.name;
         rollout.at = at;
-        rollouts.retain(|other| !are_same(&other.labels, &rollout.labels));
+        rollouts.retain(|other| !are_same_labels(&other.labels, &rollout.labels));
         rollouts.push(rollout.clone());
         Ok(rollout)
     };
     match action {
         FleetAction::Show {} => return Ok(put),
         FleetAction::Stop { labels, reason } => {
-            fleet.stops.retain(|stop| !are_same(&stop.labels, &labels.0));
+            fleet.stops.retain(|stop| !are_same_labels(&stop.labels, &labels.0));
             let mut stop = FleetStop::default();
             stop.labels = labels.0;
             stop.reason = reason;
@@ -113,7 +109,9 @@ pub fn act(fleet: &mut FleetState, action: FleetAction, at: u64) -> Result<Vec<S
         }
         FleetAction::RollOut { labels, policy } => {
             let live = add(&mut fleet.rollouts, labels.0, &policy)?;
-            fleet.candidates.retain(|tried| tried.policy != live.policy || !are_same(&tried.labels, &live.labels));
+            fleet
+                .candidates
+                .retain(|tried| tried.policy != live.policy || !are_same_labels(&tried.labels, &live.labels));
         }
         FleetAction::TryCandidate { labels, policy } => _ = add(&mut fleet.candidates, labels.0, &policy)?,
         FleetAction::LiftStop { labels } => remove(&mut fleet.stops, |stop| &stop.labels, &labels.0, "stop")?,
@@ -131,7 +129,7 @@ pub fn act(fleet: &mut FleetState, action: FleetAction, at: u64) -> Result<Vec<S
 
 /// Whoever ends one that is not there has misspelt it, and would believe it ended.
 fn remove<T>(entries: &mut Vec<T>, labels_of: fn(&T) -> &Object, labels: &Object, kind: &str) -> Result<(), Error> {
-    let place = entries.iter().position(|entry| are_same(labels_of(entry), labels));
+    let place = entries.iter().position(|entry| are_same_labels(labels_of(entry), labels));
     entries.remove(place.ok_or_else(|| errors::not_in_fleet(kind, labels))?);
     Ok(())
 }

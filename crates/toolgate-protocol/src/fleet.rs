@@ -24,6 +24,11 @@ pub fn has_labels(labels: &Object, wanted: &Object) -> bool {
     wanted.iter().all(|(name, wanted)| labels.get(name).map(comparable) == Some(comparable(wanted)))
 }
 
+/// Whether these are the same labels, as [`has_labels`] compares them. A stop or a rollout is named by its labels.
+pub fn are_same_labels(a: &Object, b: &Object) -> bool {
+    a.len() == b.len() && has_labels(a, b)
+}
+
 /// A text that a store keeps by name, for all its sessions. Only the core reads it.
 #[skip_serializing_none]
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

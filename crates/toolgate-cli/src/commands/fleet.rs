@@ -3,7 +3,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use toolgate::protocol::json::Object;
-use toolgate::protocol::{FleetState, Rollout, has_labels};
+use toolgate::protocol::{FleetState, Rollout, are_same_labels};
 use toolgate::store::LogQuery;
 use toolgate::{Error, Fleet, Policy};
 
@@ -150,7 +150,7 @@ fn add_for(
 /// Looking first keeps a misspelt label from upgrading a store.
 fn to_end(what: &str, labels: &LabelArgs, mut present: impl Iterator<Item = Object>) -> Result<Object> {
     let wanted = labels.wanted()?;
-    let is_present = present.any(|own| own.len() == wanted.len() && has_labels(&own, &wanted));
+    let is_present = present.any(|own| are_same_labels(&own, &wanted));
     let which = if labels.is_empty() { "is for all sessions" } else { "has exactly these labels" };
     ensure!(is_present, "no {what} {which}; `toolgate fleet show` lists those that there are");
     Ok(wanted)

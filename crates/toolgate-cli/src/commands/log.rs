@@ -69,12 +69,13 @@ fn show_found(store: &dyn Store, sessions: Option<&[String]>, args: &Args, outpu
     if let Some([only]) = sessions {
         query.session = Some(only.clone());
     }
+    query.labels = args.labels.wanted()?;
     query.since = args.since;
     query.until = args.until;
     query.rule.clone_from(&args.rule);
     query.differs = args.differs;
     query.after.clone_from(&args.after);
-    let search = Search { query, labels: &args.labels, outcomes: &args.verdict, sessions };
+    let search = Search { query, outcomes: &args.verdict, sessions };
 
     // A tally counts them all. Otherwise, one more than the limit shows that there are more.
     let mut entries = search.latest(store, if args.differs { usize::MAX } else { args.limit().saturating_add(1) })?;

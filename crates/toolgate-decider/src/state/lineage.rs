@@ -67,7 +67,7 @@ impl<'a> Lineage<'a> {
         self.policies().flat_map(|(_, policy)| &policy.redactions)
     }
 
-    /// The policies whose limits and budgets count what the agent does, each with the agent that keeps its meters.
+    /// The policies whose budgets count what the agent spends, each with the agent that keeps its meters.
     /// A candidate in shadow is among them, so that it has counts of its own to go by.
     pub fn counted_by(&self, candidate: Option<&'a Policy>) -> impl Iterator<Item = (&'a str, &'a Policy)> {
         let binding = self.policies().map(|(owner, policy)| (owner.id.as_str(), policy));

@@ -7,7 +7,6 @@ use toolgate::store::{FoundLine, LogQuery, Store};
 use toolgate::{Error, Verdict};
 
 use super::entry::{self, Entry, Outcome, Sending};
-use crate::server::labels::LabelArgs;
 
 /// A store with no index reads its logs for each page, so pages grow from the first size to the last.
 const FIRST_PAGE: u32 = 256;
@@ -15,7 +14,6 @@ const MAX_PAGE: u32 = 65_536;
 
 pub struct Search<'a> {
     pub query: LogQuery,
-    pub labels: &'a LabelArgs,
     pub outcomes: &'a [Outcome],
     /// The sessions that count, unless all do.
     pub sessions: Option<&'a [String]>,
@@ -25,7 +23,7 @@ impl Search<'_> {
     /// The latest entries that it finds, the oldest first.
     pub fn latest(&self, store: &dyn Store, limit: usize) -> Result<Vec<Entry>> {
         let mut found = Vec::new();
-        for query in self.queries()? {
+        for query in self.queries() {
             found.extend(self.follow(store, query, limit)?);
         }
         found.sort_by(|(a, a_seq), (b, b_seq)| (a.at, &a.session, a_seq).cmp(&(b.at, &b.session, b_seq)));
@@ -34,7 +32,7 @@ impl Search<'_> {
     }
 
     /// A query has one verdict.
-    fn queries(&self) -> Result<Vec<LogQuery>> {
+    fn queries(&self) -> Vec<LogQuery> {
         let mut verdicts: BTreeSet<Option<Verdict>> = self.outcomes.iter().map(|it| Some(it.verdict())).collect();
         if verdicts.is_empty() {
             verdicts.insert(None);
@@ -42,12 +40,11 @@ impl Search<'_> {
         let mut queries = Vec::new();
         for verdict in verdicts {
             let mut query = self.query.clone();
-            query.labels = self.labels.wanted()?;
             query.verdict = verdict;
             query.limit = FIRST_PAGE;
             queries.push(query);
         }
-        Ok(queries)
+        queries
     }
 
     /// Reads pages until it has enough entries. Each comes with its place in its session's log.
