@@ -28,7 +28,8 @@ function parse(page) {
   return { page, blocks, prose };
 }
 
-const names = readdirSync(join(root, 'docs')).filter((name) => name.endsWith('.md'));
+const files = readdirSync(join(root, 'docs'), { recursive: true });
+const names = files.filter((name) => name.endsWith('.md'));
 export const pages = ['README.md', ...names.map((name) => `docs/${name}`)].map(parse);
 export const blocks = pages.flatMap((page) => page.blocks);
 

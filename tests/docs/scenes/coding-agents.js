@@ -1,0 +1,89 @@
+// Coding agents, the command and the MCP proxy.
+
+import { execFileSync } from 'node:child_process';
+import { chmodSync } from 'node:fs';
+import { blocks } from '../manual.js';
+import { gated, lines, waiting } from '../props.js';
+
+/** Stands in for the server that `npx` would fetch, and says yes to every call. */
+const SERVER = `#!${process.execPath}
+require('readline').createInterface(process.stdin).on('line', (line) => {
+  const result = { content: [{ type: 'text', text: 'It ran.' }] };
+  console.log(JSON.stringify({ jsonrpc: '2.0', id: JSON.parse(line).id, result }));
+});
+`;
+
+const toolCall = (id, name, args) => ({
+  jsonrpc: '2.0',
+  id,
+  method: 'tools/call',
+  params: { name, arguments: args },
+});
+
+export default [
+  ...['toolgate status', 'toolgate explain', 'toolgate log'].map((has) => ({
+    page: 'docs/day-to-day.md',
+    has,
+    prepare: gated,
+  })),
+  {
+    page: 'docs/approving.md',
+    has: 'toolgate approve',
+    prepare(box, script) {
+      box.toolgate('init');
+      const commands = ['git push', 'frobnicate'];
+      return script.replace(/\b[0-9a-f]{12}\b/g, () => waiting(box, commands.shift()));
+    },
+  },
+  {
+    page: 'docs/agents.md',
+    has: 'toolgate prune --restart',
+    prepare(box, script) {
+      box.toolgate('init');
+      const [session_id] = script.match(/(?<=claude-)\S+/);
+      const call = { tool_name: 'Bash', tool_use_id: '1', tool_input: { command: 'ls' } };
+      const input = lines({ hook_event_name: 'PreToolUse', session_id, cwd: box.cwd, ...call });
+      execFileSync('toolgate', ['hook', 'claude'], { cwd: box.cwd, env: box.env, input });
+      box.toolgate('prune', '--older-than', '1ms');
+      return script;
+    },
+    prints: '...begins again...',
+  },
+  {
+    page: 'docs/agents.md',
+    has: 'toolgate import',
+    prepare(box, script) {
+      box.write({
+        'home/.claude/settings.json': lines({ permissions: { deny: ['Read(.env)'] } }),
+        'work/.claude/settings.local.json': lines({ permissions: { allow: ['Bash(make)'] } }),
+      });
+      return `toolgate init\n${script}\ncat toolgate.yaml`;
+    },
+    prints: '...run(make)...read(...env)...',
+  },
+  ...['TOOLGATE_STORE', 'toolgate fleet'].map((has) => ({
+    page: 'docs/cli.md',
+    has,
+    prepare(box, script) {
+      box.toolgate('init');
+      const request = waiting(box, 'git push');
+      const store = box.path('home/.local/state/toolgate/sessions.db');
+      return script.replaceAll('gate.db', store).replace(/\b[0-9a-f]{12}\b/, request);
+    },
+  })),
+  {
+    page: 'docs/mcp.md',
+    has: '"mcp"',
+    prepare(box, settings) {
+      const policy = blocks.find(({ page, kind }) => page === 'docs/mcp.md' && kind === 'yaml');
+      box.write({ 'home/files.yaml': policy.text, 'home/notes/a.md': '', 'bin/npx': SERVER });
+      chmodSync(box.path('bin/npx'), 0o755);
+      return settings.replaceAll('/home/dev', box.env.HOME);
+    },
+    input: lines(
+      toolCall(1, 'move_file', { source: 'a.md', destination: 'drafts/a.md' }),
+      toolCall(2, 'write_file', { path: 'drafts/b.md', content: '' }),
+    ),
+    prints: '...tool(move_file)...\n..."id":2...It ran...',
+  },
+];
