@@ -1,5 +1,5 @@
 // Records what a release gives: `node tests/compat/record.js VERSION COMMAND NPM_PACKAGE`.
-// docs/compatibility.md has the whole procedure.
+// docs/releasing.md has the whole procedure.
 
 import { existsSync, mkdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';

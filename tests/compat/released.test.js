@@ -1,4 +1,4 @@
-// Holds this checkout to what each release gave. docs/compatibility.md says what is promised.
+// Holds this checkout to what each release gave. docs/upgrading.md says what is promised.
 
 import assert from 'node:assert/strict';
 import { readdirSync } from 'node:fs';
