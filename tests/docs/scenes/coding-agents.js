@@ -5,6 +5,8 @@ import { chmodSync } from 'node:fs';
 import { blocks } from '../manual.js';
 import { gated, lines, waiting } from '../props.js';
 
+const GUIDE = 'docs/guides/coding-agent.md';
+
 /** Stands in for the server that `npx` would fetch, and says yes to every call. */
 const SERVER = `#!${process.execPath}
 require('readline').createInterface(process.stdin).on('line', (line) => {
@@ -20,12 +22,49 @@ const toolCall = (id, name, args) => ({
   params: { name, arguments: args },
 });
 
+const policyOn = (page) => blocks.find((it) => it.page === page && it.kind === 'yaml').text;
+
+/** A gated project whose policy has changed since it was trusted. */
+function editedByHand(box) {
+  gated(box);
+  box.write({ 'work/toolgate.yaml': 'extends: developer\nallow: [run(make)]\n' });
+}
+
 export default [
-  ...['toolgate status', 'toolgate explain', 'toolgate log'].map((has) => ({
-    page: 'docs/day-to-day.md',
+  ...['toolgate status', 'cat .env', 'toolgate allow'].map((has) => ({
+    page: GUIDE,
     has,
     prepare: gated,
   })),
+  {
+    page: GUIDE,
+    has: 'toolgate trust',
+    prepare(box) {
+      gated(box);
+      box.write({ 'work/toolgate.yaml': policyOn(GUIDE) });
+    },
+  },
+  {
+    page: GUIDE,
+    has: 'toolgate pause',
+    prepare: gated,
+    prints: 'Paused in ...enforced again...Took the hook out of .claude/settings.json\n',
+  },
+  {
+    page: 'docs/day-to-day.md',
+    has: 'toolgate status',
+    prepare(box, script) {
+      editedByHand(box);
+      return `! ${script}`; // It has to exit with a fault.
+    },
+  },
+  { page: 'docs/day-to-day.md', has: 'toolgate log', prepare: gated },
+  {
+    page: 'docs/agents.md',
+    has: 'toolgate trust',
+    prepare: editedByHand,
+    prints: '...+ allow: [run(make)]...Trusted ...',
+  },
   {
     page: 'docs/approving.md',
     has: 'toolgate approve',
@@ -75,8 +114,8 @@ export default [
     page: 'docs/mcp.md',
     has: '"mcp"',
     prepare(box, settings) {
-      const policy = blocks.find(({ page, kind }) => page === 'docs/mcp.md' && kind === 'yaml');
-      box.write({ 'home/files.yaml': policy.text, 'home/notes/a.md': '', 'bin/npx': SERVER });
+      const policy = policyOn('docs/mcp.md');
+      box.write({ 'home/files.yaml': policy, 'home/notes/a.md': '', 'bin/npx': SERVER });
       chmodSync(box.path('bin/npx'), 0o755);
       return settings.replaceAll('/home/dev', box.env.HOME);
     },
