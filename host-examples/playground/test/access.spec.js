@@ -35,7 +35,7 @@ for (const [name, screen] of Object.entries(SCREENS)) {
       await app.tab('Replay').click();
       await audit('no trace');
       await app.button('Try a sample').click();
-      await app.edit('read(.env*)', 'run(ls)');
+      await app.edit('run(npm publish)', 'run(npm test)');
       await expect(page.locator('.was').first()).toBeVisible();
       await audit('a trace');
       await app.tab('Tests').click();

@@ -57,6 +57,7 @@ test('completes keys and values from the schema', async ({ app, page }) => {
 });
 
 test('tests run live, and name their line', async ({ app, page }) => {
+  await app.openExample('Coding agent');
   await app.tab('Tests').click();
   await expect(app.panel).toContainText('2 of 2 tests passed');
   await app.edit('  - read(.env*)\n', '');

@@ -58,8 +58,8 @@ test('the oversized turn is stopped, and a smaller one goes ahead', async ({ app
     'stop',
     'allow',
   ]);
-  await expect(coded(page, 'per_turn_input_exceeded')).toContainText('850,000');
-  await expect(meter(page, 'Turn input')).toContainText('24,000 of 200,000');
+  await expect(coded(page, 'per_turn_input_exceeded')).toContainText('1,250,000');
+  await expect(meter(page, 'Turn input')).toContainText('24,000 of 1,000,000');
 });
 
 test('an explanation is forced, unless that layer is off', async ({ app, page }) => {
@@ -71,6 +71,7 @@ test('an explanation is forced, unless that layer is off', async ({ app, page })
 });
 
 test('a spent budget stops the agent, unless it is raised', async ({ app, page }) => {
+  await app.openExample('Coding agent');
   await app.watch('Spent budget');
   await expect(meter(page, 'Cost')).toContainText('2.22 of 2');
   await expect(app.lit).toContainText('max_total_cost');
@@ -105,6 +106,7 @@ test('mail after untrusted input asks, and the answer decides', async ({ app, pa
 });
 
 test('a remembered approval spares the next ask', async ({ app, page }) => {
+  await app.openExample('Coding agent');
   await app.edit('  - run(npm test *)\n', '');
   await app.watch('Stuck loop');
   await page.getByRole('button', { name: /^Always allow run\(npm test/ }).click();

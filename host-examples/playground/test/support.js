@@ -55,6 +55,10 @@ class App {
     return this.page.getByRole('tab', { name });
   }
 
+  async openExample(label) {
+    await this.page.getByLabel('Open an example').selectOption({ label });
+  }
+
   async setPolicy(text) {
     await this.editor.press('ControlOrMeta+a');
     await this.page.keyboard.insertText(text);

@@ -9,6 +9,8 @@ const TRACE = jsonLines([
 const counts = (page) => page.getByRole('group', { name: 'Counts by verdict' }).getByRole('button');
 const calls = (app) => app.region('Calls').getByRole('listitem');
 
+test.beforeEach(({ app }) => app.openExample('Coding agent'));
+
 test('a dropped gzip is counted, filtered and compared after an edit', async ({ app, page }) => {
   const dataTransfer = await page.evaluateHandle(
     (bytes) => {

@@ -1,5 +1,7 @@
 import { expect, test } from './support.js';
 
+test.beforeEach(({ app }) => app.openExample('Coding agent'));
+
 test('opens on a verdict, with its part, stage and rule shown', async ({ app, page }) => {
   await app.expectVerdict('deny');
   await expect(app.problems).toHaveText(/^The policy loads(?!,)/);

@@ -1,4 +1,5 @@
 import coding from './coding.yaml?raw';
+import developer from './developer.yaml?raw';
 import support from './support.yaml?raw';
 import unattended from './unattended.yaml?raw';
 
@@ -13,6 +14,18 @@ export interface Example {
 }
 
 export const EXAMPLES = {
+  developer: {
+    title: 'Developer profile',
+    policy: developer,
+    samples: [
+      { command: 'npm test && npm publish' },
+      { command: 'npm ci && git commit -am Done' },
+      { command: 'git push origin main' },
+      { command: 'terraform destroy' },
+      { command: 'echo $(cat .env)' },
+      { tool: 'write_file', args: '{ "path": "src/app.ts" }' },
+    ],
+  },
   coding: {
     title: 'Coding agent',
     policy: coding,

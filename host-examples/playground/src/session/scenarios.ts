@@ -61,8 +61,8 @@ export const SCENARIOS: [Scenario, ...Scenario[]] = [
     story: 'The agent reads a huge log, and all of it is about to be sent to the model.',
     script(host) {
       host.turn(5_000, { says: 'The build log should say what broke.' });
-      if (!host.call(read('build.log'), { output: '3.4 MB of text' })) return;
-      const huge = host.turn(850_000, { cost: 2.55, says: 'The linker ran out of memory.' });
+      if (!host.call(read('build.log'), { output: '5 MB of text' })) return;
+      const huge = host.turn(1_250_000, { cost: 3.75, says: 'The linker ran out of memory.' });
       if (huge.decision === 'stop') {
         host.turn(24_000, { cost: 0.07, says: 'The end of the log shows that the linker failed.' });
       }
@@ -87,6 +87,7 @@ export const SCENARIOS: [Scenario, ...Scenario[]] = [
     name: 'budget',
     title: 'Spent budget',
     story: 'A sub-agent’s turns grow dearer as its context fills, and its parent pays.',
+    layer: 'guards: { max_total_cost: 2.00 } # this agent reports what each turn costs',
     script(host) {
       host.turn(5_000, { says: 'A sub-agent can read the reports.' });
       const agent = host.spawn('researcher') ? 'researcher' : 'root';

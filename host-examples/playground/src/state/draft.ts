@@ -4,8 +4,8 @@ import { batch, signal } from '@preact/signals';
 import { EXAMPLES, type Example, type Sample } from '../examples';
 
 export const draft = {
-  policy: signal(EXAMPLES.coding.policy),
-  example: signal('coding'),
+  policy: signal(EXAMPLES.developer.policy),
+  example: signal('developer'),
   tab: signal('try'),
   mode: signal('command'),
   command: signal(''),
@@ -15,7 +15,7 @@ export const draft = {
 };
 
 export function exampleNamed(name: string): Example {
-  return Object.entries(EXAMPLES).find(([key]) => key === name)?.[1] ?? EXAMPLES.coding;
+  return Object.entries(EXAMPLES).find(([key]) => key === name)?.[1] ?? EXAMPLES.developer;
 }
 
 export function trySample(sample: Sample): void {

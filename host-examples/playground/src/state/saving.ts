@@ -11,7 +11,7 @@ import { recall, store } from './storage';
 export const isShared = signal(false);
 
 export async function restore(): Promise<void> {
-  openExample('coding');
+  openExample('developer');
   isShared.value = location.hash.startsWith(PREFIX) && (await openLink());
   if (!isShared.value) openSaved();
   addEventListener('hashchange', () => location.reload());
