@@ -54,6 +54,8 @@ export class Fleet {
   /**
    * Ends each request whose time is up, and counts them. That is logged and heard, and lets go of its
    * arguments. Call it now and then: a session that has no further turn does not do so itself.
+   *
+   * It passes over a session whose policy is not in the store.
    */
   async expire(): Promise<number> {
     let ended = 0;

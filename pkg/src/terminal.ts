@@ -17,6 +17,8 @@ const NO_ANSWER = { approve: false, reason: 'Nobody answered.' };
  * refuse with a reason. Asks that come together wait their turn. With no terminal it denies at once.
  *
  * `by` and `role` say who is at this terminal.
+ *
+ * Given an `input`, it prompts there, whether or not that is a terminal.
  */
 export function terminalApprover(
   options: Streams & Pick<Resolution, 'by' | 'role'> = {},

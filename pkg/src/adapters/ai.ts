@@ -49,6 +49,10 @@ interface Settings {
  * const result = await generateText(gate(session, { model, tools, messages, stopWhen }));
  * ```
  *
+ * While the policy has nothing to withhold or to say, the provider gets the same request as without it. A
+ * tool's schema may run more than once. A tool whose `execute` is an `async function*` keeps streaming.
+ * Deferred tools that a search finds, and tools that call other tools, are gated like the rest.
+ *
  * @throws {ToolgateError} `bad_argument` for a version of `ai` that is too old.
  */
 export function gate<
@@ -178,6 +182,12 @@ export async function finishQueued(
 /**
  * A message that tells the model what has become of the calls that were queued in this history, or
  * none if the history has heard it all. Add it before the user's next message, and keep it.
+ *
+ * It tells of calls that ran, were edited, refused or denied, or expired. A history that has lost a queued
+ * call's result, as to a summary, gets no news of it, and a session remembers only its latest 32 outcomes.
+ * Unlike a person's message, this one does not lift a loop's stop.
+ *
+ * There is none while the history ends in an answer to a pause.
  */
 export async function outcomeMessages(
   session: BaseSession,

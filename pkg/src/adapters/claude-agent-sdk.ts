@@ -51,6 +51,10 @@ const SECONDS_TO_DECIDE = 24 * 60 * 60;
  * query({ prompt, options: gate(session, { cwd, canUseTool }) });
  * ```
  *
+ * The gate's hooks come after your own. An ask waits for the session's `approver` for up to a day, and a
+ * call that it approves skips Claude Code's own check. With no approver, `canUseTool` is called, even for a
+ * tool in `allowedTools`, with the reason as `decisionReason`.
+ *
  * @throws {ToolgateError} `bad_argument` for a name in `tools` that no tool can have, or a version of the SDK that is too old.
  */
 export function gate<Names extends string = string>(
@@ -73,6 +77,13 @@ export interface QueryParameters {
  * ```ts
  * for await (const message of gatedQuery(session, { prompt, options: { cwd, canUseTool } })) show(message);
  * ```
+ *
+ * A reply's input is charged as it arrives. Its output, and Claude Code's own calls such as a compaction,
+ * are charged at the `result` that ends the turn. A spent budget blocks the next call, and not the next
+ * prompt.
+ *
+ * Sub-agents' usage goes to the gated agent. In the first turn of a resumed conversation, their output and
+ * Claude Code's own calls are not charged, since the SDK's totals mix them with the past.
  *
  * @throws {ToolgateError} as `gate` does.
  */

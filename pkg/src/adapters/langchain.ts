@@ -73,6 +73,14 @@ const SUPPORTED = { name: 'langchain', since: '1.2.39' };
  *
  * As `gate<typeof tools>`, it checks the names and arguments in `options.tools`.
  *
+ * It turns a tool's error into a result, so list it before middleware that retries tools. Middleware that
+ * retries the model, or falls back on another, may be on either side. If that comes first, a stop ends the
+ * run only after its tries.
+ *
+ * Arguments with `type: 'tool_call'` are refused, because LangChain would run the tool on the `args` inside
+ * them. Arguments are compared as the model wrote them, so a repeat of a queued call that spells out a
+ * default makes a request of its own.
+ *
  * @throws {ToolgateError} `bad_argument` for a version of `langchain` that is too old.
  */
 export function gate<Tools extends readonly unknown[] = object[]>(
@@ -289,6 +297,12 @@ export async function finishQueued(
 /**
  * A message that tells the model what has become of the calls that were queued in this history, or
  * none if the history has heard it all. Add it before the user's next message, and keep it.
+ *
+ * It tells of calls that ran, were edited, refused or denied, or expired. A history that has lost a queued
+ * call's result, as to a summary, gets no news of it, and a session remembers only its latest 32 outcomes.
+ * Unlike a person's message, this one does not lift a loop's stop.
+ *
+ * The history is the `messages` of the thread's state. Put the new message in your next input.
  */
 export async function outcomeMessages(
   session: BaseSession,

@@ -61,6 +61,15 @@ type Target = AnyAgent['handoffs'][number];
  * const result = await run(gate(session, agent), input);
  * ```
  *
+ * Tools that a client-side `toolSearchTool` finds are gated too. Each command of a `shellTool` is taken to
+ * start in the session's working directory. The `path` of an `applyPatchTool` call has both places of a
+ * move. Arguments are compared as the model wrote them, so a repeat of a queued call that spells out a
+ * default makes a request of its own.
+ *
+ * A denied handoff leaves the conversation with its agent, whose model reads why. An allowlist or the
+ * `manual` profile alone does not block a handoff, unless the session has `interactive: false`. Under
+ * `explanation.required`, the agent that takes over explains the handoff first.
+ *
  * @throws {ToolgateError} `bad_argument` for a version of the SDK that is too old.
  */
 export function gate<Given extends AnyAgent>(
@@ -213,6 +222,9 @@ export interface QueuedOptions<Context> extends AgentOptions {
 /**
  * Answers a request that needs a role. If that approves it, the stored call runs, once.
  *
+ * On version 0.16 of the SDK, only the tool itself turns down an edit that does not fit, and the request is
+ * spent by then.
+ *
  * @param tools The tools as the agent had them before `gate`.
  * @throws {ToolgateError} `unknown_request` if it has been answered, `role_required` without the
  * role, and `bad_argument` for a bad edit, or for facts or a context that cannot be had.
@@ -244,6 +256,10 @@ export async function finishQueued<Context>(
 /**
  * A message that tells the model what has become of the calls that were queued in this history, or
  * none if the history has heard it all. Add it before the user's next message, and keep it.
+ *
+ * It tells of calls that ran, were edited, refused or denied, or expired. A history that has lost a queued
+ * call's result, as to a summary, gets no news of it, and a session remembers only its latest 32 outcomes.
+ * Unlike a person's message, this one does not lift a loop's stop.
  */
 export async function outcomeMessages(
   session: BaseSession,

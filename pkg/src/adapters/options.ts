@@ -12,7 +12,12 @@ export interface ToolOptions extends Omit<CallOptions<Args>, 'agent'> {
 }
 
 export interface GateOptions {
-  /** By the tool's name. */
+  /**
+   * By the tool's name.
+   *
+   * A name that is a slip away from a tool's, such as `refnud`, `Refund` or `shop/refund` for `refund`, is an
+   * error. If `refunds` really is another agent's tool, add `refund: {}` to say so.
+   */
   tools?: Record<string, ToolOptions>;
 }
 

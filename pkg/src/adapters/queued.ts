@@ -9,7 +9,13 @@ import { forget, keep, keptFor } from './kept.js';
 import { type GateOptions, OptionsByTool } from './options.js';
 import { type QueuedTools, StoredCall } from './stored-call.js';
 
-/** An approver's answer to the request with this token. */
+/**
+ * An approver's answer to the request with this token.
+ *
+ * Its `facts` are taken to be current. The options of `gate` and the run's context may be left out only
+ * when you answer through the session object that queued the call, which remembers them. If an edit raises
+ * a new ask, that request needs a role as the first did.
+ */
 export type QueuedAnswer = Resolution & { request: string };
 
 /** How a queued call ended. It is still `pending` if it also needs someone else's approval. */

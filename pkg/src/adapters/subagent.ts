@@ -22,6 +22,8 @@ export interface SubagentOptions extends Omit<Spawn, 'child'> {
 /**
  * Runs `work` as a child of `parent`. Give the `child` to `gate` in place of a session.
  *
+ * Give it to `subagent` for a grandchild. A `cost` budget needs the model in the policy's `prices`.
+ *
  * @throws {DeniedError} when the child may not start, or was stopped. Thrown from a tool, it tells
  * the parent's model why, and the parent goes on.
  */

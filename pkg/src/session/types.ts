@@ -72,7 +72,13 @@ export type Facts = Record<string, unknown>;
 /** What the host knows about a call, besides its tool and arguments. */
 export interface CallOptions<Args> extends Omit<Call, 'id' | 'tool' | 'args' | 'facts' | 'claim'> {
   agent?: string;
-  /** For `$facts.` in conditions. A function is asked again after an approval, with any edit. */
+  /**
+   * For `$facts.` in conditions. A function is asked again after an approval, with any edit.
+   *
+   * A call whose facts are a function holds a lock from the look-up until its result, so that it is judged on
+   * what earlier calls did. The lock is for one tool in one session object. `wrap` and `run` take it only for
+   * a call that an approver has approved.
+   */
   facts?: Facts | ((args: Args) => Facts | PromiseLike<Facts>);
 }
 

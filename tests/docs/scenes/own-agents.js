@@ -1,8 +1,18 @@
 // The libraries, frameworks and servers.
 
+import { blocks } from '../manual.js';
+
+const GUIDE = 'docs/guides/building-an-agent.md';
+const GUIDE_POLICY = blocks.find(({ page, kind }) => page === GUIDE && kind === 'yaml').text;
 const LOOKED_UP = 'found order-7\nDone.\n';
 
 export default [
+  ...[
+    { has: 'loadPolicyFile', prelude: 'guide' },
+    { has: 'function approver', prelude: 'guide' },
+    { has: 'function runAgent', prelude: 'guide' },
+    { has: 'toolgate test', prepare: (box) => box.write({ 'work/policy.yaml': GUIDE_POLICY }) },
+  ].map((scene) => ({ page: GUIDE, ...scene })),
   ...[
     { has: '// AI SDK', prelude: 'ai', after: 'console.log(result.text);' },
     { has: '// OpenAI', prelude: 'openai-agents', after: 'console.log(result.finalOutput);' },

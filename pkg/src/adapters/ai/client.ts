@@ -12,6 +12,9 @@ import { CANNOT, PAUSED_MARK, queuedMark } from '../wording.js';
  * ```ts
  * const stream = toUIMessageStream({ stream: result.stream }).pipeThrough(forClient(session));
  * ```
+ *
+ * If the client sends that history back, the model reads `user_message` from then on. Save the messages
+ * that come out of this stream if you will show them again.
  */
 export function forClient<Chunk extends UIMessageChunk = UIMessageChunk>(
   session: BaseSession,

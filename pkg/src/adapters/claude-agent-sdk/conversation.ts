@@ -35,9 +35,18 @@ import { checkSession } from './setup.js';
 import { Spending } from './spending.js';
 
 export interface ClaudeOptions extends GateOptions {
-  /** What the policy allows runs without Claude Code's own permission check, and so without `canUseTool`. */
+  /**
+   * What the policy allows runs without Claude Code's own permission check, and so without `canUseTool`.
+   *
+   * A call that leaves the sandbox still gets that check.
+   */
   onlyGate?: boolean;
-  /** Hears of a stop, which `stopOf` reads, and of any fault. The default is `console.error`. */
+  /**
+   * Hears of a stop, which `stopOf` reads, and of any fault. The default is `console.error`.
+   *
+   * A fault denies the call that was being judged, and otherwise ends the turn. The reason of a stop is also
+   * in a `system` message, and your next prompt lifts a loop's stop.
+   */
   onError?: (error: unknown) => void;
 }
 

@@ -24,6 +24,9 @@ const TURN_NODE = 'model_request';
  * ```ts
  * await agent.invoke(input, { callbacks: [sideCalls(session)] });
  * ```
+ *
+ * A call that your own `wrapModelCall` makes is charged only if it has `metadata: { lc_source: 'a name' }`.
+ * A side call is not one of the agent's turns, and does not count as an explanation.
  */
 export function sideCalls(scope: Scope): SideCalls {
   const gate = new Gate(scope);

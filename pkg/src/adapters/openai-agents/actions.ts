@@ -31,6 +31,8 @@ export const SDK_ERROR = 'An error occurred while running the tool.';
 /**
  * The `errorFunction` for a tool that may throw a `NothingDoneError`. The SDK's own hides every error
  * from the gate. This one lets that error through, and words any other as the SDK does.
+ *
+ * An `errorFunction` of your own has to rethrow a `NothingDoneError`.
  */
 export function errorFunction(_context: unknown, error: unknown): string {
   if (error instanceof NothingDoneError) throw error;

@@ -3,7 +3,11 @@
 
 import * as sdk from '@openai/agents';
 
-/** Where models come from. */
+/**
+ * Where models come from.
+ *
+ * A model that a stored prompt chooses is priced by the name in its reply.
+ */
 export interface ModelSource {
   /** The runner that will run the agent, for its `model` and its `modelProvider`. */
   runner?: sdk.Runner;
