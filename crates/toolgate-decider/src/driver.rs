@@ -128,7 +128,7 @@ async fn perform_rarer(exchange: &Exchange, drive: &Drive, event: Option<Event>)
         (Task::Usage, event) => Reply::Usage(reading::usage(exchange, event, drive.at).await?),
         (Task::Outcomes, _) => Reply::Outcomes(reading::read(exchange).await?.session.borrow().outcomes()),
         (_, None) => return Err(errors::needs_event()),
-        (Task::Explain, Some(event)) => Reply::Explanation(reading::explain(exchange, event).await?),
+        (Task::Explain, Some(event)) => Reply::FullExplanation(reading::explain(exchange, event).await?.into()),
         (Task::ReadsFacts, Some(event)) => {
             Reply::Flag(reading::read(exchange).await?.session.borrow().reads_facts(&event)?)
         }

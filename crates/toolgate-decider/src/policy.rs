@@ -17,6 +17,7 @@ pub mod marks;
 mod node;
 pub mod rules;
 pub mod safeguards;
+mod salvage;
 #[cfg(feature = "schema")]
 mod schema;
 mod selectors;
@@ -123,8 +124,9 @@ impl Policy {
     /// `bad_policy` with the place of each fault, or `missing_file` naming a text that `source` lacks.
     pub fn load(source: &PolicySource) -> Result<Self, Error> {
         let mut files = Files::default();
-        let layers = load::layers(source, &mut files)?;
-        compile::policy(layers, files)
+        let mut faults = Vec::new();
+        let layers = load::layers(source, &mut files, &mut faults)?;
+        compile::policy(layers, files, faults)
     }
 
     /// The texts to load it from again, without those that it did not read.

@@ -92,7 +92,7 @@ pub enum Task {
     /// Cancels a call that has just been judged if the same one waits for an approver with a role. It ends in
     /// the earlier one's ask, or in a receipt if there is none.
     WithdrawRepeat,
-    /// Looks up a call's paths, and ends in its `Explanation`.
+    /// Looks up a call's paths, and ends in its `FullExplanation`.
     Explain,
     /// Takes up a stored session, and ends in the receipt of a `start` that resumes it. It needs no event.
     Join,

@@ -7,10 +7,10 @@ use serde_with::skip_serializing_none;
 
 use crate::json::Object;
 use crate::{
-    Approval, CounterStatus, Decision, Diagnostic, Drive, DriverId, Event, Explanation, FleetAction, FullReport,
-    GuardQuery, GuardResult, HookSettings, LayerFile, NamedPaths, NextStep, Pending, PolicySource, Profile, Receipt,
-    RecordChange, RequestOutcome, Resolve, Resume, Risk, SharedRecord, Status, TestReport, TraceOptions, TraceReport,
-    TraceRow, TurnBegun,
+    Approval, CounterStatus, Decision, Diagnostic, Drive, DriverId, Event, Explanation, FleetAction, FullExplanation,
+    FullReport, GuardQuery, GuardResult, HookSettings, LayerFile, NamedPaths, NextStep, Pending, PolicySource, Profile,
+    Receipt, RecordChange, RequestOutcome, Resolve, Resume, Risk, SharedRecord, Status, TestReport, TraceOptions,
+    TraceReport, TraceRow, TurnBegun,
 };
 
 /// Names a policy, session, registry or reader inside one instance of the module. It is never 0, nor used twice.
@@ -49,7 +49,7 @@ pub enum Request {
     Status { session: Handle, at: Option<u64> },
     /// The paths that a `call` event names, or a `resolve` with edited arguments: `Paths`.
     Paths { session: Handle, event: Box<Event> },
-    /// How a `call` event would be decided: `Explanation`.
+    /// How a `call` event would be decided: `FullExplanation`, which also reads as an `Explanation`.
     Explain { session: Handle, event: Box<Event> },
     /// Handles an event's text and writes its line of the audit log: `Recorded`.
     Record { session: Handle, event: String },
@@ -217,6 +217,7 @@ pub enum Reply {
     TurnBegun(Box<TurnBegun>),
     Usage(Vec<CounterStatus>),
     Outcomes(Vec<RequestOutcome>),
+    FullExplanation(Box<FullExplanation>),
 }
 
 /// A compiled policy.

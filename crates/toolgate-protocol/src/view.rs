@@ -106,6 +106,46 @@ pub struct Explanation {
     pub location: Option<Location>,
 }
 
+/// An [`Explanation`] with all that the module says. On the wire it is one object, which also reads as the other.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[non_exhaustive]
+pub struct FullExplanation {
+    /// How the call would be decided.
+    #[serde(flatten)]
+    pub explanation: Explanation,
+    /// What comes of its effects, as `does(...)` knows it.
+    pub consequences: Vec<Consequence>,
+}
+
+impl FullExplanation {
+    /// Joins its parts.
+    pub fn new(explanation: Explanation, consequences: Vec<Consequence>) -> Self {
+        Self { explanation, consequences }
+    }
+}
+
+/// One thing that comes of one effect.
+#[skip_serializing_none]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(optional_fields))]
+#[non_exhaustive]
+pub struct Consequence {
+    /// Its name in `does(...)`, such as `share`.
+    pub kind: String,
+    /// The effect's target.
+    pub target: Option<String>,
+    /// The effect's span.
+    pub span: Option<(u32, u32)>,
+}
+
+impl Consequence {
+    /// That of this effect.
+    pub fn new(kind: &str, effect: &Effect) -> Self {
+        Self { kind: kind.into(), target: effect.target.clone(), span: effect.span }
+    }
+}
+
 /// The stages of a decision, in order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]

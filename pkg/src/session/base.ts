@@ -5,7 +5,7 @@ import type {
   CounterStatus,
   Decision,
   Event,
-  Explanation,
+  FullExplanation,
   Pending,
   RequestOutcome,
   Status,
@@ -57,7 +57,7 @@ export abstract class BaseSession {
   abstract resume(driver: Driver, reply: Reply): Progress | Promise<Progress>;
 
   /** How a call would be decided now, stage by stage. It changes nothing. */
-  abstract explain(call: CallToExplain): Explanation | Promise<Explanation>;
+  abstract explain(call: CallToExplain): FullExplanation | Promise<FullExplanation>;
 
   /**
    * Whether the verdict on a `call` event may turn on its facts.

@@ -3,8 +3,8 @@ import { Driver, type Progress, type Reply } from '../driver.js';
 import { failure, fault, orThrow } from '../errors.js';
 import type {
   Event,
-  Explanation,
   Failure,
+  FullExplanation,
   Grant,
   News,
   Pending,
@@ -143,7 +143,7 @@ export class Session extends BaseSession {
     }
   }
 
-  explain(call: CallToExplain): Explanation {
+  explain(call: CallToExplain): FullExplanation {
     return orThrow(JSON.parse(this.drive(this.explaining(call)) as string));
   }
 

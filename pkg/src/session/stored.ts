@@ -5,8 +5,8 @@ import type {
   Context,
   CounterStatus,
   Event,
-  Explanation,
   Failure,
+  FullExplanation,
   Grant,
   News,
   Pending,
@@ -146,7 +146,7 @@ export class StoredSession extends BaseSession {
     return observeAnswer(this, driver, driving);
   }
 
-  async explain(call: CallToExplain): Promise<Explanation> {
+  async explain(call: CallToExplain): Promise<FullExplanation> {
     return this.perform(this.explaining(call));
   }
 

@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::{Context as _, Result, ensure};
 use serde::Serialize;
 use toolgate::protocol::json::{Object, Strict};
-use toolgate::protocol::{Effect, Explanation, ShellTool, StageReport};
+use toolgate::protocol::{Consequence, Effect, Explanation, FullExplanation, ShellTool, StageReport};
 use toolgate::{Call, Code, Context, Policy, Verdict};
 
 use self::here::{Answer, Here};
@@ -57,7 +57,7 @@ pub struct Args {
 #[derive(Serialize)]
 struct Report<'a> {
     #[serde(flatten)]
-    explanation: &'a Explanation,
+    explanation: &'a FullExplanation,
     decided_by: &'a [String],
     notes: &'a [String],
 }
@@ -93,7 +93,7 @@ pub fn run(mut args: Args, output: Output) -> Result<Exit> {
         None => (args.policy.load()?, tool_call),
     };
     let session = policy.session(Context { workspace: Some(args.workspace), ..context })?;
-    let explanation = session.explain(Call { facts, ..call })?;
+    let explanation = session.explain_in_full(Call { facts, ..call })?;
     output.show(&explanation, |text| write(text, &explanation))?;
     Ok(Exit::Fine)
 }
@@ -121,11 +121,18 @@ fn shell_call(args: &PolicyArgs, command: String) -> Result<(Policy, Call)> {
     Ok((policy, Call { server, ..Call::new("explain", tool, args) }))
 }
 
-fn write(text: &mut String, explanation: &Explanation) -> fmt::Result {
-    let Explanation { effects, stages, decision, location } = explanation;
+fn write(text: &mut String, full: &FullExplanation) -> fmt::Result {
+    let Explanation { effects, stages, decision, location } = &full.explanation;
     writeln!(text, "{BOLD}Effects{BOLD:#}")?;
     for Effect { kind, target, risk, .. } in effects {
         writeln!(text, "  {kind:8} {risk:9} {}", Safe(target.as_deref().unwrap_or("(not known)")))?;
+    }
+
+    if !full.consequences.is_empty() {
+        writeln!(text, "\n{BOLD}Consequences{BOLD:#}")?;
+    }
+    for Consequence { kind, target, .. } in &full.consequences {
+        writeln!(text, "  {kind:8} {}", Safe(target.as_deref().unwrap_or("(not known)")))?;
     }
 
     writeln!(text, "\n{BOLD}Stages{BOLD:#}")?;

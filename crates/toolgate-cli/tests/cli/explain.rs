@@ -46,3 +46,16 @@ fn a_client_that_can_do_anything_is_remembered_by_its_kind() {
     assert!(offered("gh api -X DELETE repos/a/b").is_null());
     assert_eq!(offered("gh pr view 1"), "run(gh pr view *)");
 }
+
+#[test]
+fn the_consequences_of_each_part_are_listed() {
+    let explain = ["explain", "developer", "ls && git push && git reset --hard"];
+    let shown = "Consequences\n  share    git push\n  destroy  git reset --hard\n\n";
+    let ran = Folder::new().run(&explain);
+    assert!(ran.stdout.contains(shown), "{}", ran.stdout);
+    let report = Folder::new().run(&[&explain[..], &["--json"]].concat()).json();
+    assert_eq!(
+        report["consequences"][0],
+        serde_json::json!({ "kind": "share", "target": "git push", "span": [6, 14] })
+    );
+}

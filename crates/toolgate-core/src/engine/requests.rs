@@ -58,7 +58,9 @@ impl Engine {
             Request::Status { session: handle, at } => Reply::Status(session(handle)?.status(at)),
             Request::Paths { session: handle, event } => Reply::Paths(session(handle)?.paths(&event)?),
             Request::ReadsFacts { session: handle, event } => Reply::Flag(session(handle)?.reads_facts(&event)?),
-            Request::Explain { session: handle, event } => Reply::Explanation(session(handle)?.explain(*event)?),
+            Request::Explain { session: handle, event } => {
+                Reply::FullExplanation(session(handle)?.explain_in_full(*event)?.into())
+            }
             Request::Record { session, event } => Reply::Recorded(self.record(session, &event)?),
             Request::Transact { policy: handle, snapshot, event, at } => {
                 self.memory.admit_input(snapshot.as_deref().unwrap_or_default().as_bytes())?;

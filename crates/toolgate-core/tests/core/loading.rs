@@ -152,3 +152,23 @@ fn a_policy_has_one_digest_under_any_file_name() {
     let by_name = PolicySource { files: Default::default(), ..layered(&[("auto", "")]) };
     assert_eq!(Policy::load(&by_name).unwrap().profile().digest, digest("policy", "auto"));
 }
+
+#[test]
+fn every_fault_of_a_file_is_reported_at_once() {
+    let text = "\
+use: [secrest]
+alow: [run(ls)]
+deny: [rnu(x), { mtch: run(y) }, run(z)]
+guards: { max_total_cots: 3, max_total_tokens: lots }
+tools: { bash: { run: command }, sh: { runs: command } }
+";
+    let error = Policy::load(&PolicySource::from_text(text)).unwrap_err();
+    let places: Vec<_> = error.diagnostics.iter().map(|it| (it.location.line, it.location.column)).collect();
+    assert_eq!(places, [(1, 7), (2, 1), (3, 8), (3, 18), (4, 11), (4, 48), (5, 18)], "{}", error.message);
+}
+
+#[test]
+fn a_base_that_is_missing_hides_no_other_fault() {
+    let error = Policy::load(&PolicySource::from_text("extends: develpoer\nalow: []")).unwrap_err();
+    assert_eq!((error.code, error.diagnostics.len()), (ErrorCode::MissingFile, 2));
+}

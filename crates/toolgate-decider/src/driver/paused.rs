@@ -18,7 +18,7 @@ pub async fn redeem(exchange: &Exchange, call_event: Event, answer: Event) -> Re
     let token = resolve.request.as_deref().unwrap_or_default();
     let Some(shown) = find_pending(exchange, Search::Token(token), call_event.at).await?.pop() else {
         // It may have been answered through the session itself, and not have run yet.
-        let decision = Box::pin(reading::explain(exchange, call_event)).await?.decision;
+        let decision = Box::pin(reading::explain(exchange, call_event)).await?.explanation.decision;
         let stands = if decision.code == Code::Approved { resolve.approve } else { decision.decision == Verdict::Deny };
         return Ok(if stands { decision } else { messages::approval_spent() });
     };

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use toolgate_protocol::{Answer, Body, CounterStatus, Error, Event, Explanation, FLEET_RECORD, Resume, Step};
+use toolgate_protocol::{Answer, Body, CounterStatus, Error, Event, FLEET_RECORD, FullExplanation, Resume, Step};
 
 use super::Home;
 use super::counters::Brought;
@@ -39,11 +39,11 @@ pub async fn join(exchange: &Exchange) -> Result<Answer, Error> {
     Ok(host_policy.map_or_else(|| session.resumed(), |policy| session.resumed_with(&policy)))
 }
 
-pub async fn explain(exchange: &Exchange, mut event: Event) -> Result<Explanation, Error> {
+pub async fn explain(exchange: &Exchange, mut event: Event) -> Result<FullExplanation, Error> {
     let view = read(exchange).await?;
     event.at = view.now.or(event.at);
     exchange.look_up(&view.session, &mut event).await;
-    with_counters(exchange, &view.session, |session| session.explain(event.clone())).await?
+    with_counters(exchange, &view.session, |session| session.explain_in_full(event.clone())).await?
 }
 
 pub async fn usage(exchange: &Exchange, event: Option<Event>, at: Option<u64>) -> Result<Vec<CounterStatus>, Error> {

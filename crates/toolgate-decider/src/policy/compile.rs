@@ -26,8 +26,9 @@ use crate::sort::sort_and_dedup;
 use crate::source::{Fault, Span, Text, or_note, parse_each};
 use crate::text::quote;
 
-pub fn policy(mut layers: Vec<Layer>, files: Files) -> Result<Policy, Error> {
-    let mut builder = Builder::default();
+/// With any `faults` from loading there is no policy, and compiling only finds the rest.
+pub fn policy(mut layers: Vec<Layer>, files: Files, faults: Vec<Fault>) -> Result<Policy, Error> {
+    let mut builder = Builder { faults, ..Builder::default() };
     builder.policy.digest = digest(&layers, &files);
     builder.policy.files = files;
     builder.policy.layers = layers.iter().map(Layer::as_given).collect();

@@ -1,6 +1,5 @@
 //! Follows `extends` and `use`, from a policy's source to the documents of each layer.
 
-use serde::Deserialize;
 use toolgate_protocol::text::without_bom;
 use toolgate_protocol::{Error, ErrorCode, PolicySource, spelling};
 
@@ -8,7 +7,7 @@ use super::document::Document;
 use super::files::{File, Files, Origin};
 use super::node::Kind;
 use super::shipped::{PROFILES, SETS, Shipped, YIELDING_PROFILE};
-use super::yaml;
+use super::{salvage, yaml};
 use crate::source::{Fault, Text};
 use crate::text::quote;
 
@@ -28,17 +27,18 @@ impl Layer {
     }
 }
 
-pub fn layers(source: &PolicySource, files: &mut Files) -> Result<Vec<Layer>, Error> {
+/// Faults that do not end the reading are added to `faults`.
+pub fn layers(source: &PolicySource, files: &mut Files, faults: &mut Vec<Fault>) -> Result<Vec<Layer>, Error> {
     if source.layers.is_empty() {
         return Err(Error::new(ErrorCode::BadArgument, "A policy needs at least one layer."));
     }
     // A host asks again with each file that is missing, so nothing is parsed until every layer is here.
     let is_absent = |name: &&String| !source.files.contains_key(*name) && PROFILES.get(name).is_none();
     if let Some(name) = source.layers.iter().map(|layer| &layer.name).find(is_absent) {
-        return Err(missing(files, name, None));
+        return Err(missing(files, name, None, &[]));
     }
     let load = |layer: &toolgate_protocol::Layer| {
-        let mut loader = Loader { source, files, read: Vec::new(), documents: Vec::new(), taker: None };
+        let mut loader = Loader { source, files, faults, read: Vec::new(), documents: Vec::new(), taker: None };
         loader.profile(&layer.name, None)?;
         Ok(Layer { name: layer.name.clone(), trusted: !layer.untrusted, documents: loader.documents })
     };
@@ -54,6 +54,7 @@ enum Content<'a> {
 struct Loader<'a> {
     source: &'a PolicySource,
     files: &'a mut Files,
+    faults: &'a mut Vec<Fault>,
     read: Vec<String>,
     documents: Vec<Document>,
     /// The file whose `extends` and `use` are being followed, as an index.
@@ -79,7 +80,7 @@ impl Loader<'_> {
             }
             (Some(text), _) => self.document(name, Content::Authored(text)),
             (None, Some(built_in)) => self.document(name, Content::Shipped(built_in)),
-            (None, None) => Err(missing(self.files, name, extended_by)),
+            (None, None) => Err(missing(self.files, name, extended_by, self.faults)),
         }
     }
 
@@ -107,7 +108,7 @@ impl Loader<'_> {
             self.taker = taken_by;
             return Ok(());
         }
-        let document = Document::deserialize(&tree).map_err(|fault| self.fail(fault))?;
+        let document = salvage::document(&tree, self.faults).map_err(|fault| self.fail(fault))?;
         for base in document.extends.iter().flat_map(|bases| &bases.0) {
             let file = beside(name, &base.value);
             let is_own_file = base.value == YIELDING_PROFILE && self.source.files.contains_key(&file);
@@ -137,22 +138,23 @@ impl Loader<'_> {
             Some(shipped) => self.document(&name, Content::Shipped(shipped)),
             None => {
                 let fault = Fault::new(set.span, format!("no shipped set is called `{}`", quote(&set.value)));
-                Err(self.fail(fault.hint(spelling::hint(&set.value, &SETS.names()))))
+                self.faults.push(fault.hint(spelling::hint(&set.value, &SETS.names())));
+                Ok(())
             }
         }
     }
 
     fn fail(&self, fault: Fault) -> Error {
-        self.files.error(vec![fault])
+        self.files.error([self.faults.as_slice(), &[fault]].concat())
     }
 }
 
-fn missing(files: &Files, name: &str, extended_by: Option<&Text>) -> Error {
+fn missing(files: &Files, name: &str, extended_by: Option<&Text>, earlier: &[Fault]) -> Error {
     let written = extended_by.map_or(name, |at| &at.value);
     let hint = spelling::hint(written, &PROFILES.names());
     let message = format!("`{}` is neither a built-in profile nor a file that could be read", quote(written));
     let error = match extended_by {
-        Some(at) => files.error(vec![Fault::new(at.span, message).hint(hint)]),
+        Some(at) => files.error([earlier, &[Fault::new(at.span, message).hint(hint)]].concat()),
         None => Error::new(ErrorCode::MissingFile, format!("{message}. {hint}")),
     };
     Error { code: ErrorCode::MissingFile, file: Some(name.into()), ..error }

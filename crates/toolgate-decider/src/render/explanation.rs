@@ -1,6 +1,6 @@
 //! Shows how a call is decided, stage by stage.
 
-use toolgate_protocol::{Explanation, Location, ROOT, Stage, StageReport, Verdict};
+use toolgate_protocol::{Consequence, Explanation, FullExplanation, Location, ROOT, Stage, StageReport, Verdict};
 
 use super::Quoting;
 use super::effect::show;
@@ -19,17 +19,25 @@ const STAGES: [Stage; 8] = [
     Stage::Approval,
 ];
 
-pub fn explanation(case: &Case<'_>) -> Explanation {
+pub fn explanation(case: &Case<'_>) -> FullExplanation {
     let found = decide::findings(case);
     let ruling = decide::judge(case);
     // Of all that a script does, only its commands are listed, and what has harm in it.
     let is_of_note = |effect: &&Effect| effect.outer.is_none() || !effect.kinds().is_empty();
-    Explanation {
-        effects: case.call.effects.all().filter(is_of_note).map(|effect| show(&case.call, effect)).collect(),
+    let mut effects = Vec::new();
+    let mut consequences = Vec::new();
+    for effect in case.call.effects.all().filter(is_of_note) {
+        let shown = show(&case.call, effect);
+        consequences.extend(effect.does.kinds().map(|kind| Consequence::new(kind.name(), &shown)));
+        effects.push(shown);
+    }
+    let explanation = Explanation {
+        effects,
         stages: STAGES.iter().map(|&stage| report(case, stage, &found)).collect(),
         location: location(case, &ruling.deciding),
         decision: super::decision(ruling, &case.call, Quoting::Freely),
-    }
+    };
+    FullExplanation::new(explanation, consequences)
 }
 
 fn report(case: &Case<'_>, stage: Stage, found: &[Finding<'_>]) -> StageReport {

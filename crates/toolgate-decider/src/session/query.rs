@@ -2,7 +2,7 @@
 
 use toolgate_protocol::{
     self as protocol, AgentStatus, Amount, Answer, Approval, Body, Budget, Call, Decision, Error, Event, Explanation,
-    GuardQuery, GuardResult, Pending, Platform, ROOT, Risk, Status,
+    FullExplanation, GuardQuery, GuardResult, Pending, Platform, ROOT, Risk, Status,
 };
 
 use super::Session;
@@ -111,17 +111,25 @@ impl Session {
     /// # Errors
     /// For any other event, and for an unknown agent.
     pub fn explain(&self, event: Event) -> Result<Explanation, Error> {
+        Ok(self.explain_in_full(event)?.explanation)
+    }
+
+    /// The same, with the call's consequences.
+    ///
+    /// # Errors
+    /// As for [`explain`](Self::explain).
+    pub fn explain_in_full(&self, event: Event) -> Result<FullExplanation, Error> {
         let Body::Call(call) = &event.body else { return Err(errors::cannot_be_explained()) };
         let mut trial = self.clone();
         if let Some(at) = event.at {
             trial.state.advance(at);
         }
-        let mut explanation = trial.consider(event.agent.as_deref().unwrap_or(ROOT), call, render::explanation)?;
+        let mut full = trial.consider(event.agent.as_deref().unwrap_or(ROOT), call, render::explanation)?;
         // The session has the last word: on who can be asked, and on a call that it has seen before.
         if let Answer::Decision(decision) = trial.handle(event)? {
-            explanation.decision = Decision { request: None, ..decision };
+            full.explanation.decision = Decision { request: None, ..decision };
         }
-        Ok(explanation)
+        Ok(full)
     }
 
     /// Lends out a call as it would be judged on arrival.

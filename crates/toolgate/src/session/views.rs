@@ -2,7 +2,8 @@
 
 use serde::de::DeserializeOwned;
 use toolgate_protocol::{
-    Call, Context, CounterStatus, Drive, Event, Explanation, Grant, Pending, Request, RequestOutcome, Status, Task,
+    Call, Context, CounterStatus, Drive, Event, Explanation, FullExplanation, Grant, Pending, Request, RequestOutcome,
+    Status, Task,
 };
 
 use super::{Backing, Session, warn_of};
@@ -15,6 +16,14 @@ impl Session {
     /// # Errors
     /// As for [`handle`](Self::handle).
     pub fn explain(&self, call: Call) -> Result<Explanation> {
+        Ok(self.explain_in_full(call)?.explanation)
+    }
+
+    /// The same, with the call's consequences.
+    ///
+    /// # Errors
+    /// As for [`handle`](Self::handle).
+    pub fn explain_in_full(&self, call: Call) -> Result<FullExplanation> {
         read_reply(&self.drive_to_end(self.task(Task::Explain, &mut call.into())?)?)
     }
 

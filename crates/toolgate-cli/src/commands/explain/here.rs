@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
-use toolgate::protocol::Explanation;
+use toolgate::protocol::{Explanation, FullExplanation};
 use toolgate::{Call, Code, Context, Policy, Verdict};
 
 use crate::commands::hook;
@@ -21,7 +21,7 @@ pub struct Here {
 }
 
 pub struct Answer {
-    pub explanation: Explanation,
+    pub explanation: FullExplanation,
     /// The policy files that decided.
     pub files: Vec<String>,
     pub notes: Vec<String>,
@@ -54,9 +54,9 @@ impl Here {
         call.cwd = Some(self.folder.join(context.cwd.unwrap_or_default()).to_string_lossy().into());
         hook::add_readings(self.agent, &mut call, &self.setup.workspace)?;
         let session = layers.policy.session(Context { vars: context.vars, ..self.setup.context()? })?;
-        let explanation = session.explain(call)?;
-        let notes = self.notes(&layers, explanation.decision.decision)?;
-        Ok(Answer { files: deciding_files(&layers.policy, &explanation)?, explanation, notes })
+        let full = session.explain_in_full(call)?;
+        let notes = self.notes(&layers, full.explanation.decision.decision)?;
+        Ok(Answer { files: deciding_files(&layers.policy, &full.explanation)?, explanation: full, notes })
     }
 
     fn notes(&self, layers: &Layers, verdict: Verdict) -> Result<Vec<String>> {
