@@ -1,5 +1,5 @@
 import { notice } from './state/notice';
-import { isShared, leaveLink } from './state/saving';
+import { isBehind, isShared, isUnsaved, leaveLink, openLatest } from './state/saving';
 import { Prose } from './ui/prose';
 
 export function Banners() {
@@ -11,7 +11,9 @@ export function Banners() {
     <section class="banners" aria-label="Notices" aria-live="polite">
       {isShared.value && (
         <div class="banner">
-          <span>This policy came from a link. Your own draft is untouched.</span>
+          <span>
+            This page came from a link, and edits go back into it. Your own draft is untouched.
+          </span>
           <button type="button" class="link" onClick={() => leaveLink('own')}>
             Back to my draft
           </button>
@@ -20,20 +22,24 @@ export function Banners() {
           </button>
         </div>
       )}
+      {isBehind.value && (
+        <div class="banner">
+          <span>Another tab has saved a different policy. Both drafts are kept.</span>
+          <button type="button" class="link" onClick={openLatest}>
+            Open it here
+          </button>
+        </div>
+      )}
+      {isUnsaved.value && (
+        <p class="banner">This browser is not saving your edits. Download or share the policy.</p>
+      )}
       {text && (
         <div class="banner">
           <span>
             <Prose text={text} />
           </span>
           {undo && (
-            <button
-              type="button"
-              class="link"
-              onClick={() => {
-                undo();
-                dismiss();
-              }}
-            >
+            <button type="button" class="link" onClick={undo}>
               Undo
             </button>
           )}

@@ -2,17 +2,20 @@ import { useState } from 'preact/hooks';
 import logo from './logo.svg';
 import node from './snippets/agent.js?raw';
 import rust from './snippets/agent.rs?raw';
-import { draft, snapshot } from './state/draft';
-import { linkTo } from './state/link';
+import { draft, type Fields, snapshot } from './state/draft';
+import { linkTo, onScreen } from './state/link';
 import { FILE } from './state/policy';
-import { recall, store } from './state/storage';
+import { store } from './state/storage';
 import { Copyable, Dialog } from './ui/dialog';
 import { Icon } from './ui/icon';
 
 export function Header() {
-  const [link, setLink] = useState<string>();
+  const [link, setLink] = useState<{ address: string; holds: string }>();
   const [showsCode, setShowsCode] = useState(false);
-  const share = async () => setLink(await linkTo(JSON.stringify(snapshot())));
+  const share = async () => {
+    const fields = onScreen(snapshot());
+    setLink({ address: await linkTo(fields), holds: contentsOf(fields) });
+  };
   return (
     <header class="top">
       <img src={logo} alt="" width="28" height="28" />
@@ -45,10 +48,10 @@ export function Header() {
       {link && (
         <Dialog title="Share this policy" onClose={() => setLink(undefined)}>
           <p class="muted">
-            The link holds the policy, the call and the scenario. It holds no trace, and nothing is
-            uploaded.
+            The link holds {link.holds}, and anyone who has it can read that. It holds nothing else
+            that you typed or opened, and nothing is uploaded.
           </p>
-          <Copyable name="Link" text={link} rows={4} />
+          <Copyable name="Link" text={link.address} rows={4} />
         </Dialog>
       )}
       {showsCode && (
@@ -65,16 +68,20 @@ export function Header() {
   );
 }
 
+function contentsOf({ mode, scenario }: Partial<Fields>): string {
+  if (mode) return 'the policy and the call on screen';
+  return scenario ? 'the policy and the choice of scenario' : 'the policy';
+}
+
 function download(): void {
   const href = URL.createObjectURL(new Blob([draft.policy.value], { type: 'application/yaml' }));
   Object.assign(document.createElement('a'), { href, download: FILE }).click();
   URL.revokeObjectURL(href);
 }
 
-const page = document.documentElement;
-page.dataset.theme = recall('theme') ?? 'system';
-
+/** public/start.js applies the stored choice, before the first paint. */
 function switchTheme(): void {
+  const page = document.documentElement;
   const system = matchMedia('(prefers-color-scheme: dark)').matches ? 'dark' : 'light';
   const current = page.dataset.theme === 'system' ? system : page.dataset.theme;
   const next = current === 'dark' ? 'light' : 'dark';

@@ -1,22 +1,21 @@
+// Until this has run, index.html shows the frame. public/start.js shows what is thrown here.
+
 import { render } from 'preact';
 import { App } from './app';
 import { startEngine } from './engine';
 import { followPolicy } from './state/policy';
-import { restore } from './state/saving';
-import { messageOf } from './text';
+import { restore, saveEdits } from './state/saving';
 import { acceptDrops } from './trace/drop';
 
-const root = document.getElementById('app') ?? document.body;
-try {
-  await Promise.all([startEngine(), restore()]);
+async function start(): Promise<void> {
+  await startEngine();
+  await restore();
   followPolicy();
+  saveEdits();
   acceptDrops();
+  const root = document.getElementById('app') ?? document.body;
+  root.replaceChildren();
   render(<App />, root);
-} catch (error) {
-  render(
-    <p class="empty" role="alert">
-      The playground did not start: {messageOf(error)}
-    </p>,
-    root,
-  );
 }
+
+start().catch(reportError);

@@ -41,6 +41,10 @@ for (const [name, screen] of Object.entries(SCREENS)) {
       await app.tab('Tests').click();
       await app.edit('extends', 'extend');
       await audit('a failed test and an error');
+      await app.button('Drafts').click();
+      await expect(app.button('Restore').first()).toBeVisible();
+      await audit('earlier drafts');
+      await app.button('Close').click();
       await app.button('Use in code').click();
       await audit('a dialog');
       expect(passed).toContain('color-contrast');

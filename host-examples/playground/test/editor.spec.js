@@ -56,6 +56,27 @@ test('completes keys and values from the schema', async ({ app, page }) => {
   expect(await app.policy()).toBe('name: a\nsafeguards: ');
 });
 
+const EVERY_ERROR = `name: many
+allow:
+  - reed(src/**)
+  - run(ls
+ask: [fetch(), nope]
+deny:
+  - wirte(.env)
+  - tool(
+`;
+
+test('every error is in sight at once, each at its place', async ({ app, page }) => {
+  await app.setPolicy(EVERY_ERROR);
+  const places = ['reed(src/**)', 'run(ls', 'fetch()', 'nope', 'wirte(.env)', 'tool('];
+  await expect(app.problems).toContainText('Does not load: 6 errors');
+  await expect(page.locator('.cm-lintRange-error')).toHaveText(places);
+  const rows = app.problems.getByRole('listitem');
+  await expect(rows.getByRole('button')).toHaveText([3, 4, 5, 5, 7, 8].map((n) => `line ${n}`));
+  const list = app.problems.getByRole('list');
+  expect(await list.evaluate((box) => box.scrollHeight - box.clientHeight)).toBe(0);
+});
+
 test('tests run live, and name their line', async ({ app, page }) => {
   await app.openExample('Coding agent');
   await app.tab('Tests').click();

@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { deflateSync } from 'node:zlib';
+import { deflateSync, inflateSync } from 'node:zlib';
 import { expect, root, test } from './support.js';
 
 const MINE = 'name: mine # é 🦀';
@@ -43,6 +43,46 @@ test('a link carries the state, and never overwrites a draft', async ({ app, pag
   await app.button('Replace my draft with it').click();
   await page.goto(site);
   await expect(app.command).toHaveValue('cat .env # 日本');
+});
+
+const unpacked = (link) => inflateSync(Buffer.from(link.split('#v1=')[1], 'base64url')).toString();
+
+test('a link holds the call on screen, and no other', async ({ app, page }) => {
+  await app.command.fill('curl -u command-token example.com');
+  await app.tryTool('tool-name', '{ "key": "tool-token" }');
+  const ofTool = unpacked(await app.link());
+  expect(ofTool).toContain('tool-token');
+  expect(ofTool).not.toContain('command-token');
+
+  await page.getByRole('radio', { name: 'Shell command' }).check();
+  const ofCommand = unpacked(await app.link());
+  expect(ofCommand).toContain('command-token');
+  expect(ofCommand).not.toMatch(/tool-token|tool-name/);
+
+  for (const view of ['Watch', 'Replay', 'Tests']) {
+    await app.tab(view).click();
+    expect(unpacked(await app.link()), view).not.toContain('-token');
+  }
+  await app.button('Share').click();
+  await expect(page.getByRole('dialog')).toContainText('The link holds the policy, and anyone');
+});
+
+test('a call leaves the address when it leaves the screen, and outlasts a reload', async ({
+  app,
+  page,
+}) => {
+  await page.goto(await app.link());
+  await expect(app.region('Notices')).toContainText('came from a link');
+  const address = async () => unpacked(await page.evaluate(() => location.href));
+  await app.command.fill('echo command-token');
+  await expect.poll(address).toContain('command-token');
+  await app.tryTool('search', '{ "for": "cats" }');
+  await expect.poll(address).toContain('cats');
+  expect(await address()).not.toContain('command-token');
+
+  await page.reload();
+  await page.getByRole('radio', { name: 'Shell command' }).check();
+  await expect(app.command).toHaveValue('echo command-token');
 });
 
 test('a bad link says so and loses nothing', async ({ app, page, site }) => {

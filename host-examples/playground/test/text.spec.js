@@ -29,4 +29,6 @@ tests: [{ name: ${quoted}, tool: x, expect: ask }]`);
   await expectText(app.problems);
   await page.locator('.cm-lintRange-error').first().hover();
   await expectText(page.locator('.cm-diagnostic'));
+  await app.button('Drafts').click();
+  await expectText(page.getByRole('dialog'));
 });

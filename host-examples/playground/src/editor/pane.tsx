@@ -1,12 +1,10 @@
 import { useLayoutEffect, useRef } from 'preact/hooks';
-import { EXAMPLES } from '../examples';
-import { assign, draft, exampleNamed, openExample, snapshot } from '../state/draft';
-import { notice } from '../state/notice';
-import { diagnostics, FILE } from '../state/policy';
+import { diagnostics } from '../state/policy';
 import { count } from '../text';
 import { Icon } from '../ui/icon';
 import { Prose } from '../ui/prose';
 import { Where } from '../ui/where';
+import { Toolbar } from './toolbar';
 import { mountEditor } from './view';
 
 export function EditorPane() {
@@ -14,38 +12,11 @@ export function EditorPane() {
   useLayoutEffect(() => (holder.current ? mountEditor(holder.current) : undefined), []);
   return (
     <section class="pane editor" aria-labelledby="policy-title">
-      <div class="bar">
-        <h2 id="policy-title">{FILE}</h2>
-        <select
-          aria-label="Open an example"
-          value=""
-          onChange={({ currentTarget }) => {
-            switchTo(currentTarget.value);
-            currentTarget.value = '';
-          }}
-        >
-          <option value="" disabled>
-            Examples
-          </option>
-          {Object.entries(EXAMPLES).map(([name, { title }]) => (
-            <option key={name} value={name}>
-              {title}
-            </option>
-          ))}
-        </select>
-      </div>
+      <Toolbar />
       <div class="code" ref={holder} />
       <Problems />
     </section>
   );
-}
-
-function switchTo(name: string): void {
-  const before = snapshot();
-  const wasEdited = draft.policy.value !== exampleNamed(draft.example.value).policy;
-  openExample(name);
-  if (wasEdited)
-    notice.value = { text: 'The example replaced your policy.', undo: () => assign(before) };
 }
 
 function Problems() {

@@ -1,24 +1,32 @@
 // The page's one CodeMirror view, kept in step with the draft.
 
-import { autocompletion, closeBrackets, closeBracketsKeymap } from '@codemirror/autocomplete';
+import { closeBrackets, closeBracketsKeymap } from '@codemirror/autocomplete';
 import { defaultKeymap, history, historyKeymap } from '@codemirror/commands';
 import { yaml } from '@codemirror/lang-yaml';
 import { bracketMatching, syntaxHighlighting } from '@codemirror/language';
 import { lintKeymap, setDiagnostics } from '@codemirror/lint';
 import { Transaction } from '@codemirror/state';
-import { EditorView, highlightSpecialChars, keymap, lineNumbers } from '@codemirror/view';
+import {
+  EditorView,
+  highlightSpecialChars,
+  keymap,
+  lineNumbers,
+  type ViewUpdate,
+} from '@codemirror/view';
 import { classHighlighter } from '@lezer/highlight';
 import { effect } from '@preact/signals';
 import type { Diagnostic, Location } from 'toolgate/slim';
-import { draft } from '../state/draft';
+import { draft, snapshot } from '../state/draft';
+import { keep } from '../state/earlier';
 import { notice } from '../state/notice';
 import { diagnostics, FILE, isStale } from '../state/policy';
 import { append } from './append';
-import { complete } from './completion';
+import { completion } from './completion';
 import { light, lighting, setLight } from './lighting';
 import { rangeOf } from './places';
+import { scrolling, scrollTo } from './scrolling';
 
-// Tab is left unbound, so that the keyboard can leave the editor.
+// Tab does not indent, so that the keyboard can leave the editor.
 const view = new EditorView({
   extensions: [
     lineNumbers(),
@@ -28,11 +36,13 @@ const view = new EditorView({
     syntaxHighlighting(classHighlighter),
     bracketMatching(),
     closeBrackets(),
-    autocompletion({ override: [complete], icons: false }),
+    completion,
     lighting,
+    scrolling,
     keymap.of([...closeBracketsKeymap, ...defaultKeymap, ...historyKeymap, ...lintKeymap]),
     EditorView.lineWrapping,
     EditorView.contentAttributes.of({ 'aria-label': 'Policy', tabindex: '0' }),
+    EditorView.updateListener.of(keepWhatIsWipedOut),
     EditorView.updateListener.of(({ docChanged, state }) => {
       // The view takes no transaction while it tells of one, and the draft's watchers send some.
       if (docChanged) queueMicrotask(() => view.state.doc === state.doc && publish());
@@ -44,37 +54,56 @@ function publish(): void {
   draft.policy.value = view.state.doc.toString();
 }
 
+/** Pasting over a whole policy replaces a draft too, and the editor's own undo ends at a reload. */
+function keepWhatIsWipedOut({ transactions, changes, startState: { doc } }: ViewUpdate): void {
+  const isByHand = transactions.some((it) => it.isUserEvent('input') || it.isUserEvent('delete'));
+  if (!isByHand || doc.lines === 1) return;
+  changes.iterChangedRanges((from, to) => {
+    if (to - from === doc.length) keep({ ...snapshot(), policy: doc.toString() }, 'replaced');
+  });
+}
+
 export function mountEditor(parent: HTMLElement): () => void {
   parent.append(view.dom);
+  // Lines wrap differently once the font has come, which may push the place out of view.
+  document.fonts.addEventListener('loadingdone', showWhatMatters);
   let isFirst = true;
-  return effect(() => {
+  const stop = effect(() => {
     const insert = draft.policy.value;
     if (insert !== view.state.doc.toString()) {
+      // Whoever was typing is not typing in this text.
+      view.contentDOM.blur();
       const changes = { from: 0, to: view.state.doc.length, insert };
-      view.dispatch({ changes, annotations: Transaction.addToHistory.of(!isFirst) });
+      const annotations = Transaction.addToHistory.of(!isFirst);
+      view.dispatch({ changes, annotations, effects: scrollTo(0) });
     }
     isFirst = false;
-    const lit = light.value?.location.file === FILE && !isStale.value ? light.value : null;
-    const own = diagnostics.value.filter(({ location }) => location.file === FILE);
-    view.dispatch(setDiagnostics(view.state, own.map(underline)), {
-      effects: setLight.of(lit),
+    view.dispatch(setDiagnostics(view.state, ownDiagnostics().map(underline)), {
+      effects: setLight.of(ownLight() ?? null),
     });
-    if (lit && !view.hasFocus) bringIntoView(lit.location);
+    showWhatMatters();
   });
+  return () => {
+    stop();
+    document.fonts.removeEventListener('loadingdone', showWhatMatters);
+  };
+}
+
+const ownDiagnostics = () => diagnostics.value.filter(({ location }) => location.file === FILE);
+
+const ownLight = () =>
+  light.value?.location.file === FILE && !isStale.value ? light.value : undefined;
+
+/** Scrolls to the lit rule, or else to the first error, but never under someone who is typing. */
+function showWhatMatters(): void {
+  const target = ownLight() ?? ownDiagnostics().find(({ severity }) => severity === 'error');
+  if (!target || view.hasFocus) return;
+  view.dispatch({ effects: scrollTo(rangeOf(view.state.doc, target.location).from) });
 }
 
 function underline({ severity, message, hint, location }: Diagnostic) {
   const text = hint ? `${message}\n${hint}` : message;
   return { ...rangeOf(view.state.doc, location), severity, message: text };
-}
-
-/** Scrolls the editor alone: on a phone, the page must stay where the reader is. */
-function bringIntoView(location: Location): void {
-  const { top, bottom } = view.lineBlockAt(rangeOf(view.state.doc, location).from);
-  const { scrollTop, clientHeight } = view.scrollDOM;
-  if (top < scrollTop || bottom > scrollTop + clientHeight) {
-    view.scrollDOM.scrollTop = top - clientHeight / 2;
-  }
 }
 
 /** Selects a place and moves the keyboard there. */

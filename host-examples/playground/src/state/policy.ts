@@ -40,9 +40,15 @@ export function followPolicy(): void {
   });
 }
 
+/** Errors come before warnings, and each kind runs from the top of the text down. */
+function inReadingOrder(one: Diagnostic, other: Diagnostic): number {
+  if (one.severity !== other.severity) return one.severity === 'error' ? -1 : 1;
+  return one.location.line - other.location.line || one.location.column - other.location.column;
+}
+
 function examine(text: string): { found: Diagnostic[]; policy?: Policy } {
   try {
-    const found = checkPolicy([layerOf(text)]);
+    const found = checkPolicy([layerOf(text)]).sort(inReadingOrder);
     if (found.some(({ severity }) => severity === 'error')) return { found };
     return { found, policy: loadPolicy([layerOf(text)]) };
   } catch (error) {

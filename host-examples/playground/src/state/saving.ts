@@ -1,64 +1,143 @@
-// Keeps edits across reloads. Those to a shared link go back into the link, so that opening one
-// never overwrites the visitor's own draft.
+// Keeps edits across reloads. A reload brings back what its own tab had, and a new tab opens the
+// draft whose policy was edited last. What any other tab holds is kept as an earlier draft.
+// Edits to a shared link go back into the link, so that opening one leaves the own draft alone.
 
 import { effect, signal } from '@preact/signals';
-import { assign, openExample, snapshot } from './draft';
-import { linkTo, PREFIX, readLink } from './link';
+import {
+  assign,
+  type Fields,
+  firstDraft,
+  hasSameText,
+  holdsWork,
+  readDraft,
+  snapshot,
+} from './draft';
+import { keep, supersede } from './earlier';
+import { linkTo, onScreen, PREFIX, readLink } from './link';
 import { notice } from './notice';
-import { recall, store } from './storage';
+import { replaceDraft, setAside } from './replace';
+import { onStored, recall, store } from './storage';
 
 /** Whether the page shows a link's draft rather than the visitor's own. */
 export const isShared = signal(false);
+/** Whether another tab has saved a policy that differs from this tab's. */
+export const isBehind = signal(false);
+export const isUnsaved = signal(false);
 
 export async function restore(): Promise<void> {
-  openExample('developer');
-  isShared.value = location.hash.startsWith(PREFIX) && (await openLink());
-  if (!isShared.value) openSaved();
+  const shared = location.hash.startsWith(PREFIX) ? await linkedDraft() : undefined;
+  isShared.value = shared !== undefined;
+  assign(shared ?? ownDraft());
   addEventListener('hashchange', () => location.reload());
-  effect(save);
 }
 
-async function openLink(): Promise<boolean> {
+export function saveEdits(): void {
+  let previous = snapshot();
+  effect(() => {
+    const [before, now] = [previous, snapshot()];
+    previous = now;
+    if (isShared.value) return saveInLink(before, now);
+    saveOwn(before, now);
+    return undefined;
+  });
+  onStored('draft', () => {
+    if (isShared.value) return;
+    isBehind.value = (savedDraft() ?? previous).policy !== previous.policy;
+    if (isBehind.value) isUnsaved.value = !keep(previous, 'tab');
+  });
+}
+
+async function linkedDraft(): Promise<Fields | undefined> {
+  // The link holds only what was on screen, and the tab remembers the rest.
+  const remembered = parse(recall('link-draft', 'sessionStorage'));
+  if (remembered && recall('link', 'sessionStorage') === location.hash) return remembered;
   try {
-    const fields = JSON.parse(await readLink(location.hash));
-    if (typeof fields.policy !== 'string') throw new TypeError('The link holds no policy.');
-    assign(fields);
-    return true;
+    return readDraft(JSON.parse(await readLink(location.hash)));
   } catch {
     notice.value = { text: 'That link is cut short, damaged or too large, so it was not opened.' };
-    return false;
+    return undefined;
   }
 }
 
-function openSaved(): void {
+function ownDraft(): Fields {
+  const json = recall('draft');
+  const saved = parse(json);
+  if (json && !saved) {
+    keep({ ...firstDraft(), policy: json }, 'replaced');
+    notice.value = { text: 'The saved draft could not be read. Its text is kept under Drafts.' };
+  }
+  const thisTabs = parse(recall('draft', 'sessionStorage'));
+  if (thisTabs && holdsWork(thisTabs)) return thisTabs;
+  return saved ?? firstDraft();
+}
+
+const savedDraft = () => parse(recall('draft'));
+
+function parse(json: string | undefined): Fields | undefined {
   try {
-    assign(JSON.parse(recall('draft') ?? '{}'));
+    return readDraft(JSON.parse(json ?? ''));
   } catch {
-    notice.value = { text: 'The saved draft could not be read, so this is the first example.' };
+    return undefined;
   }
 }
 
-let hasWarned = false;
+function saveOwn(before: Fields, now: Fields): void {
+  const json = JSON.stringify(now);
+  store('draft', json, 'sessionStorage');
+  const saved = savedDraft();
+  if (!saved || hasSameText(saved, before) || hasSameText(saved, now)) {
+    isUnsaved.value = !store('draft', json);
+  } else if (now.policy === before.policy) {
+    // Another tab has saved since. A click or a call here does not make this the latest draft.
+    isUnsaved.value = !keepOpenDraft(before, now, 'tab');
+  } else if (keep(saved, 'tab')) {
+    supersede(before);
+    isUnsaved.value = !store('draft', json);
+  } else {
+    isUnsaved.value = true;
+  }
+  isBehind.value = !isUnsaved.peek() && (savedDraft() ?? now).policy !== now.policy;
+}
 
-function save(): (() => void) | undefined {
-  const json = JSON.stringify(snapshot());
-  if (isShared.value) {
-    let isLatest = true;
-    void linkTo(json).then((link) => isLatest && history.replaceState(null, '', link));
-    return () => {
-      isLatest = false;
-    };
-  }
-  if (!store('draft', json) && !hasWarned) {
-    hasWarned = true;
-    notice.value = { text: 'This browser is not saving your edits. Download or share the policy.' };
-  }
-  return undefined;
+function keepOpenDraft(before: Fields, now: Fields, origin: 'tab' | 'link'): boolean {
+  if (!hasSameText(before, now)) supersede(before);
+  return keep(now, origin);
+}
+
+function saveInLink(before: Fields, now: Fields): () => void {
+  // Nothing else would bring an edit back once its tab is closed.
+  if (!hasSameText(before, now)) keepOpenDraft(before, now, 'link');
+  const remember = () => {
+    const isStored = store('link-draft', JSON.stringify(now), 'sessionStorage');
+    store('link', isStored ? location.hash : '', 'sessionStorage');
+  };
+  remember();
+  let isLatest = true;
+  void linkTo(onScreen(now)).then((link) => {
+    if (!isLatest) return;
+    history.replaceState(null, '', link);
+    remember();
+  });
+  return () => {
+    isLatest = false;
+  };
+}
+
+export function openLatest(): void {
+  replaceDraft(savedDraft() ?? {}, 'This is the other tab’s draft.');
+  isBehind.value = false;
 }
 
 /** Drops the link from the address, and goes on with its draft or with the visitor's own. */
-export function leaveLink(keep: 'shared' | 'own'): void {
+export function leaveLink(chosen: 'shared' | 'own'): void {
   history.pushState(null, '', location.pathname + location.search);
-  if (keep === 'own') location.reload();
-  else isShared.value = false;
+  if (chosen === 'own') {
+    location.reload();
+    return;
+  }
+  const [shared, own] = [snapshot(), ownDraft()];
+  const saved = savedDraft();
+  if (!hasSameText(own, shared)) setAside(own, 'The link’s policy is your draft.');
+  if (!saved || keep(saved, 'tab')) store('draft', JSON.stringify(shared));
+  isShared.value = false;
 }

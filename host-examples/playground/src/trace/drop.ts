@@ -1,10 +1,11 @@
 import { signal } from '@preact/signals';
 import { assign } from '../state/draft';
+import { isPolicyFile, openPolicy } from '../state/file';
 import { openFiles } from './replay';
 
 export const isDragging = signal(false);
 
-/** Takes files that are dropped anywhere on the page, but for YAML that is dropped in the editor. */
+/** Takes files that are dropped anywhere on the page: YAML as the policy, and the rest as traces. */
 export function acceptDrops(): void {
   addEventListener('dragover', (event) => {
     if (!event.dataTransfer?.types.includes('Files')) return;
@@ -17,13 +18,16 @@ export function acceptDrops(): void {
   addEventListener('drop', take, { capture: true });
 }
 
-function take(event: DragEvent): void {
+async function take(event: DragEvent): Promise<void> {
   isDragging.value = false;
   const files = [...(event.dataTransfer?.files ?? [])];
-  const isInEditor = event.target instanceof Element && event.target.closest('.cm-content');
-  if (!files.length || (isInEditor && files.every(({ name }) => /\.ya?ml$/.test(name)))) return;
+  if (!files.length) return;
   event.preventDefault();
   event.stopPropagation();
-  openFiles(files);
+  // The policy comes first, so that traces dropped with it are replayed under it.
+  await openPolicy(files.filter(isPolicyFile));
+  const traces = files.filter((file) => !isPolicyFile(file));
+  if (!traces.length) return;
+  openFiles(traces);
   assign({ tab: 'trace' });
 }
