@@ -77,6 +77,23 @@ test('every error is in sight at once, each at its place', async ({ app, page })
   expect(await list.evaluate((box) => box.scrollHeight - box.clientHeight)).toBe(0);
 });
 
+test('two misspelt keys and a bad pattern are all shown, each with its hint', async ({
+  app,
+  page,
+}) => {
+  await app.setPolicy('alow: []\ndeny: [reed(.env)]\nsafeguards:\n  max_childern: 3\n');
+  await expect(app.problems).toContainText('Does not load: 3 errors');
+  await expect(page.locator('.cm-lintRange-error')).toHaveText([
+    'alow',
+    'reed(.env)',
+    'max_childern',
+  ]);
+  await expect(app.problems.locator('.hint')).toContainText(['allow', 'read', 'max_children']);
+  await app.problems.getByRole('button', { name: 'line 4' }).click();
+  await page.keyboard.insertText('max_children');
+  await expect(app.problems).toContainText('Does not load: 2 errors');
+});
+
 test('tests run live, and name their line', async ({ app, page }) => {
   await app.openExample('Coding agent');
   await app.tab('Tests').click();
