@@ -1,4 +1,10 @@
-import type { FullReport, SharedRecord, TraceOptions, TraceRow } from './generated/protocol.js';
+import type {
+  FullReport,
+  FullRow,
+  SharedRecord,
+  TraceExtras,
+  TraceOptions,
+} from './generated/protocol.js';
 import { Handle, request } from './module.js';
 import type { Policy } from './policy.js';
 
@@ -6,7 +12,7 @@ import type { Policy } from './policy.js';
 const PIECE = 1 << 18;
 
 /** What to make of a trace. */
-export interface TraceReaderOptions extends Omit<TraceOptions, 'against'> {
+export interface TraceReaderOptions extends Omit<TraceOptions, 'against'>, TraceExtras {
   /** A second policy, whose verdicts are compared with the first's. */
   against?: Policy;
   /** With `verify`: further policies that lines may have run under, from `fleet.policies()`. */
@@ -14,7 +20,8 @@ export interface TraceReaderOptions extends Omit<TraceOptions, 'against'> {
 }
 
 /**
- * Reads recorded runs under a policy: events, audit logs and transcripts, told apart by content.
+ * Reads recorded runs under a policy: events, audit logs, transcripts and the logs of coding agents,
+ * told apart by content.
  * Nothing in them is run. It keeps none of the text, so a trace may be of any length.
  */
 export class TraceReader {
@@ -23,10 +30,13 @@ export class TraceReader {
   /** Half of a character, where a piece ended between the two. */
   #half = '';
 
-  constructor(policy: Policy, { against, policies = [], ...rest }: TraceReaderOptions = {}) {
+  constructor(policy: Policy, given: TraceReaderOptions = {}) {
+    const { lenient, details, overview, since, within, protected: files, ...others } = given;
+    const { against, policies = [], ...rest } = others;
+    const extras = { lenient, details, overview, since, within, protected: files };
     const options = against ? { ...rest, against: against.compiled.source } : rest;
-    const open_trace = { policy: policy.compiled.source, options };
-    this.#handle = new Handle('reader', request({ open_trace }));
+    const open_trace_with = { policy: policy.compiled.source, options, extras };
+    this.#handle = new Handle('reader', request({ open_trace_with }));
     for (const record of policies) request({ add_policy: { reader: this.#handle.id, record } });
   }
 
@@ -34,9 +44,9 @@ export class TraceReader {
    * Reads the next piece of a file, which may end anywhere. Another name begins another file.
    * With the option `rows`, it returns the decisions that the piece completes.
    *
-   * @throws {ToolgateError} `bad_trace`, naming the file and line that cannot be read.
+   * @throws {ToolgateError} `bad_trace`, naming the file and line that cannot be read, unless it is `lenient`.
    */
-  feed(text: string, file: string = this.#file): TraceRow[] {
+  feed(text: string, file: string = this.#file): FullRow[] {
     const rows = [file === this.#file ? [] : this.end()];
     this.#file = file;
     for (let start = 0; start < text.length; start += PIECE) {
@@ -48,7 +58,7 @@ export class TraceReader {
   }
 
   /** Ends the file, and returns the decisions of a last line that has no line break. */
-  end(): TraceRow[] {
+  end(): FullRow[] {
     const rest = this.#half;
     this.#half = '';
     return this.#send(rest, true);
@@ -72,7 +82,7 @@ export class TraceReader {
     this.close();
   }
 
-  #send(text: string, end: boolean): TraceRow[] {
+  #send(text: string, end: boolean): FullRow[] {
     const reader = this.#handle.id;
     return request({ feed: { reader, file: this.#file, text: text.toWellFormed(), end } });
   }

@@ -12,6 +12,7 @@ mod failure;
 mod gate;
 mod html;
 mod mask;
+mod moment;
 mod output;
 mod policy;
 mod policy_args;

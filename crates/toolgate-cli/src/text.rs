@@ -81,11 +81,11 @@ pub struct Piece {
     pub end: Option<End>,
 }
 
-#[derive(Clone, Copy, PartialEq)]
 pub enum End {
     Whole,
     /// Compressed data broke off.
     CutShort,
+    Damaged(io::Error),
 }
 
 impl<R: Read> Pieces<R> {
@@ -93,13 +93,13 @@ impl<R: Read> Pieces<R> {
         Self { input: as_utf8(input), decoder: UTF_8.new_decoder_without_bom_handling() }
     }
 
-    pub fn read(&mut self) -> io::Result<Piece> {
+    pub fn read(&mut self) -> Piece {
         let mut bytes = Vec::new();
         let end = match (&mut self.input).take(PIECE_BYTES).read_to_end(&mut bytes) {
             Ok(0) => Some(End::Whole),
             Ok(_) => None,
             Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => Some(End::CutShort),
-            Err(error) => return Err(error),
+            Err(error) => Some(End::Damaged(error)),
         };
         let mut text = String::with_capacity(bytes.len());
         let mut rest = bytes.as_slice();
@@ -107,7 +107,7 @@ impl<R: Read> Pieces<R> {
             let (result, read) = self.decoder.decode_to_string_without_replacement(rest, &mut text, end.is_some());
             rest = rest.split_at(read).1;
             match result {
-                DecoderResult::InputEmpty => return Ok(Piece { text, end }),
+                DecoderResult::InputEmpty => return Piece { text, end },
                 DecoderResult::OutputFull => text.reserve(BUFFER_BYTES),
                 // The usual U+FFFD would pass unnoticed in a string. No JSON holds a NUL, so its line is named.
                 DecoderResult::Malformed(..) => text.push('\0'),

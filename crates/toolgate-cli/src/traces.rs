@@ -1,17 +1,25 @@
 //! Hands recorded runs to the module: files, folders or standard input, plain or gzip, in any Unicode encoding.
 
-use std::fmt;
-use std::fs::{self, File};
+mod files;
+
+use std::cell::RefCell;
+use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
+use std::{env, fmt};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use flate2::bufread::MultiGzDecoder;
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::de::IgnoredAny;
 use toolgate::Policy;
-use toolgate::protocol::{FullReport, Handle, Request, SharedRecord, TraceNote, TraceOptions, TraceReport};
+use toolgate::protocol::{
+    FullReport, Handle, Request, SharedRecord, TraceExtras, TraceNote, TraceOptions, TraceReport,
+};
 
+use self::files::Files;
+use crate::gate::{Agent, Host, Setup, protected};
+use crate::moment::moment;
 use crate::output::{self, DOUBTFUL, Output, Safe};
 use crate::table::{counted, number};
 use crate::text::{End, Piece, Pieces};
@@ -22,9 +30,15 @@ const GZIP: [u8; 2] = [0x1f, 0x8b];
 
 #[derive(clap::Args)]
 pub struct TraceArgs {
-    /// Events, audit logs or transcripts: files (plain or gzip), folders of .jsonl files, or - for standard input
+    /// Agents' logs, transcripts, events or audit logs: files (plain or gzip), folders, or - for standard input
     #[arg(value_name = "TRACE", required = true)]
     pub traces: Vec<PathBuf>,
+    /// Count only what happened since then: a time ago such as 7d, or a date or time in UTC
+    #[arg(long, value_name = "WHEN", value_parser = moment)]
+    since: Option<u64>,
+    /// Count only the runs in this project
+    #[arg(long)]
+    here: bool,
     /// The workspace of runs that state none
     #[arg(long, value_name = "DIR")]
     workspace: Option<String>,
@@ -40,45 +54,74 @@ pub struct TraceArgs {
 pub struct Reader<'a> {
     policy: &'a Policy,
     handle: Handle,
+    /// Some runs or calls may have been left out on purpose.
+    is_narrowed: bool,
+    /// A reader that verifies cannot do without any file.
+    needs_every_file: bool,
+    /// The files that could not be read to their end.
+    faults: RefCell<Vec<TraceNote>>,
 }
 
 impl TraceArgs {
     /// Opens a reader, and feeds it every trace, if there is any.
     pub fn read<'a>(&self, policy: &'a Policy, options: TraceOptions) -> Result<Reader<'a>> {
-        let reader = self.open(policy, options)?;
+        let reader = self.open(policy, options, TraceExtras::default())?;
         self.feed(&reader)?;
         Ok(reader)
     }
 
-    pub fn open<'a>(&self, policy: &'a Policy, options: TraceOptions) -> Result<Reader<'a>> {
+    pub fn open<'a>(&self, policy: &'a Policy, options: TraceOptions, mut extras: TraceExtras) -> Result<Reader<'a>> {
         let options = TraceOptions {
             workspace: self.workspace.clone(),
             home: self.home.clone(),
             max_sessions: self.max_sessions,
             ..options
         };
-        let open = Request::OpenTrace { policy: policy.source().clone(), options: options.into() };
-        Ok(Reader { policy, handle: policy.request(|_| open)? })
+        extras.lenient = Some(true);
+        extras.since = self.since;
+        if self.here {
+            let project = Setup::discover(Host::Mcp, &env::current_dir()?)?.project_folder();
+            extras.within = Some(project.to_string_lossy().into());
+        }
+        // These are relative to each run's own workspace. With no home folder, a replay does without them.
+        let protected = protected::files(Host::Agent(Agent::Claude), Path::new("")).unwrap_or_default();
+        extras.protected = Some(protected.iter().map(|file| file.to_string_lossy().into()).collect());
+
+        let needs_every_file = options.verify == Some(true);
+        let source = policy.source().clone();
+        let open = Request::OpenTraceWith { policy: source, options: options.into(), extras: extras.into() };
+        let is_narrowed = self.here || self.since.is_some();
+        Ok(Reader {
+            policy,
+            handle: policy.request(|_| open)?,
+            is_narrowed,
+            needs_every_file,
+            faults: RefCell::default(),
+        })
     }
 
     pub fn feed(&self, reader: &Reader<'_>) -> Result<()> {
-        let mut files = Vec::new();
-        for path in &self.traces {
-            let before = files.len();
-            gather(path, &mut files).with_context(|| unreadable(path))?;
-            ensure!(files.len() > before, "{} holds no .jsonl file.", path.display());
+        let files = Files::find(&self.traces, self.since)?;
+        for (path, error) in &files.faults {
+            reader.note_damage(path, 1, error)?;
         }
-        let progress = progress(files.iter().filter_map(|file| Some(file.metadata().ok()?.len())).sum());
-        for path in &files {
-            let input: Box<dyn Read> = if path.as_os_str() == "-" {
-                Box::new(io::stdin())
-            } else {
-                Box::new(File::open(path).with_context(|| unreadable(path))?)
-            };
-            reader.read_file(path, progress.wrap_read(input))?;
+        let progress = progress(files.found.iter().filter_map(|file| Some(file.metadata().ok()?.len())).sum());
+        for path in &files.found {
+            match open_file(path, &progress) {
+                Ok(input) => reader.read_file(path, input)?,
+                Err(error) => reader.note_damage(path, 1, &error)?,
+            }
         }
         Ok(())
     }
+}
+
+/// Its bytes, unpacked if they are gzip.
+fn open_file(path: &Path, progress: &ProgressBar) -> io::Result<Box<dyn Read>> {
+    let stored: Box<dyn Read> =
+        if path.as_os_str() == "-" { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
+    let mut input = BufReader::new(progress.wrap_read(stored));
+    Ok(if input.fill_buf()?.starts_with(&GZIP) { Box::new(MultiGzDecoder::new(input)) } else { Box::new(input) })
 }
 
 impl Reader<'_> {
@@ -97,35 +140,54 @@ impl Reader<'_> {
         Ok(self.finish_in_full(output)?.report)
     }
 
-    /// The same, with what only verifying adds.
+    /// The same, with all that the module adds.
     pub fn finish_in_full(self, output: Output) -> Result<FullReport> {
-        let full: FullReport = self.policy.request(|_| Request::Finish { reader: self.handle })?;
+        let mut full: FullReport = self.policy.request(|_| Request::Finish { reader: self.handle })?;
+        full.report.warnings.extend(self.faults.take());
         let report = &full.report;
-        if !output.json || report.runs.total == 0 {
+        let is_empty = report.runs.total == 0 || is_idle(report);
+        if !output.json || is_empty {
             for note in &report.warnings {
                 warn(NoteLine(note))?;
             }
         }
-        ensure!(report.runs.total > 0, "The input holds no run.");
+        let lacking = if report.runs.total == 0 { "no run" } else { "no tool call" };
+        let scope = if self.is_narrowed { " within --since and --here" } else { "" };
+        ensure!(!is_empty, "The input holds {lacking}{scope}, so nothing was judged.");
         Ok(full)
     }
 
+    /// Whether a file could not be read to its end.
+    pub fn has_faults(&self) -> bool {
+        !self.faults.borrow().is_empty()
+    }
+
     fn read_file(&self, path: &Path, input: impl Read) -> Result<()> {
-        let name = path.to_string_lossy();
-        let mut input = BufReader::new(input);
-        let is_gzip = input.fill_buf().with_context(|| unreadable(path))?.starts_with(&GZIP);
-        let bytes: Box<dyn Read> = if is_gzip { Box::new(MultiGzDecoder::new(input)) } else { Box::new(input) };
-        let mut pieces = Pieces::new(bytes);
+        let file = path.to_string_lossy().into_owned();
+        let mut pieces = Pieces::new(input);
+        let mut line = 1;
         loop {
-            let Piece { text, end } = pieces.read().with_context(|| unreadable(path))?;
-            if end == Some(End::CutShort) {
-                warn(Safe(format_args!("{name} is cut short, and was read as far as it goes.")))?;
-            }
-            self.send(Request::Feed { reader: self.handle, file: name.to_string(), text, end: end.is_some() })?;
-            if end.is_some() {
-                return Ok(());
+            let Piece { text, end } = pieces.read();
+            line += text.matches('\n').count() as u64;
+            self.send(Request::Feed { reader: self.handle, file: file.clone(), text, end: end.is_some() })?;
+            match end {
+                None => {}
+                Some(End::Whole) => return Ok(()),
+                Some(End::Damaged(error)) => return self.note_damage(path, line, &error),
+                Some(End::CutShort) => {
+                    let message = "The file is cut short, and was read as far as it goes.".into();
+                    self.faults.borrow_mut().push(TraceNote { file, line, message });
+                    return Ok(());
+                }
             }
         }
+    }
+
+    fn note_damage(&self, path: &Path, line: u64, error: &io::Error) -> Result<()> {
+        ensure!(!self.needs_every_file, "{} cannot be read: {error}", path.display());
+        let message = format!("It cannot be read from here on: {error}.");
+        self.faults.borrow_mut().push(TraceNote { file: path.to_string_lossy().into(), line, message });
+        Ok(())
     }
 
     fn send(&self, request: Request) -> Result<()> {
@@ -134,24 +196,11 @@ impl Reader<'_> {
     }
 }
 
-/// A folder's files come in an order that puts a Claude Code session just before its sub-agents.
-fn gather(path: &Path, files: &mut Vec<PathBuf>) -> io::Result<()> {
-    if path.as_os_str() == "-" || !path.metadata()?.is_dir() {
-        files.push(path.into());
-        return Ok(());
-    }
-    let mut wanted = Vec::new();
-    for entry in fs::read_dir(path)? {
-        let entry = entry?;
-        let name = entry.file_name().to_string_lossy().into_owned();
-        if entry.file_type()?.is_dir() {
-            wanted.push((name + "/", entry.path()));
-        } else if name.trim_end_matches(".gz").ends_with(".jsonl") {
-            wanted.push((name, entry.path()));
-        }
-    }
-    wanted.sort();
-    wanted.iter().try_for_each(|(_, path)| gather(path, files))
+/// Runs with no call may still have turns that are stopped or measured, or lines to verify.
+fn is_idle(TraceReport { calls, replay, calibration, verification, .. }: &TraceReport) -> bool {
+    let has_stops = replay.as_ref().is_some_and(|replay| replay.stopped.total > 0);
+    let has_curves = calibration.iter().flat_map(|it| &it.safeguards).any(|curve| curve.peak > 0);
+    *calls == 0 && !has_stops && !has_curves && verification.is_none()
 }
 
 /// It shows only on a terminal, and is gone when it is dropped.
@@ -160,10 +209,6 @@ fn progress(bytes: u64) -> ProgressBar {
         Ok(style) if bytes >= MIN_PROGRESS_BYTES => ProgressBar::new(bytes).with_style(style),
         _ => ProgressBar::hidden(),
     }
-}
-
-fn unreadable(path: &Path) -> String {
-    format!("{} cannot be read", path.display())
 }
 
 fn warn(text: impl fmt::Display) -> Result<()> {

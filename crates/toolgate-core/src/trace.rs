@@ -1,25 +1,30 @@
 //! Reads recorded runs, to replay them, calibrate the safeguards or suggest rules.
 //!
 //! Text is cut into records (`frames`), and `records` tells what each is: an event, a line of an audit
-//! log (`audit`), or part of a transcript (`messages`, `claude_code`) that becomes events. A run's
-//! events go through a session of its own (`player`), and `playback` keeps the figures. `verify` checks a
-//! log's chains, and `witness` its answers. Nothing grows with the length of the input.
+//! log (`audit`), or part of a transcript (`messages`) or of a coding agent's log (`agents`) that becomes events. A
+//! run's events go through a session of its own (`player`), and `playback` keeps the figures. `verify` checks a
+//! log's chains, and `witness` its answers. All that is kept has a bound, however long the input.
 
+mod agents;
 mod audit;
+mod bad_lines;
 mod calibrate;
-mod claude_code;
 mod frames;
 mod messages;
+mod overview;
 mod playback;
 mod player;
 mod policies;
 mod records;
 mod replay;
+mod row;
+mod run;
 mod suggest;
+mod tools;
 mod verify;
 mod witness;
 
-use toolgate_protocol::{Error, FullReport, PolicySource, SharedRecord, TraceNote, TraceOptions, TraceRow};
+use toolgate_protocol::{Error, FullReport, FullRow, PolicySource, SharedRecord, TraceExtras, TraceNote, TraceOptions};
 
 use self::frames::Frames;
 use self::records::Records;
@@ -48,8 +53,8 @@ impl Place<'_> {
 
 impl Reader {
     #[inline(never)]
-    pub fn open(source: &PolicySource, options: TraceOptions) -> Result<Self, Error> {
-        Ok(Self { file: None, records: Records::new(source, options)?, fault: None })
+    pub fn open(source: &PolicySource, options: TraceOptions, extras: TraceExtras) -> Result<Self, Error> {
+        Ok(Self { file: None, records: Records::new(source, options, extras)?, fault: None })
     }
 
     /// Only verifying has a use for it.
@@ -60,7 +65,7 @@ impl Reader {
     }
 
     /// Reads a piece of a file. Another name, or `end`, ends the file.
-    pub fn feed(&mut self, file: &str, text: &str, end: bool, memory: &Memory) -> Result<Vec<TraceRow>, Error> {
+    pub fn feed(&mut self, file: &str, text: &str, end: bool, memory: &Memory) -> Result<Vec<FullRow>, Error> {
         if self.fault.is_none() {
             self.fault = self.read(file, text, end, memory).err();
         }

@@ -29,11 +29,13 @@ pub mod window;
 mod workspaces;
 mod yaml;
 
-use toolgate_protocol::{Amount, Error, FullUsage, HookSettings, Layer, LayerFile, PolicySource, Profile};
+use toolgate_protocol::{
+    Amount, Error, FullResponse, FullUsage, HookSettings, Layer, LayerFile, PolicySource, Profile,
+};
 use toolgate_shell::Programs;
 
 use self::audit::Redaction;
-use self::budgets::Budget;
+use self::budgets::{Budget, Measure};
 pub use self::compile::is_name;
 use self::counter::Counter;
 use self::document::Price;
@@ -222,6 +224,24 @@ impl Policy {
     #[doc(hidden)]
     pub fn described(&self) -> impl Iterator<Item = &Entry> {
         self.tools.iter().flat_map(|table| &table.entries)
+    }
+
+    /// Whether any layer says what a tool does.
+    #[doc(hidden)]
+    pub fn describes(&self, tool: ToolName<'_>) -> bool {
+        self.tools.iter().any(|table| !table.best_entries(tool).is_empty())
+    }
+
+    /// Whether it caps cost, and cannot tell what this reply has cost.
+    #[doc(hidden)]
+    pub fn lacks_price_for(&self, response: &FullResponse) -> bool {
+        let Some(usage) = response.usage.as_ref().filter(|_| response.cost.is_none()) else { return false };
+        let has_cap = self.guards.view().max_total_cost.is_some() || self.has_budget_of_cost();
+        has_cap && self.cost(response.model.as_deref().unwrap_or_default(), usage).is_none()
+    }
+
+    pub(crate) fn has_budget_of_cost(&self) -> bool {
+        self.budgets.iter().any(|budget| budget.measure == Measure::Cost)
     }
 
     /// What a model's usage costs. Of several prices that fit, the most specific counts, then the dearest.

@@ -36,7 +36,7 @@ pub use self::analysis::Analysis;
 pub use self::fleet::SharedReadings;
 use self::news::Gathered;
 pub use self::parking::Unparked;
-pub use self::prompt::{Prompt, Retrial};
+pub use self::prompt::{Harm, Prompt, Retrial};
 pub use self::query::{Search, Waiting, ask_gate, ask_guards};
 pub use self::resolve::edited;
 pub use self::result::digest_of_output;

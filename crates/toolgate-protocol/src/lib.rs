@@ -17,6 +17,8 @@
 
 mod amount;
 mod answer;
+#[doc(hidden)]
+pub mod coding_agents;
 mod drive;
 mod duration;
 mod error;
@@ -25,6 +27,7 @@ mod fleet;
 mod hooks;
 pub mod json;
 mod news;
+mod overview;
 mod profile;
 mod report;
 mod request;
@@ -48,6 +51,7 @@ pub use event::*;
 pub use fleet::*;
 pub use hooks::*;
 pub use news::*;
+pub use overview::*;
 pub use profile::*;
 pub use report::*;
 pub use request::*;

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
-use crate::{TraceNote, TraceReport};
+use crate::{Overview, TraceNote, TraceReport};
 
 /// All that a reader reports. On the wire it is one object, which also reads as a [`TraceReport`].
 #[skip_serializing_none]
@@ -16,6 +16,10 @@ pub struct FullReport {
     pub report: TraceReport,
     /// With `verify`: how far the log's lines were checked.
     pub coverage: Option<Coverage>,
+    /// With `overview`: what the policy would have meant for a person.
+    pub overview: Option<Overview>,
+    /// With `lenient`: how many lines could not be read, unless none.
+    pub unread_lines: Option<u64>,
 }
 
 /// How far the lines of an audit log were checked. A line with a fault is in neither count.
@@ -68,7 +72,7 @@ pub enum ChainOnlyCause {
 
 impl From<TraceReport> for FullReport {
     fn from(report: TraceReport) -> Self {
-        Self { report, coverage: None }
+        Self { report, ..Self::default() }
     }
 }
 

@@ -8,9 +8,9 @@ use serde_with::skip_serializing_none;
 use crate::json::Object;
 use crate::{
     Approval, CounterStatus, Decision, Diagnostic, Drive, DriverId, Event, Explanation, FleetAction, FullExplanation,
-    FullReport, GuardQuery, GuardResult, HookSettings, LayerFile, NamedPaths, NextStep, Pending, PolicySource, Profile,
-    Receipt, RecordChange, RequestOutcome, Resolve, Resume, Risk, SharedRecord, Status, TestReport, TraceOptions,
-    TraceReport, TraceRow, TurnBegun,
+    FullReport, FullRow, GuardQuery, GuardResult, HookSettings, LayerFile, NamedPaths, NextStep, Pending, PolicySource,
+    Profile, Receipt, RecordChange, RequestOutcome, Resolve, Resume, Risk, SharedRecord, Status, TestReport,
+    TraceExtras, TraceOptions, TraceReport, TraceRow, TurnBegun,
 };
 
 /// Names a policy, session, registry or reader inside one instance of the module. It is never 0, nor used twice.
@@ -70,7 +70,8 @@ pub enum Request {
     Registry { registry: Handle, action: RegistryAction },
     /// Opens a reader of recorded runs: `Handle`.
     OpenTrace { policy: PolicySource, options: Box<TraceOptions> },
-    /// Gives a reader the next piece of a file. Another name, or `end`, ends the file: `Rows`.
+    /// Gives a reader the next piece of a file. Another name, or `end`, ends the file: `FullRows`, which also
+    /// reads as `Rows`.
     Feed { reader: Handle, file: String, text: String, end: bool },
     /// Closes a reader: `FullReport`, which also reads as a `Report`.
     Finish { reader: Handle },
@@ -96,6 +97,8 @@ pub enum Request {
     StoredRegistry { record: Option<String>, action: RegistryAction },
     /// Gives a reader the record of a further policy, under which to verify the lines that name it: `Done`.
     AddPolicy { reader: Handle, record: SharedRecord },
+    /// Opens a reader of recorded runs, with further options: `Handle`.
+    OpenTraceWith { policy: PolicySource, options: Box<TraceOptions>, extras: Box<TraceExtras> },
 }
 
 /// The requests that come before a first decision, or with each one. A JavaScript runtime compiles a function when
@@ -218,6 +221,7 @@ pub enum Reply {
     Usage(Vec<CounterStatus>),
     Outcomes(Vec<RequestOutcome>),
     FullExplanation(Box<FullExplanation>),
+    FullRows(Vec<FullRow>),
 }
 
 /// A compiled policy.

@@ -9,9 +9,10 @@ use toolgate::protocol::json::{Object, Strict};
 use toolgate::protocol::{Consequence, Effect, Explanation, FullExplanation, ShellTool, StageReport};
 use toolgate::{Call, Code, Context, Policy, Verdict};
 
-use self::here::{Answer, Here};
+use self::here::Answer;
 use crate::diagnostics;
 use crate::exit::Exit;
+use crate::gate::Here;
 use crate::output::{BOLD, Output, Safe, style};
 use crate::policy;
 use crate::policy_args::{self, PolicyArgs};
@@ -78,11 +79,11 @@ pub fn run(mut args: Args, output: Output) -> Result<Exit> {
             args.policy.layer.is_empty() && args.policy.untrusted_layer.is_empty(),
             "a layer goes on a policy, so name one"
         );
-        let here = Here::find(Path::new(&args.workspace), args.policy.hook)?;
+        let hook = Here::find(Path::new(&args.workspace), args.policy.hook)?;
         let shell_call = |line: String| {
-            Call::new("explain", here.agent.shell(), Object::from_iter([("command".into(), line.into())]))
+            Call::new("explain", hook.agent.shell(), Object::from_iter([("command".into(), line.into())]))
         };
-        let answer = here.explain(Call { facts, ..args.command.map_or(tool_call, shell_call) }, context)?;
+        let answer = here::explain(&hook, Call { facts, ..args.command.map_or(tool_call, shell_call) }, context)?;
         let report = Report { explanation: &answer.explanation, decided_by: &answer.files, notes: &answer.notes };
         output.show(&report, |text| write_for_hook(text, &answer))?;
         return Ok(Exit::Fine);

@@ -1,3 +1,5 @@
+mod overview;
+mod own;
 mod summary;
 mod verification;
 
@@ -6,29 +8,32 @@ use std::fmt::{self, Write};
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, anyhow, ensure};
-use toolgate::protocol::TraceOptions;
+use toolgate::protocol::{FullReport, TraceExtras, TraceOptions};
 use toolgate::{Fleet, Policy};
 
+use self::own::FoundPolicy;
 use crate::exit::Exit;
-use crate::output::Output;
+use crate::output::{DOUBTFUL, Output, Safe};
 use crate::policy;
 use crate::policy_args::{self, PolicyArgs};
 use crate::server::place::{Place, StoreArgs};
-use crate::traces::{TraceArgs, overview};
+use crate::traces::{self, TraceArgs};
 
 const EXAMPLES: &str = "\
 Examples:
+  toolgate replay                      your Claude Code, Codex and Gemini CLI sessions, under the policy here
+  toolgate replay --since 7d --here    only last week's, and only in this project
+  toolgate replay cautious             the same logs, under another policy
   toolgate replay policy.yaml runs/*.jsonl.gz
-  toolgate replay policy.yaml ~/.claude/projects
   toolgate replay policy.yaml audit.jsonl --against stricter.yaml
   toolgate replay policy.yaml audit.jsonl --verify --store gate.db
   toolgate replay --verify --store gate.db
 
-Nothing in a trace is run. Each ask is taken as approved once, since the recorded call did run.
-The exit code is 1 if --verify finds a fault, --strict an unconfirmed answer, or --against a change.";
+Nothing in a trace is run, changed or sent anywhere. Each ask is taken as approved once, since the recorded call did run.
+The exit code is 1 if --verify finds a fault, --strict something unread or unconfirmed, or --against a change.";
 
 const STORE_HELP: &str = "An SQLite file or PostgreSQL URL: the heads and policies for --verify and, with no TRACE, \
-    the logs. With no TRACE or with --session, TOOLGATE_STORE can name it";
+    the logs. With --verify, --session or a POLICY, and no TRACE, TOOLGATE_STORE can name it";
 
 /// As many stopped runs as fit on a screen. JSON has more.
 const SHOWN_STOPS: u32 = 20;
@@ -36,7 +41,9 @@ const SHOWN_STOPS: u32 = 20;
 /// Show what a policy decides on recorded runs, or verify an audit log
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES, mut_arg("store", |arg| arg.help(STORE_HELP)), mut_args(|arg| arg.required(false)))]
-#[command(mut_args(policy_args::optional("with --verify, the store's own")))]
+#[command(mut_args(policy_args::optional(
+    "the one that holds here, or else developer; with --verify, the store's own"
+)))]
 pub struct Args {
     #[command(flatten)]
     policy: PolicyArgs,
@@ -46,10 +53,10 @@ pub struct Args {
     #[arg(long, value_name = "OTHER")]
     against: Option<PathBuf>,
     /// Check an audit log's hashes and, where this build and policy can, its answers
-    #[arg(long)]
+    #[arg(long, conflicts_with_all = ["since", "here"])]
     verify: bool,
-    /// Fail unless every line was judged again with the same answer
-    #[arg(long, requires = "verify")]
+    /// Fail unless every line could be read and, with --verify, was judged again with the same answer
+    #[arg(long)]
     strict: bool,
     #[command(flatten)]
     store: StoreArgs,
@@ -62,7 +69,7 @@ pub struct Args {
     /// The label to group runs by [default: source]
     #[arg(long, value_name = "LABEL")]
     by: Option<String>,
-    /// The most stopped runs, changes and faults to list [default: 1000, and 20 stopped runs in text]
+    /// The most dangerous calls, stopped runs, changes and faults to list [default: 1000, and fewer in text]
     #[arg(long, value_name = "N")]
     limit: Option<u32>,
 }
@@ -75,10 +82,23 @@ fn head(text: &str) -> Result<(String, String), &'static str> {
     }
 }
 
-pub fn run(args: Args, output: Output) -> Result<Exit> {
-    let policy = policy_of(&args)?;
+pub fn run(mut args: Args, output: Output) -> Result<Exit> {
+    if let Some(first) = args.policy.policy.take_if(|word| own::is_trace(word)) {
+        args.input.traces.insert(0, first);
+    }
     let place = place_of(&args)?;
-    let against = match args.against {
+    if place.is_none() && args.input.traces.is_empty() {
+        args.input.traces = own::logs()?;
+    }
+    let found = match (&args.policy.policy, &place) {
+        (None, None) if !args.verify => Some(own::policy(&args.policy)?),
+        _ => None,
+    };
+    let policy = match &found {
+        Some(found) => found.policy.clone(),
+        None => policy_of(&args)?,
+    };
+    let against = match &args.against {
         Some(other) => Some(policy::load(Policy::builder().layer(other))?.source().clone()),
         None => None,
     };
@@ -88,7 +108,8 @@ pub fn run(args: Args, output: Output) -> Result<Exit> {
     };
     let mut heads = BTreeMap::new();
     if let Some(store) = &store {
-        let ids = if args.session.is_empty() { store.sessions().map_err(unreadable_store)? } else { args.session };
+        let ids =
+            if args.session.is_empty() { store.sessions().map_err(unreadable_store)? } else { args.session.clone() };
         for id in ids {
             let session = store.session(&id).map_err(unreadable_store)?;
             let session = session.with_context(|| format!("The store has no session `{id}`."))?;
@@ -99,12 +120,14 @@ pub fn run(args: Args, output: Output) -> Result<Exit> {
     let options = TraceOptions {
         against,
         verify: Some(args.verify),
-        heads: args.verify.then(|| stored.chain(args.head).collect()),
+        heads: args.verify.then(|| stored.chain(args.head.clone()).collect()),
         by: args.by.clone(),
         limit: args.limit,
         ..TraceOptions::default()
     };
-    let reader = args.input.open(&policy, options)?;
+    let mut extras = TraceExtras::default();
+    extras.overview = Some(!args.verify && args.against.is_none());
+    let reader = args.input.open(&policy, options, extras)?;
     if let Some(store) = &store
         && args.verify
     {
@@ -125,27 +148,53 @@ pub fn run(args: Args, output: Output) -> Result<Exit> {
             }
         }
     }
+    let has_unread_files = reader.has_faults();
     let full = reader.finish_in_full(output)?;
     let report = &full.report;
 
-    output.show(&full, |text| {
-        writeln!(text, "{}", overview(report))?;
-        if let Some(replay) = &report.replay
-            && !args.verify
-            && report.against.is_none()
-        {
-            summary::decisions(text, replay, report)?;
-            summary::stops(text, replay, report.runs, args.limit.unwrap_or(SHOWN_STOPS))?;
-        }
+    output.show(&full, |text| write(text, &full, found.as_ref(), args.limit))?;
+    let has_faults = report.verification.as_ref().is_some_and(|verification| verification.failed > 0);
+    let has_doubts = full.coverage.as_ref().is_some_and(|coverage| coverage.chain_only > 0);
+    let is_incomplete = args.strict && (has_doubts || has_unread_files || full.unread_lines.is_some());
+    let has_changes = report.against.as_ref().is_some_and(|changes| changes.stricter + changes.looser > 0);
+    Ok(if has_faults || is_incomplete || has_changes { Exit::Finding } else { Exit::Fine })
+}
+
+fn write(text: &mut String, full: &FullReport, found: Option<&FoundPolicy>, limit: Option<u32>) -> fmt::Result {
+    let report = &full.report;
+    let (Some(overview), Some(replay)) = (&full.overview, &report.replay) else {
+        writeln!(text, "{}", traces::overview(report))?;
+        write_policy(text, found)?;
         if let Some(comparison) = &report.against {
             summary::changes(text, comparison)?;
         }
-        verification::write(text, &full)
-    })?;
-    let has_faults = report.verification.as_ref().is_some_and(|verification| verification.failed > 0);
-    let has_doubts = args.strict && full.coverage.as_ref().is_some_and(|coverage| coverage.chain_only > 0);
-    let has_changes = report.against.as_ref().is_some_and(|changes| changes.stricter + changes.looser > 0);
-    Ok(if has_faults || has_doubts || has_changes { Exit::Finding } else { Exit::Fine })
+        return verification::write(text, full);
+    };
+    let holds_here = found.is_some_and(|found| !found.files.is_empty());
+    overview::what_was_read(text, report, overview)?;
+    write_policy(text, found)?;
+    overview::gaps(text, &overview.gaps)?;
+    overview::asks(text, overview, report.calls)?;
+    overview::dangers(text, overview, limit.unwrap_or(overview::SHOWN_DANGERS))?;
+    overview::rules(text, &overview.suggestions, holds_here)?;
+    summary::stops(text, replay, report.runs, limit.unwrap_or(SHOWN_STOPS))?;
+    // Somebody who has named no policy has no use for its codes yet.
+    match found {
+        None => summary::decisions(text, replay, report),
+        Some(_) if holds_here => Ok(()),
+        Some(_) => {
+            writeln!(text, "\nTo gate an agent with this policy: toolgate init --hook claude (or codex, gemini)")
+        }
+    }
+}
+
+fn write_policy(text: &mut String, found: Option<&FoundPolicy>) -> fmt::Result {
+    let Some(FoundPolicy { files, notices, .. }) = found else { return Ok(()) };
+    match files.as_slice() {
+        [] => writeln!(text, "Policy: developer, as `toolgate init` would set it up. None holds in this folder yet.")?,
+        files => writeln!(text, "Policy: {}", Safe(files.join(", ")))?,
+    }
+    notices.iter().try_for_each(|notice| writeln!(text, "{DOUBTFUL}Note{DOUBTFUL:#}: {}", Safe(notice)))
 }
 
 /// A command line that names traces, and no session, has no need of a store. So only `--store` gives it one.
@@ -153,10 +202,15 @@ fn place_of(args: &Args) -> Result<Option<Place>> {
     if !args.session.is_empty() {
         return Ok(Some(args.store.required_by("--session")?));
     }
-    if args.input.traces.is_empty() {
-        return Ok(Some(args.store.required_by("with no TRACE, `toolgate replay`")?));
+    let has_no_trace = args.input.traces.is_empty();
+    if has_no_trace && args.verify {
+        return Ok(Some(args.store.required_by("with no TRACE, `toolgate replay --verify`")?));
     }
-    if args.store.store.is_some() { args.store.place() } else { Ok(None) }
+    if args.store.store.is_some() || (has_no_trace && args.policy.policy.is_some()) {
+        args.store.place()
+    } else {
+        Ok(None)
+    }
 }
 
 fn policy_of(args: &Args) -> Result<Policy> {

@@ -64,7 +64,7 @@ pub fn run(args: Args, output: Output) -> Result<Exit> {
 fn read_named_store(place: &Place, args: &Args, options: TraceOptions, output: Output) -> Result<TraceReport> {
     ensure!(args.policy.policy.is_some(), "name the policy to suggest rules for, from the logs in {place}");
     let policy = args.policy.load()?;
-    let reader = args.input.open(&policy, options)?;
+    let reader = args.input.read(&policy, options)?;
     place.read(|store| {
         for id in args.labels.choose(&*store, store.sessions().map_err(Error::Store)?)? {
             for line in store.log(&id).map_err(Error::Store)? {
@@ -85,7 +85,7 @@ fn read_own_store(args: &Args, options: TraceOptions, output: Output) -> Result<
     sessions.retain(|(_, setup)| setup.host != Host::Mcp && !setup.is_for_mending);
     ensure!(
         !sessions.is_empty(),
-        "no hook has run in {} yet; to read other logs, give a policy and name them",
+        "no hook has run in {} yet; `toolgate replay` suggests rules from your agents' own logs",
         here.workspace.display()
     );
 

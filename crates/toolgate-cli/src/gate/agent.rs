@@ -1,10 +1,11 @@
 //! The coding agents that a hook can gate.
 
-use std::fmt;
 use std::path::{Path, PathBuf};
+use std::{fmt, fs};
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
+use toolgate::protocol::coding_agents::tools_layer;
 use toolgate::{Policy, PolicyBuilder};
 
 use super::places;
@@ -71,13 +72,27 @@ impl Agent {
             Self::Codex | Self::Cursor | Self::Opencode => self.name(),
         };
         // The other two have a tool of its own for PowerShell.
-        let text = if cfg!(windows) && !matches!(self, Self::Claude | Self::Copilot) {
-            format!("use: {set}\ntools: {{ {}: {{ dialect: powershell }} }}", self.shell())
-        } else {
-            format!("use: {set}")
-        };
+        let has_powershell = cfg!(windows) && !matches!(self, Self::Claude | Self::Copilot);
+        let text = tools_layer(set, has_powershell.then(|| self.shell()));
         let name = format!("the tools of {self}");
         layers.text(&name, text).layer(name)
+    }
+
+    /// The folders in which it keeps this person's sessions, if `replay` can read those.
+    pub fn log_folders(self) -> Result<Vec<PathBuf>> {
+        let own = self.folder(None)?;
+        let mut folders = match self {
+            Self::Claude => vec![own.join("projects")],
+            Self::Codex => vec![own.join("sessions"), own.join("archived_sessions")],
+            Self::Gemini => {
+                let projects = fs::read_dir(own.join("tmp")).into_iter().flatten().flatten();
+                projects.map(|project| project.path().join("chats")).collect()
+            }
+            Self::Copilot | Self::Cursor | Self::Opencode => Vec::new(),
+        };
+        folders.retain(|folder| folder.is_dir());
+        folders.sort();
+        Ok(folders)
     }
 
     /// The folder of its settings: a project's, or else the user's.

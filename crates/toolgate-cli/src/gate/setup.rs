@@ -125,6 +125,11 @@ impl Setup {
         self.candidates().into_iter().filter(|(file, _)| places::is_there(file)).collect()
     }
 
+    /// Whether any policy is named, or is there.
+    pub fn has_policy(&self) -> bool {
+        !self.given.is_empty() || !self.found.is_empty()
+    }
+
     /// Every file that is named as a layer.
     pub fn named_files(&self) -> Vec<PathBuf> {
         let given = self.given.iter().map(|layer| PathBuf::from(&layer.name));
@@ -195,7 +200,7 @@ impl Setup {
     /// What a person who sets this up should know.
     pub fn notices(&self, layers: &Layers) -> Result<Vec<String>> {
         let mut notices = self.host.unenforced(&layers.policy)?;
-        if self.given.is_empty() && self.found.is_empty() {
+        if !self.has_policy() {
             notices.push("No policy was found, so no rules apply. Run `toolgate init`.".into());
         }
         notices.extend(layers.files.iter().filter_map(PolicyFile::distrust));

@@ -11,6 +11,7 @@ use toolgate_decider::session::{ask_gate, ask_guards};
 use toolgate_decider::{Policy, Session};
 use toolgate_protocol::{
     Answer, Error, FrequentRequest, Handle, Loaded, MAX_POLICY_BYTES, PolicySource, Receipt, Recorded, Reply, Request,
+    TraceExtras, TraceOptions,
 };
 
 use super::handles::Opened;
@@ -75,15 +76,10 @@ impl Engine {
             Request::Confirms { line } => Reply::Flag(prompt::confirms(&line)),
             Request::OpenRegistry {} => Reply::Handle(self.open(Opened::Registry(Box::default()))?),
             Request::Registry { registry, action } => self.handles.registry(registry)?.act(action)?,
-            Request::OpenTrace { policy, options } => {
-                self.admit_policy(&policy)?;
-                if let Some(against) = &options.against {
-                    self.admit_policy(against)?;
-                }
-                Reply::Handle(self.open(Opened::Reader(Reader::open(&policy, *options)?.into()))?)
-            }
+            Request::OpenTrace { policy, options } => self.open_reader(&policy, *options, TraceExtras::default())?,
+            Request::OpenTraceWith { policy, options, extras } => self.open_reader(&policy, *options, *extras)?,
             Request::Feed { reader, file, text, end } => {
-                Reply::Rows(self.handles.reader(reader)?.feed(&file, &text, end, &self.memory)?)
+                Reply::FullRows(self.handles.reader(reader)?.feed(&file, &text, end, &self.memory)?)
             }
             Request::Finish { reader } => {
                 Reply::FullReport(self.handles.take_reader(reader)?.finish(&self.memory)?.into())
@@ -137,6 +133,19 @@ impl Engine {
             Ok(event) => session.borrow_mut().record(event),
             Err(error) => Recorded { answer: answer_text(&Err(error)), entry: None },
         })
+    }
+
+    fn open_reader(
+        &mut self,
+        policy: &PolicySource,
+        options: TraceOptions,
+        extras: TraceExtras,
+    ) -> Result<Reply, Error> {
+        self.admit_policy(policy)?;
+        if let Some(against) = &options.against {
+            self.admit_policy(against)?;
+        }
+        self.open(Opened::Reader(Reader::open(policy, options, extras)?.into())).map(Reply::Handle)
     }
 
     fn open_session(&mut self, session: Session) -> Result<Reply, Error> {

@@ -5,7 +5,7 @@
 
 use toolgate_protocol::{Calibration, Candidate, Curve, Error, ErrorCode, Runs};
 
-use super::playback::Run;
+use super::run::Run;
 use toolgate_decider::decide::safeguards::Safeguard;
 use toolgate_decider::policy::safeguards::SafeguardLimits;
 

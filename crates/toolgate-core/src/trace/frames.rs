@@ -1,5 +1,6 @@
 //! Cuts text that arrives in pieces into JSON records: lines, the elements of an array, or documents.
 
+use serde::de::IgnoredAny;
 use serde_json::Value;
 use toolgate_protocol::Error;
 use toolgate_protocol::text::without_lone_surrogates;
@@ -53,6 +54,8 @@ struct Record {
     depth: usize,
     in_string: bool,
     escaped: bool,
+    /// It has been reported, and the rest of it is passed over.
+    is_too_large: bool,
 }
 
 impl Record {
@@ -93,15 +96,22 @@ impl Frames {
             if !record.is_line {
                 self.breaks += part.bytes().filter(|&byte| byte == b'\n').count() as u64;
             }
-            if self.held.len() + part.len() > MAX_BYTES {
-                return sink(Frame::Fault { line, cause: "The record is larger than 64 MiB." });
+            if self.held.len() + part.len() > MAX_BYTES && !record.is_too_large {
+                record.is_too_large = true;
+                self.held = String::new();
+                sink(Frame::Fault { line, cause: "The record is larger than 64 MiB." })?;
             }
-            self.held.push_str(part);
+            let is_kept = !record.is_too_large;
+            if is_kept {
+                self.held.push_str(part);
+            }
             text = rest;
             if end.is_some() {
                 self.by_line |= !self.in_array && line == self.breaks + 1;
                 self.record = None;
-                sink(Frame::Record { line, text: self.held.trim_end(), is_cut: false })?;
+                if is_kept {
+                    sink(Frame::Record { line, text: self.held.trim_end(), is_cut: false })?;
+                }
                 self.held.clear();
             }
         }
@@ -133,7 +143,7 @@ impl Frames {
 
     /// Ends the file.
     pub fn finish(self, sink: &mut Sink<'_>) -> Result<Contents, Error> {
-        if let Some(Record { line, .. }) = self.record {
+        if let Some(Record { line, is_too_large: false, .. }) = self.record {
             sink(Frame::Record { line, text: self.held.trim_end(), is_cut: true })?;
         } else if self.in_array {
             sink(Frame::Record { line: self.breaks + 1, text: "[", is_cut: true })?;
@@ -166,4 +176,25 @@ pub fn parse(text: &str, is_cut: bool) -> Result<Value, Broken> {
         lines_down: if is_document { (error.line() as u64).saturating_sub(1) } else { 0 },
         is_torn: first_line.is_none() && text.starts_with(['{', '[']) && (is_cut || error.is_eof()),
     })
+}
+
+/// The records of a line that two writers have shared, with whatever is left after the last whole one.
+pub fn apart(line: &str) -> Vec<&str> {
+    let mut parts = Vec::new();
+    let mut rest = line;
+    while rest.starts_with('{') {
+        let mut values = serde_json::Deserializer::from_str(rest).into_iter::<IgnoredAny>();
+        let Some(Ok(_)) = values.next() else { break };
+        let (part, after) = rest.split_at(values.byte_offset());
+        parts.push(part);
+        rest = after.trim_start();
+    }
+    parts.extend(Some(rest).filter(|rest| !rest.is_empty()));
+    parts
+}
+
+/// Whether a broken record's second line is a record by itself, as no line inside a document is.
+pub fn has_swallowed_lines(text: &str) -> bool {
+    let second = text.lines().skip(1).find(|line| !line.trim().is_empty());
+    second.is_some_and(|line| line.starts_with('{') && serde_json::from_str::<IgnoredAny>(line).is_ok())
 }

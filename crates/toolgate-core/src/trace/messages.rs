@@ -7,8 +7,8 @@ use toolgate_protocol::{Body, Call, CallResult, Context, FullResponse, FullUsage
 
 use toolgate_decider::digest::Hasher;
 
-const UNKNOWN: &str = "It is not an event, a line of an audit log, or a message from OpenAI, \
-    Anthropic or Claude Code.";
+pub const UNKNOWN: &str = "It is not an event, a line of an audit log, a message from OpenAI or Anthropic, \
+    or a line of the log of Claude Code, Codex or Gemini CLI.";
 /// Where an item of the Responses API keeps its arguments, by its kind.
 const ARGUMENTS: [&str; 5] = ["arguments", "input", "action", "operation", "actions"];
 
@@ -24,6 +24,17 @@ pub fn text<'a>(value: &'a Value, keys: &[&str]) -> &'a str {
 
 pub fn list<'a>(value: &'a Value, key: &str) -> &'a [Value] {
     field(value, &[key]).as_array().map_or(&[], Vec::as_slice)
+}
+
+/// The first text of a message, whose content is text or a list of blocks.
+pub fn opening_words(message: &Value) -> &str {
+    let in_blocks = || list(message, "content").iter().find_map(|block| block.get("text")?.as_str());
+    field(message, &["content"]).as_str().or_else(in_blocks).unwrap_or_default().trim_start()
+}
+
+/// What stands for a tool's output.
+pub fn digest(output: &Value) -> Option<String> {
+    (!output.is_null()).then(|| Hasher::default().value(output).finish().to_string())
 }
 
 pub fn unless_empty(text: &str) -> Option<String> {
@@ -53,8 +64,9 @@ pub struct Dialogue {
 
 impl Dialogue {
     pub fn read(&mut self, record: &Value) -> Result<Vec<Body>, String> {
-        self.record(record)?;
-        Ok(std::mem::take(&mut self.events))
+        let read = self.record(record);
+        let events = std::mem::take(&mut self.events);
+        read.map(|()| events)
     }
 
     fn record(&mut self, record: &Value) -> Result<(), String> {
@@ -182,7 +194,7 @@ impl Dialogue {
             || text(result, &["status"]) == "failed"
             || !field(result, &["error"]).is_null()
             || list(result, "output").iter().any(went_wrong);
-        let digest = (!output.is_null()).then(|| Hasher::default().value(output).finish().to_string());
+        let digest = digest(output);
         self.events.push(Body::Result(CallResult { id: id(result), digest, failed, ..CallResult::default() }));
     }
 }

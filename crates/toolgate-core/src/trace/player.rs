@@ -16,6 +16,7 @@ use toolgate_protocol::{
 const MAX_KEPT: usize = 256;
 
 pub struct Player {
+    pub policy: Rc<Policy>,
     session: Rc<RefCell<Session>>,
     /// The asks that the record may yet answer, oldest first.
     asks: VecDeque<Ask>,
@@ -46,11 +47,11 @@ pub enum Played {
 }
 
 impl Player {
-    pub fn new(policy: &Rc<Policy>) -> Self {
+    pub fn new(policy: Rc<Policy>) -> Self {
         let mut session = Session::new(policy.clone());
         session.simulate_counters();
         let session = Rc::new(RefCell::new(session));
-        Self { session, asks: VecDeque::new(), is_due: false, ended: VecDeque::new() }
+        Self { policy, session, asks: VecDeque::new(), is_due: false, ended: VecDeque::new() }
     }
 
     pub fn session(&self) -> Ref<'_, Session> {

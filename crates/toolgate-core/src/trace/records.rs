@@ -3,22 +3,24 @@
 use std::collections::VecDeque;
 
 use serde_json::Value;
-use toolgate_protocol::{Body, Context, Error, ErrorCode, Event, FullReport, PolicySource, TraceOptions};
+use toolgate_protocol::{
+    Body, Context, Error, ErrorCode, Event, FullReport, PolicySource, TraceExtras, TraceNote, TraceOptions,
+};
 
 use super::Place;
+use super::agents::AgentLogs;
 use super::audit::{Chain, Line};
-use super::claude_code::{self, Family};
+use super::bad_lines::BadLines;
 use super::frames::{self, Contents, Frame};
 use super::messages::{self, Dialogue};
-use super::playback::{Playback, Run};
+use super::playback::Playback;
+use super::run::Run;
 use super::verify::Auditor;
 use crate::memory::Memory;
 use toolgate_decider::text::visible;
 
 /// How many interleaved sessions of an audit log are followed at once, by default.
 const MAX_SESSIONS: u32 = 4096;
-/// A Claude Code session's sub-agents have files of their own, which come soon before or after its own.
-const MAX_FAMILIES: usize = 256;
 
 pub struct Records {
     pub playback: Playback,
@@ -27,55 +29,80 @@ pub struct Records {
     current: Option<(Box<Run>, Dialogue)>,
     /// Sessions that may go on later, the one that was last seen at the back.
     logged: VecDeque<(Box<Run>, Chain)>,
-    families: VecDeque<(Box<Run>, Family)>,
+    agent_logs: AgentLogs,
     max_sessions: usize,
     /// A line that ends too soon, which is forgiven if it proves to be the file's last.
     torn: Option<(u64, String)>,
     /// Whether anything in this file has been understood.
     is_understood: bool,
+    /// This file's, if the reader goes on past them.
+    bad_lines: Option<BadLines>,
+    unread_lines: u64,
+    /// Why the first file that is no log at all was passed over, in case no other is one either.
+    passed_over: Vec<TraceNote>,
 }
 
 impl Records {
-    pub fn new(source: &PolicySource, mut options: TraceOptions) -> Result<Self, Error> {
+    pub fn new(source: &PolicySource, mut options: TraceOptions, extras: TraceExtras) -> Result<Self, Error> {
         let verify = options.verify == Some(true);
         let heads = options.heads.take();
         let max_sessions = options.max_sessions.unwrap_or(MAX_SESSIONS).max(1) as usize;
-        let playback = Playback::new(source, options)?;
+        let bad_lines = (extras.lenient == Some(true)).then(BadLines::default);
+        let playback = Playback::new(source, options, extras)?;
         let auditor = verify.then(|| Auditor::new(&playback, heads.unwrap_or_default()));
         Ok(Self {
             playback,
             auditor,
             current: None,
             logged: VecDeque::new(),
-            families: VecDeque::new(),
+            agent_logs: AgentLogs::default(),
             max_sessions,
             torn: None,
             is_understood: false,
+            bad_lines,
+            unread_lines: 0,
+            passed_over: Vec::new(),
         })
     }
 
     pub fn end_file(&mut self, file: &str, contents: Contents) {
         let is_understood = std::mem::take(&mut self.is_understood);
-        if let Some((line, _)) = self.torn.take() {
-            self.playback.warn(Place { file, line }, "The last line is cut short, and was left out.");
-        } else if contents == Contents::Records && !is_understood {
-            self.playback.warn(Place { file, line: 1 }, "The file holds no events and no messages.");
+        let bad_lines = self.bad_lines.as_mut().map(std::mem::take).unwrap_or_default();
+        let torn = self.torn.take();
+        // Agents keep other JSON beside their logs.
+        let is_other_json = file.trim_end_matches(".gz").ends_with(".json") && !is_understood;
+        let is_passed_over = self.bad_lines.is_some() && is_other_json && !bad_lines.has_damage && torn.is_none();
+        self.unread_lines += if is_passed_over { 0 } else { bad_lines.count };
+
+        let mut warnings = bad_lines.warnings(file);
+        if let Some((line, _)) = torn {
+            warnings.push(Place { file, line }.note("The last line is cut short, and was left out.".into()));
+        } else if contents == Contents::Records && !is_understood && warnings.is_empty() {
+            warnings.push(Place { file, line: 1 }.note("The file holds no events and no messages.".into()));
         }
+        if !is_passed_over {
+            warnings.into_iter().for_each(|warning| self.playback.warn(warning));
+        } else if self.passed_over.is_empty() {
+            self.passed_over = warnings;
+        }
+        self.agent_logs.end_file(&mut self.playback);
         self.end_current();
     }
 
     pub fn finish(self) -> Result<FullReport, Error> {
-        let Self { mut playback, mut auditor, logged, families, .. } = self;
+        let Self { mut playback, mut auditor, logged, agent_logs, unread_lines, passed_over, .. } = self;
         for (run, chain) in logged {
             if let Some(auditor) = &mut auditor {
                 auditor.end(&chain);
             }
             playback.end(&run);
         }
-        for (run, _) in &families {
-            playback.end(run);
+        agent_logs.finish(&mut playback);
+        let mut full = playback.finish();
+        full.unread_lines = (unread_lines > 0).then_some(unread_lines);
+        if full.report.calls == 0 {
+            full.report.warnings.extend(passed_over);
         }
-        let mut full = FullReport::from(playback.finish());
         if let Some(auditor) = auditor {
             auditor.finish(&mut full)?;
         }
@@ -85,7 +112,7 @@ impl Records {
     pub fn take(&mut self, file: &str, frame: Frame<'_>, memory: &Memory) -> Result<(), Error> {
         let (line, text, is_cut) = match frame {
             Frame::Record { line, text, is_cut } => (line, text, is_cut),
-            Frame::Fault { line, cause } => return Err(unreadable(Place { file, line }, cause)),
+            Frame::Fault { line, cause } => return self.leave_out(Place { file, line }, cause),
             Frame::ArrayEnd => {
                 self.end_current();
                 return Ok(());
@@ -95,13 +122,15 @@ impl Records {
             self.reject(Place { file, line }, &cause)?;
         }
         let place = Place { file, line };
-        memory.admit_input(text.as_bytes()).map_err(|error| unreadable(place, &error.message))?;
+        if let Err(error) = memory.admit_input(text.as_bytes()) {
+            return self.leave_out(place, &error.message);
+        }
 
         // The bulk of most traces is read once, straight into its type.
         if text.starts_with(r#"{"log""#)
             && let Ok(entry) = Line::read(text)
         {
-            return self.log_line(place, &entry).map_err(|cause| unreadable(place, &cause));
+            return self.log_line(place, &entry).or_else(|cause| self.leave_out(place, &cause));
         }
         if text.starts_with(r#"{"event""#)
             && self.auditor.is_none()
@@ -112,6 +141,17 @@ impl Records {
         }
         match frames::parse(text, is_cut) {
             Ok(record) => self.record(place, text, &record),
+            Err(_)
+                if self.auditor.is_none()
+                    && let parts @ [_, _, ..] = frames::apart(text).as_slice() =>
+            {
+                parts.iter().try_for_each(|text| self.take(file, Frame::Record { line, text, is_cut }, memory))
+            }
+            // A first line that breaks off has taken the others for the rest of itself.
+            Err(_) if self.bad_lines.is_some() && frames::has_swallowed_lines(text) => {
+                let mut lines = (line..).zip(text.lines()).filter(|(_, text)| !text.trim().is_empty());
+                lines.try_for_each(|(line, text)| self.take(file, Frame::Record { line, text, is_cut: false }, memory))
+            }
             Err(broken) if broken.is_torn => {
                 self.torn = Some((line, broken.cause));
                 Ok(())
@@ -128,8 +168,9 @@ impl Records {
             Err("It is not a line of an audit log.".into())
         } else if has("event") && !has("type") {
             text.parse().map(|event| self.event(place, event)).map_err(|it: Error| it.message)
-        } else if let Some(session) = claude_code::session(record) {
-            self.claude_code(place, session, record)
+        } else if let Some(read) = self.agent_logs.take(&mut self.playback, place, record) {
+            self.is_understood = true;
+            read
         } else if let Some((context, messages)) = messages::conversation(record) {
             self.event(place, context.into());
             let read = messages.into_iter().try_for_each(|message| self.message(place, message));
@@ -143,8 +184,14 @@ impl Records {
 
     /// In a log that is being verified, a line that cannot be read is a line that was changed.
     fn reject(&mut self, place: Place<'_>, cause: &str) -> Result<(), Error> {
-        let auditor = self.auditor.as_mut().ok_or_else(|| unreadable(place, cause))?;
+        let Some(auditor) = &mut self.auditor else { return self.leave_out(place, cause) };
         auditor.fault(place, cause.into());
+        Ok(())
+    }
+
+    fn leave_out(&mut self, place: Place<'_>, cause: &str) -> Result<(), Error> {
+        let bad_lines = self.bad_lines.as_mut().filter(|_| self.auditor.is_none());
+        bad_lines.ok_or_else(|| unreadable(place, cause))?.add(place, cause);
         Ok(())
     }
 
@@ -175,26 +222,6 @@ impl Records {
         }
     }
 
-    fn claude_code(&mut self, place: Place<'_>, id: &str, record: &Value) -> Result<(), String> {
-        self.is_understood = true;
-        let id = if id.is_empty() { place.file } else { id };
-        let known = self.families.iter().rposition(|(_, family)| family.id == id);
-        let (mut run, mut family) = known.and_then(|index| self.families.remove(index)).unwrap_or_else(|| {
-            let context = claude_code::context(id, record);
-            (self.playback.begin(place, Some(&context)), Family::new(id))
-        });
-        for event in family.read(place.file, record)? {
-            self.playback.step(&mut run, place, &event, None);
-        }
-        self.families.push_back((run, family));
-        if self.families.len() > MAX_FAMILIES
-            && let Some((run, _)) = self.families.pop_front()
-        {
-            self.playback.end(&run);
-        }
-        Ok(())
-    }
-
     fn log_line(&mut self, place: Place<'_>, line: &Line<'_>) -> Result<(), String> {
         // A chain can be checked without reading the event, and nothing else can.
         if let (Err(cause), None) = (&line.exchange, &self.auditor) {
@@ -206,7 +233,7 @@ impl Records {
             if self.auditor.is_none()
                 && let Some(gap) = line.missing_beginning()
             {
-                self.playback.warn(place, &gap);
+                self.playback.warn(place.note(gap));
             }
             let named = Context { id: line.session.clone(), ..Context::default() };
             let context = line.exchange.as_ref().ok().and_then(|it| context_of(&it.event)).unwrap_or(&named);

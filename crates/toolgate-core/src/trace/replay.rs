@@ -1,54 +1,44 @@
 //! Counts a replay's decisions, its stopped runs, and what a second policy would change.
 
-use serde_json::Value;
-use toolgate_protocol::json::Object;
 use toolgate_protocol::{
-    Body, Comparison, Decision, DecisionCount, Event, OtherDecision, ROOT, Replay, RunGroup, Runs, StoppedRun,
-    TraceOptions, TraceRow, Verdict,
+    Body, Comparison, Decision, DecisionCount, FullRow, Replay, RunGroup, Runs, StoppedRun, TraceExtras, TraceOptions,
+    TraceRow, Verdict,
 };
 
-use super::Place;
-use super::playback::Run;
-use toolgate_decider::text::visible;
+use super::row::Decided;
+use super::run::Run;
 
 /// A label with more values than this is not one to group by. The rest are pooled.
 const MAX_GROUPS: usize = 200;
 /// Policies bound the rules, but grants and the profiles of sub-agents do not.
 const MAX_COUNTS: usize = 2000;
-const SUMMARY_CHARS: usize = 200;
 
 pub struct Replayer {
     limit: usize,
-    rows: Option<Vec<TraceRow>>,
+    rows: Option<Vec<FullRow>>,
+    has_details: bool,
     replay: Replay,
     comparison: Option<Comparison>,
 }
 
 impl Replayer {
-    pub fn new(options: &TraceOptions, limit: usize) -> Self {
+    pub fn new(options: &TraceOptions, extras: &TraceExtras, limit: usize) -> Self {
         let rows = (options.rows == Some(true)).then(Vec::new);
         let comparison = options.against.as_ref().map(|_| Comparison::default());
-        Self { limit, rows, replay: Replay::default(), comparison }
+        Self { limit, rows, has_details: extras.details == Some(true), replay: Replay::default(), comparison }
     }
 
-    pub fn decided(
-        &mut self,
-        run: &mut Run,
-        place: Place<'_>,
-        event: &Event,
-        decision: &Decision,
-        other: Option<&Decision>,
-    ) {
-        let other = other.filter(|other| other.decision != decision.decision);
+    pub fn decided(&mut self, run: &mut Run, decided: &Decided<'_>) {
+        let Decided { event, decision, other, .. } = *decided;
         let is_plain_turn = matches!(event.body, Body::Turn(_)) && decision.decision == Verdict::Allow;
-        let row = || row(&run.name, place, event, decision, other);
+        let row = || decided.row(&run.name);
         if !is_plain_turn {
             self.count(decision);
         }
         if let Some(rows) = &mut self.rows
             && (!is_plain_turn || other.is_some())
         {
-            rows.push(row());
+            rows.push(if self.has_details { decided.whole_row(&run.name) } else { row().into() });
         }
         if let (Some(comparison), Some(other)) = (&mut self.comparison, other) {
             if other.decision > decision.decision {
@@ -105,45 +95,11 @@ impl Replayer {
         }
     }
 
-    pub fn take_rows(&mut self) -> Vec<TraceRow> {
+    pub fn take_rows(&mut self) -> Vec<FullRow> {
         self.rows.as_mut().map(std::mem::take).unwrap_or_default()
     }
 
     pub fn finish(self) -> (Option<Replay>, Option<Comparison>) {
         (Some(self.replay), self.comparison)
     }
-}
-
-fn row(run: &str, place: Place<'_>, event: &Event, decision: &Decision, other: Option<&Decision>) -> TraceRow {
-    let (tool, summary) = match &event.body {
-        Body::Call(call) => {
-            let server = call.server.as_ref().map(|server| format!("{server}/"));
-            (Some(server.unwrap_or_default() + &call.tool), summary(&call.args))
-        }
-        Body::Spawn(spawn) => (None, format!("sub-agent {}", spawn.child)),
-        _ => (None, "model turn".into()),
-    };
-    TraceRow {
-        run: run.into(),
-        file: place.file.into(),
-        line: place.line,
-        agent: event.agent.clone().filter(|agent| agent != ROOT),
-        tool,
-        summary: visible(&summary, SUMMARY_CHARS).to_string(),
-        decision: decision.decision,
-        code: decision.code,
-        rule: decision.rule.clone(),
-        against: other.map(|it| OtherDecision { decision: it.decision, code: it.code, rule: it.rule.clone() }),
-    }
-}
-
-/// What a call is known by, such as its command or path, comes before the text that it carries.
-fn summary(args: &Object) -> String {
-    let is_telling = |key: &str| ["command", "path", "url"].iter().any(|it| key.ends_with(it));
-    let first = args.iter().filter(|(key, _)| is_telling(key));
-    let shown = |(key, value): (&String, &Value)| match value {
-        Value::String(text) if args.len() == 1 || is_telling(key) => text.clone(),
-        _ => format!("{key}={value}"),
-    };
-    Vec::from_iter(first.chain(args.iter().filter(|(key, _)| !is_telling(key))).map(shown)).join(" ")
 }

@@ -38,6 +38,8 @@ pub struct Suggester {
 
 /// The prompts that one call gave.
 struct Tally {
+    /// With the descriptions of its agent's tools.
+    policy: Rc<Policy>,
     prompts: u64,
     needs: Option<Vec<Need>>,
 }
@@ -65,7 +67,7 @@ impl Suggester {
             return;
         };
         if let Some(retrial) = retrial {
-            self.keep(retrial, needs.as_deref());
+            self.keep(retrial, needs.as_deref(), &player.policy);
         }
         match needs {
             Some(needs) => {
@@ -92,16 +94,16 @@ impl Suggester {
         }
     }
 
-    fn keep(&mut self, retrial: Retrial, needs: Option<&[Need]>) {
+    fn keep(&mut self, retrial: Retrial, needs: Option<&[Need]>, policy: &Rc<Policy>) {
         if let Some(tally) = self.retrials.get_mut(&retrial) {
             tally.prompts += 1;
         } else if self.retrial_bytes + retrial.bytes() <= MAX_RETRIAL_BYTES {
             self.retrial_bytes += retrial.bytes();
-            self.retrials.insert(retrial, Tally { prompts: 1, needs: needs.map(Vec::from) });
+            self.retrials.insert(retrial, Tally { policy: policy.clone(), prompts: 1, needs: needs.map(Vec::from) });
         }
     }
 
-    pub fn finish(mut self, policy: &Rc<Policy>, limit: usize) -> Suggestions {
+    pub fn finish(mut self, policy: &Policy, limit: usize) -> Suggestions {
         let wording = Wording::new(&self.prompts, &self.refused);
         let mut wants = Wants::default();
         for (needs, &count) in &self.prompts {
@@ -129,7 +131,7 @@ impl Suggester {
 
     /// Judging again misses the calls that were not kept, and `wants` misses what a rule does for calls that
     /// asked for another. Neither counts too many, so the greater is taken.
-    fn removed_by(&self, chosen: &[Vec<String>], wants: &Wants, wording: &Wording<'_>, policy: &Rc<Policy>) -> Removed {
+    fn removed_by(&self, chosen: &[Vec<String>], wants: &Wants, wording: &Wording<'_>, policy: &Policy) -> Removed {
         let mut patterns = Vec::new();
         let mut ends = Vec::new();
         for rules in chosen {
@@ -138,7 +140,7 @@ impl Suggester {
         }
         let mut removed = Removed { so_far: vec![0; chosen.len()], without_rule: 0 };
         for (retrial, tally) in &self.retrials {
-            let Some(needed) = retrial.patterns_needed(policy, &patterns) else { continue };
+            let Some(needed) = retrial.patterns_needed(&tally.policy, &patterns) else { continue };
             if tally.needs.as_deref().and_then(|needs| wording.rules(needs)).is_none() {
                 removed.without_rule += tally.prompts;
             }

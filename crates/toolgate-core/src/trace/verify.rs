@@ -23,7 +23,7 @@ pub struct Auditor {
 
 impl Auditor {
     pub fn new(playback: &Playback, heads: BTreeMap<String, String>) -> Self {
-        let (policies, limit) = (Policies::new(playback.policy.clone()), playback.limit);
+        let (policies, limit) = (Policies::new(playback.policy.given.clone()), playback.limit);
         Self { policies, heads, limit, last: None, report: Verification::default(), coverage: Coverage::default() }
     }
 

@@ -76,7 +76,7 @@ pub fn overspending<'a>(lineage: &Lineage<'a>, declared: Amount) -> Vec<(&'a str
         let caps = lineage.budget_of(agent);
         if let Some(past) = past_cost(&caps, &agent.spent, declared) {
             found.push((agent.id.as_str(), past));
-        } else if agent.spent.is_unpriced && agent.own_policy(lineage.policy).is_some_and(has_budget_of_cost) {
+        } else if agent.spent.is_unpriced && agent.own_policy(lineage.policy).is_some_and(Policy::has_budget_of_cost) {
             found.push((agent.id.as_str(), Overspending::Unpriced { spent: agent.spent.cost, max: None }));
         }
         if let Some(past) = past_tokens(&caps, &agent.spent) {
@@ -84,10 +84,6 @@ pub fn overspending<'a>(lineage: &Lineage<'a>, declared: Amount) -> Vec<(&'a str
         }
     }
     found
-}
-
-pub fn has_budget_of_cost(policy: &Policy) -> bool {
-    policy.budgets.iter().any(|budget| budget.measure == Measure::Cost)
 }
 
 /// The first cap in a lineage that is nearly reached.

@@ -1,8 +1,9 @@
-//! A call that asked, for those who look for the rules that would have spared the question.
+//! A call that was held, for those who look back: what it would have done, and the rules that would have spared the question.
 
 use std::rc::Rc;
 
 use toolgate_protocol::{Call, Context, ROOT};
+use toolgate_shell::Consequence;
 
 use super::Session;
 use crate::decide::{Case, Need, needs};
@@ -22,7 +23,27 @@ pub struct Prompt {
 #[derive(PartialEq, Eq, Hash)]
 pub struct Retrial(String);
 
+/// The worst that a call does.
+pub struct Harm {
+    pub kind: Option<Consequence>,
+    /// The program and subcommand that do it, such as `git reset`, or else nothing.
+    pub command: String,
+}
+
 impl Session {
+    /// Studies a call that has just been held.
+    #[doc(hidden)]
+    pub fn harm(&self, agent: &str, call: &Call) -> Option<Harm> {
+        let study = |case: &Case<'_>| {
+            let effects = case.call.effects;
+            let kind = effects.all().filter_map(|effect| effect.does.worst()).max();
+            let worst = effects.all().find(|effect| effect.does.worst() == kind);
+            let words = worst.and_then(|effect| effects.command(effect)).map(|it| [it.program(), it.subcommand()]);
+            Harm { kind, command: Vec::from_iter(words.into_iter().flatten().flatten()).join(" ") }
+        };
+        self.consider(agent, call, study).ok()
+    }
+
     /// Studies a call that has just asked. There is nothing if more than its risk stands against it.
     #[doc(hidden)]
     pub fn prompt(&self, agent: &str, call: &Call) -> Option<Prompt> {

@@ -54,9 +54,7 @@ impl Session {
     /// of `budgets`.
     fn stops_turns(&self, lineage: &Lineage<'_>, past: spending::Overspending) -> bool {
         let has_no_approver = self.context.interactive == Some(false) || lineage.denies_unresolved();
-        past.is_certain()
-            || has_no_approver
-            || lineage.policies().any(|(_, policy)| spending::has_budget_of_cost(policy))
+        past.is_certain() || has_no_approver || lineage.policies().any(|(_, policy)| policy.has_budget_of_cost())
     }
 
     fn allowed_turn(&self, lineage: &Lineage<'_>) -> Decision {

@@ -1,24 +1,12 @@
 //! Explains a call as the hook in this folder would judge it, at the start of a session.
 
-use std::path::{Path, PathBuf};
-
-use anyhow::{Result, bail};
+use anyhow::Result;
 use toolgate::protocol::{Explanation, FullExplanation};
 use toolgate::{Call, Code, Context, Policy, Verdict};
 
 use crate::commands::hook;
-use crate::gate::hooks::{self, Options};
 use crate::gate::layers::{Layers, PolicyFile};
-use crate::gate::{Agent, Host, Setup, pause, places};
-
-/// The hook that holds in a folder.
-pub struct Here {
-    pub agent: Agent,
-    /// There are none if no hook is set up.
-    options: Option<Options>,
-    folder: PathBuf,
-    setup: Setup,
-}
+use crate::gate::{Here, hooks, pause};
 
 pub struct Answer {
     pub explanation: FullExplanation,
@@ -27,58 +15,36 @@ pub struct Answer {
     pub notes: Vec<String>,
 }
 
-impl Here {
-    pub fn find(folder: &Path, host: Option<Host>) -> Result<Self> {
-        let agents = match host {
-            Some(Host::Mcp) => bail!("the proxy has only the policy that it is given, so name that"),
-            Some(Host::Agent(agent)) => vec![agent],
-            None => Agent::ALL.into(),
-        };
-        let folder = places::real(folder)?;
-        let mut found = Vec::new();
-        for &agent in &agents {
-            let start = hooks::gated_above(agent, &folder)?.unwrap_or(folder.clone());
-            found.extend(hooks::installed(agent, &start)?.into_iter().map(|hook| (agent, hook.options)));
-        }
-        let agent = found.first().map(|(agent, _)| *agent).or(agents.first().copied()).unwrap_or(Agent::Claude);
-        // Of an agent's several hooks, the strictest answer stands.
-        let own = found.into_iter().filter(|(of, _)| *of == agent).map(|(_, options)| options);
-        let options = own.max_by_key(|options| (!options.has("--shadow"), options.has("--only-gate")));
-        let policies = options.as_ref().map(|options| options.values("--policy")).unwrap_or_default();
-        Ok(Self { agent, options, setup: Setup::of_hook(Host::Agent(agent), &folder, &policies)?, folder })
-    }
+pub fn explain(here: &Here, mut call: Call, context: Context) -> Result<Answer> {
+    let layers = here.setup.load()?;
+    call.defer_risk = here.options.as_ref().is_some_and(|options| !options.has("--only-gate"));
+    call.cwd = Some(here.folder.join(context.cwd.unwrap_or_default()).to_string_lossy().into());
+    hook::add_readings(here.agent, &mut call, &here.setup.workspace)?;
+    let session = layers.policy.session(Context { vars: context.vars, ..here.setup.context()? })?;
+    let full = session.explain_in_full(call)?;
+    let notes = notes(here, &layers, full.explanation.decision.decision)?;
+    Ok(Answer { files: deciding_files(&layers.policy, &full.explanation)?, explanation: full, notes })
+}
 
-    pub fn explain(&self, mut call: Call, context: Context) -> Result<Answer> {
-        let layers = self.setup.load()?;
-        call.defer_risk = self.options.as_ref().is_some_and(|options| !options.has("--only-gate"));
-        call.cwd = Some(self.folder.join(context.cwd.unwrap_or_default()).to_string_lossy().into());
-        hook::add_readings(self.agent, &mut call, &self.setup.workspace)?;
-        let session = layers.policy.session(Context { vars: context.vars, ..self.setup.context()? })?;
-        let full = session.explain_in_full(call)?;
-        let notes = self.notes(&layers, full.explanation.decision.decision)?;
-        Ok(Answer { files: deciding_files(&layers.policy, &full.explanation)?, explanation: full, notes })
-    }
-
-    fn notes(&self, layers: &Layers, verdict: Verdict) -> Result<Vec<String>> {
-        let agent = self.agent;
-        let mut notes = vec![match &self.options {
-            None => format!("No hook is set up here. This is what one for {agent} would say as the only gate."),
-            Some(options) if options.has("--shadow") => {
-                format!("This is what the hook for {agent} logs. It is in shadow, and enforces nothing.")
-            }
-            Some(_) => format!("This is what the hook for {agent} says here."),
-        }];
-        notes.extend(hooks::gated_above(agent, &self.folder)?.map(|above| hooks::only_from(agent, &above)));
-        if let Some(pause) = pause::covering(&self.setup.workspace)
-            && pause::forbidden_by(&layers.policy)?.is_none()
-        {
-            notes.push(format!("{} Until then only a change to the gate is held.", pause.reminder()));
+fn notes(here: &Here, layers: &Layers, verdict: Verdict) -> Result<Vec<String>> {
+    let agent = here.agent;
+    let mut notes = vec![match &here.options {
+        None => format!("No hook is set up here. This is what one for {agent} would say as the only gate."),
+        Some(options) if options.has("--shadow") => {
+            format!("This is what the hook for {agent} logs. It is in shadow, and enforces nothing.")
         }
-        if verdict != Verdict::Allow {
-            notes.extend(layers.files.iter().filter_map(PolicyFile::distrust));
-        }
-        Ok(notes)
+        Some(_) => format!("This is what the hook for {agent} says here."),
+    }];
+    notes.extend(hooks::gated_above(agent, &here.folder)?.map(|above| hooks::only_from(agent, &above)));
+    if let Some(pause) = pause::covering(&here.setup.workspace)
+        && pause::forbidden_by(&layers.policy)?.is_none()
+    {
+        notes.push(format!("{} Until then only a change to the gate is held.", pause.reminder()));
     }
+    if verdict != Verdict::Allow {
+        notes.extend(layers.files.iter().filter_map(PolicyFile::distrust));
+    }
+    Ok(notes)
 }
 
 /// A shipped rule is blamed on the files that take it, and a risk on those that set the threshold.

@@ -8,23 +8,14 @@ use std::{env, mem};
 use anyhow::{Context, Result};
 use serde::Deserialize;
 use serde_json::{Value, json};
+use toolgate::protocol::coding_agents::{CLAUDE_NOTIFICATIONS, CLAUDE_SHELLS};
 use toolgate::{Call, CallResult};
 
 use super::message::{Happening, Message, tool_call};
 use super::order::{Order, Role, without_nulls};
 use crate::gate::Agent;
 
-const SHELLS: [&str; 3] = ["Bash", "PowerShell", "Monitor"];
-/// How the prompts begin that Claude Code writes itself, for a finished task or another agent's message.
-const NOTIFICATIONS: [&str; 6] = [
-    "<task-notification>",
-    "<teammate-message",
-    "<cross-session-message",
-    "<agent-message",
-    "<channel source=",
-    "Another Claude session sent a message",
-];
-/// How the prompts begin that it sends in place of a scheduled `<<autonomous-loop>>` or `<<loop.md>>`.
+/// How the prompts begin that Claude Code sends in place of a scheduled `<<autonomous-loop>>` or `<<loop.md>>`.
 const LOOP_TICKS: [&str; 2] = ["# Autonomous loop ", "# /loop tick "];
 
 #[derive(Deserialize)]
@@ -111,7 +102,7 @@ impl Input {
             Some("user") => Happening::Prompt,
             Some("loop_wakeup" | "schedule_wakeup") => Happening::Wakeup,
             Some("system" | "poll_event") => Happening::Other,
-            _ if begins_with(&NOTIFICATIONS) => Happening::Other,
+            _ if begins_with(&CLAUDE_NOTIFICATIONS) => Happening::Other,
             _ if begins_with(&LOOP_TICKS) => Happening::Wakeup,
             _ => Happening::UnsignedPrompt(text.into()),
         }
@@ -138,7 +129,7 @@ impl Input {
 
     fn call(&self) -> Result<Call> {
         let name = self.tool_name.as_deref().context("`tool_name` is missing")?;
-        let call = tool_call(self.id()?, name.into(), self.tool_input.clone(), &SHELLS);
+        let call = tool_call(self.id()?, name.into(), self.tool_input.clone(), &CLAUDE_SHELLS);
         let call = Call { cwd: Some(self.cwd.clone()), ..call };
         let joined = name.strip_prefix("mcp__").unwrap_or_default();
         let Some((server, tool)) = joined.split_once("__") else { return Ok(call) };
@@ -167,7 +158,7 @@ impl Input {
         };
         // Codex gives a command's output without its exit code. Claude Code reports a command as done
         // when it moves to the background, and when it takes a failing code to be harmless.
-        let is_shell = self.tool_name.as_deref().is_some_and(|tool| SHELLS.contains(&tool));
+        let is_shell = self.tool_name.as_deref().is_some_and(|tool| CLAUDE_SHELLS.contains(&tool));
         let has_ended_well = agent == Agent::Claude
             && self.tool_name.as_deref() != Some("Monitor")
             && !has(&self.tool_input, "run_in_background")

@@ -9,14 +9,13 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 use serde::Deserialize;
 use serde_json::{Value, json};
+use toolgate::protocol::coding_agents::{GEMINI_NOTIFICATION, GeminiShellReport};
 use toolgate::{Call, CallResult};
 
 use super::message::{Happening, Message, tool_call, without_id};
 use super::order::Order;
 use crate::gate::digest;
 
-/// How the prompt begins that Gemini CLI writes itself for a finished background command.
-const NOTIFICATION: &str = "User steering update:\n<user_input>\n[Background command completed";
 const SHELL: &str = "run_shell_command";
 
 #[derive(Deserialize)]
@@ -44,7 +43,7 @@ struct McpContext {
 pub fn read(text: &str) -> Result<Message> {
     let input: Input = serde_json::from_str(text)?;
     let happening = match input.hook_event_name.as_str() {
-        "BeforeAgent" if !input.prompt.starts_with(NOTIFICATION) => Happening::Prompt,
+        "BeforeAgent" if !input.prompt.starts_with(GEMINI_NOTIFICATION) => Happening::Prompt,
         "BeforeTool" => Happening::Call(input.call()?),
         "AfterTool" => input.result()?,
         "PreToolUse" => bail!("`PreToolUse` is an event of Claude Code and Codex"),
@@ -108,21 +107,13 @@ impl Input {
     fn result(&self) -> Result<Happening> {
         let field = |name| self.tool_response.get(name).unwrap_or(&Value::Null);
         let result = CallResult { id: self.call()?.id, failed: !field("error").is_null(), ..CallResult::default() };
-        let report = field("llmContent").as_str().unwrap_or_default();
         if self.tool_name.as_deref() != Some(SHELL) {
             return Ok(Happening::Result(result, field("llmContent").clone()));
         }
-        // How a command ended is told in lines after its output, with a process id that always differs.
-        let lines = || report.lines().filter(|line| !line.starts_with("Process Group PGID:"));
-        let says = |start: &str| lines().any(|line| line.starts_with(start));
-        let is_background = self.tool_input.get("is_background") == Some(&Value::Bool(true));
-        let has_bad_code = lines().filter_map(|line| line.strip_prefix("Exit Code: ")).any(|code| code != "0");
-        let result = CallResult {
-            failed: result.failed || has_bad_code,
-            unconfirmed: is_background || !says("Output:") || says("Signal:") || says("Background PIDs:"),
-            ..result
-        };
-        Ok(Happening::Result(result, Vec::from_iter(lines()).join("\n").into()))
+        let report = GeminiShellReport::read(field("llmContent").as_str().unwrap_or_default(), &self.tool_input);
+        let result =
+            CallResult { failed: result.failed || report.has_failed, unconfirmed: report.is_unconfirmed, ..result };
+        Ok(Happening::Result(result, report.output))
     }
 }
 

@@ -1,8 +1,7 @@
 //! The options of `toolgate log`.
 
-use std::time::{SystemTime, UNIX_EPOCH};
-
 use super::entry::Outcome;
+use crate::moment::moment;
 use crate::server::cursor::{self, Cursor};
 use crate::server::labels::LabelArgs;
 use crate::server::place::StoreArgs;
@@ -78,14 +77,4 @@ impl Args {
         let is_bounded = self.session.is_some() || self.since.is_some() || self.summary;
         self.limit.unwrap_or(if is_bounded { usize::MAX } else { DEFAULT_LIMIT })
     }
-}
-
-/// In milliseconds since 1970.
-fn moment(text: &str) -> Result<u64, String> {
-    let ago = humantime::parse_duration(text).map(|ago| SystemTime::now().checked_sub(ago).unwrap_or(UNIX_EPOCH));
-    let at = |text: &str| humantime::parse_rfc3339_weak(text).ok();
-    let moment =
-        ago.ok().or_else(|| at(text)).or_else(|| at(&format!("{text}:00"))).or_else(|| at(&format!("{text} 00:00:00")));
-    let moment = moment.ok_or("expected a time ago such as 7d, or a date such as 2026-03-01")?;
-    Ok(moment.duration_since(UNIX_EPOCH).map_or(0, |since| since.as_millis() as u64))
 }

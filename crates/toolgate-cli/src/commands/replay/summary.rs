@@ -17,7 +17,7 @@ pub fn decisions(text: &mut String, replay: &Replay, report: &TraceReport) -> fm
     for ((verdict, code), count) in by_code {
         table.row([verdict.to_string(), code.to_string(), number(count)]);
     }
-    write!(text, "\n{table}")?;
+    write!(text, "\n{BOLD}All decisions:{BOLD:#}\n\n{table}")?;
 
     let mut table = Table::new(&["decision", "rule", ">count"]);
     for tally in &replay.decisions {
@@ -112,13 +112,22 @@ pub fn unlisted(text: &mut String, all: u64, listed: usize) -> fmt::Result {
     }
 }
 
+/// A decision's file and line.
+pub struct Place<'a>(pub &'a TraceRow);
+
+impl fmt::Display for Place<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}", Safe(&self.0.file), self.0.line)
+    }
+}
+
 /// A decision's place, and what it was about.
 struct RowLine<'a>(&'a TraceRow);
 
 impl fmt::Display for RowLine<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let TraceRow { file, line, tool, summary, .. } = self.0;
+        let TraceRow { tool, summary, .. } = self.0;
         let tool = tool.as_ref().map(|tool| format!("{tool} ")).unwrap_or_default();
-        write!(f, "{}", Safe(format_args!("{file}:{line}  {tool}{summary}")))
+        write!(f, "{}  {}", Place(self.0), Safe(format_args!("{tool}{summary}")))
     }
 }

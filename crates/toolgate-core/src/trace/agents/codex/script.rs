@@ -1,0 +1,213 @@
+//! Finds the calls in a script of Codex's `exec`, such as `await tools.exec_command({ cmd: "ls" })`.
+//!
+//! Nothing is run. An argument is read if it is made of literals, and of constants that are.
+
+use serde_json::Value;
+use toolgate_protocol::json::Object;
+
+/// Deeper than any tool's arguments go.
+const MAX_DEPTH: usize = 16;
+/// A constant can be doubled by each line, so what they all hold is bounded.
+const MAX_COPIED_BYTES: usize = 4 << 20;
+
+/// Each tool that is called, in the order of the text, with its argument if that can be read.
+pub fn calls(source: &str) -> Vec<(&str, Option<Value>)> {
+    let mut reader = Reader { rest: source, constants: Vec::new(), copied_bytes: 0 };
+    let mut calls = Vec::new();
+    while let Some(next) = reader.peek() {
+        if matches!(next, '"' | '\'' | '`') {
+            reader.string(Escapes::Read);
+            continue;
+        }
+        match reader.word() {
+            Some("tools") if reader.takes(".") => calls.extend(reader.call()),
+            Some("const") => reader.constant(),
+            Some(_) => {}
+            None => _ = reader.next(),
+        }
+    }
+    calls
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Escapes {
+    Read,
+    Kept,
+}
+
+struct Reader<'a> {
+    rest: &'a str,
+    /// A name that is declared again hides the earlier one, whether or not its value is known.
+    constants: Vec<(&'a str, Option<Value>)>,
+    copied_bytes: usize,
+}
+
+impl<'a> Reader<'a> {
+    fn call(&mut self) -> Option<(&'a str, Option<Value>)> {
+        let tool = self.word()?;
+        if !self.takes("(") {
+            return None;
+        }
+        if self.takes(")") {
+            return Some((tool, Some(Object::new().into())));
+        }
+        let argument = self.value(0);
+        Some((tool, argument.filter(|_| matches!(self.peek(), Some(')' | ',')))))
+    }
+
+    fn constant(&mut self) {
+        let Some(name) = self.word() else { return };
+        let value = if self.takes("=") { self.value(0) } else { None };
+        let goes_on = self.peek().is_some_and(|next| ".[(?*-/%|&<>=".contains(next));
+        self.constants.push((name, value.filter(|_| !goes_on)));
+    }
+
+    /// A term, or strings that are joined by `+`.
+    fn value(&mut self, depth: usize) -> Option<Value> {
+        let mut value = self.term(depth)?;
+        while self.takes("+") {
+            let (Value::String(text), Value::String(more)) = (&mut value, self.term(depth)?) else { return None };
+            text.push_str(&more);
+        }
+        Some(value)
+    }
+
+    fn term(&mut self, depth: usize) -> Option<Value> {
+        match self.peek()? {
+            '{' | '[' if depth == MAX_DEPTH => None,
+            '{' => self.object(depth + 1),
+            '[' => self.array(depth + 1),
+            '"' | '\'' | '`' => self.string(Escapes::Read).map(Value::from),
+            _ if self.takes("String.raw") => self.string(Escapes::Kept).map(Value::from),
+            '-' | '0'..='9' => {
+                self.take_while(|c| c.is_ascii_digit() || "-._e".contains(c)).replace('_', "").parse().ok()
+            }
+            _ if self.rest.starts_with("tools.") => None,
+            _ => {
+                let name = self.word()?;
+                name.parse().ok().or_else(|| self.look_up(name))
+            }
+        }
+    }
+
+    fn object(&mut self, depth: usize) -> Option<Value> {
+        let mut object = Object::new();
+        self.next();
+        while !self.takes("}") {
+            let key = if let Some(name) = self.word() { name.into() } else { self.string(Escapes::Read)? };
+            let value = if self.takes(":") { self.value(depth)? } else { self.look_up(&key)? };
+            object.insert(key, value);
+            self.end_item('}')?;
+        }
+        Some(object.into())
+    }
+
+    fn array(&mut self, depth: usize) -> Option<Value> {
+        let mut items = Vec::new();
+        self.next();
+        while !self.takes("]") {
+            items.push(self.value(depth)?);
+            self.end_item(']')?;
+        }
+        Some(items.into())
+    }
+
+    fn end_item(&mut self, closer: char) -> Option<()> {
+        (self.takes(",") || self.peek() == Some(closer)).then_some(())
+    }
+
+    /// Only text and numbers are copied, so no value grows deeper than it is written.
+    fn look_up(&mut self, name: &str) -> Option<Value> {
+        let value = self.constants.iter().rfind(|(known, _)| *known == name)?.1.as_ref()?;
+        self.copied_bytes += value.as_str().map_or(0, str::len);
+        (self.copied_bytes <= MAX_COPIED_BYTES && !value.is_array() && !value.is_object()).then(|| value.clone())
+    }
+
+    /// Reads to the closing quote even if the text cannot be known, so that what follows is read as code.
+    fn string(&mut self, escapes: Escapes) -> Option<String> {
+        let quote = self.peek().filter(|next| matches!(next, '"' | '\'' | '`'))?;
+        self.next();
+        let (mut text, mut is_known) = (String::new(), true);
+        loop {
+            match self.next()? {
+                next if next == quote => return is_known.then_some(text),
+                // This quote was no string's, but perhaps part of a regular expression.
+                '\n' if quote != '`' => return None,
+                '\\' if escapes == Escapes::Kept => text.extend(['\\', self.next()?]),
+                '\\' => text.extend(self.escape()),
+                '$' if quote == '`' && self.rest.starts_with('{') => match self.interpolation() {
+                    Some(inserted) => text.push_str(&inserted),
+                    None => is_known = false,
+                },
+                next => text.push(next),
+            }
+        }
+    }
+
+    fn interpolation(&mut self) -> Option<String> {
+        self.next();
+        let name = self.word().filter(|_| self.takes("}"))?;
+        Some(match self.look_up(name)? {
+            Value::String(text) => text,
+            other => other.to_string(),
+        })
+    }
+
+    /// The character that follows a backslash stands for. A line break stands for none.
+    fn escape(&mut self) -> Option<char> {
+        let digits = match self.next()? {
+            'n' => return Some('\n'),
+            'r' => return Some('\r'),
+            't' => return Some('\t'),
+            '\n' => return None,
+            'x' => 2,
+            'u' => 4,
+            other => return Some(other),
+        };
+        let (code, rest) = match self.rest.strip_prefix('{') {
+            Some(braced) => braced.split_once('}')?,
+            None => self.rest.split_at_checked(digits)?,
+        };
+        self.rest = rest;
+        Some(u32::from_str_radix(code, 16).ok().and_then(char::from_u32).unwrap_or(char::REPLACEMENT_CHARACTER))
+    }
+
+    fn word(&mut self) -> Option<&'a str> {
+        self.peek()?;
+        let word = self.take_while(|c| c.is_alphanumeric() || c == '_' || c == '$');
+        (!word.is_empty()).then_some(word)
+    }
+
+    fn take_while(&mut self, belongs: fn(char) -> bool) -> &'a str {
+        let (taken, rest) = self.rest.split_at(self.rest.find(|c| !belongs(c)).unwrap_or(self.rest.len()));
+        self.rest = rest;
+        taken
+    }
+
+    fn takes(&mut self, token: &str) -> bool {
+        self.peek();
+        let Some(rest) = self.rest.strip_prefix(token) else { return false };
+        self.rest = rest;
+        true
+    }
+
+    /// The next character of code, after any space and comments.
+    fn peek(&mut self) -> Option<char> {
+        loop {
+            self.rest = self.rest.trim_start();
+            let end = match self.rest.get(..2) {
+                Some("//") => "\n",
+                Some("/*") => "*/",
+                _ => return self.rest.chars().next(),
+            };
+            self.rest = self.rest.split_once(end).map_or("", |(_, rest)| rest);
+        }
+    }
+
+    fn next(&mut self) -> Option<char> {
+        let mut chars = self.rest.chars();
+        let next = chars.next();
+        self.rest = chars.as_str();
+        next
+    }
+}
