@@ -1,5 +1,5 @@
 import { defineConfig } from '@playwright/test';
-import { launchOptions } from '../../tests/chromium.js';
+import { projects } from '../../tests/browsers.js';
 
 export default defineConfig({
   testDir: 'test',
@@ -9,9 +9,6 @@ export default defineConfig({
   reporter: 'list',
   timeout: 90_000,
   expect: { timeout: 15_000 },
-  use: {
-    viewport: { width: 1280, height: 800 },
-    permissions: ['clipboard-read', 'clipboard-write'],
-    launchOptions: launchOptions('the playground'),
-  },
+  use: { viewport: { width: 1280, height: 800 } },
+  projects: projects('the playground', ['Chromium', 'Firefox']),
 });

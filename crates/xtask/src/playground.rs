@@ -14,7 +14,7 @@ pub fn serve() -> Result<()> {
     script("serve")
 }
 
-/// Drives the page in Chromium. The npm package and the command are already built.
+/// Drives the page in Chromium and Firefox. The npm package and the command are already built.
 pub fn test() -> Result<()> {
     script("build")?;
     script("test")

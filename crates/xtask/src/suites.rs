@@ -35,7 +35,7 @@ pub const SUITES: &[Suite] = &[
     suite("packaging", InCi, "the npm tarball in each runtime and bundler", || script("test:packaging")),
     suite("git", Named, "installs from git, by npm and by cargo", || script("test:git").and(install::from_git())),
     suite("rig", Named, "the rig example, on its mock model", rig),
-    suite("playground", Always, "the page in Chromium, axe, and the browser's bytes", playground::test),
+    suite("playground", Always, "the page in Chromium and Firefox, axe, and their bytes", playground::test),
     suite("desk", Always, "the support desk in Chromium, on both stores", desk),
     suite("agents", InCi, "the real agents and MCP programs", || npm("tests/agents", "test")?.run()),
     suite("parity", Always, "both hosts give the same bytes", parity),

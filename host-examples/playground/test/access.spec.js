@@ -52,7 +52,8 @@ for (const [name, screen] of Object.entries(SCREENS)) {
   });
 }
 
-test('follows the system theme until it is switched', async ({ app, page }) => {
+test('follows the system theme until it is switched', async ({ app, page, browserName }) => {
+  test.skip(browserName === 'firefox', 'Firefox’s protocol cannot emulate a colour scheme.');
   const [light, dark] = ['rgb(243, 244, 247)', 'rgb(11, 13, 18)'];
   const body = page.locator('body');
   await expect(body).toHaveCSS('background-color', light);

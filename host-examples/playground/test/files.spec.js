@@ -5,15 +5,14 @@ const POLICY = '# é 🦀\ntools: { bash: { runs: command } }\ndeny: [run(npm te
 const WINDOWS = `\ufeff${POLICY.replaceAll('\n', '\r\n')}`;
 
 async function choose(app, name, content) {
+  const file = { name, mimeType: 'application/octet-stream', buffer: Buffer.from(content) };
+  // Playwright passes on no file dialog from Firefox, so there the button's input is set directly.
+  if (app.isFirefox) return app.page.locator('body > input[type=file]').setInputFiles(file);
   const [chooser] = await Promise.all([
     app.page.waitForEvent('filechooser', { timeout: 15_000 }),
     app.button('Open a file').click(),
   ]);
-  await chooser.setFiles({
-    name,
-    mimeType: 'application/octet-stream',
-    buffer: Buffer.from(content),
-  });
+  await chooser.setFiles(file);
 }
 
 function drop(target, files) {

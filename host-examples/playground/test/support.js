@@ -1,11 +1,15 @@
 // Every test drives the built page, served on loopback, and fails on any error or outside request.
 
+import { mkdirSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { test as base, expect } from '@playwright/test';
 import { preview } from 'vite';
 
 export { expect };
 export const root = join(import.meta.dirname, '..');
+
+const downloadsOf = ({ project, workerIndex }) =>
+  join(project.outputDir, `downloads-${workerIndex}`);
 
 export const test = base.extend({
   site: [
@@ -18,7 +22,15 @@ export const test = base.extend({
     },
     { scope: 'worker' },
   ],
-  app: async ({ page, site }, use) => {
+  launchOptions: [
+    async ({ launchOptions }, use, worker) => {
+      const downloadsPath = downloadsOf(worker);
+      mkdirSync(downloadsPath, { recursive: true });
+      await use({ ...launchOptions, downloadsPath });
+    },
+    { scope: 'worker' },
+  ],
+  app: async ({ page, site, colorScheme }, use) => {
     const faults = [];
     page.on('pageerror', (error) => faults.push(error.message));
     page.on('console', (line) => line.type() === 'error' && faults.push(line.text()));
@@ -28,7 +40,12 @@ export const test = base.extend({
     });
     await page.goto(site);
     await expect(page.getByRole('tabpanel')).toBeVisible();
-    await use(new App(page));
+    const app = new App(page);
+    // Firefox's protocol cannot emulate a dark system, so the page's own switch stands in.
+    if (app.isFirefox && colorScheme === 'dark') {
+      await app.button('Switch between light and dark').click();
+    }
+    await use(app);
     expect(faults).toEqual([]);
   },
 });
@@ -36,6 +53,7 @@ export const test = base.extend({
 class App {
   constructor(page) {
     this.page = page;
+    this.isFirefox = page.context().browser().browserType().name() === 'firefox';
     this.editor = page.getByRole('textbox', { name: 'Policy' });
     this.command = page.getByRole('textbox', { name: 'Command' });
     this.panel = page.getByRole('tabpanel');
@@ -61,17 +79,28 @@ class App {
 
   async setPolicy(text) {
     await this.editor.press('ControlOrMeta+a');
-    await this.page.keyboard.insertText(text);
+    if (!this.isFirefox) return this.page.keyboard.insertText(text);
+    // In Firefox `insertText` is a script's edit, which can leave a line that a person's would not.
+    await this.page.evaluate((copied) => navigator.clipboard.writeText(copied), text);
+    await this.page.keyboard.press(text ? 'ControlOrMeta+v' : 'Delete');
   }
 
   /** The policy, by way of the Download button. */
   async policy() {
-    const [file] = await Promise.all([
-      this.page.waitForEvent('download'),
-      this.button('Download').click(),
-    ]);
-    expect(file.suggestedFilename()).toBe('policy.yaml');
-    return Buffer.concat(await (await file.createReadStream()).toArray()).toString();
+    const { name, text } = await this.download(this.button('Download'));
+    expect(name).toBe('policy.yaml');
+    return text;
+  }
+
+  /** The name and text of the file that a click on `button` saves. */
+  async download(button) {
+    if (this.isFirefox) {
+      // Firefox tells of a blob's download with no id, and Playwright then passes on no event.
+      await button.click();
+      return takeFileFrom(downloadsOf(test.info()));
+    }
+    const [file] = await Promise.all([this.page.waitForEvent('download'), button.click()]);
+    return { name: file.suggestedFilename(), text: readFileSync(await file.path(), 'utf8') };
   }
 
   async edit(from, to) {
@@ -101,7 +130,7 @@ class App {
   async openTrace(name, content) {
     await this.tab('Replay').click();
     const file = { name, mimeType: 'application/octet-stream', buffer: Buffer.from(content) };
-    await this.page.locator('input[type=file]').setInputFiles(file);
+    await this.panel.locator('input[type=file]').setInputFiles(file);
   }
 
   async link() {
@@ -111,6 +140,17 @@ class App {
     await this.button('Close').click();
     return this.page.evaluate(() => navigator.clipboard.readText());
   }
+}
+
+/** Waits for a download to be whole. Until then Firefox keeps an empty file and a `.part`. */
+async function takeFileFrom(folder) {
+  const isWhole = (name) => !name.endsWith('.part') && statSync(join(folder, name)).size > 0;
+  const wholeness = () => readdirSync(folder).map(isWhole);
+  await expect.poll(wholeness, { intervals: [20] }).toEqual([true]);
+  const [name] = readdirSync(folder);
+  const text = readFileSync(join(folder, name), 'utf8');
+  rmSync(join(folder, name));
+  return { name, text };
 }
 
 export const jsonLines = (records) =>

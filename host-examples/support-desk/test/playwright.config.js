@@ -1,5 +1,5 @@
 import { defineConfig } from '@playwright/test';
-import { launchOptions } from '../../../tests/chromium.js';
+import { projects } from '../../../tests/browsers.js';
 
 export default defineConfig({
   outputDir: '../../../target/support-desk-tests',
@@ -7,5 +7,6 @@ export default defineConfig({
   forbidOnly: Boolean(process.env.CI),
   reporter: 'list',
   expect: { timeout: 15_000 },
-  use: { viewport: { width: 1280, height: 800 }, launchOptions: launchOptions('the support desk') },
+  use: { viewport: { width: 1280, height: 800 } },
+  projects: projects('the support desk', ['Chromium']),
 });

@@ -9,7 +9,8 @@ import { replaceDraft } from '../state/replace';
 import { Icon } from '../ui/icon';
 import { DraftsDialog } from './drafts';
 
-const picker = Object.assign(document.createElement('input'), { type: 'file' });
+const picker = Object.assign(document.createElement('input'), { type: 'file', hidden: true });
+document.body.append(picker);
 picker.addEventListener('change', () => {
   void openPolicy([...(picker.files ?? [])]);
   // Otherwise, choosing the same file again would not count as a change.

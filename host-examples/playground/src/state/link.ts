@@ -31,13 +31,15 @@ export async function readLink(fragment: string): Promise<string> {
   const base64 = fragment.slice(PREFIX.length).replaceAll('-', '+').replaceAll('_', '/');
   const bytes = Uint8Array.from(atob(base64), (character) => character.charCodeAt(0));
   let size = 0;
-  const bound = new TransformStream<Uint8Array, Uint8Array>({
-    transform(chunk, output) {
+  const chunks: Uint8Array<ArrayBuffer>[] = [];
+  const bounded = new WritableStream<Uint8Array<ArrayBuffer>>({
+    write(chunk) {
       size += chunk.length;
       if (size > MAX_BYTES) throw new RangeError('The link is too large.');
-      output.enqueue(chunk);
+      chunks.push(chunk);
     },
   });
   const unpacked = new Blob([bytes]).stream().pipeThrough(new DecompressionStream('deflate'));
-  return new Response(unpacked.pipeThrough(bound)).text();
+  await unpacked.pipeTo(bounded);
+  return new Blob(chunks).text();
 }
