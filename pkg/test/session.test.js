@@ -3,7 +3,7 @@ import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { runInNewContext } from 'node:vm';
-import { loadPolicy } from 'toolgate';
+import { loadPolicy, MemoryStore } from 'toolgate';
 import { call, folder, gist, TOOLS } from './support.js';
 
 const policy = loadPolicy(TOOLS);
@@ -100,6 +100,32 @@ test('explain shows the effects and the rule, and changes nothing', () => {
   assert.deepEqual([gist(decision), location.line], ['deny deny_rule', 1]);
   assert.ok(effects.some(({ kind, target }) => kind === 'read' && target === '/ws/a.txt'));
   assert.equal(session.snapshot(), before);
+});
+
+test('explainJson keeps every digit, refuses what is not one call, and changes nothing', async () => {
+  const byId = loadPolicy(`allow: [tool(erase)]
+deny: [{ match: tool(erase), when: { id: { eq: 9007199254740993 } } }]`);
+  const erase = (args) => `{"event":"call","id":"a","tool":"erase","args":${args}}`;
+  for (const session of [byId.session(), await byId.storedSession(new MemoryStore())]) {
+    const before = await session.snapshot();
+    const explain = async (text) => session.explainJson(text);
+    assert.equal(
+      gist((await explain(erase('{"id":9007199254740993}'))).decision),
+      'deny deny_rule',
+    );
+    assert.deepEqual(
+      await explain(erase('{"id":9007199254740992}')),
+      await session.explain({ tool: 'erase', args: { id: 2 ** 53 } }),
+    );
+    for (const text of [
+      erase('{"id":1,"id":2}'),
+      `${erase('{}')},"task":"handle"`,
+      '{"event":"turn"}',
+    ]) {
+      await assert.rejects(explain(text), { code: 'bad_event' }, text);
+    }
+    assert.equal(await session.snapshot(), before);
+  }
 });
 
 test('a policy is replaced under a pending request, and its deny wins', async () => {

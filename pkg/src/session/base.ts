@@ -59,6 +59,9 @@ export abstract class BaseSession {
   /** How a call would be decided now, stage by stage. It changes nothing. */
   abstract explain(call: CallToExplain): FullExplanation | Promise<FullExplanation>;
 
+  /** The same for the JSON text of a `call` event, whose integers may be too large for a number. */
+  abstract explainJson(event: string): FullExplanation | Promise<FullExplanation>;
+
   /**
    * Whether the verdict on a `call` event may turn on its facts.
    * @internal

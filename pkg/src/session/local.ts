@@ -18,7 +18,7 @@ import { BaseSession } from './base.js';
 import { startOf } from './context.js';
 import { listensField, tell } from './listeners.js';
 import type { AnswerTo, CallToExplain, HostOptions, LogOptions, SessionOptions } from './types.js';
-import { answerToFault, bounded, handling, peek, reportNoticeIn } from './wire.js';
+import { answerToFault, bounded, explainingText, handling, peek, reportNoticeIn } from './wire.js';
 
 /** One agent and its sub-agents, kept in this process. */
 export class Session extends BaseSession {
@@ -145,6 +145,10 @@ export class Session extends BaseSession {
 
   explain(call: CallToExplain): FullExplanation {
     return orThrow(JSON.parse(this.drive(this.explaining(call)) as string));
+  }
+
+  explainJson(event: string): FullExplanation {
+    return orThrow(JSON.parse(this.drive(explainingText(event)) as string));
   }
 
   /** @internal */

@@ -26,7 +26,7 @@ import { tell } from './listeners.js';
 import { observeAnswer, observeStart } from './telemetry.js';
 import { transact } from './transaction.js';
 import type { AnswerTo, CallToExplain, HostOptions, SessionOptions } from './types.js';
-import { answerToFault, handling, peek, reportNoticeIn } from './wire.js';
+import { answerToFault, explainingText, handling, peek, reportNoticeIn } from './wire.js';
 
 /** A server resumes a session for each message, and would fill its log with the same line. */
 const printedWarnings = new Set<string>();
@@ -148,6 +148,10 @@ export class StoredSession extends BaseSession {
 
   async explain(call: CallToExplain): Promise<FullExplanation> {
     return this.perform(this.explaining(call));
+  }
+
+  async explainJson(event: string): Promise<FullExplanation> {
+    return this.perform(explainingText(event));
   }
 
   /** @internal */

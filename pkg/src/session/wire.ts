@@ -15,7 +15,16 @@ export function bounded(event: string): string {
 
 /** The fields of a `drive` that handles an event's text just as it is. */
 export function handling(event: string): string {
-  return `"task":"handle","text":${JSON.stringify(bounded(event).toWellFormed())}`;
+  return `"task":"handle",${textField(event)}`;
+}
+
+/** The fields of a `drive` that explains a `call` event from its text. */
+export function explainingText(event: string): string {
+  return `"task":"explain",${textField(event)}`;
+}
+
+function textField(event: string): string {
+  return `"text":${JSON.stringify(bounded(event).toWellFormed())}`;
 }
 
 /** What can be made of an event's text, off the usual path. */
