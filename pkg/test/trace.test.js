@@ -65,3 +65,15 @@ test("another policy's log has its chain checked, and the report says that this 
     [0, 0, 2, 'other_policy'],
   );
 });
+
+test("a lenient reader of an agent's log gives whole rows and an overview", () => {
+  const input = { command: 'git reset --hard' };
+  const message = { content: [{ type: 'tool_use', id: 't', name: 'Bash', input }] };
+  const log = `nonsense\n${JSON.stringify({ type: 'assistant', cwd: '/app', message })}\n`;
+  const options = { rows: true, lenient: true, details: true, overview: true };
+  const reader = new TraceReader(loadPolicy('developer'), options);
+  const [{ args, danger }] = reader.feed(log);
+  const { overview, unread_lines } = reader.finish();
+  assert.deepEqual([JSON.parse(args), danger], [input, 'destroy']);
+  assert.deepEqual([overview.asked, overview.agents[0].name, unread_lines], [1, 'Claude Code', 1]);
+});

@@ -68,7 +68,12 @@ pub fn size(bytes: u64) -> String {
 
 /// "2 of 3,770 (0.05%)".
 pub fn share(part: u64, whole: u64) -> String {
+    format!("{} of {} ({})", number(part), number(whole), percent(part, whole))
+}
+
+/// "0.05%", "12.5%".
+pub fn percent(part: u64, whole: u64) -> String {
     let percent = 100.0 * part as f64 / whole.max(1) as f64;
     let digits = if part > 0 && percent < 1.0 { 2 } else { 1 };
-    format!("{} of {} ({percent:.digits$}%)", number(part), number(whole))
+    format!("{percent:.digits$}%")
 }

@@ -9,6 +9,7 @@ mod check;
 mod developer;
 mod eval;
 mod explain;
+mod history;
 mod hook;
 mod hook_agents;
 mod hook_endings;

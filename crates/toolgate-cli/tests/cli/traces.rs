@@ -38,16 +38,28 @@ fn a_replay_reports_decisions_by_code_and_the_stopped_runs() {
     let expected = "\
 2 runs (1 solved, 1 unsolved), 11 calls, 13 events
 
-  decision  code               count
-  allow     below_threshold        3
-  ask       risk_threshold         6
-  stop      repeat_call_limit      2
+You would have been asked 6 times in 11 calls (54.5%). No call would have been denied.
+
+No dangerous call would have been held.
+
+These allow rules would remove 6 of the 6 asks:
+
+  6  run(cargo test *)
+
+Often asked is not the same as safe, so read a rule before you add it under `allow` in a policy.
 
 1 run would have been stopped, saving 2 calls.
 Solved: 0 of 1 (0.0%). Unsolved: 1 of 1 (100.0%).
 
 repeat_call_limit stuck (unsolved)
   t.jsonl:12  bash cargo test
+
+All decisions:
+
+  decision  code               count
+  allow     below_threshold        3
+  ask       risk_threshold         6
+  stop      repeat_call_limit      2
 ";
     assert_eq!((ran.code, ran.stdout.as_str(), ran.stderr.as_str()), (0, expected, ""));
 }
@@ -76,19 +88,21 @@ fn every_encoding_and_source_gives_the_same_report() {
 }
 
 #[test]
-fn what_is_cut_short_warns_and_what_is_unreadable_fails() {
+fn what_is_damaged_warns_and_what_holds_no_call_fails() {
     let (text, packed) = (trace(), gzip(&trace()));
     let folder = folder()
         .with("torn", [text.as_bytes(), b"{\"event\":\"call\",\"id\":\"\xc3"].concat())
         .with("torn.gz", &packed[..packed.len() - 12])
         .with("latin", [b"{\"event\":\"user\"}\n{\"event\":\"start\",\"id\":\"\xe9\"}\n", text.as_bytes()].concat())
+        .with("idle", run("idle", true, &[]))
         .with("empty", "");
     for (file, code, said) in [
         ("torn", 0, "warning: torn, line 14: The last line is cut short"),
-        ("torn.gz", 0, "torn.gz is cut short"),
-        ("latin", 2, "latin, line 2: It is not JSON"),
+        ("torn.gz", 0, "The file is cut short"),
+        ("latin", 0, "latin, line 2: It is not JSON"),
         ("p.yaml", 2, "p.yaml, line 1: It is not JSON"),
         ("empty", 2, "holds no run"),
+        ("idle", 2, "holds no tool call"),
         ("absent", 2, "absent cannot be read"),
     ] {
         let ran = folder.run(&["replay", "p.yaml", file]);

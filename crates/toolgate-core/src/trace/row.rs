@@ -98,7 +98,7 @@ fn tool_name(call: &Call) -> String {
 
 /// What a call is known by, such as its command or path, comes before the text that it carries.
 fn summary(args: &Object) -> String {
-    let is_telling = |key: &str| ["command", "path", "url"].iter().any(|it| key.ends_with(it));
+    let is_telling = |key: &str| ["command", "cmd", "path", "url"].iter().any(|it| key.ends_with(it));
     let first = args.iter().filter(|(key, _)| is_telling(key));
     let shown = |(key, value): (&String, &Value)| match value {
         Value::String(text) if args.len() == 1 || is_telling(key) => text.clone(),

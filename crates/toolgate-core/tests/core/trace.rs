@@ -1,9 +1,12 @@
 //! Reading recorded runs, through the engine's requests as a host sends them.
 
+mod agents;
 mod audit;
 mod calibrate;
 mod coverage;
 mod formats;
+mod lenient;
+mod overview;
 mod replacements;
 mod replay;
 mod stall;
@@ -24,7 +27,12 @@ fn read_files(policy: &str, mut options: Value, files: &[(&str, &str)], piece: u
         serde_json::from_slice::<Value>(&reply).unwrap()
     };
     options["rows"] = true.into();
-    let reader = send(json!({ "open_trace": { "policy": PolicySource::from_text(policy), "options": options } }));
+    let extras = options.as_object_mut().unwrap().remove("extras");
+    let policy = PolicySource::from_text(policy);
+    let reader = send(match extras {
+        Some(extras) => json!({ "open_trace_with": { "policy": policy, "options": options, "extras": extras } }),
+        None => json!({ "open_trace": { "policy": policy, "options": options } }),
+    });
     if !reader.is_number() {
         return reader;
     }

@@ -6,15 +6,15 @@ use toolgate::protocol::{Gap, GapKind, HeldCalls, Overview, Suggestions, TraceRe
 
 use super::summary::Place;
 use crate::output::{BOLD, DOUBTFUL, Safe, style};
-use crate::table::{counted, number, share, time};
+use crate::table::{counted, number, percent, time};
 use crate::traces;
 
 /// As many as fit on a screen, with what stands above them.
 pub const SHOWN_DANGERS: u32 = 8;
 const SHOWN_RULES: usize = 5;
-const SHOWN_GAPS: usize = 6;
+const SHOWN_TOOLS: usize = 6;
 
-/// "12 runs, 80 calls, 400 events, of Codex (9) and Claude Code (3), from 2026-03-01 to 2026-03-07".
+/// How much was read, from when, and of which agents.
 pub fn what_was_read(text: &mut String, report: &TraceReport, overview: &Overview) -> fmt::Result {
     write!(text, "{}", traces::overview(report))?;
     if let Some((first, last)) = overview.period {
@@ -34,36 +34,44 @@ pub fn gaps(text: &mut String, gaps: &[Gap]) -> fmt::Result {
     if !gaps.is_empty() {
         writeln!(text)?;
     }
-    for same_kind in gaps.chunk_by(|a, b| a.kind == b.kind) {
-        for Gap { kind, count, message, .. } in same_kind.iter().take(SHOWN_GAPS) {
-            let (extent, remedy) = match kind {
-                GapKind::UndescribedTool | GapKind::UnreadScript => (format!(" ({})", counted(*count, "call")), ""),
-                GapKind::UnknownFolder => (format!(" ({})", counted(*count, "run")), " Name it with --workspace."),
-                _ => (String::new(), ""),
-            };
-            writeln!(text, "{DOUBTFUL}Note{DOUBTFUL:#}{extent}: {}{remedy}", Safe(message))?;
-        }
-        if same_kind.len() > SHOWN_GAPS {
-            writeln!(text, "... and {} more like that, which --json lists.", same_kind.len() - SHOWN_GAPS)?;
-        }
+    let is_plain_tool = |gap: &&Gap| gap.kind == GapKind::UndescribedTool && gap.argument.is_none();
+    let (tools, others): (Vec<&Gap>, Vec<&Gap>) = gaps.iter().partition(is_plain_tool);
+    for Gap { kind, count, message, .. } in others {
+        let (extent, remedy) = match kind {
+            GapKind::UndescribedTool | GapKind::UnreadScript => (format!(" ({})", counted(*count, "call")), ""),
+            GapKind::UnknownFolder => (format!(" ({})", counted(*count, "run")), " Name it with --workspace."),
+            _ => (String::new(), ""),
+        };
+        writeln!(text, "{DOUBTFUL}Note{DOUBTFUL:#}{extent}: {}{remedy}", Safe(message))?;
     }
-    Ok(())
+    if tools.is_empty() {
+        return Ok(());
+    }
+    let calls = counted(tools.iter().map(|gap| gap.count).sum(), "call");
+    let names = Vec::from_iter(tools.iter().take(SHOWN_TOOLS).map(|gap| gap.name.as_str())).join(", ");
+    let more = if tools.len() > SHOWN_TOOLS { " and others" } else { "" };
+    writeln!(
+        text,
+        "{DOUBTFUL}Note{DOUBTFUL:#} ({calls}): A tool asks each time until the policy describes it under `tools`: {}{more}.",
+        Safe(names)
+    )
 }
 
 pub fn asks(text: &mut String, Overview { asked, denied, days, .. }: &Overview, calls: u64) -> fmt::Result {
-    write!(text, "\n{BOLD}You would have been asked about {} calls{BOLD:#}", share(*asked, calls))?;
+    let (times, all) = (counted(*asked, "time"), counted(calls, "call"));
+    write!(text, "\n{BOLD}You would have been asked {times} in {all} ({}){BOLD:#}", percent(*asked, calls))?;
     if *days > 1 && asked >= days {
-        write!(text, ", about {} on each of {}", number((asked + days / 2) / days), counted(*days, "day"))?;
+        write!(text, ", or {} a day over {} days of work", number((asked + days / 2) / days), number(*days))?;
     }
     match denied {
-        0 => writeln!(text, ". None would have been denied."),
+        0 => writeln!(text, ". No call would have been denied."),
         _ => writeln!(text, ". {} would have been denied.", counted(*denied, "call")),
     }
 }
 
 pub fn dangers(text: &mut String, Overview { dangerous, held, .. }: &Overview, shown: u32) -> fmt::Result {
     if *dangerous == 0 {
-        return writeln!(text, "\nNo call would have been held as dangerous.");
+        return writeln!(text, "\nNo dangerous call would have been held.");
     }
     writeln!(text, "\n{BOLD}{} would have been held:{BOLD:#}", counted(*dangerous, "dangerous call"))?;
     let mut listed = Vec::from_iter(held.iter().take(shown as usize));

@@ -2,9 +2,11 @@
 
 use std::collections::BTreeMap;
 use std::fmt::{self, Write};
+use std::path::Path;
 
 use toolgate::protocol::{Comparison, Replay, Runs, TraceReport, TraceRow};
 
+use crate::gate::places;
 use crate::output::{BAD, BOLD, Safe};
 use crate::table::{Table, counted, number, share};
 
@@ -117,7 +119,11 @@ pub struct Place<'a>(pub &'a TraceRow);
 
 impl fmt::Display for Place<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}:{}", Safe(&self.0.file), self.0.line)
+        let TraceRow { file, line, .. } = self.0;
+        match places::home().ok().and_then(|home| Path::new(file).strip_prefix(home).ok()) {
+            Some(in_home) => write!(f, "{}:{line}", Safe(Path::new("~").join(in_home).display())),
+            None => write!(f, "{}:{line}", Safe(file)),
+        }
     }
 }
 

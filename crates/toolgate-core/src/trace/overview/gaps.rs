@@ -23,7 +23,7 @@ pub struct Gaps {
 impl Gaps {
     /// An MCP server's tools ask until they are allowed, which the suggestions see to.
     pub fn note_call(&mut self, policy: &Policy, call: &Call, decision: &Decision) {
-        if call.server.is_some() || policy.describes(ToolName::of(call)) {
+        if call.server.is_some() || call.tool.starts_with("mcp__") || policy.describes(ToolName::of(call)) {
             return;
         }
         let argument = ["command", "cmd"].into_iter().find(|key| call.args.contains_key(*key));

@@ -2,17 +2,20 @@
 //!
 //! Nothing is run. An argument is read if it is made of literals, and of constants that are.
 
+use hashbrown::HashMap;
 use serde_json::Value;
 use toolgate_protocol::json::Object;
 
 /// Deeper than any tool's arguments go.
 const MAX_DEPTH: usize = 16;
+/// As far as the end of a list of parameters is looked for.
+const MAX_PARAMETER_CHARS: usize = 100;
 /// A constant can be doubled by each line, so what they all hold is bounded.
 const MAX_COPIED_BYTES: usize = 4 << 20;
 
 /// Each tool that is called, in the order of the text, with its argument if that can be read.
 pub fn calls(source: &str) -> Vec<(&str, Option<Value>)> {
-    let mut reader = Reader { rest: source, constants: Vec::new(), copied_bytes: 0 };
+    let mut reader = Reader { rest: source, constants: HashMap::new(), copied_bytes: 0 };
     let mut calls = Vec::new();
     while let Some(next) = reader.peek() {
         if matches!(next, '"' | '\'' | '`') {
@@ -22,6 +25,8 @@ pub fn calls(source: &str) -> Vec<(&str, Option<Value>)> {
         match reader.word() {
             Some("tools") if reader.takes(".") => calls.extend(reader.call()),
             Some("const") => reader.constant(),
+            Some("let" | "var") => reader.hide_next(),
+            Some(name) if reader.may_be_parameter() => _ = reader.constants.insert(name, None),
             Some(_) => {}
             None => _ = reader.next(),
         }
@@ -38,7 +43,7 @@ enum Escapes {
 struct Reader<'a> {
     rest: &'a str,
     /// A name that is declared again hides the earlier one, whether or not its value is known.
-    constants: Vec<(&'a str, Option<Value>)>,
+    constants: HashMap<&'a str, Option<Value>>,
     copied_bytes: usize,
 }
 
@@ -59,7 +64,21 @@ impl<'a> Reader<'a> {
         let Some(name) = self.word() else { return };
         let value = if self.takes("=") { self.value(0) } else { None };
         let goes_on = self.peek().is_some_and(|next| ".[(?*-/%|&<>=".contains(next));
-        self.constants.push((name, value.filter(|_| !goes_on)));
+        self.constants.insert(name, value.filter(|_| !goes_on));
+    }
+
+    fn hide_next(&mut self) {
+        let name = self.word();
+        self.constants.extend(name.map(|name| (name, None)));
+    }
+
+    /// Whether the word before this stands among the parameters of a function.
+    fn may_be_parameter(&self) -> bool {
+        let is_in_list = |c: &char| c.is_alphanumeric() || "_$,[]{} ".contains(*c);
+        let length = self.rest.chars().take(MAX_PARAMETER_CHARS).take_while(is_in_list).map(char::len_utf8).sum();
+        let after = self.rest.split_at(length).1;
+        let after = after.strip_prefix(')').map_or(after, str::trim_start);
+        after.starts_with("=>") || after.starts_with('{')
     }
 
     /// A term, or strings that are joined by `+`.
@@ -118,7 +137,7 @@ impl<'a> Reader<'a> {
 
     /// Only text and numbers are copied, so no value grows deeper than it is written.
     fn look_up(&mut self, name: &str) -> Option<Value> {
-        let value = self.constants.iter().rfind(|(known, _)| *known == name)?.1.as_ref()?;
+        let value = self.constants.get(name)?.as_ref()?;
         self.copied_bytes += value.as_str().map_or(0, str::len);
         (self.copied_bytes <= MAX_COPIED_BYTES && !value.is_array() && !value.is_object()).then(|| value.clone())
     }
