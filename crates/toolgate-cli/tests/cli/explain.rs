@@ -50,7 +50,7 @@ fn a_client_that_can_do_anything_is_remembered_by_its_kind() {
 #[test]
 fn the_consequences_of_each_part_are_listed() {
     let explain = ["explain", "developer", "ls && git push && git reset --hard"];
-    let shown = "Consequences\n  share    git push\n  destroy  git reset --hard\n\n";
+    let shown = "Consequences\n  share    git push\n  record   git reset --hard\n  destroy  git reset --hard\n\n";
     let ran = Folder::new().run(&explain);
     assert!(ran.stdout.contains(shown), "{}", ran.stdout);
     let report = Folder::new().run(&[&explain[..], &["--json"]].concat()).json();
