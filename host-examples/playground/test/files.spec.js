@@ -74,6 +74,17 @@ test('YAML that is dropped anywhere replaces the policy, and can be undone', asy
   await expect(app.editor).toHaveText('name: mine');
 });
 
+test('a file that does not load gets no answers from the policy before it', async ({
+  app,
+  page,
+}) => {
+  await drop(app.panel, { 'broken.yaml': 'alow: []' });
+  await expect(app.panel).toContainText('does not load');
+  await expect(page.locator('[data-decision]')).toHaveCount(0);
+  await app.setPolicy(POLICY);
+  await app.expectVerdict('deny');
+});
+
 test('a trace that is dropped with policies is replayed under the first', async ({ app }) => {
   const trace = jsonLines(run('a', ['npm test']));
   await drop(app.panel, { 'run.jsonl': trace, 'one.yaml': POLICY, 'two.yaml': 'name: two' });

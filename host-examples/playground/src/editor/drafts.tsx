@@ -1,7 +1,7 @@
 // The list of earlier drafts, and the way back to each.
 
-import { useState } from 'preact/hooks';
-import { type Fields, hasSameText, snapshot } from '../state/draft';
+import { useEffect, useRef, useState } from 'preact/hooks';
+import { exampleNamed, type Fields, hasSameText, snapshot } from '../state/draft';
 import { type Earlier, earlierDrafts, MAX_DRAFTS, type Origin } from '../state/earlier';
 import { replaceDraft } from '../state/replace';
 import { forget } from '../state/storage';
@@ -59,18 +59,34 @@ export function DraftsDialog({ onClose }: { onClose: () => void }) {
                 Restore
               </button>
             </div>
-            <textarea
-              class="snippet"
-              aria-label="The draft’s text"
-              rows={4}
-              value={visible(earlier.fields.policy)}
-              readOnly
-            />
+            <Preview {...earlier.fields} />
             <p class="mono muted call">{visible(callOf(earlier.fields))}</p>
           </li>
         ))}
       </ul>
     </Dialog>
+  );
+}
+
+/** Drafts of one example all begin alike, so this opens at the first line that was changed. */
+function Preview({ policy, example }: Fields) {
+  const field = useRef<HTMLTextAreaElement>(null);
+  useEffect(() => {
+    if (!field.current) return;
+    const original = exampleNamed(example).policy.split('\n');
+    const changed = policy.split('\n').findIndex((line, index) => line !== original[index]);
+    const lineHeight = Number.parseFloat(getComputedStyle(field.current).lineHeight);
+    field.current.scrollTop = changed * lineHeight;
+  }, [policy, example]);
+  return (
+    <textarea
+      ref={field}
+      class="snippet"
+      aria-label="The draft’s text"
+      rows={4}
+      value={visible(policy)}
+      readOnly
+    />
   );
 }
 

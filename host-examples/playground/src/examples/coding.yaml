@@ -18,7 +18,7 @@ deny: # refused, and nobody is asked
     reason: Open a pull request instead.
   - read(.env*)
 
-guards:
+guards: # the host reports each cost; if not, add `prices`
   max_total_cost: 2.00
 safeguards:
   max_children: 8

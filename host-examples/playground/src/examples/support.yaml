@@ -20,7 +20,7 @@ deny:
 limits: # over the whole session
   - { match: tool(refund), sum: amount, max: 500 }
 
-guards:
+guards: # the host reports each cost; if not, add `prices`
   max_total_cost: 2.00
 
 tests:

@@ -17,7 +17,7 @@ deny:
     unless_after: tested
     reason: Run the tests first.
 
-guards:
+guards: # the host reports each cost; if not, add `prices`
   max_total_cost: 2.00
 safeguards:
   max_duration: 8h

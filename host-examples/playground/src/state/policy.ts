@@ -40,6 +40,14 @@ export function followPolicy(): void {
   });
 }
 
+/** For when another policy has taken the editor's place, whose errors are no half-typed edit. */
+export function dropStaleAnswers(): void {
+  if (!isStale.value) return;
+  const previous = loaded.value;
+  loaded.value = undefined;
+  previous?.policy.close();
+}
+
 /** Errors come before warnings, and each kind runs from the top of the text down. */
 function inReadingOrder(one: Diagnostic, other: Diagnostic): number {
   if (one.severity !== other.severity) return one.severity === 'error' ? -1 : 1;

@@ -3,12 +3,14 @@
 import { assign, type Fields, hasSameText, holdsWork, snapshot } from './draft';
 import { keep } from './earlier';
 import { notice } from './notice';
+import { dropStaleAnswers } from './policy';
 
 /** Keeps the draft among the earlier ones, and offers it back. `news` says what happened. */
 export function replaceDraft(fields: Partial<Fields>, news: string): void {
   const before = snapshot();
   if (!hasSameText(before, { ...before, ...fields })) setAside(before, news);
   assign(fields);
+  dropStaleAnswers();
 }
 
 export function setAside(fields: Fields, news: string): void {
