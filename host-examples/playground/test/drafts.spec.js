@@ -1,6 +1,6 @@
 import { expect, test } from './support.js';
 
-const [FIRST, SECOND] = ['name: first # é 🦀', 'name: second'];
+const [FIRST, SECOND] = ['name: first # é 🦀', 'name: second # too'];
 
 /** Another tab of the same browser. */
 async function openTab(app, address) {
