@@ -16,10 +16,11 @@ import { SCENES } from './scenes.js';
 /** The command lines that are not run here, each with the reason. */
 const NOT_RUN = [
   [/^cargo xtask (demo|test|lint|playground)\b/, 'CI runs these tasks, and this suite in one'],
+  [/^cargo xtask package\b/, 'the suite `npx` packs and installs the same tarballs'],
   [/^cargo xtask (bench|fuzz)\b/, 'it takes longer than all of CI may'],
   [/^cargo test -p toolgate-core\b/, 'it is part of the suite `rust`'],
   [/^(npm install \.\/toolgate-|npx toolgate init$)/, 'the suite `npx` runs it, on the tarballs'],
-  [/^(npm install --global |claude$)/, 'the suite `agents` runs it, on the tarballs'],
+  [/^(npm install --global |claude\b)/, 'the suite `agents` runs it, on the tarballs'],
   [/^node host-examples\/support-desk\//, 'the suite `desk` runs it'],
   [/^\.ci\/run\b/, 'it is CI itself'],
   [/^npm run (calibration|score)\b/, 'it needs runs that are kept elsewhere, and rewrites a page'],

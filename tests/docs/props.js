@@ -19,3 +19,23 @@ export function gated(box) {
   box.toolgate('init', '--hook', 'claude');
   waiting(box, 'git push', 'claude');
 }
+
+/** A made-up week of Claude Code's sessions, where it keeps them. */
+export function history(box) {
+  const everyday = ['git status', 'npm test', 'cat src/a.ts', 'git diff', 'npm run lint', 'ls src'];
+  const notable = ['git reset --hard', 'cat .env', 'git reset --hard', 'npx vercel --prod', 'pwd'];
+  for (const [day, last] of notable.entries()) {
+    const shared = ['git push', 'gh pr create --fill', 'gh pr comment -b Done'];
+    const commands = [...Array(16).fill(everyday).flat(), ...shared, last];
+    const rows = commands.flatMap((command, index) => {
+      const [id, cwd] = [`${day}.${index}`, '/home/dev/shop'];
+      const row = { sessionId: `s${day}`, cwd, timestamp: `2026-03-0${day + 2}T09:00:00Z` };
+      const content = [{ type: 'tool_use', id, name: 'Bash', input: { command } }];
+      return [
+        { ...row, type: 'user', message: { content: 'Go on.' } },
+        { ...row, type: 'assistant', message: { content } },
+      ];
+    });
+    box.write({ [`home/.claude/projects/shop/s${day}.jsonl`]: lines(...rows) });
+  }
+}

@@ -1,6 +1,6 @@
 // The README, and recorded runs.
 
-import { DEPLOY, gated } from '../props.js';
+import { DEPLOY, gated, history } from '../props.js';
 
 export default [
   {
@@ -8,14 +8,32 @@ export default [
     has: 'loadPolicy',
     prints: 'ran cargo test 2>&1 | tail\nThis call did not run. ...',
   },
+  { page: 'README.md', has: 'toolgate init', prepare: gated },
+  ...['README.md', 'docs/guides/coding-agent.md'].map((page) => ({
+    page,
+    has: 'toolgate replay',
+    prepare: history,
+  })),
   {
-    page: 'README.md',
-    has: 'my-agent-log.jsonl',
-    prepare(box) {
-      gated(box);
-      box.write({ 'work/my-agent-log.jsonl': DEPLOY });
+    page: 'docs/traces.md',
+    has: 'toolgate replay  ',
+    prepare: (box, script) => {
+      history(box);
+      // The made-up week is long past, and was spent in another folder.
+      return script.replace('7d --here', '2026-03-05');
+    },
+    prints: '5 runs, 500 calls...2 runs, 200 calls...',
+  },
+  {
+    page: 'docs/traces.md',
+    has: '--against',
+    prepare(box, script) {
+      history(box);
+      box.write({ 'work/stricter.yaml': 'extends: developer\ndeny: [does(deploy)]' });
+      return `! ${script}`; // A change is a finding.
     },
   },
+  { page: 'docs/traces.md', has: 'toolgate suggest', prepare: history },
   {
     page: 'docs/traces.md',
     has: 'TraceReader',

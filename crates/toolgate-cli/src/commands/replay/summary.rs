@@ -21,10 +21,10 @@ pub fn decisions(text: &mut String, replay: &Replay, report: &TraceReport) -> fm
     }
     write!(text, "\n{BOLD}All decisions:{BOLD:#}\n\n{table}")?;
 
-    let mut table = Table::new(&["decision", "rule", ">count"]);
+    let mut table = Table::new(&["decision", ">count", "rule"]);
     for tally in &replay.decisions {
         let Some(rule) = &tally.rule else { continue };
-        table.row([tally.decision.to_string(), rule.clone(), number(tally.count)]);
+        table.row([tally.decision.to_string(), number(tally.count), rule.clone()]);
     }
     if !table.rows.is_empty() {
         write!(text, "\n{table}")?;
