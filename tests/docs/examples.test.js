@@ -50,7 +50,7 @@ const CHECKS = {
     assert.doesNotMatch(script, /^(cargo|npm|npx) /m, 'A build or an install belongs in NOT_RUN.');
     const box = sandbox(t);
     const ready = (await prepare?.(box, script)) ?? script;
-    const printed = await run('bash', ['-euo', 'pipefail', '-c', ready], box);
+    const printed = await run('bash', ['--norc', '-euo', 'pipefail', '-c', ready], box);
     if (prints) assertShown(printed, prints);
   },
 

@@ -110,7 +110,8 @@ export abstract class BaseSession {
 
   /**
    * Handles an event with what this host knows filled in: the time, the links and globs among a
-   * call's paths, and a digest in place of a result's output.
+   * call's paths, and a digest in place of a result's output. An output may hold anything. One that
+   * cannot be read counts as different from every other.
    *
    * @throws {ToolgateError} for a bad event.
    */

@@ -11,7 +11,10 @@ function runEarlierSteps(box, step) {
   const earlier = STEPS.slice(0, STEPS.indexOf(step));
   for (const { text } of earlier) {
     const script = withRealToken(box, text);
-    execFileSync('bash', ['-euo', 'pipefail', '-c', script], { cwd: box.cwd, env: box.env });
+    execFileSync('bash', ['--norc', '-euo', 'pipefail', '-c', script], {
+      cwd: box.cwd,
+      env: box.env,
+    });
   }
 }
 

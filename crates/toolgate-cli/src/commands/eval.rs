@@ -19,7 +19,7 @@ const EXAMPLES: &str = r#"Examples:
 /// Answer events from standard input, one JSON line for each
 ///
 /// Nothing is filled in, so the same input always gives the same output. A bad event is answered with
-/// an error, and the next is read.
+/// an error, and the next is read. Blank lines are skipped. The input may be UTF-8 or marked UTF-16, with any line ends.
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {

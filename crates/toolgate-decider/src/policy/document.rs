@@ -39,7 +39,7 @@ pub struct Document {
     pub workspaces: Vec<Text>,
     /// What each tool does. A key may be `server/name` and may hold `*`. Of a list, the first that fits counts.
     pub tools: Named<Several<ToolDoc>>,
-    /// Additions to the table of programs.
+    /// Additions to the table of programs. A key may name several with the same grammar, separated by spaces.
     pub programs: Named<Program>,
     /// Servers whose own claims about their tools are believed.
     pub trust_annotations: Vec<Text>,

@@ -50,7 +50,7 @@ pub struct Program {
     pub(super) names_only: bool,
     /// What its output is known to be.
     pub(super) prints: Prints,
-    /// Whether the shell itself carries it out.
+    /// Whether the shell itself carries it out. This is meant for the built-in table.
     pub(super) builtin: bool,
     /// Whether it may succeed although the command that it runs fails.
     pub(super) hides_status: bool,
@@ -167,7 +167,7 @@ pub(crate) enum Role {
     Lists,
     /// A file of variables or a key that it loads, and does not show. It goes with `read` or `mention`.
     Settings,
-    /// What a database client runs.
+    /// What a database client runs. It needs `reader: sql`.
     Statements,
     /// The file that holds its tasks.
     Tasks,

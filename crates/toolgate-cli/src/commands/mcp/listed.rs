@@ -1,5 +1,6 @@
 //! The tools as the server has listed them to this client, and whether one has changed from how it is known.
 //!
+//! A change that is undone before it is approved does not ask. A tool that is listed twice asks if either has changed.
 //! A change is only a fact on the call. The rule that asks about it is in the proxy's layer of the policy.
 
 use std::collections::HashMap;

@@ -1,4 +1,6 @@
 //! Finds a hook that an earlier `init` set up, and that lacks something which is needed now.
+//!
+//! Such a hook goes on working, and says so at the start of each session. `codex exec` does not show that.
 
 use super::hook::Hook;
 use crate::gate::agent::Agent;

@@ -26,6 +26,7 @@ pub enum Work {
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 pub enum SslMode {
     Disable,
+    /// TLS is used only if there is no connecting without it.
     Allow,
     Prefer,
     Require,
