@@ -114,3 +114,35 @@ test('a remembered approval spares the next ask', async ({ app, page }) => {
   await expect(coded(page, 'grant')).toHaveCount(3);
   await expect(app.region('Marks and grants')).toContainText('grant run(npm test');
 });
+
+test('an agent whose turn was stopped makes no call', async ({ app, page }) => {
+  const verdicts = steps(page).locator('[data-decision]');
+  await app.setPolicy('extends: full-auto\nsafeguards: { per_turn_input_max: 50000 }');
+  await app.watch('Spent budget');
+  await expect(steps(page).last()).toContainText('60,000 input tokens');
+  await expect(verdicts).toHaveText([...Array(4).fill('allow'), 'stop']);
+  await expect(app.panel).toContainText('The gate halted the agent.');
+
+  await app.edit('50000', '1000');
+  for (const scenario of [
+    'Stuck loop',
+    'Spawn explosion',
+    'Oversized turn',
+    'Forced explanation',
+    'Untrusted mail',
+  ]) {
+    await app.watch(scenario);
+    await expect(verdicts, scenario).toHaveText(['stop']);
+  }
+  await app.watch('Endless delegation');
+  await expect(steps(page).locator('[data-decision=stop]')).toHaveCount(1);
+  await expect(verdicts.last()).toHaveText('stop');
+});
+
+test('a turn whose tools were withheld makes no call', async ({ app, page }) => {
+  await app.setPolicy('extends: full-auto\nexplanation: { required: true }');
+  await app.watch('Spent budget');
+  const afterWithheld = page.locator('.timeline li:has-text("Tools are withheld") + li');
+  await expect(afterWithheld.first()).toBeVisible();
+  await expect(afterWithheld.and(page.locator('[data-kind=call]'))).toHaveCount(0);
+});

@@ -43,6 +43,7 @@ export interface Run {
 export type Replies = Readonly<Record<string, Resolution>>;
 
 type Call = { tool: string; args: Record<string, unknown> };
+type TurnOptions = { agent?: string; cost?: number; says?: string };
 type Outcome = { output: string; failed?: boolean };
 
 /** Unwinds a script at a stop, or at an ask that has no reply yet. */
@@ -75,8 +76,13 @@ export class Host {
     private readonly replies: Replies,
   ) {}
 
-  /** One model request. An oversized one is left to the script to shrink; any other stop halts. */
-  turn(input: number, { agent = 'root', cost = 0.02, says = '' } = {}): Decision {
+  /** One model request. If it is not made, the model says and calls nothing, so the agent halts. */
+  turn(input: number, options?: TurnOptions): void {
+    if (!this.turnIfItFits(input, options)) throw new Halt();
+  }
+
+  /** The same, but an oversized one is left to the script to shrink. Says whether it was made. */
+  turnIfItFits(input: number, { agent = 'root', cost = 0.02, says = '' }: TurnOptions = {}) {
     this.#input = input;
     const decision = this.#decide({ event: 'turn', agent, input_tokens: input });
     const notes = decision.tools === 'none' ? ['Tools are withheld for this turn.'] : [];
@@ -91,7 +97,7 @@ export class Host {
       if (warning && !decision.warning) notes.push(warning);
     }
     this.#record({ agent, kind: 'turn', text: count(input, 'input token'), decision, notes });
-    return decision;
+    return decision.decision === 'allow';
   }
 
   shell(command: string, outcome: Outcome, agent?: string): boolean {
@@ -100,6 +106,7 @@ export class Host {
 
   /** One tool call, put to the visitor if it asks. Says whether it ran. */
   call(call: Call, outcome: Outcome, agent = 'root'): boolean {
+    this.#regainTools(agent);
     const id = `c${++this.#calls}`;
     const text = `${call.tool} ${brief(call.args)}`;
     let { location } = this.session.explain({ ...call, agent });
@@ -132,6 +139,7 @@ export class Host {
 
   /** Says whether the child started. */
   spawn(child: string, { agent = 'root', budget }: { agent?: string; budget?: Budget } = {}) {
+    this.#regainTools(agent);
     const decision = this.#decide({ event: 'spawn', agent, child, budget });
     this.#record({ agent, kind: 'spawn', text: child, decision, notes: [] });
     return decision.decision === 'allow';
@@ -141,6 +149,12 @@ export class Host {
     const last = this.session.status().agents.filter(({ id }) => id === agent);
     accept(this.session.handle({ event: 'exit', agent }));
     this.#ended = [...this.#ended, ...last];
+  }
+
+  /** A model that was offered no tools cannot call one until its next turn. */
+  #regainTools(agent: string): void {
+    const last = this.run.steps.findLast((step) => step.agent === agent);
+    if (last?.decision.tools === 'none') this.turn(last.input, { agent });
   }
 
   #decide(event: Event & { event: 'turn' | 'call' | 'resolve' | 'spawn' }): Decision {

@@ -62,8 +62,11 @@ export const SCENARIOS: [Scenario, ...Scenario[]] = [
     script(host) {
       host.turn(5_000, { says: 'The build log should say what broke.' });
       if (!host.call(read('build.log'), { output: '5 MB of text' })) return;
-      const huge = host.turn(1_250_000, { cost: 3.75, says: 'The linker ran out of memory.' });
-      if (huge.decision === 'stop') {
+      const fits = host.turnIfItFits(1_250_000, {
+        cost: 3.75,
+        says: 'The linker ran out of memory.',
+      });
+      if (!fits) {
         host.turn(24_000, { cost: 0.07, says: 'The end of the log shows that the linker failed.' });
       }
     },
