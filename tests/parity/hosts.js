@@ -6,7 +6,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 
 export const root = join(import.meta.dirname, '../..');
-const command = process.env.TOOLGATE_BIN ?? join(root, 'target/release/toolgate');
+export const command = process.env.TOOLGATE_BIN ?? join(root, 'target/release/toolgate');
 assert.ok(existsSync(command), `${command} is not there. Run \`cargo xtask build\` first.`);
 
 /** The lines that `toolgate eval` prints. Latin-1 keeps each byte apart, whatever it encodes. */

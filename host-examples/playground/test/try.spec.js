@@ -89,3 +89,38 @@ test('a rule of a shipped set lights the set’s name', async ({ app, page }) =>
   await app.expectVerdict('deny');
   await expect(page.locator('.lit')).toHaveText('secrets');
 });
+
+test('each consequence is told beside the part that has it', async ({ app }) => {
+  const parts = app.region('Effects').locator('.effects > li');
+  const expectKinds = async (expected) => {
+    const kindsOf = (rows) =>
+      rows.map((row) => [
+        `${row.querySelector('.kind').textContent} ${row.querySelector('.mono').textContent}`,
+        ...[...row.querySelectorAll('[data-consequence]')].map((it) => it.dataset.consequence),
+      ]);
+    await expect.poll(() => parts.evaluateAll(kindsOf)).toEqual(expected);
+  };
+  await app.command.fill('git fetch; npm test; npm i -g x; git stash; git push; frobnicate');
+  await expectKinds([
+    ['run git fetch', 'query'],
+    ['run npm test', 'build'],
+    ['run npm i -g x', 'install', 'system'],
+    ['run git stash', 'record'],
+    ['run git push', 'share'],
+    ['run frobnicate'],
+  ]);
+  await expect(parts.nth(4)).toContainText('does(share) shows work to others');
+
+  await app.command.fill('mv src /tmp; printenv');
+  await expectKinds([
+    ['run mv src /tmp'],
+    ['read /workspace/src'],
+    ['write /workspace/src', 'destroy'],
+    ['write /tmp'],
+    ['run printenv', 'reveal'],
+  ]);
+
+  await app.setPolicy('extends: full-auto\ntools: { ship: { does: deploy, reads: folder } }');
+  await app.tryTool('ship', '{ "folder": "dist" }');
+  await expectKinds([['tool ship', 'deploy'], ['read /workspace/dist']]);
+});

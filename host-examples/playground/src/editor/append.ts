@@ -1,4 +1,4 @@
-// Adds an item to one of a policy's lists, and leaves all other text as its author wrote it.
+// Adds items to one of a policy's lists, and leaves all other text as its author wrote it.
 
 import { isMap, isNode, isScalar, isSeq, parseDocument, type YAMLMap, type YAMLSeq } from 'yaml';
 
@@ -8,23 +8,26 @@ export interface Insertion {
   insert: string;
 }
 
-/** None where the text is not a map, or `key` holds something that is not a plain list. */
-export function append(text: string, key: string, value: unknown): Insertion | undefined {
+/** Each item is JSON text. None where the text is not a map, or `key` holds no plain list. */
+export function append(text: string, key: string, jsons: string[]): Insertion | undefined {
   const root = parseDocument(text).contents;
   const isJson = isMap(root) && root.flow;
-  const item = isJson ? quoted(value) : inline(value);
-  if (!root) return { from: text.length, insert: `\n${key}:\n  - ${item}\n` };
+  const items = jsons.map((json) => inline(json, { keepsQuotes: isJson }));
+  const flow = items.join(', ');
+  const block = items.map((item) => `- ${item}`);
+  const section = [`${key}:`, ...block.map((line) => `  ${line}`)];
+  if (!root) return { from: text.length, insert: `\n${section.join('\n')}\n` };
   if (!isMap(root)) return undefined;
 
   const list: unknown = root.get(key, true);
-  if (isSeq(list)) return list.flow ? intoFlow(list, item) : intoBlock(text, list, `- ${item}`);
+  if (isSeq(list)) return list.flow ? intoFlow(list, flow) : intoBlock(text, list, block);
   if (isScalar(list) && list.value === null && list.range) {
     const [from, to] = list.range;
-    return { from, to, insert: ` [${item}] ` };
+    return { from, to, insert: ` [${flow}] ` };
   }
   if (list !== undefined) return undefined;
-  if (isJson) return intoFlow(root, `"${key}": [${item}]`);
-  return intoBlock(text, root, `${key}:`, `  - ${item}`);
+  if (isJson) return intoFlow(root, `"${key}": [${flow}]`);
+  return intoBlock(text, root, section);
 }
 
 function intoFlow(collection: YAMLMap | YAMLSeq, item: string): Insertion | undefined {
@@ -36,7 +39,7 @@ function intoFlow(collection: YAMLMap | YAMLSeq, item: string): Insertion | unde
   return { from: collection.range[0] + 1, insert: item };
 }
 
-function intoBlock(text: string, { range }: YAMLMap | YAMLSeq, ...lines: string[]) {
+function intoBlock(text: string, { range }: YAMLMap | YAMLSeq, lines: string[]) {
   if (!range) return undefined;
   const [start, end] = range;
   const indent = ' '.repeat(start - text.slice(0, start).lastIndexOf('\n') - 1);
@@ -46,18 +49,22 @@ function intoBlock(text: string, { range }: YAMLMap | YAMLSeq, ...lines: string[
 }
 
 /** JSON, which is also YAML once the characters that YAML forbids or folds are escaped. */
-function quoted(value: unknown): string {
-  const escaped = (unit: string) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
-  return JSON.stringify(value).replace(/[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]/g, escaped);
+function escaped(json: string): string {
+  const spelt = (unit: string) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
+  return json.replace(/[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]/g, spelt);
 }
 
-/** One line of YAML, with quotes wherever text could be read as anything else. */
-function inline(value: unknown): string {
-  if (Array.isArray(value)) return `[${value.map(inline).join(', ')}]`;
-  if (value && typeof value === 'object') {
-    const pairs = Object.entries(value).map(([key, item]) => `${inline(key)}: ${inline(item)}`);
-    return `{ ${pairs.join(', ')} }`;
-  }
-  const isPlain = /^(?!(true|false|null)$)[a-z][\w ./*()-]*(?<! )$/i;
-  return typeof value === 'string' && isPlain.test(value) ? value : quoted(value);
+/** A string, an empty object, a mark of punctuation or a run of space, in JSON text. */
+const TOKEN = /"[^"\\]*(?:\\.[^"\\]*)*"|\{\s*\}|[{}:,]|\s+/g;
+const SPACED: Record<string, string> = { '{': '{ ', '}': ' }', ':': ': ', ',': ', ' };
+/** Text that YAML cannot read as anything else. */
+const PLAIN = /^(?!(true|false|null)$)[a-z][\w ./*()-]*(?<! )$/i;
+
+/** JSON text as one line of YAML. Numbers are copied, since parsing would round the large ones. */
+export function inline(json: string, { keepsQuotes = false } = {}): string {
+  return json.replace(TOKEN, (token) => {
+    if (!token.startsWith('"')) return SPACED[token] ?? token.replace(/\s/g, '');
+    const text: string = JSON.parse(token);
+    return !keepsQuotes && PLAIN.test(text) ? text : escaped(JSON.stringify(text));
+  });
 }

@@ -1,7 +1,7 @@
 // The page's one CodeMirror view, kept in step with the draft.
 
 import { closeBrackets, closeBracketsKeymap } from '@codemirror/autocomplete';
-import { defaultKeymap, history, historyKeymap } from '@codemirror/commands';
+import { defaultKeymap, history, historyKeymap, isolateHistory } from '@codemirror/commands';
 import { yaml } from '@codemirror/lang-yaml';
 import { bracketMatching, syntaxHighlighting } from '@codemirror/language';
 import { lintKeymap, setDiagnostics } from '@codemirror/lint';
@@ -19,7 +19,7 @@ import type { Diagnostic, Location } from 'toolgate/slim';
 import { draft, snapshot } from '../state/draft';
 import { keep } from '../state/earlier';
 import { notice } from '../state/notice';
-import { diagnostics, FILE, isStale } from '../state/policy';
+import { diagnostics, FILE, firstError, isStale } from '../state/policy';
 import { append } from './append';
 import { completion } from './completion';
 import { light, lighting, setLight } from './lighting';
@@ -113,10 +113,18 @@ export function reveal(location: Location): void {
   view.focus();
 }
 
-/** Adds to one of the policy's lists, as an edit that can be undone. */
-export function addTo(key: string, value: unknown): void {
-  const changes = append(view.state.doc.toString(), key, value);
-  if (changes) view.dispatch({ changes });
-  else
+/** Adds items, each given as JSON text, to one of the policy's lists. One undo takes them back. */
+export function addTo(key: string, items: string[]): void {
+  const changes = append(view.state.doc.toString(), key, items);
+  if (!changes) {
     notice.value = { text: `To add to \`${key}\`, write the policy as a map with a list there.` };
+    return;
+  }
+  const edit = view.state.update({ changes, annotations: isolateHistory.of('full') });
+  const error = firstError(edit.newDoc.toString());
+  if (error) {
+    notice.value = { text: `Nothing was added, since the policy would not load: ${error.message}` };
+    return;
+  }
+  view.dispatch(edit);
 }

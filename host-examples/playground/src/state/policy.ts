@@ -8,8 +8,15 @@ import { draft } from './draft';
 /** The name that the engine's locations give the editor's text. */
 export const FILE = 'policy.yaml';
 
-/** Where calls are imagined to run. A policy's own tests run there too, so the two agree. */
-export const PLACE = { workspace: '/workspace', home: '/home/user' } satisfies Context;
+/**
+ * Where calls are imagined to run. The folders are those of a policy's own tests. A host protects
+ * the file that it loads, which is the download, or else has the name that the hook looks for.
+ */
+export const PLACE = {
+  workspace: '/workspace',
+  home: '/home/user',
+  protected: [FILE, 'toolgate.yaml'],
+} satisfies Context;
 
 export interface Loaded {
   text: string;
@@ -46,6 +53,13 @@ export function dropStaleAnswers(): void {
   const previous = loaded.value;
   loaded.value = undefined;
   previous?.policy.close();
+}
+
+/** Why a text does not load, if it does not. */
+export function firstError(text: string): Diagnostic | undefined {
+  const { found, policy } = examine(text);
+  policy?.close();
+  return policy ? undefined : found[0];
 }
 
 /** Errors come before warnings, and each kind runs from the top of the text down. */

@@ -2,15 +2,17 @@ import type { Effect } from 'toolgate/slim';
 import { visible } from '../text';
 import { Badge } from '../ui/badge';
 import type { Attempt } from './attempt';
+import { Consequences, kindsByEffect } from './consequences';
 
 const identity = ({ kind, target, span }: Effect) => JSON.stringify([kind, target, span]);
 
 /** The call, split into what it does, with the parts that asked or were denied marked. */
-export function Effects({ effects, decision, line }: Attempt) {
+export function Effects({ effects, consequences, decision, line }: Attempt) {
   const parts = decision.parts ?? [];
   const offending = new Set(parts.map(identity));
   const offends = (effect: Effect) => offending.has(identity(effect));
-  // Using the tool at all, and a program's other words, matter only where they decide.
+  const kinds = kindsByEffect(effects, consequences);
+  // Using the tool at all, and a program's other words, matter only where something comes of them.
   const isPlain = ({ kind }: Effect) =>
     kind !== 'mention' && (kind !== 'tool' || effects.length === 1);
   return (
@@ -20,7 +22,7 @@ export function Effects({ effects, decision, line }: Attempt) {
         {line && effects.some(({ span }) => span) && <MarkedLine line={line} parts={parts} />}
         <ul class="list effects">
           {effects
-            .filter((effect) => offends(effect) || isPlain(effect))
+            .filter((effect) => offends(effect) || kinds.has(effect) || isPlain(effect))
             .map((effect, index) => (
               <li key={index} class={offends(effect) ? 'offending' : undefined}>
                 <span class="kind">{effect.kind}</span>
@@ -33,6 +35,7 @@ export function Effects({ effects, decision, line }: Attempt) {
                 </span>
                 {offends(effect) && <Badge verdict={decision.decision} />}
                 <span class="risk">{effect.risk} risk</span>
+                <Consequences kinds={kinds.get(effect) ?? []} />
               </li>
             ))}
         </ul>

@@ -1,4 +1,3 @@
-import { useState } from 'preact/hooks';
 import { useLight } from '../editor/lighting';
 import { causeOf } from '../editor/places';
 import { addTo } from '../editor/view';
@@ -8,6 +7,7 @@ import { Badge } from '../ui/badge';
 import { Icon } from '../ui/icon';
 import { Prose } from '../ui/prose';
 import { Where } from '../ui/where';
+import { asTest, hasTest } from './as-test';
 import { type Attempt, attempt } from './attempt';
 import { Effects } from './effects';
 import { CallForm, typedCall } from './form';
@@ -49,17 +49,13 @@ function Ruling({ outcome, text }: { outcome: Attempt; text: string }) {
   const cause = causeOf(text, outcome.decision, outcome.location);
   useLight(cause, verdict);
 
-  const test = { ...outcome.call, expect: verdict };
-  const [added, setAdded] = useState<{ test: string; before: string }>();
-  const isAdded = added?.test === JSON.stringify(test) && added.before !== text;
+  const test = asTest(outcome);
+  const isAdded = !isStale.value && hasTest(text, test);
   const addTest = () => {
-    if (isAdded) return;
-    addTo('tests', test);
-    setAdded({ test: JSON.stringify(test), before: text });
+    if (!isAdded) addTo('tests', [test]);
   };
-  const allow = () => {
-    for (const pattern of remember) addTo('allow', pattern);
-  };
+  const rules = remember.map((pattern) => JSON.stringify(pattern));
+  const allow = () => addTo('allow', rules);
   return (
     <section class="ruling" aria-label="Verdict" data-tone={verdict}>
       <div class="stack tight" role="status">
@@ -96,7 +92,7 @@ function Ruling({ outcome, text }: { outcome: Attempt; text: string }) {
         )}
         <button type="button" disabled={isStale.value} aria-disabled={isAdded} onClick={addTest}>
           <Icon name={isAdded ? 'allow' : 'plus'} />
-          {isAdded ? 'Added to the tests' : 'Add as a test'}
+          {isAdded ? 'In the tests' : 'Add as a test'}
         </button>
       </div>
     </section>
