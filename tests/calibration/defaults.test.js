@@ -23,7 +23,7 @@ test('`developer` stops no day-to-day session', { skip: absent }, () => {
 });
 
 test('both hosts give the same report', { skip: absent }, () => {
-  const reader = new TraceReader(loadPolicy('cautious'));
+  const reader = new TraceReader(loadPolicy('cautious'), { overview: true });
   for (const file of files) reader.feed(gunzipSync(readFileSync(file)).toString(), file);
   assert.deepEqual(reader.finish(), report('replay', 'cautious', ...files));
 });

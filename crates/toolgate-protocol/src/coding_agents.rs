@@ -1,7 +1,5 @@
 //! What both a hook and the reader of an agent's log have to know of that agent, so that they judge alike.
 
-use std::fmt::Display;
-
 use serde_json::Value;
 
 use crate::{PolicySource, Profile};
@@ -29,6 +27,7 @@ pub fn tools_layer(set: &str, powershell: Option<&str>) -> String {
 }
 
 /// What Gemini CLI tells the model of a command. How it ended is in lines after its output.
+#[non_exhaustive]
 pub struct GeminiShellReport {
     /// The report, without the process id that always differs.
     pub output: Value,
@@ -52,49 +51,45 @@ impl GeminiShellReport {
     }
 }
 
-/// A hook or the proxy. None sees tokens or what the model says, and some see less still.
-pub struct Sight<'a> {
-    /// What to call it in a sentence.
-    pub host: &'a dyn Display,
-    /// It is told when a sub-agent starts.
-    pub sees_sub_agents: bool,
-    /// It is told how a command ended.
-    pub sees_exit_codes: bool,
-}
-
-impl Sight<'_> {
-    /// Each setting of a policy that can have no effect there, with a sentence. `usual` is that of an empty policy.
-    pub fn unenforced(&self, profile: &Profile, source: &PolicySource, usual: &Profile) -> Vec<(&'static str, String)> {
-        let Profile { guards, safeguards, .. } = profile;
-        let (host, usual) = (self.host, &usual.safeguards);
-        let is_set = |own: Option<u32>, usual| own.is_some() && own != usual;
-        // Nobody needs telling of a limit that they did not write.
-        let is_written = |key: &str| source.files.values().any(|text| text.contains(key));
-        let has_own_ceiling = safeguards.per_turn_input_max.is_some_and(|max| Some(max) != usual.per_turn_input_max);
-        let misses_children = !self.sees_sub_agents;
-        let settings = [
-            ("max_total_tokens", guards.max_total_tokens.is_some(), "tokens"),
-            ("per_turn_input_max", has_own_ceiling && is_written("per_turn_input_max"), "tokens"),
-            ("per_turn_growth_max", is_written("per_turn_growth_max"), "tokens"),
-            ("explanation.required", profile.explanation_required, "what the model says"),
-            ("max_children", misses_children && is_set(safeguards.max_children, usual.max_children), "sub-agents"),
-            ("max_agents", misses_children && is_set(safeguards.max_agents, usual.max_agents), "sub-agents"),
-            ("max_depth_below", is_set(safeguards.max_depth_below, usual.max_depth_below), "which agent starts which"),
-        ];
-        let mut notices = Vec::new();
-        for (name, is_unenforced, unseen) in settings {
-            if is_unenforced {
-                notices.push((name, format!("`{name}` is not enforced: {host} cannot see {unseen}.")));
-            }
+/// Each setting of a policy that can have no effect in a hook or the proxy, with a sentence.
+///
+/// `hook` is its name on the command line, and `host` its name in a sentence. `usual` is the profile of an empty policy.
+pub fn unenforced(
+    hook: &str,
+    host: &str,
+    profile: &Profile,
+    source: &PolicySource,
+    usual: &Profile,
+) -> Vec<(&'static str, String)> {
+    let Profile { guards, safeguards, .. } = profile;
+    let usual = &usual.safeguards;
+    let is_set = |own: Option<u32>, usual| own.is_some() && own != usual;
+    // Nobody needs telling of a limit that they did not write.
+    let is_written = |key: &str| source.files.values().any(|text| text.contains(key));
+    let has_own_ceiling = safeguards.per_turn_input_max.is_some_and(|max| Some(max) != usual.per_turn_input_max);
+    let misses_children = matches!(hook, "mcp" | "gemini" | "cursor");
+    let settings = [
+        ("max_total_tokens", guards.max_total_tokens.is_some(), "tokens"),
+        ("per_turn_input_max", has_own_ceiling && is_written("per_turn_input_max"), "tokens"),
+        ("per_turn_growth_max", is_written("per_turn_growth_max"), "tokens"),
+        ("explanation.required", profile.explanation_required, "what the model says"),
+        ("max_children", misses_children && is_set(safeguards.max_children, usual.max_children), "sub-agents"),
+        ("max_agents", misses_children && is_set(safeguards.max_agents, usual.max_agents), "sub-agents"),
+        ("max_depth_below", is_set(safeguards.max_depth_below, usual.max_depth_below), "which agent starts which"),
+    ];
+    let mut notices = Vec::new();
+    for (name, is_unenforced, unseen) in settings {
+        if is_unenforced {
+            notices.push((name, format!("`{name}` is not enforced: {host} cannot see {unseen}.")));
         }
-        if guards.max_total_cost.is_some() {
-            let notice = format!("`max_total_cost` counts only tools' declared costs: {host} cannot see the model's.");
-            notices.push(("max_total_cost", notice));
-        }
-        if is_written("unless_after") && !self.sees_exit_codes {
-            let notice = format!("No shell command can lift an `unless_after` rule: {host} cannot see exit codes.");
-            notices.push(("unless_after", notice));
-        }
-        notices
     }
+    if guards.max_total_cost.is_some() {
+        let notice = format!("`max_total_cost` counts only tools' declared costs: {host} cannot see the model's.");
+        notices.push(("max_total_cost", notice));
+    }
+    if is_written("unless_after") && hook == "codex" {
+        let notice = format!("No shell command can lift an `unless_after` rule: {host} cannot see exit codes.");
+        notices.push(("unless_after", notice));
+    }
+    notices
 }

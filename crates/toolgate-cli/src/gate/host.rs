@@ -5,7 +5,7 @@ use std::fmt;
 use anyhow::Result;
 use clap::builder::PossibleValue;
 use serde::{Deserialize, Serialize};
-use toolgate::protocol::coding_agents::Sight;
+use toolgate::protocol::coding_agents;
 use toolgate::{Policy, PolicyBuilder};
 
 use super::agent::Agent;
@@ -57,12 +57,12 @@ impl Host {
     /// A sentence for each setting of the policy that can have no effect here.
     pub fn unenforced(self, policy: &Policy) -> Result<Vec<String>> {
         let plain = Policy::from_text("{}")?;
-        let sight = Sight {
-            host: &self,
-            sees_sub_agents: !matches!(self, Self::Mcp | Self::Agent(Agent::Gemini | Agent::Cursor)),
-            sees_exit_codes: self != Self::Agent(Agent::Codex),
+        let hook = match self {
+            Self::Mcp => "mcp",
+            Self::Agent(agent) => agent.name(),
         };
-        let unenforced = sight.unenforced(policy.profile(), policy.source(), plain.profile());
+        let unenforced =
+            coding_agents::unenforced(hook, &self.to_string(), policy.profile(), policy.source(), plain.profile());
         Ok(unenforced.into_iter().map(|(_, notice)| notice).collect())
     }
 }

@@ -10,7 +10,7 @@ use toolgate_protocol::{Context, Layer, Platform, PolicySource};
 pub struct CodingAgent {
     pub name: &'static str,
     /// What the command calls it.
-    hook: &'static str,
+    pub hook: &'static str,
     /// The shipped set that describes its tools.
     set: &'static str,
     /// The tool that runs PowerShell on Windows, and bash elsewhere.

@@ -4,11 +4,11 @@ use toolgate_decider::Policy;
 use toolgate_decider::effect::ToolName;
 use toolgate_decider::sort::sort_by;
 use toolgate_decider::text::quote;
-use toolgate_protocol::coding_agents::Sight;
+use toolgate_protocol::coding_agents;
 use toolgate_protocol::{Body, Call, Code, Decision, Event, Gap, GapKind, PolicySource, Verdict};
 
 use crate::trace::run::Run;
-use crate::trace::tools::{CODEX, CodingAgent, GEMINI_CLI, PolicyForAgents};
+use crate::trace::tools::{CodingAgent, PolicyForAgents};
 
 /// Of each kind.
 const MAX_GAPS: usize = 50;
@@ -93,8 +93,7 @@ impl Gaps {
 fn unenforced(agent: &CodingAgent, policy: &PolicyForAgents) -> Vec<(&'static str, String)> {
     let Ok(plain) = Policy::load(&PolicySource::from_text("{}")) else { return Vec::new() };
     let host = format!("the hook for {}", agent.name);
-    let sight = Sight { host: &host, sees_sub_agents: *agent != GEMINI_CLI, sees_exit_codes: *agent != CODEX };
-    sight.unenforced(&policy.given.profile(), &policy.source, &plain.profile())
+    coding_agents::unenforced(agent.hook, &host, &policy.given.profile(), &policy.source, &plain.profile())
 }
 
 fn message(Gap { kind, name, argument, .. }: &Gap) -> String {
