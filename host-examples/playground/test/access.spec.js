@@ -1,4 +1,5 @@
 import axe from 'axe-core';
+import { metered } from './replay.js';
 import { expect, test } from './support.js';
 
 const SCREENS = {
@@ -38,6 +39,18 @@ for (const [name, screen] of Object.entries(SCREENS)) {
       await app.edit('run(npm publish)', 'run(npm test)');
       await expect(page.locator('.was').first()).toBeVisible();
       await audit('a trace');
+      await app.panel.locator('summary', { hasText: 'Round the total once' }).click();
+      await expect(app.panel.getByRole('definition').first()).toBeVisible();
+      await audit('an open row');
+      await app.button('Close').click();
+      await app.openTrace('notes.txt', 'No call is in here.\n');
+      await expect(page.getByRole('alert')).toBeVisible();
+      await audit('no call');
+      await app.button('Close').click();
+      await app.edit('safeguards:', 'guards: { max_total_cost: 2 }\nsafeguards:');
+      await app.openTrace('gaps.jsonl', `{oops\n${metered('big', 'terminal')}`);
+      await expect(app.button('Add the price')).toBeEnabled();
+      await audit('gaps and a warning');
       await app.tab('Tests').click();
       await app.edit('extends', 'extend');
       await audit('a failed test and an error');

@@ -130,7 +130,7 @@ class App {
   async openTrace(name, content) {
     await this.tab('Replay').click();
     const file = { name, mimeType: 'application/octet-stream', buffer: Buffer.from(content) };
-    await this.panel.locator('input[type=file]').setInputFiles(file);
+    await this.panel.locator('input[type=file][multiple]').setInputFiles(file);
   }
 
   async link() {

@@ -24,7 +24,7 @@ tests: [{ name: ${quoted}, tool: x, expect: ask }]`);
   await expectText(app.panel);
   await app.openTrace(MARKUP, jsonLines(run(MARKUP, [`cat '${MARKUP}'`])));
   await expectText(app.region('Calls'));
-  await expectText(app.panel.getByRole('heading'));
+  await expectText(app.panel.getByRole('heading', { level: 3 }));
   await app.setPolicy(`${quoted}: 1`);
   await expectText(app.problems);
   await page.locator('.cm-lintRange-error').first().hover();

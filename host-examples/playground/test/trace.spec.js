@@ -1,13 +1,11 @@
 import { gzipSync } from 'node:zlib';
+import { calls, counts } from './replay.js';
 import { expect, jsonLines, run, test } from './support.js';
 
 const TRACE = jsonLines([
   ...run('first', ['ls', 'npm install a', 'npm install b', 'git push -f']),
   ...run('second', ['cat .env', 'make', 'echo 日本語']),
 ]);
-
-const counts = (page) => page.getByRole('group', { name: 'Counts by verdict' }).getByRole('button');
-const calls = (app) => app.region('Calls').getByRole('listitem');
 
 test.beforeEach(({ app }) => app.openExample('Coding agent'));
 
@@ -49,7 +47,7 @@ test('a dropped gzip is counted, filtered and compared after an edit', async ({ 
   await expect(page.locator('.was')).toHaveCount(0);
 });
 
-test('reads a plain transcript, and offers a sample', async ({ app, page }) => {
+test('reads a plain transcript', async ({ app, page }) => {
   const use = { type: 'tool_use', id: 't1', name: 'bash', input: { command: 'git push --force' } };
   const said = (role, content) => ({
     type: role,
@@ -62,21 +60,132 @@ test('reads a plain transcript, and offers a sample', async ({ app, page }) => {
     jsonLines([said('user', 'Ship it.'), said('assistant', [use])]),
   );
   await expect(counts(page)).toHaveText(['0 allow', '0 ask', '1 deny', '0 stop']);
-  await app.button('Close').click();
-  await app.button('Try a sample').click();
-  await expect(app.button('stop repeat_call_limit 3')).toBeVisible();
 });
 
-test('a bad file is named, with the cause', async ({ app, page }) => {
-  for (const [content, cause] of [
-    [`${jsonLines(run('a', ['ls']))}{oops\n${TRACE}`, /bad\.jsonl.*4/],
-    [gzipSync(TRACE).subarray(0, 100), /bad\.jsonl.*cut short/],
+test('a stop counts once for its run, wherever it is counted', async ({ app, page }) => {
+  const loop = Array(12).fill('npm test');
+  // Two runs may have the same name.
+  const runs = [...run('a', loop), ...run('b', loop), ...run('b', loop), ...run('c', ['ls'])];
+  await app.openTrace('loops.jsonl', jsonLines(runs));
+  await expect(counts(page).last()).toHaveText('3 stop');
+  await expect(app.panel).toContainText('and 3 runs stopped');
+  await expect(app.button('stop repeat_call_limit 3')).toBeVisible();
+  await expect(calls(app)).toHaveCount(37);
+  await expect(calls(app).nth(11)).toContainText('after the run’s stop');
+  await counts(page).last().click();
+  await expect(app.region('Calls')).toContainText('1–3 of 3');
+});
+
+test('a stop that an edit lifts or brings is one change for its run', async ({ app, page }) => {
+  const loop = Array(12).fill('npm test');
+  await app.openTrace('loops.jsonl', jsonLines([...run('a', loop), ...run('b', loop)]));
+  await app.edit('repeat_call_limit: 4', 'repeat_call_limit: 40');
+  await expect(app.panel).toContainText('Your edit changes 2 verdicts: 2 looser');
+  await app.button('Compare from here').click();
+  await app.edit('repeat_call_limit: 40', 'repeat_call_limit: 4');
+  await expect(app.panel).toContainText('Your edit changes 2 verdicts: 2 stricter');
+  await page.getByLabel('Only these').check();
+  await expect(calls(app)).toHaveText([/^stop.*was allow$/, /^stop.*was allow$/]);
+});
+
+test('a filter by rule is cleared when an edit removes the rule', async ({ app }) => {
+  await app.openTrace('runs.jsonl', TRACE);
+  await app.button('deny read(.env*) 1').click();
+  await app.edit('write(src/**)', 'run(make)');
+  await expect(app.panel).toContainText('Your edit changes 1 verdict');
+  await expect(calls(app)).toHaveCount(1);
+  await app.edit('read(.env*)', 'read(id_rsa)');
+  await expect(calls(app)).toHaveCount(7);
+});
+
+test('the filter for changes is cleared when the edit is taken back', async ({ app, page }) => {
+  await app.openTrace('runs.jsonl', TRACE);
+  await app.edit('write(src/**)', 'run(make)');
+  await page.getByLabel('Only these').check();
+  await expect(calls(app)).toHaveCount(1);
+  await app.edit('run(make)', 'write(src/**)');
+  await expect(page.getByLabel('Only these')).toHaveCount(0);
+  await expect(calls(app)).toHaveCount(7);
+});
+
+test('the filter for dangerous calls is cleared when none is held', async ({ app, page }) => {
+  await app.openTrace('runs.jsonl', jsonLines(run('a', ['ls', 'cat .env'])));
+  await page.getByLabel('Only dangerous').check();
+  await expect(calls(app)).toHaveCount(1);
+  await app.setPolicy('extends: full-auto\ntools: { bash: { runs: command } }');
+  await expect(page.getByLabel('Only dangerous')).toHaveCount(0);
+  await expect(calls(app)).toHaveCount(2);
+});
+
+const PADDING = 'padding '.repeat(60);
+const SCRIPT = `echo ${PADDING}\nprintf "%s\\n" "far away"\n\tcat .env # \u202egnp.exe`;
+const LONG = jsonLines([
+  ...run('other', ['ls', `echo ${PADDING}\nano`]),
+  { event: 'start', id: 'long', workspace: '/repo' },
+  {
+    event: 'call',
+    id: 'a',
+    tool: 'bash',
+    args: { command: SCRIPT },
+    cwd: '/repo/app',
+    at: 1772442000000,
+  },
+  { event: 'call', id: 'b', tool: 'refund', args: { orders: [{ id: 'LARGE' }] } },
+]).replace('"LARGE"', '9007199254740993');
+
+test.describe('a row', () => {
+  test.use({ timezoneId: 'UTC' });
+
+  test('opens by keyboard to its whole call, folder, time, place and reason', async ({ app }) => {
+    await app.openTrace('long.jsonl', LONG);
+    const row = calls(app).nth(2);
+    await expect(row).not.toContainText('far away');
+    await row.locator('summary').press('Enter');
+    const values = row.getByRole('definition');
+    await expect(values).toHaveText([
+      /far away/,
+      'read(.env*)',
+      'deny_rule',
+      '/repo/app',
+      /^Mar 2, 2026\D+9:00:00\sAM UTC$/,
+      'long',
+      'long.jsonl, line 7',
+    ]);
+    // This is the text as it is laid out, so a line break that showed as a space would differ.
+    expect(await values.first().innerText()).toBe(SCRIPT.replace('\u202e', '⟨U+202E⟩'));
+    await expect(row).toContainText('is denied by the rule');
+    await row.locator('summary').press('Space');
+    await expect(values).toHaveCount(0);
+  });
+
+  test('shows an integer above 2^53 as it was written', async ({ app }) => {
+    await app.openTrace('long.jsonl', LONG);
+    const row = calls(app).nth(3);
+    await row.locator('summary').click();
+    await expect(row.getByRole('term').first()).toHaveText('orders.0.id');
+    await expect(row.getByRole('definition').first()).toHaveText('9007199254740993');
+  });
+});
+
+test('search reads the whole call, its reason and its rule', async ({ app, page }) => {
+  await app.openTrace('long.jsonl', LONG);
+  const search = page.getByLabel('Filter the calls');
+  for (const text of [
+    'FAR away',
+    'printf "%s\\n" "far',
+    'away"\n\tcat',
+    'is denied by the rule',
+    'read(.env*)',
+    '/repo/app',
   ]) {
-    await app.openTrace('bad.jsonl', content);
-    await expect(page.getByRole('alert')).toHaveText(cause);
-    await expect(counts(page)).toHaveCount(0);
-    await app.button('Close').click();
+    await search.fill('');
+    await expect(calls(app)).toHaveCount(4);
+    await search.fill(text);
+    await expect(calls(app), text).toHaveText([/long\.jsonl:7/]);
   }
+  // JSON writes the line break before `ano` as a backslash and an `n`.
+  await search.fill('nano');
+  await expect(app.region('Calls')).toContainText('No matches');
 });
 
 test('100,000 events show progress, and the page answers meanwhile', async ({ app, page }) => {

@@ -30,7 +30,7 @@ export function append(text: string, key: string, jsons: string[]): Insertion | 
   return intoBlock(text, root, section);
 }
 
-function intoFlow(collection: YAMLMap | YAMLSeq, item: string): Insertion | undefined {
+export function intoFlow(collection: YAMLMap | YAMLSeq, item: string): Insertion | undefined {
   const last: unknown = isMap(collection)
     ? collection.items.at(-1)?.value
     : collection.items.at(-1);
@@ -39,7 +39,7 @@ function intoFlow(collection: YAMLMap | YAMLSeq, item: string): Insertion | unde
   return { from: collection.range[0] + 1, insert: item };
 }
 
-function intoBlock(text: string, { range }: YAMLMap | YAMLSeq, lines: string[]) {
+export function intoBlock(text: string, { range }: YAMLMap | YAMLSeq, lines: string[]) {
   if (!range) return undefined;
   const [start, end] = range;
   const indent = ' '.repeat(start - text.slice(0, start).lastIndexOf('\n') - 1);

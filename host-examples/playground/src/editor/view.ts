@@ -113,18 +113,19 @@ export function reveal(location: Location): void {
   view.focus();
 }
 
-/** Adds items, each given as JSON text, to one of the policy's lists. One undo takes them back. */
-export function addTo(key: string, items: string[]): void {
+/** Adds items, each JSON text, to a list of the policy, and says whether it could. It is one undo. */
+export function addTo(key: string, items: string[]): boolean {
   const changes = append(view.state.doc.toString(), key, items);
   if (!changes) {
     notice.value = { text: `To add to \`${key}\`, write the policy as a map with a list there.` };
-    return;
+    return false;
   }
   const edit = view.state.update({ changes, annotations: isolateHistory.of('full') });
   const error = firstError(edit.newDoc.toString());
   if (error) {
     notice.value = { text: `Nothing was added, since the policy would not load: ${error.message}` };
-    return;
+    return false;
   }
   view.dispatch(edit);
+  return true;
 }

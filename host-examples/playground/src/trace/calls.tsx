@@ -1,11 +1,9 @@
-import type { TraceRow } from 'toolgate/slim';
-import { number, visible } from '../text';
-import { Badge } from '../ui/badge';
+import { number } from '../text';
+import { Call } from './call';
 import { PAGE_SIZE, type Page } from './messages';
 import { filter, narrow } from './replay';
-import { causeOf } from './rows';
 
-export function Calls({ rows, first, matches }: Page) {
+export function Calls({ rows, first, matches, dangerous }: Page & { dangerous: number }) {
   const page = first / PAGE_SIZE;
   const isLast = first + rows.length >= matches;
   return (
@@ -15,10 +13,21 @@ export function Calls({ rows, first, matches }: Page) {
           type="search"
           class="grow"
           aria-label="Filter the calls"
-          placeholder="Filter by tool, argument or run"
+          placeholder="Search calls, reasons and rules"
           value={filter.value.text}
           onInput={({ currentTarget }) => narrow({ text: currentTarget.value })}
         />
+        {dangerous > 0 && (
+          <label>
+            <input
+              id="only-dangerous"
+              type="checkbox"
+              checked={filter.value.onlyDangerous ?? false}
+              onChange={({ currentTarget }) => narrow({ onlyDangerous: currentTarget.checked })}
+            />{' '}
+            Only dangerous
+          </label>
+        )}
         <span class="muted" role="status">
           {matches
             ? `${number(first + 1)}–${number(first + rows.length)} of ${number(matches)}`
@@ -40,34 +49,12 @@ export function Calls({ rows, first, matches }: Page) {
         )}
       </div>
       {matches > 0 && (
-        <ol class="card list calls">
-          {rows.map((row, index) => (
-            <Row key={first + index} {...row} />
+        <ol class="card calls">
+          {rows.map((row) => (
+            <Call key={row.index} row={row} />
           ))}
         </ol>
       )}
     </section>
-  );
-}
-
-function Row(row: TraceRow) {
-  const { decision, against, tool, summary, run, agent, file, line } = row;
-  const place = [causeOf(row), run, agent, `${file}:${line}`].filter(Boolean).join(' · ');
-  return (
-    <li>
-      <Badge verdict={decision} />
-      <div class="grow">
-        <p class="mono">
-          {tool && <span class="muted">{visible(tool)} </span>}
-          {visible(summary)}
-        </p>
-        <p class="place">{visible(place)}</p>
-      </div>
-      {against && (
-        <span class="was">
-          was <Badge verdict={against.decision} />
-        </span>
-      )}
-    </li>
   );
 }

@@ -5,13 +5,14 @@ import { Badge, VERDICTS } from '../ui/badge';
 import type { Summary } from './messages';
 import { filter, isEdited, narrow, rebase } from './replay';
 
-export function ByVerdict({ tallies }: Summary) {
+export function ByVerdict({ tallies, report }: Summary) {
   const { verdict: chosen, cause } = filter.value;
   return (
     <fieldset class="verdicts" aria-label="Counts by verdict">
       {VERDICTS.map((verdict) => {
         const isOn = chosen === verdict && !cause;
-        const total = tallies.reduce((sum, it) => sum + (it.verdict === verdict ? it.count : 0), 0);
+        const sum = tallies.reduce((sum, it) => sum + (it.verdict === verdict ? it.count : 0), 0);
+        const total = verdict === 'stop' ? (report.replay?.stopped.total ?? 0) : sum;
         return (
           <button
             key={verdict}
@@ -55,19 +56,19 @@ export function ByRule({ tallies }: Summary) {
   );
 }
 
-export function Changes({ changed, report: { against } }: Summary) {
-  if (!isEdited.value || !against) {
+export function Changes({ changes }: Summary) {
+  if (!isEdited.value || !changes) {
     return <p class="changes muted">Edit the policy to see which of these verdicts change.</p>;
   }
-  // The report compares the earlier policy with the edited one, so its directions are the reverse.
-  const directions = Object.entries({ stricter: against.looser, looser: against.stricter })
+  const { stricter, looser } = changes;
+  const directions = Object.entries({ stricter, looser })
     .filter(([, total]) => total > 0)
     .map(([direction, total]) => `${number(total)} ${direction}`);
   return (
     <div class="changes edited row">
       <p class="grow" role="status">
-        <b>Your edit changes {count(changed, 'verdict')}</b>
-        {changed > 0 && `: ${directions.join(', ')}`}
+        <b>Your edit changes {count(stricter + looser, 'verdict')}</b>
+        {directions.length > 0 && `: ${directions.join(', ')}`}
       </p>
       <label>
         <input

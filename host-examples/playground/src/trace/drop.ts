@@ -1,11 +1,12 @@
 import { signal } from '@preact/signals';
 import { assign } from '../state/draft';
 import { isPolicyFile, openPolicy } from '../state/file';
-import { openFiles } from './replay';
+import { droppedItems, fromDrop } from './input';
+import { openInput } from './replay';
 
 export const isDragging = signal(false);
 
-/** Takes files that are dropped anywhere on the page: YAML as the policy, and the rest as traces. */
+/** Takes what is dropped anywhere on the page: YAML as the policy, and the rest as traces. */
 export function acceptDrops(): void {
   addEventListener('dragover', (event) => {
     if (!event.dataTransfer?.types.includes('Files')) return;
@@ -20,14 +21,14 @@ export function acceptDrops(): void {
 
 async function take(event: DragEvent): Promise<void> {
   isDragging.value = false;
-  const files = [...(event.dataTransfer?.files ?? [])];
-  if (!files.length) return;
+  const items = event.dataTransfer ? droppedItems(event.dataTransfer) : [];
+  if (!items.length) return;
   event.preventDefault();
   event.stopPropagation();
   // The policy comes first, so that traces dropped with it are replayed under it.
-  await openPolicy(files.filter(isPolicyFile));
-  const traces = files.filter((file) => !isPolicyFile(file));
+  await openPolicy(items.filter((item) => item instanceof File).filter(isPolicyFile));
+  const traces = items.filter((item) => !(item instanceof File && isPolicyFile(item)));
   if (!traces.length) return;
-  openFiles(traces);
   assign({ tab: 'trace' });
+  openInput(await fromDrop(traces));
 }

@@ -1,16 +1,28 @@
 // What the page and its worker say to each other. The rows stay in the worker.
 
-import type { TraceReport, TraceRow, Verdict } from 'toolgate/slim';
+import type { FullReport, FullRow, Overview, Verdict } from 'toolgate/slim';
+import type { Argument } from './arguments';
+import type { Input } from './input';
 
 export const PAGE_SIZE = 50;
 
 export interface Job {
   id: number;
   module: WebAssembly.Module;
-  files: File[];
+  input: Input;
   policy: string;
   /** The text that verdicts are compared with, if the policy has been edited since. */
   baseline?: string;
+}
+
+export interface Row extends Omit<FullRow, 'args'> {
+  /** Its place among all the rows. */
+  index: number;
+  args: Argument[];
+  /** It is a stop in a run that had been stopped before, so no count includes it. */
+  isAfterStop?: boolean;
+  /** It counts as a verdict that the edit changed. */
+  isChange?: boolean;
 }
 
 export interface Filter {
@@ -20,6 +32,7 @@ export interface Filter {
   /** A rule, or the code of a decision that names none. */
   cause?: string;
   onlyChanged?: boolean;
+  onlyDangerous?: boolean;
 }
 
 export interface Tally {
@@ -28,15 +41,29 @@ export interface Tally {
   count: number;
 }
 
+/** What the edit did to the verdicts. */
+export interface Changes {
+  stricter: number;
+  looser: number;
+  /** The calls that asked before it. */
+  askedBefore: number;
+}
+
 export interface Summary {
-  report: TraceReport;
+  report: FullReport;
+  overview: Overview;
+  /** What was wrong with a file or a line, each with its place. */
+  warnings: string[];
+  /** The first groups of dangerous calls, each by the row of its example. */
+  held: { row: Row; count: number }[];
   /** The most frequent first. */
   tallies: Tally[];
-  changed: number;
+  /** There are none where the policy has not been edited. */
+  changes?: Changes;
 }
 
 export interface Page {
-  rows: TraceRow[];
+  rows: Row[];
   first: number;
   matches: number;
 }

@@ -1,25 +1,32 @@
-import { useRef } from 'preact/hooks';
 import { count, visible } from '../text';
-import { Icon } from '../ui/icon';
 import { Prose } from '../ui/prose';
 import { Calls } from './calls';
 import { ByRule, ByVerdict, Changes } from './counts';
-import { isDragging } from './drop';
+import { OtherGaps, Unpriced } from './gaps';
+import { Invitation } from './invitation';
 import type { Summary } from './messages';
-import { files, openFiles, page, problem, progress, summary } from './replay';
-import { sampleTrace } from './sample';
+import { Headline, Held, Suggested } from './overview';
+import { input, openInput, page, problem, progress, summary } from './replay';
+
+const DAYS = new Intl.DateTimeFormat('en', { dateStyle: 'medium' });
+/** The latest time that a `Date` can hold. A log may state any. */
+const MAX_TIME = 8.64e15;
+
+/** A run with no call may still be stopped at a turn. */
+const isJudged = ({ report }: Summary): boolean =>
+  report.calls > 0 || Boolean(report.replay?.stopped.total);
 
 export function TracePanel() {
-  if (!files.value.length) return <Invitation />;
-  const names = visible(files.value.map(({ name }) => name).join(', '));
+  if (!input.value) return <Invitation />;
+  const { names, sources } = input.value;
   return (
     <div class="stack trace" aria-busy={progress.value !== undefined}>
       <div>
         <div class="row">
           <h3 class="lead grow">
-            {files.value.length > 2 ? count(files.value.length, 'file') : names}
+            {names.length > 2 ? count(sources.length, 'file') : visible(names.join(', '))}
           </h3>
-          <button type="button" onClick={() => openFiles([])}>
+          <button type="button" onClick={() => openInput()}>
             Close
           </button>
         </div>
@@ -30,7 +37,8 @@ export function TracePanel() {
           <Prose text={problem.value} />
         </p>
       )}
-      {summary.value && <Results {...summary.value} />}
+      {summary.value &&
+        (isJudged(summary.value) ? <Results {...summary.value} /> : <NoCalls {...summary.value} />)}
     </div>
   );
 }
@@ -44,64 +52,74 @@ function Standing() {
       </label>
     );
   }
-  if (!summary.value) return null;
+  if (!summary.value || !isJudged(summary.value)) return null;
   const { runs, calls, events, skipped } = summary.value.report;
+  const { agents, period } = summary.value.overview;
+  const totals = [count(runs.total, 'run'), count(calls, 'call'), count(events, 'event')].join(
+    ', ',
+  );
+  const parts = [
+    agents.map(({ name }) => name).join(', '),
+    period && period[1] <= MAX_TIME && DAYS.formatRange(...period),
+    skipped ? `${totals} (${count(skipped, 'event')} skipped)` : totals,
+  ];
+  return <p class="muted">{parts.filter(Boolean).join(' · ')}</p>;
+}
+
+function NoCalls({ warnings }: Summary) {
   return (
-    <p class="muted totals">
-      {count(runs.total, 'run')}, {count(calls, 'call')}, {count(events, 'event')}
-      {skipped > 0 && ` (${count(skipped, 'event')} skipped)`}. Each ask is taken as approved.
-    </p>
+    <div class="callout stack tight" data-tone="deny" role="alert">
+      <h4>No tool call was found, so nothing was judged</h4>
+      <p>
+        Replay reads the logs of Claude Code, Codex and Gemini CLI, toolgate events, audit logs, and
+        transcripts of OpenAI or Anthropic messages.
+      </p>
+      <WarningList warnings={warnings} />
+    </div>
   );
 }
 
 function Results(results: Summary) {
-  const { warnings } = results.report;
+  const { report, overview, warnings } = results;
   return (
     <>
+      <Unpriced {...overview} />
+      <Headline {...results} />
       {warnings.length > 0 && (
-        <details class="callout" data-tone="ask">
-          <summary>{count(warnings.length, 'warning')} about the input</summary>
-          {warnings.map(({ file, line, message }, index) => (
-            <p key={index}>
-              <Prose text={`${file}:${line}: ${message}`} />
-            </p>
-          ))}
+        <details class="callout warnings" data-tone="ask">
+          <summary>
+            {count(warnings.length, 'warning')} about the input
+            {report.unread_lines && `: ${count(report.unread_lines, 'line')} could not be read`}
+          </summary>
+          <WarningList warnings={warnings} />
         </details>
       )}
-      <ByVerdict {...results} />
-      {results.tallies.length > 0 && <ByRule {...results} />}
-      <Changes {...results} />
-      {page.value && <Calls {...page.value} />}
+      <Held {...results} />
+      <Suggested {...results} />
+      <OtherGaps {...overview} />
+      <div class="stack decisions">
+        <div class="row spread">
+          <h4>Every decision</h4>
+          <p class="aside">Each ask is taken as approved. A stop counts once for its run.</p>
+        </div>
+        <ByVerdict {...results} />
+        <ByRule {...results} />
+        <Changes {...results} />
+        {page.value && <Calls {...page.value} dangerous={overview.dangerous} />}
+      </div>
     </>
   );
 }
 
-function Invitation() {
-  const picker = useRef<HTMLInputElement>(null);
+function WarningList({ warnings }: { warnings: string[] }) {
+  if (!warnings.length) return null;
   return (
-    <div class={isDragging.value ? 'dropzone over' : 'dropzone'}>
-      <Icon name="upload" />
-      <h3 class="lead">Drop in a trace or a transcript</h3>
-      <p class="muted">
-        See what this policy would have done to real runs. It reads toolgate events, audit logs and
-        agents’ transcripts, plain or gzip. The files stay in your browser, and nothing in them is
-        run.
-      </p>
-      <div class="row">
-        <button type="button" class="primary" onClick={() => picker.current?.click()}>
-          Choose files
-        </button>
-        <button type="button" onClick={() => openFiles([sampleTrace()])}>
-          Try a sample
-        </button>
-      </div>
-      <input
-        ref={picker}
-        type="file"
-        multiple
-        hidden
-        onChange={({ currentTarget }) => openFiles([...(currentTarget.files ?? [])])}
-      />
-    </div>
+    <ul aria-label="Warnings">
+      {warnings.map((warning, index) => (
+        <li key={index}>
+          <Prose text={warning} />
+        </li>
+      ))}
+    </ul>
   );
 }

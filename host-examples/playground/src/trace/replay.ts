@@ -3,13 +3,14 @@
 import { batch, computed, effect, signal } from '@preact/signals';
 import { startEngine } from '../engine';
 import { loaded } from '../state/policy';
+import type { Input } from './input';
 import type { Filter, FromWorker, Page, Summary, ToWorker } from './messages';
 
 /** Milliseconds without an edit before a replay begins. */
 const PAUSE = 250;
 const EVERYTHING: Filter = { page: 0, text: '' };
 
-export const files = signal<File[]>([]);
+export const input = signal<Input>();
 export const filter = signal(EVERYTHING);
 /** From 0 to 1, while a replay runs. */
 export const progress = signal<number>();
@@ -20,9 +21,10 @@ export const problem = signal<string>();
 const baseline = signal<string>();
 export const isEdited = computed(() => baseline.value !== loaded.value?.text);
 
-export function openFiles(chosen: File[]): void {
+/** With no input, it closes the replay. */
+export function openInput(chosen?: Input): void {
   batch(() => {
-    files.value = chosen;
+    input.value = chosen;
     summary.value = page.value = problem.value = progress.value = undefined;
     filter.value = EVERYTHING;
     rebase();
@@ -32,11 +34,18 @@ export function openFiles(chosen: File[]): void {
 /** Later edits are compared with the policy as it is now. */
 export function rebase(): void {
   baseline.value = loaded.value?.text;
-  narrow({ onlyChanged: false });
 }
 
 export function narrow(change: Partial<Filter>): void {
   filter.value = { ...filter.value, page: 0, ...change };
+}
+
+/** Lists every dangerous call, whatever was filtered before, and moves the keyboard to the list. */
+export function showDangerous(): void {
+  filter.value = { ...EVERYTHING, onlyDangerous: true };
+  const control = document.getElementById('only-dangerous');
+  control?.focus();
+  control?.scrollIntoView();
 }
 
 let worker: Worker | undefined;
@@ -49,7 +58,7 @@ function send(message: ToWorker): void {
     worker.onerror = () => {
       worker?.terminate();
       worker = undefined;
-      receive({ id: job, problem: 'The replay broke off. Drop the file in again.' });
+      receive({ id: job, problem: 'The replay broke off. Open the files again.' });
     };
   }
   worker.postMessage(message);
@@ -72,13 +81,13 @@ function receive(message: FromWorker): void {
 effect(() => {
   const id = ++job;
   const policy = loaded.value?.text;
-  if (!files.value.length || policy === undefined) {
+  if (!input.value || policy === undefined) {
     if (worker) send({ cancel: true });
     return;
   }
   const work = {
     id,
-    files: files.value,
+    input: input.value,
     policy,
     baseline: isEdited.value ? baseline.value : undefined,
   };
@@ -89,5 +98,16 @@ effect(() => {
 });
 
 effect(() => {
-  if (files.value.length) send({ filter: filter.value });
+  if (input.value) send({ filter: filter.value });
+});
+
+// A filter whose control has gone could never be switched off.
+effect(() => {
+  const { verdict, cause, onlyChanged, onlyDangerous } = filter.value;
+  const { tallies = [], overview } = summary.value ?? {};
+  if (cause && !tallies.some((it) => it.verdict === verdict && it.cause === cause)) {
+    narrow({ verdict: undefined, cause: undefined });
+  }
+  if (onlyChanged && !isEdited.value) narrow({ onlyChanged: false });
+  if (onlyDangerous && !overview?.dangerous) narrow({ onlyDangerous: false });
 });
