@@ -1,13 +1,16 @@
 import { readFileSync } from 'node:fs';
+import { basename } from 'node:path';
 import { defineConfig, type Plugin } from 'vite';
 
-/** Vite's list of licences covers code alone, and the fonts' licence has to travel with them. */
-const fontLicences: Plugin = {
-  name: 'font-licences',
+/** Vite's list of licences covers the page's code, and not the fonts or what only a worker uses. */
+const UNLISTED = ['@fontsource-variable/inter', '@fontsource-variable/jetbrains-mono', 'pako'];
+
+const otherLicences: Plugin = {
+  name: 'other-licences',
   generateBundle() {
-    for (const font of ['inter', 'jetbrains-mono']) {
-      const file = new URL(`node_modules/@fontsource-variable/${font}/LICENSE`, import.meta.url);
-      this.emitFile({ type: 'asset', fileName: `license-${font}.txt`, source: readFileSync(file) });
+    for (const name of UNLISTED) {
+      const source = readFileSync(new URL(`node_modules/${name}/LICENSE`, import.meta.url));
+      this.emitFile({ type: 'asset', fileName: `license-${basename(name)}.txt`, source });
     }
   },
 };
@@ -15,7 +18,7 @@ const fontLicences: Plugin = {
 export default defineConfig({
   // Relative addresses let any static host serve the page from any folder.
   base: './',
-  plugins: [fontLicences],
+  plugins: [otherLicences],
   build: {
     outDir: '../../target/playground',
     emptyOutDir: true,
