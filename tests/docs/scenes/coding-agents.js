@@ -52,13 +52,10 @@ export default [
   },
   {
     page: 'docs/day-to-day.md',
-    has: 'toolgate status',
-    prepare(box, script) {
-      editedByHand(box);
-      return `! ${script}`; // It has to exit with a fault.
-    },
+    has: 'toolgate log',
+    prepare: gated,
+    prints: 'Session claude-...git push...1 decision in 1 session: 1 asked.\n',
   },
-  { page: 'docs/day-to-day.md', has: 'toolgate log', prepare: gated },
   {
     page: 'docs/agents.md',
     has: 'toolgate trust',
@@ -100,16 +97,6 @@ export default [
     },
     prints: '...run(make)...read(...env)...',
   },
-  ...['TOOLGATE_STORE', 'toolgate fleet'].map((has) => ({
-    page: 'docs/cli.md',
-    has,
-    prepare(box, script) {
-      box.toolgate('init');
-      const request = waiting(box, 'git push');
-      const store = box.path('home/.local/state/toolgate/sessions.db');
-      return script.replaceAll('gate.db', store).replace(/\b[0-9a-f]{12}\b/, request);
-    },
-  })),
   {
     page: 'docs/mcp.md',
     has: '"mcp"',

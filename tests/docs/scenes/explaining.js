@@ -34,6 +34,11 @@ export default [
   cure({ has: 'run(acme status *)', command: 'acme status', cause: 'is not known' }),
   cure({ has: 'does(share)', command: 'git push', cause: 'shows work to others' }),
   cure({ has: 'read(~/notes/**)', command: 'cat ~/notes/a.md', cause: 'outside the workspace' }),
+  cure({
+    has: 'write(.github/workflows/**)',
+    command: 'touch .github/workflows/ci.yml',
+    cause: 'can change what gets run',
+  }),
   cure({ has: '--except', command: 'vercel --prod', cause: 'rule: does(deploy)' }),
   cure({
     has: 'toolgate trust',

@@ -40,6 +40,11 @@ const sceneOf = (step) => ({
 });
 
 export default [
-  { page: GUIDE, has: 'PostgresStore', prelude: 'fleet-agent', prints: 'allow below_threshold\n' },
+  {
+    page: GUIDE,
+    has: 'PostgresStore',
+    prelude: 'fleet-agent',
+    prints: 'allow below_threshold\nrefunded 20\n',
+  },
   ...STEPS.map(sceneOf),
 ];
