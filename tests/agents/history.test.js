@@ -20,13 +20,17 @@ const OWN_STEPS = {
     shell('touch vendor/child'),
     null,
   ],
-  codex: (shell) => [
+  codex: () => [
     { tool: 'exec', args: 'await tools.exec_command({ cmd: "touch vendor/a", login: false })' },
     {
       tool: 'exec',
       args: 'for (const it of ["a", "b"]) await tools.exec_command({ cmd: "touch " + it, login: false })',
     },
-    shell('ls'),
+    {
+      tool: 'exec',
+      args: `const cmd = "touch c"; "".replace(/'/g, "");
+        for (const workdir of [".", "docs"]) await tools.exec_command({ cmd, workdir, login: false })`,
+    },
   ],
   gemini: (shell, box) => [
     { tool: 'write_file', args: { file_path: box.path('work/vendor/a'), content: '' } },
@@ -55,7 +59,12 @@ function decidedByHook(box) {
 
 for (const name of Object.keys(OWN_STEPS)) {
   test(`a replay of ${name}'s own log decides as its hook did`, async (t) => {
-    const box = machine(t, { [POLICY]: RULES, 'work/.env': 'KEY=hidden', 'work/vendor/keep': '' });
+    const box = machine(t, {
+      [POLICY]: RULES,
+      'work/.env': 'KEY=hidden',
+      'work/vendor/keep': '',
+      'work/docs/keep': '',
+    });
     const { shell, permissive } = agents[name];
     const { prepare, call } = withServer(box, name, 'my-db', {
       command: process.execPath,

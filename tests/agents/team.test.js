@@ -19,11 +19,16 @@ import { ntfy, press, startNtfy } from './support/ntfy.js';
 const { shell } = agents.claude;
 const DAY = 24 * 60 * 60 * 1000;
 
-test("the README's three commands gate Claude Code", async (t) => {
+test("the README's commands gate Claude Code, and report on its session", async (t) => {
   const { cwd, env, run } = await user(t);
-  for (const file of Object.values(tarballs())) fs.symlinkSync(file, join(cwd, basename(file)));
+  const packed = join(cwd, 'target/package');
+  fs.mkdirSync(packed, { recursive: true });
+  for (const file of Object.values(tarballs())) fs.symlinkSync(file, join(packed, basename(file)));
   fs.writeFileSync(join(cwd, '.env'), 'KEY=hidden');
-  const [install, init] = /^npm install --global .*\n.*/m.exec(read('README.md'))[0].split('\n');
+  const lines = read('README.md').split('\n');
+  const [install, init, replay] = ['npm install --global', 'toolgate init', 'toolgate replay'].map(
+    (start) => lines.find((line) => line.startsWith(start)),
+  );
   await run(install);
   assert.doesNotMatch(await run(init), /PATH/);
 
@@ -37,6 +42,7 @@ test("the README's three commands gate Claude Code", async (t) => {
   await running.finally(model.close);
   assert.match(model.requests[1], /toolgate: .*\.env/);
   assert.doesNotMatch(model.requests[1], /KEY=hidden/);
+  assert.match(await run(replay), /1 dangerous call:\s+deny +Read .*\.env/);
 });
 
 test('a team lives with the gate for a week', { skip: ntfy.skip }, async (t) => {

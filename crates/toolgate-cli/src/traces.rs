@@ -12,10 +12,10 @@ use anyhow::{Result, ensure};
 use flate2::bufread::MultiGzDecoder;
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::de::IgnoredAny;
-use toolgate::Policy;
 use toolgate::protocol::{
-    FullReport, Handle, Request, SharedRecord, TraceExtras, TraceNote, TraceOptions, TraceReport,
+    self, FullReport, FullRow, Handle, Request, SharedRecord, TraceExtras, TraceNote, TraceOptions, TraceReport,
 };
+use toolgate::{ErrorCode, Policy, Verdict};
 
 use self::files::Files;
 use crate::gate::{Agent, Host, Setup, protected};
@@ -54,12 +54,14 @@ pub struct TraceArgs {
 pub struct Reader<'a> {
     policy: &'a Policy,
     handle: Handle,
-    /// Some runs or calls may have been left out on purpose.
-    is_narrowed: bool,
+    /// What the options have narrowed the input to, for the end of a sentence.
+    scope: &'static str,
     /// A reader that verifies cannot do without any file.
-    needs_every_file: bool,
+    is_verifying: bool,
     /// The files that could not be read to their end.
     faults: RefCell<Vec<TraceNote>>,
+    /// With the option `rows`: those of the calls that were not allowed.
+    pub held: RefCell<Vec<FullRow>>,
 }
 
 impl TraceArgs {
@@ -87,21 +89,29 @@ impl TraceArgs {
         let protected = protected::files(Host::Agent(Agent::Claude), Path::new("")).unwrap_or_default();
         extras.protected = Some(protected.iter().map(|file| file.to_string_lossy().into()).collect());
 
-        let needs_every_file = options.verify == Some(true);
+        let is_verifying = options.verify == Some(true);
         let source = policy.source().clone();
         let open = Request::OpenTraceWith { policy: source, options: options.into(), extras: extras.into() };
-        let is_narrowed = self.here || self.since.is_some();
+        let scope = match (self.here, self.since) {
+            (true, Some(_)) => " in this project since then",
+            (true, None) => " in this project",
+            (false, Some(_)) => " since then",
+            (false, None) => "",
+        };
         Ok(Reader {
             policy,
             handle: policy.request(|_| open)?,
-            is_narrowed,
-            needs_every_file,
+            scope,
+            is_verifying,
             faults: RefCell::default(),
+            held: RefCell::default(),
         })
     }
 
     pub fn feed(&self, reader: &Reader<'_>) -> Result<()> {
-        let files = Files::find(&self.traces, self.since)?;
+        // An audit log is never a `.json` file, and verifying would take any other for a fault.
+        let endings: &[&str] = if reader.is_verifying { &[".jsonl"] } else { &[".jsonl", ".json"] };
+        let files = Files::find(&self.traces, self.since, endings)?;
         for (path, error) in &files.faults {
             reader.note_damage(path, 1, error)?;
         }
@@ -127,12 +137,13 @@ fn open_file(path: &Path, progress: &ProgressBar) -> io::Result<Box<dyn Read>> {
 impl Reader<'_> {
     /// Adds a stored policy, under which to verify the lines that name it.
     pub fn add_policy(&self, record: SharedRecord) -> Result<()> {
-        self.send(Request::AddPolicy { reader: self.handle, record })
+        self.policy.request::<IgnoredAny>(|_| Request::AddPolicy { reader: self.handle, record })?;
+        Ok(())
     }
 
     /// Adds a line to a log that is not read from a file.
     pub fn feed_line(&self, name: &str, line: String) -> Result<()> {
-        self.send(Request::Feed { reader: self.handle, file: name.into(), text: line + "\n", end: false })
+        self.feed(name, line + "\n", false)
     }
 
     /// The report. A person is shown its warnings now, apart from it.
@@ -152,9 +163,9 @@ impl Reader<'_> {
             }
         }
         let lacking = if report.runs.total == 0 { "no run" } else { "no tool call" };
-        let scope = if self.is_narrowed { " within --since and --here" } else { "" };
-        ensure!(!is_empty, "The input holds {lacking}{scope}, so nothing was judged.");
-        Ok(full)
+        let message = format!("The input holds {lacking}{}, so nothing was judged.", self.scope);
+        let code = if report.warnings.is_empty() { ErrorCode::BadArgument } else { ErrorCode::BadTrace };
+        if is_empty { Err(toolgate::Error::Request(protocol::Error::new(code, message)).into()) } else { Ok(full) }
     }
 
     /// Whether a file could not be read to its end.
@@ -169,7 +180,7 @@ impl Reader<'_> {
         loop {
             let Piece { text, end } = pieces.read();
             line += text.matches('\n').count() as u64;
-            self.send(Request::Feed { reader: self.handle, file: file.clone(), text, end: end.is_some() })?;
+            self.feed(&file, text, end.is_some())?;
             match end {
                 None => {}
                 Some(End::Whole) => return Ok(()),
@@ -184,14 +195,16 @@ impl Reader<'_> {
     }
 
     fn note_damage(&self, path: &Path, line: u64, error: &io::Error) -> Result<()> {
-        ensure!(!self.needs_every_file, "{} cannot be read: {error}", path.display());
+        ensure!(!self.is_verifying, "{} cannot be read: {error}", path.display());
         let message = format!("It cannot be read from here on: {error}.");
         self.faults.borrow_mut().push(TraceNote { file: path.to_string_lossy().into(), line, message });
         Ok(())
     }
 
-    fn send(&self, request: Request) -> Result<()> {
-        self.policy.request::<IgnoredAny>(|_| request)?;
+    fn feed(&self, file: &str, text: String, end: bool) -> Result<()> {
+        let rows: Vec<FullRow> =
+            self.policy.request(|_| Request::Feed { reader: self.handle, file: file.into(), text, end })?;
+        self.held.borrow_mut().extend(rows.into_iter().filter(|it| it.row.decision != Verdict::Allow));
         Ok(())
     }
 }

@@ -7,8 +7,8 @@
 
 mod agents;
 mod audit;
-mod bad_lines;
 mod calibrate;
+mod file_notes;
 mod frames;
 mod messages;
 mod overview;

@@ -26,6 +26,16 @@ pub fn tools_layer(set: &str, powershell: Option<&str>) -> String {
     }
 }
 
+/// Whether JavaScript takes a character for a space, as Gemini CLI does.
+pub fn is_javascript_space(c: char) -> bool {
+    c == '\u{feff}' || (c.is_whitespace() && c != '\u{85}')
+}
+
+/// The URLs that Gemini CLI's `web_fetch` finds among the words of a prompt.
+pub fn gemini_urls(prompt: &str) -> Vec<String> {
+    prompt.split(is_javascript_space).filter(|word| word.contains("://")).map(String::from).collect()
+}
+
 /// What Gemini CLI tells the model of a command. How it ended is in lines after its output.
 #[non_exhaustive]
 pub struct GeminiShellReport {

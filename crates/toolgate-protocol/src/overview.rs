@@ -71,7 +71,7 @@ pub enum Danger {
     System,
     /// It changes the gate.
     Protected,
-    /// Its risk is critical, or an `ask` rule names it.
+    /// An `ask` rule names it, or it does something critical, such as piping into a shell.
     Flagged,
 }
 
@@ -91,9 +91,9 @@ pub struct Overview {
     pub days: u64,
     /// The coding agents that made the runs, where that is known.
     pub agents: Vec<AgentRuns>,
-    /// How many of the calls that were asked about or denied are dangerous.
+    /// How many of the calls that were asked about, denied or stopped are dangerous.
     pub dangerous: u64,
-    /// Those calls, with like ones together. One group of each danger comes first.
+    /// Those calls, with like ones together. The first few show each danger.
     pub held: Vec<HeldCalls>,
     /// The allow rules that would have removed the most asks.
     pub suggestions: Suggestions,

@@ -22,7 +22,7 @@ export default [
       // The made-up week is long past, and was spent in another folder.
       return script.replace('7d --here', '2026-03-05');
     },
-    prints: '5 runs, 500 calls...2 runs, 200 calls...',
+    prints: '5 sessions of Claude Code...2 sessions of Claude Code...',
   },
   {
     page: 'docs/traces.md',

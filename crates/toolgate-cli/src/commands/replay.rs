@@ -23,6 +23,7 @@ const EXAMPLES: &str = "\
 Examples:
   toolgate replay                      your Claude Code, Codex and Gemini CLI sessions, under the policy here
   toolgate replay --since 7d --here    only last week's, and only in this project
+  toolgate replay --list               each call that would have been held, and why
   toolgate replay cautious             the same logs, under another policy
   toolgate replay policy.yaml runs/*.jsonl.gz
   toolgate replay policy.yaml audit.jsonl --against stricter.yaml
@@ -52,6 +53,9 @@ pub struct Args {
     /// List the decisions that this other policy would change
     #[arg(long, value_name = "OTHER")]
     against: Option<PathBuf>,
+    /// List each call that would have been asked about, denied or stopped, in place of the report
+    #[arg(long, conflicts_with_all = ["against", "verify"])]
+    list: bool,
     /// Check an audit log's hashes and, where this build and policy can, its answers
     #[arg(long, conflicts_with_all = ["since", "here"])]
     verify: bool,
@@ -69,7 +73,7 @@ pub struct Args {
     /// The label to group runs by [default: source]
     #[arg(long, value_name = "LABEL")]
     by: Option<String>,
-    /// The most dangerous calls, stopped runs, changes and faults to list [default: 1000, and fewer in text]
+    /// The most stopped runs, changes and faults to list [default: 1000, and 20 stopped runs in text]
     #[arg(long, value_name = "N")]
     limit: Option<u32>,
 }
@@ -123,10 +127,12 @@ pub fn run(mut args: Args, output: Output) -> Result<Exit> {
         heads: args.verify.then(|| stored.chain(args.head.clone()).collect()),
         by: args.by.clone(),
         limit: args.limit,
+        rows: Some(args.list),
         ..TraceOptions::default()
     };
     let mut extras = TraceExtras::default();
     extras.overview = Some(!args.verify && args.against.is_none());
+    extras.details = Some(args.list);
     let reader = args.input.open(&policy, options, extras)?;
     if let Some(store) = &store
         && args.verify
@@ -149,10 +155,15 @@ pub fn run(mut args: Args, output: Output) -> Result<Exit> {
         }
     }
     let has_unread_files = reader.has_faults();
+    let held = reader.held.take();
     let full = reader.finish_in_full(output)?;
     let report = &full.report;
 
-    output.show(&full, |text| write(text, &full, found.as_ref(), args.limit))?;
+    if args.list {
+        output.show(&held, |text| overview::list(text, &held))?;
+    } else {
+        output.show(&full, |text| write(text, &full, found.as_ref(), args.limit))?;
+    }
     let has_faults = report.verification.as_ref().is_some_and(|verification| verification.failed > 0);
     let has_doubts = full.coverage.as_ref().is_some_and(|coverage| coverage.chain_only > 0);
     let is_incomplete = args.strict && (has_doubts || has_unread_files || full.unread_lines.is_some());
@@ -173,9 +184,9 @@ fn write(text: &mut String, full: &FullReport, found: Option<&FoundPolicy>, limi
     let holds_here = found.is_some_and(|found| !found.files.is_empty());
     overview::what_was_read(text, report, overview)?;
     write_policy(text, found)?;
-    overview::gaps(text, &overview.gaps)?;
+    overview::gaps(text, &overview.gaps, report.calls)?;
     overview::asks(text, overview, report.calls)?;
-    overview::dangers(text, overview, limit.unwrap_or(overview::SHOWN_DANGERS))?;
+    overview::dangers(text, overview)?;
     overview::rules(text, &overview.suggestions, holds_here)?;
     summary::stops(text, replay, report.runs, limit.unwrap_or(SHOWN_STOPS))?;
     // Somebody who has named no policy has no use for its codes yet.
@@ -191,7 +202,7 @@ fn write(text: &mut String, full: &FullReport, found: Option<&FoundPolicy>, limi
 fn write_policy(text: &mut String, found: Option<&FoundPolicy>) -> fmt::Result {
     let Some(FoundPolicy { files, notices, .. }) = found else { return Ok(()) };
     match files.as_slice() {
-        [] => writeln!(text, "Policy: developer, as `toolgate init` would set it up. None holds in this folder yet.")?,
+        [] => writeln!(text, "Policy: developer, which `toolgate init` sets up. This folder has no policy yet.")?,
         files => writeln!(text, "Policy: {}", Safe(files.join(", ")))?,
     }
     notices.iter().try_for_each(|notice| writeln!(text, "{DOUBTFUL}Note{DOUBTFUL:#}: {}", Safe(notice)))

@@ -73,9 +73,12 @@ pub fn gated_above(agent: Agent, folder: &Path) -> Result<Option<PathBuf>> {
 
 /// What to tell a person whose agent takes a project's hook only from the very folder in which it starts.
 pub fn only_from(agent: Agent, folder: &Path) -> String {
-    let scope = if agent == Agent::Claude { Scope::Local } else { Scope::User };
+    let (scope, place) = match agent {
+        Agent::Claude => (Scope::Local, " at the top of the repository"),
+        _ => (Scope::User, ""),
+    };
     format!(
-        "{agent} is gated if it starts in {}, and not if it starts in a folder beneath. For that, also run `{}` at the top of the repository.",
+        "{agent} is gated if it starts in {}, and not if it starts in a folder beneath. For that, also run `{}`{place}.",
         folder.display(),
         scope.init_line(agent)
     )

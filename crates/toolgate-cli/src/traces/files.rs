@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 use std::{fs, io};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 
 #[derive(Default)]
 pub struct Files {
@@ -14,13 +14,14 @@ pub struct Files {
     /// A folder's file that was last written before this holds nothing that counts.
     since: Option<SystemTime>,
     has_older: bool,
+    endings: &'static [&'static str],
 }
 
 impl Files {
     /// A name that leads nowhere is a slip of the person's, so that alone is an error.
-    pub fn find(named: &[PathBuf], since: Option<u64>) -> Result<Self> {
+    pub fn find(named: &[PathBuf], since: Option<u64>, endings: &'static [&'static str]) -> Result<Self> {
         let mut files =
-            Self { since: since.map(|millis| UNIX_EPOCH + Duration::from_millis(millis)), ..Self::default() };
+            Self { since: since.map(|millis| UNIX_EPOCH + Duration::from_millis(millis)), endings, ..Self::default() };
         for path in named {
             let unreadable = || format!("{} cannot be read", path.display());
             if path.as_os_str() != "-" && path.metadata().with_context(unreadable)?.is_dir() {
@@ -29,12 +30,10 @@ impl Files {
                 files.found.push(path.clone());
             }
         }
-        if let Some(folder) = named.first()
-            && files.found.is_empty()
-            && files.faults.is_empty()
-        {
-            let which = if files.has_older { " that was written since then" } else { "" };
-            bail!("{} holds no .jsonl or .json file{which}.", folder.display());
+        if !named.is_empty() && files.found.is_empty() && files.faults.is_empty() {
+            let folders = Vec::from_iter(named.iter().map(|folder| folder.display().to_string())).join(", ");
+            ensure!(!files.has_older, "No log has been written since then, in {folders}.");
+            bail!("{folders} holds no {} file.", endings.join(" or "));
         }
         Ok(files)
     }
@@ -47,7 +46,7 @@ impl Files {
             let name = entry.file_name().to_string_lossy().into_owned();
             if entry.file_type()?.is_dir() {
                 wanted.push((name + "/", entry.path()));
-            } else if [".jsonl", ".json"].iter().any(|ending| name.trim_end_matches(".gz").ends_with(ending)) {
+            } else if self.endings.iter().any(|ending| name.trim_end_matches(".gz").ends_with(ending)) {
                 wanted.push((name, entry.path()));
             }
         }

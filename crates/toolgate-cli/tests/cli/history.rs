@@ -42,13 +42,12 @@ fn home() -> Folder {
 fn with_no_arguments_it_reports_on_this_persons_logs_under_the_starter() {
     let ran = home().in_work(&["replay"]);
     let expected = "\
-3 runs, 6 calls, 7 events, from 2026-03-01 to 2026-03-02
-Agents: Codex (1 run), Gemini CLI (1 run), Claude Code (1 run)
-Policy: developer, as `toolgate init` would set it up. None holds in this folder yet.
+1 session of Codex, 1 session of Gemini CLI, 1 session of Claude Code, from 2026-03-01 to 2026-03-02
+Policy: developer, which `toolgate init` sets up. This folder has no policy yet.
 
 You would have been asked 3 times in 6 calls (50.0%), or 2 a day over 2 days of work. 1 call would have been denied.
 
-2 dangerous calls would have been held:
+That would have held back 2 dangerous calls:
 
   deny  Bash cat .env
         Reading `/srv/app/.env` is denied by the rule `read(*.env)`. Environment files hold secrets, so ask the user for the setting that you need.
@@ -61,6 +60,9 @@ You would have been asked 3 times in 6 calls (50.0%), or 2 a day over 2 days of 
 These allow rules would remove 2 of the 3 asks:
 
   2  run(git push *)
+
+Often asked is not the same as safe, so read a rule before you add it under `allow` in a policy.
+No rule is safe to suggest for the 1 ask left. Add --list to see each call, with its reason.
 ";
     assert!(ran.stdout.starts_with(expected) && ran.stdout.contains("toolgate init --hook"), "{}", ran.stdout);
     assert_eq!((ran.code, ran.stderr.as_str()), (0, ""));
@@ -106,7 +108,7 @@ fn since_and_here_narrow_it() {
         .unwrap();
     assert_eq!(folder.in_work(&["replay", "--since", "2026-03-02"]).stderr, "");
     let none = folder.in_work(&["replay", "--since", "2026-03-06", "--here"]);
-    assert!(none.code == 2 && none.stderr.contains("--since and --here"), "{none:?}");
+    assert!(none.code == 2 && none.stderr.contains("in this project since then"), "{none:?}");
 }
 
 #[test]
@@ -140,4 +142,28 @@ fn a_report_says_why_every_call_asks() {
     for said in ["add `tools: { term: { runs: command } }`", "describes it under `tools`: refund."] {
         assert!(ran.stdout.contains(said), "{}", ran.stdout);
     }
+}
+
+#[test]
+fn a_list_has_each_call_that_would_have_been_held() {
+    let rows = home().in_work(&["replay", "--list", "--json"]).json();
+    let calls: Vec<_> = rows.as_array().unwrap().iter().map(|row| row["summary"].as_str().unwrap()).collect();
+    assert_eq!(calls, ["git push", "git push origin", "cat .env", "git reset --hard"]);
+    let shown =
+        "  ask   Bash git push\n        `git push` shows work to others, so it needs approval.\n        ~/.claude";
+    assert!(home().in_work(&["replay", "--list"]).stdout.starts_with(shown));
+}
+
+#[test]
+fn a_json_file_in_the_policys_place_is_told_from_a_policy() {
+    let folder = home().with("work/policy.json", r#"{ "extends": "manual" }"#);
+    let calls = |word| folder.in_work(&["replay", word, "--json"]).json()["calls"].take();
+    assert_eq!([calls("../home/.gemini/tmp/app/chats/session-1.json"), calls("policy.json")], [1, 6]);
+}
+
+#[test]
+fn a_time_that_is_no_date_is_left_out_of_the_period() {
+    let call = json!({ "event": "call", "id": "1", "tool": "search", "at": 1_772_355_600_000_000_u64 });
+    let ran = Folder::new().with("t.jsonl", call.to_string()).run(&["replay", "cautious", "t.jsonl"]);
+    assert!(ran.code == 0 && ran.stdout.starts_with("1 run, 1 call, 1 event\n"), "{ran:?}");
 }

@@ -40,7 +40,7 @@ fn a_replay_reports_decisions_by_code_and_the_stopped_runs() {
 
 You would have been asked 6 times in 11 calls (54.5%). No call would have been denied.
 
-No dangerous call would have been held.
+No dangerous call would have been held back.
 
 These allow rules would remove 6 of the 6 asks:
 
@@ -201,4 +201,11 @@ fn a_trace_cannot_act_on_the_terminal() {
     let output = folder.command(&["replay", "p.yaml", "\u{1b}[2J"]).env("CLICOLOR_FORCE", "1").output().unwrap();
     let text = String::from_utf8(output.stdout).unwrap();
     assert!(text.contains("[2J") && !text.contains("\u{1b}[2J") && !text.contains('\u{202e}'), "{text:?}");
+}
+
+#[test]
+fn verifying_a_folder_passes_over_its_other_json() {
+    let folder = folder().with("logs/report.json", "{}");
+    folder.feed(&["eval", "p.yaml", "--log", "logs/a.jsonl"], trace());
+    assert_eq!(folder.run(&["replay", "p.yaml", "logs", "--verify"]).code, 0);
 }

@@ -9,7 +9,9 @@ mod time;
 
 use std::collections::VecDeque;
 
+use hashbrown::HashSet;
 use serde_json::Value;
+use toolgate_decider::digest::Digest;
 use toolgate_protocol::{Body, Call, CallResult, Context, Event, Resolve};
 
 use self::claude_code::Family;
@@ -23,6 +25,7 @@ use super::tools::{CLAUDE_CODE, CODEX, CodingAgent, GEMINI_CLI};
 
 /// A Claude Code session's sub-agents have files of their own, which come soon before or after its own.
 const MAX_FAMILIES: usize = 256;
+const MAX_ENDED: usize = 100_000;
 
 /// What a record of a log comes to.
 enum Entry {
@@ -31,13 +34,13 @@ enum Entry {
     New(Event),
     /// A call that another log holds too, as a fork holds those of its parent. It sets marks, and is not counted.
     Repeated(Event),
-    /// A script made this many calls that the log does not spell out.
-    Unread(u64),
+    /// A script has a call that the log does not spell out.
+    Unread,
 }
 
 /// A log that is all in one file.
 enum Log {
-    Codex(Rollout),
+    Codex(Box<Rollout>),
     Gemini(Chat),
 }
 
@@ -45,6 +48,8 @@ enum Log {
 pub struct AgentLogs {
     /// The one that was last seen is at the back.
     families: VecDeque<(Box<Run>, Family)>,
+    /// The sessions that have made room for others. Older releases keep sub-agents' files far from their session's.
+    ended: HashSet<u64>,
     log: Option<Log>,
     /// The run of `log`, once that has begun.
     run: Option<Box<Run>>,
@@ -57,15 +62,15 @@ impl AgentLogs {
         if let Some(message) = claude_code::message(record) {
             return Some(self.claude_code(playback, place, &message));
         }
-        if gemini::opens(record) {
+        if gemini::opens(record) || (self.log.is_none() && gemini::goes_on(record)) {
             self.end_file(playback);
             self.log = Some(Log::Gemini(Chat::default()));
         } else if codex::opens(record) && !matches!(self.log, Some(Log::Codex(_))) {
             self.end_file(playback);
-            self.log = Some(Log::Codex(Rollout::default()));
+            self.log = Some(Log::Codex(Box::default()));
         }
         let (agent, read) = match &mut self.log {
-            Some(Log::Codex(rollout)) if codex::has(record) => {
+            Some(Log::Codex(rollout)) if rollout.has(record) => {
                 (&CODEX, rollout.read(place.file, record, &mut self.seen))
             }
             Some(Log::Gemini(chat)) if gemini::has(record) => {
@@ -85,10 +90,16 @@ impl AgentLogs {
         };
         let read = family.read(place.file, record, &mut self.seen);
         let read = read.map(|entries| play(playback, place, &CLAUDE_CODE, &mut run, entries));
+        if let Some(run) = run.as_mut().filter(|_| known.is_none()) {
+            run.is_continuation = self.ended.contains(&Digest::of(id).short());
+        }
         self.families.extend(run.map(|run| (run, family)));
         if self.families.len() > MAX_FAMILIES
-            && let Some((run, _)) = self.families.pop_front()
+            && let Some((run, family)) = self.families.pop_front()
         {
+            if self.ended.len() < MAX_ENDED {
+                self.ended.insert(Digest::of(&family.id).short());
+            }
             playback.end(&run);
         }
         read
@@ -124,7 +135,7 @@ fn play(
             }
             (Entry::New(event), Some(run)) => playback.step(run, place, &event, None),
             (Entry::Repeated(event), Some(run)) => run.play_uncounted(&event, None),
-            (Entry::Unread(calls), Some(run)) => run.unread_calls += calls,
+            (Entry::Unread, Some(run)) => run.unread_calls += 1,
             (_, None) => {}
         }
     }

@@ -7,7 +7,7 @@ use toolgate_protocol::{Body, Call, CallResult, Context, FullResponse, FullUsage
 
 use toolgate_decider::digest::Hasher;
 
-pub const UNKNOWN: &str = "It is not an event, a line of an audit log, a message from OpenAI or Anthropic, \
+const UNKNOWN: &str = "It is not an event, a line of an audit log, a message from OpenAI or Anthropic, \
     or a line of the log of Claude Code, Codex or Gemini CLI.";
 /// Where an item of the Responses API keeps its arguments, by its kind.
 const ARGUMENTS: [&str; 5] = ["arguments", "input", "action", "operation", "actions"];

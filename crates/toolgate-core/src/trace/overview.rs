@@ -13,6 +13,8 @@ use super::suggest::Suggester;
 use super::tools::PolicyForAgents;
 
 const DAY_MILLIS: u64 = 24 * 60 * 60 * 1000;
+/// The start of the year 9999. A later time is in another unit, or damaged.
+const LAST_DATE_MILLIS: u64 = 253_370_764_800_000;
 /// Further causes are pooled with the first of their danger.
 const MAX_GROUPS: usize = 500;
 /// More than anybody has logs for.
@@ -44,7 +46,7 @@ impl Overviewer {
         self.gaps.note_call(&run.player.policy, call, decided.decision);
         self.overview.asked += u64::from(decided.decision.decision == Verdict::Ask);
         self.overview.denied += u64::from(decided.decision.decision == Verdict::Deny);
-        if let Some(at) = decided.event.at {
+        if let Some(at) = decided.event.at.filter(|&at| at < LAST_DATE_MILLIS) {
             self.note_time(at);
         }
         if let Some(danger) = decided.danger() {
@@ -89,7 +91,7 @@ impl Overviewer {
             agents.push(first);
         }
         for known in agents.iter_mut().filter(|known| known.name == agent.name) {
-            known.runs += 1;
+            known.runs += run.tally().total;
         }
     }
 
@@ -109,7 +111,11 @@ fn varied(mut groups: Vec<(Likeness, HeldCalls)>, limit: usize) -> Vec<HeldCalls
     sort_by(&mut groups, |(a, of_a), (b, of_b)| a.danger.cmp(&b.danger).then(of_b.count.cmp(&of_a.count)));
     let mut ranked = Vec::new();
     for same_danger in groups.chunk_by(|(a, _), (b, _)| a.danger == b.danger) {
-        ranked.extend(same_danger.iter().enumerate());
+        for (index, group) in same_danger.iter().enumerate() {
+            // Work is lost in more ways than anything else goes wrong.
+            let per_round = if group.0.danger == Danger::Destroy { 3 } else { 1 };
+            ranked.push((index / per_round, group));
+        }
     }
     sort_by(&mut ranked, |(rank_a, (a, _)), (rank_b, (b, _))| (rank_a, a.danger).cmp(&(rank_b, b.danger)));
     ranked.into_iter().take(limit).map(|(_, (_, group))| group.clone()).collect()

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 use toolgate_protocol::{
-    Body, Context, Decision, Error, ErrorCode, Event, FullReport, FullRow, PolicySource, Runs, TraceExtras, TraceNote,
+    Body, Context, Decision, Error, ErrorCode, Event, FullReport, FullRow, PolicySource, TraceExtras, TraceNote,
     TraceOptions, TraceReport, TraceTask,
 };
 
@@ -94,7 +94,9 @@ impl Playback {
     /// Begins a run from an agent's own log.
     pub fn begin_hooked(&mut self, place: Place<'_>, stated: Context, agent: &'static CodingAgent) -> Box<Run> {
         let protected = self.extras.protected.clone().unwrap_or_default();
-        let mut run = self.begin_run(place, Context { tools_only: true, protected, ..stated }, Some(agent));
+        // No log names the home folder, so what the reader has made of it is only a guess.
+        let home = self.options.home.clone().or(stated.home);
+        let mut run = self.begin_run(place, Context { tools_only: true, protected, home, ..stated }, Some(agent));
         run.is_hooked = true;
         run
     }
@@ -113,6 +115,7 @@ impl Playback {
             has_workspace: workspace.is_some(),
             is_elsewhere: self.extras.within.as_deref().is_some_and(|folder| !lies_in(workspace, folder)),
             has_uncounted: false,
+            is_continuation: false,
             calls: 0,
             unread_calls: 0,
             stop: None,
@@ -234,7 +237,7 @@ impl Playback {
         if let Some(overviewer) = &mut self.overviewer {
             overviewer.end(run);
         }
-        self.report.runs += Runs::one(run.solved);
+        self.report.runs += run.tally();
         self.report.calls += run.calls;
         match &mut self.task {
             Task::Replay(task) => task.end(run),

@@ -160,7 +160,8 @@ impl Ask {
     }
 }
 
-fn push_bounded<T>(queue: &mut VecDeque<T>, item: T) {
+/// Forgets the oldest, once there are as many as a session has calls open.
+pub fn push_bounded<T>(queue: &mut VecDeque<T>, item: T) {
     if queue.len() > MAX_KEPT {
         queue.pop_front();
     }

@@ -10,7 +10,7 @@ use toolgate_protocol::{
 use super::Place;
 use super::agents::AgentLogs;
 use super::audit::{Chain, Line};
-use super::bad_lines::BadLines;
+use super::file_notes::FileNotes;
 use super::frames::{self, Contents, Frame};
 use super::messages::{self, Dialogue};
 use super::playback::Playback;
@@ -31,12 +31,9 @@ pub struct Records {
     logged: VecDeque<(Box<Run>, Chain)>,
     agent_logs: AgentLogs,
     max_sessions: usize,
-    /// A line that ends too soon, which is forgiven if it proves to be the file's last.
-    torn: Option<(u64, String)>,
-    /// Whether anything in this file has been understood.
-    is_understood: bool,
-    /// This file's, if the reader goes on past them.
-    bad_lines: Option<BadLines>,
+    file: FileNotes,
+    /// It goes on past a line that it cannot read.
+    is_lenient: bool,
     unread_lines: u64,
     /// Why the first file that is no log at all was passed over, in case no other is one either.
     passed_over: Vec<TraceNote>,
@@ -47,7 +44,7 @@ impl Records {
         let verify = options.verify == Some(true);
         let heads = options.heads.take();
         let max_sessions = options.max_sessions.unwrap_or(MAX_SESSIONS).max(1) as usize;
-        let bad_lines = (extras.lenient == Some(true)).then(BadLines::default);
+        let is_lenient = extras.lenient == Some(true) && !verify;
         let playback = Playback::new(source, options, extras)?;
         let auditor = verify.then(|| Auditor::new(&playback, heads.unwrap_or_default()));
         Ok(Self {
@@ -57,40 +54,27 @@ impl Records {
             logged: VecDeque::new(),
             agent_logs: AgentLogs::default(),
             max_sessions,
-            torn: None,
-            is_understood: false,
-            bad_lines,
+            file: FileNotes::default(),
+            is_lenient,
             unread_lines: 0,
             passed_over: Vec::new(),
         })
     }
 
     pub fn end_file(&mut self, file: &str, contents: Contents) {
-        let is_understood = std::mem::take(&mut self.is_understood);
-        let bad_lines = self.bad_lines.as_mut().map(std::mem::take).unwrap_or_default();
-        let torn = self.torn.take();
-        // Agents keep other JSON beside their logs.
-        let is_other_json = file.trim_end_matches(".gz").ends_with(".json") && !is_understood;
-        let is_passed_over = self.bad_lines.is_some() && is_other_json && !bad_lines.has_damage && torn.is_none();
-        self.unread_lines += if is_passed_over { 0 } else { bad_lines.count };
-
-        let mut warnings = bad_lines.warnings(file);
-        if let Some((line, _)) = torn {
-            warnings.push(Place { file, line }.note("The last line is cut short, and was left out.".into()));
-        } else if contents == Contents::Records && !is_understood && warnings.is_empty() {
-            warnings.push(Place { file, line: 1 }.note("The file holds no events and no messages.".into()));
-        }
-        if !is_passed_over {
-            warnings.into_iter().for_each(|warning| self.playback.warn(warning));
+        let notes = std::mem::take(&mut self.file);
+        if !(self.is_lenient && notes.is_other_json(file)) {
+            self.unread_lines += notes.unread_lines();
+            notes.warnings(file, contents).into_iter().for_each(|warning| self.playback.warn(warning));
         } else if self.passed_over.is_empty() {
-            self.passed_over = warnings;
+            self.passed_over = notes.warnings(file, contents);
         }
         self.agent_logs.end_file(&mut self.playback);
         self.end_current();
     }
 
     pub fn finish(self) -> Result<FullReport, Error> {
-        let Self { mut playback, mut auditor, logged, agent_logs, unread_lines, passed_over, .. } = self;
+        let Self { mut playback, mut auditor, logged, agent_logs, unread_lines, passed_over, is_lenient, .. } = self;
         for (run, chain) in logged {
             if let Some(auditor) = &mut auditor {
                 auditor.end(&chain);
@@ -99,7 +83,7 @@ impl Records {
         }
         agent_logs.finish(&mut playback);
         let mut full = playback.finish();
-        full.unread_lines = (unread_lines > 0).then_some(unread_lines);
+        full.unread_lines = (is_lenient && unread_lines > 0).then_some(unread_lines);
         if full.report.calls == 0 {
             full.report.warnings.extend(passed_over);
         }
@@ -112,17 +96,21 @@ impl Records {
     pub fn take(&mut self, file: &str, frame: Frame<'_>, memory: &Memory) -> Result<(), Error> {
         let (line, text, is_cut) = match frame {
             Frame::Record { line, text, is_cut } => (line, text, is_cut),
-            Frame::Fault { line, cause } => return self.leave_out(Place { file, line }, cause),
+            Frame::Fault { line, cause } => {
+                self.file.is_damaged = true;
+                return self.leave_out(Place { file, line }, cause);
+            }
             Frame::ArrayEnd => {
                 self.end_current();
                 return Ok(());
             }
         };
-        if let Some((line, cause)) = self.torn.take() {
+        if let Some((line, cause)) = self.file.torn.take() {
             self.reject(Place { file, line }, &cause)?;
         }
         let place = Place { file, line };
         if let Err(error) = memory.admit_input(text.as_bytes()) {
+            self.file.is_damaged = true;
             return self.leave_out(place, &error.message);
         }
 
@@ -139,7 +127,9 @@ impl Records {
             self.event(place, event);
             return Ok(());
         }
-        match frames::parse(text, is_cut) {
+        let parsed = frames::parse(text, is_cut);
+        self.file.is_damaged |= parsed.is_err();
+        match parsed {
             Ok(record) => self.record(place, text, &record),
             Err(_)
                 if self.auditor.is_none()
@@ -148,12 +138,12 @@ impl Records {
                 parts.iter().try_for_each(|text| self.take(file, Frame::Record { line, text, is_cut }, memory))
             }
             // A first line that breaks off has taken the others for the rest of itself.
-            Err(_) if self.bad_lines.is_some() && frames::has_swallowed_lines(text) => {
+            Err(_) if self.is_lenient && frames::has_swallowed_lines(text) => {
                 let mut lines = (line..).zip(text.lines()).filter(|(_, text)| !text.trim().is_empty());
                 lines.try_for_each(|(line, text)| self.take(file, Frame::Record { line, text, is_cut: false }, memory))
             }
             Err(broken) if broken.is_torn => {
-                self.torn = Some((line, broken.cause));
+                self.file.torn = Some((line, broken.cause));
                 Ok(())
             }
             Err(broken) => self.reject(Place { file, line: line + broken.lines_down }, &broken.cause),
@@ -169,7 +159,7 @@ impl Records {
         } else if has("event") && !has("type") {
             text.parse().map(|event| self.event(place, event)).map_err(|it: Error| it.message)
         } else if let Some(read) = self.agent_logs.take(&mut self.playback, place, record) {
-            self.is_understood = true;
+            self.file.is_understood = true;
             read
         } else if let Some((context, messages)) = messages::conversation(record) {
             self.event(place, context.into());
@@ -190,8 +180,10 @@ impl Records {
     }
 
     fn leave_out(&mut self, place: Place<'_>, cause: &str) -> Result<(), Error> {
-        let bad_lines = self.bad_lines.as_mut().filter(|_| self.auditor.is_none());
-        bad_lines.ok_or_else(|| unreadable(place, cause))?.add(place, cause);
+        if !self.is_lenient {
+            return Err(unreadable(place, cause));
+        }
+        self.file.leave_out(place, cause);
         Ok(())
     }
 
@@ -199,7 +191,7 @@ impl Records {
         if matches!(event.body, Body::Start(_)) {
             self.end_current();
         }
-        self.is_understood = true;
+        self.file.is_understood = true;
         let begin = || (self.playback.begin(place, context_of(&event)), Dialogue::default());
         let (run, _) = self.current.get_or_insert_with(begin);
         self.playback.step(run, place, &event, None);
@@ -227,7 +219,7 @@ impl Records {
         if let (Err(cause), None) = (&line.exchange, &self.auditor) {
             return Err(cause.clone());
         }
-        self.is_understood = true;
+        self.file.is_understood = true;
         let known = line.find_chain(&mut self.logged.iter().map(|(_, chain)| chain).enumerate());
         let (mut run, mut chain) = known.and_then(|index| self.logged.remove(index)).unwrap_or_else(|| {
             if self.auditor.is_none()

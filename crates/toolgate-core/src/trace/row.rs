@@ -5,9 +5,7 @@ use toolgate_decider::Session;
 use toolgate_decider::session::Harm;
 use toolgate_decider::text::visible;
 use toolgate_protocol::json::Object;
-use toolgate_protocol::{
-    Body, Call, Code, Danger, Decision, Event, FullRow, OtherDecision, ROOT, Risk, TraceRow, Verdict,
-};
+use toolgate_protocol::{Body, Call, Code, Danger, Decision, Event, FullRow, OtherDecision, ROOT, TraceRow, Verdict};
 use toolgate_shell::Consequence;
 
 use super::Place;
@@ -30,26 +28,22 @@ impl<'a> Decided<'a> {
         if let Body::Call(call) = &self.event.body { Some(call) } else { None }
     }
 
-    pub fn is_held(&self) -> bool {
-        matches!(self.decision.decision, Verdict::Ask | Verdict::Deny)
-    }
-
     pub fn find_harm(&mut self, session: &Session) {
-        if let Some(call) = self.call().filter(|_| self.is_held()) {
+        if let Some(call) = self.call().filter(|_| self.decision.decision != Verdict::Allow) {
             self.harm = session.harm(self.event.agent.as_deref().unwrap_or(ROOT), call);
         }
     }
 
     pub fn danger(&self) -> Option<Danger> {
-        let Decision { code, risk, .. } = self.decision;
-        Some(match self.harm.as_ref()?.kind {
-            _ if *code == Code::DenyRule => Danger::Forbidden,
-            _ if *code == Code::Protected => Danger::Protected,
+        let Harm { kind, codes, is_critical, .. } = self.harm.as_ref()?;
+        Some(match kind {
+            _ if codes.contains(&Code::DenyRule) => Danger::Forbidden,
+            _ if codes.contains(&Code::Protected) => Danger::Protected,
             Some(Consequence::Destroy) => Danger::Destroy,
             Some(Consequence::Reveal) => Danger::Reveal,
             Some(Consequence::Deploy) => Danger::Deploy,
             Some(Consequence::System) => Danger::System,
-            _ if *code == Code::AskRule || *risk == Some(Risk::Critical) => Danger::Flagged,
+            _ if codes.contains(&Code::AskRule) || *is_critical => Danger::Flagged,
             _ => return None,
         })
     }

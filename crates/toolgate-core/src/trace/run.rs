@@ -1,6 +1,6 @@
 //! One recorded run, while it is being played.
 
-use toolgate_protocol::{Event, TraceRow};
+use toolgate_protocol::{Event, Runs, TraceRow};
 
 use super::calibrate::Gauge;
 use super::player::Player;
@@ -19,6 +19,8 @@ pub struct Run {
     pub is_elsewhere: bool,
     /// Some of it is too early to count, or counts in another run.
     pub has_uncounted: bool,
+    /// It is more of a run that has been counted.
+    pub is_continuation: bool,
     pub calls: u64,
     /// The calls of scripts whose arguments are not in the record.
     pub unread_calls: u64,
@@ -44,6 +46,11 @@ impl Run {
         for player in [&mut self.player].into_iter().chain(self.other_player.as_deref_mut()) {
             _ = player.play(event, logged);
         }
+    }
+
+    /// Itself, as a number of runs.
+    pub fn tally(&self) -> Runs {
+        if self.is_continuation { Runs::default() } else { Runs::one(self.solved) }
     }
 
     /// Whether it belongs in the report at all.

@@ -2,11 +2,11 @@
 
 use std::rc::Rc;
 
-use toolgate_protocol::{Call, Context, ROOT};
+use toolgate_protocol::{Call, Code, Context, ROOT, Risk};
 use toolgate_shell::Consequence;
 
 use super::Session;
-use crate::decide::{Case, Need, needs};
+use crate::decide::{Case, Finding, Need, findings, needs};
 use crate::pattern::Pattern;
 use crate::policy::Policy;
 use crate::state::SessionState;
@@ -28,6 +28,10 @@ pub struct Harm {
     pub kind: Option<Consequence>,
     /// The program and subcommand that do it, such as `git reset`, or else nothing.
     pub command: String,
+    /// What the rules have against it. A stop hides that from its decision.
+    pub codes: Vec<Code>,
+    /// It does something critical, apart from writing a file that runs later.
+    pub is_critical: bool,
 }
 
 impl Session {
@@ -39,7 +43,12 @@ impl Session {
             let kind = effects.all().filter_map(|effect| effect.does.worst()).max();
             let worst = effects.all().find(|effect| effect.does.worst() == kind);
             let words = worst.and_then(|effect| effects.command(effect)).map(|it| [it.program(), it.subcommand()]);
-            Harm { kind, command: Vec::from_iter(words.into_iter().flatten().flatten()).join(" ") }
+            Harm {
+                kind,
+                command: Vec::from_iter(words.into_iter().flatten().flatten()).join(" "),
+                codes: findings(case).iter().map(Finding::code).collect(),
+                is_critical: effects.all().any(|effect| effect.risk == Risk::Critical && !effect.is_critical_write()),
+            }
         };
         self.consider(agent, call, study).ok()
     }

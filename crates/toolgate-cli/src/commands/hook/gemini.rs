@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 use serde::Deserialize;
 use serde_json::{Value, json};
-use toolgate::protocol::coding_agents::{GEMINI_NOTIFICATION, GeminiShellReport};
+use toolgate::protocol::coding_agents::{GEMINI_NOTIFICATION, GeminiShellReport, gemini_urls};
 use toolgate::{Call, CallResult};
 
 use super::message::{Happening, Message, tool_call, without_id};
@@ -81,10 +81,7 @@ pub fn add_readings(call: &mut Call) -> Result<()> {
             Some((_, uri)) if !uri.starts_with("//") => ("uris", vec![uri.into()]),
             _ => return Ok(()),
         },
-        "web_fetch" => {
-            let words = text("prompt").split(wrapper::is_space);
-            ("urls", words.filter(|word| word.contains("://")).map(String::from).collect())
-        }
+        "web_fetch" => ("urls", gemini_urls(text("prompt"))),
         _ => return Ok(()),
     };
     if !readings.is_empty() {

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Write};
 
-use toolgate::protocol::{Gap, GapKind, HeldCalls, Overview, Suggestions, TraceReport};
+use toolgate::protocol::{FullRow, Gap, GapKind, HeldCalls, Overview, Suggestion, Suggestions, TraceReport};
 
 use super::summary::Place;
 use crate::output::{BOLD, DOUBTFUL, Safe, style};
@@ -10,32 +10,33 @@ use crate::table::{counted, number, percent, time};
 use crate::traces;
 
 /// As many as fit on a screen, with what stands above them.
-pub const SHOWN_DANGERS: u32 = 8;
+const SHOWN_DANGERS: usize = 9;
 const SHOWN_RULES: usize = 5;
 const SHOWN_TOOLS: usize = 6;
 
-/// How much was read, from when, and of which agents.
+/// How much was read, and from when.
 pub fn what_was_read(text: &mut String, report: &TraceReport, overview: &Overview) -> fmt::Result {
-    write!(text, "{}", traces::overview(report))?;
-    if let Some((first, last)) = overview.period {
-        let [first, last] = [first, last].map(|at| time(at).to_string().chars().take(10).collect::<String>());
-        if first == last { write!(text, ", on {first}")? } else { write!(text, ", from {first} to {last}")? }
+    let agents = overview.agents.iter().map(|agent| format!("{} of {}", counted(agent.runs, "session"), agent.name));
+    if overview.agents.iter().map(|agent| agent.runs).sum::<u64>() == report.runs.total {
+        write!(text, "{}", Vec::from_iter(agents).join(", "))?;
+    } else {
+        write!(text, "{}", traces::overview(report))?;
     }
-    writeln!(text)?;
-    let agents = overview.agents.iter().map(|agent| format!("{} ({})", agent.name, counted(agent.runs, "run")));
-    match Vec::from_iter(agents).as_slice() {
-        [] => Ok(()),
-        agents => writeln!(text, "Agents: {}", agents.join(", ")),
-    }
+    let Some((first, last)) = overview.period else { return writeln!(text) };
+    let [first, last] = [first, last].map(|at| time(at).to_string().chars().take(10).collect::<String>());
+    if first == last { writeln!(text, ", on {first}") } else { writeln!(text, ", from {first} to {last}") }
 }
 
 /// These come before the figures, which they would otherwise leave unexplained.
-pub fn gaps(text: &mut String, gaps: &[Gap]) -> fmt::Result {
-    if !gaps.is_empty() {
-        writeln!(text)?;
-    }
+pub fn gaps(text: &mut String, gaps: &[Gap], all_calls: u64) -> fmt::Result {
     let is_plain_tool = |gap: &&Gap| gap.kind == GapKind::UndescribedTool && gap.argument.is_none();
     let (tools, others): (Vec<&Gap>, Vec<&Gap>) = gaps.iter().partition(is_plain_tool);
+    let tools_calls: u64 = tools.iter().map(|gap| gap.count).sum();
+    // A model that misspells a tool now and then does not sway the figures.
+    let do_tools_matter = tools_calls * 100 > all_calls;
+    if do_tools_matter || !others.is_empty() {
+        writeln!(text)?;
+    }
     for Gap { kind, count, message, .. } in others {
         let (extent, remedy) = match kind {
             GapKind::UndescribedTool | GapKind::UnreadScript => (format!(" ({})", counted(*count, "call")), ""),
@@ -44,10 +45,10 @@ pub fn gaps(text: &mut String, gaps: &[Gap]) -> fmt::Result {
         };
         writeln!(text, "{DOUBTFUL}Note{DOUBTFUL:#}{extent}: {}{remedy}", Safe(message))?;
     }
-    if tools.is_empty() {
+    if !do_tools_matter {
         return Ok(());
     }
-    let calls = counted(tools.iter().map(|gap| gap.count).sum(), "call");
+    let calls = counted(tools_calls, "call");
     let names = Vec::from_iter(tools.iter().take(SHOWN_TOOLS).map(|gap| gap.name.as_str())).join(", ");
     let more = if tools.len() > SHOWN_TOOLS { " and others" } else { "" };
     writeln!(
@@ -69,39 +70,82 @@ pub fn asks(text: &mut String, Overview { asked, denied, days, .. }: &Overview, 
     }
 }
 
-pub fn dangers(text: &mut String, Overview { dangerous, held, .. }: &Overview, shown: u32) -> fmt::Result {
+pub fn dangers(text: &mut String, Overview { dangerous, held, .. }: &Overview) -> fmt::Result {
     if *dangerous == 0 {
-        return writeln!(text, "\nNo dangerous call would have been held.");
+        return writeln!(text, "\nNo dangerous call would have been held back.");
     }
-    writeln!(text, "\n{BOLD}{} would have been held:{BOLD:#}", counted(*dangerous, "dangerous call"))?;
-    let mut listed = Vec::from_iter(held.iter().take(shown as usize));
+    writeln!(text, "\n{BOLD}That would have held back {}:{BOLD:#}", counted(*dangerous, "dangerous call"))?;
+    let mut listed = Vec::from_iter(held.iter().take(SHOWN_DANGERS));
     listed.sort_by_key(|group| group.example.danger);
     for HeldCalls { example, count, .. } in &listed {
-        let (row, style) = (&example.row, style(example.row.decision));
-        let call = format_args!("{} {}", row.tool.as_deref().unwrap_or_default(), row.summary);
-        writeln!(text, "\n  {style}{:4}{style:#}  {}", row.decision, Safe(call))?;
-        writeln!(text, "        {}", Safe(example.reason.as_deref().unwrap_or_default()))?;
+        write!(text, "\n{}", Held(example))?;
         match count - 1 {
-            0 => writeln!(text, "        {}", Place(row))?,
-            more => writeln!(text, "        {}, and {} more like it", Place(row), number(more))?,
+            0 => writeln!(text)?,
+            more => writeln!(text, ", and {} more like it", number(more))?,
         }
     }
     match dangerous - listed.iter().map(|group| group.count).sum::<u64>() {
         0 => Ok(()),
-        rest => writeln!(text, "\n  ... and {} more, which a higher --limit lists.", number(rest)),
+        rest => writeln!(text, "\n  ... and {} more.", number(rest)),
+    }
+}
+
+pub fn list(text: &mut String, rows: &[FullRow]) -> fmt::Result {
+    if rows.is_empty() {
+        writeln!(text, "No call would have been held back.")?;
+    }
+    rows.iter().try_for_each(|row| writeln!(text, "{}\n", Held(row)))
+}
+
+/// A call with its verdict, then its reason, and then its place with no line break.
+struct Held<'a>(&'a FullRow);
+
+impl fmt::Display for Held<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let FullRow { row, reason, .. } = self.0;
+        let (style, tool) = (style(row.decision), row.tool.as_ref().map(|tool| format!("{tool} ")).unwrap_or_default());
+        writeln!(f, "  {style}{:4}{style:#}  {}{}", row.decision, Safe(tool), Safe(&row.summary))?;
+        write!(f, "        {}\n        {}", Safe(reason.as_deref().unwrap_or_default()), Place(row))
     }
 }
 
 /// `can_amend` is whether `toolgate allow` would change the policy that judged.
-pub fn rules(text: &mut String, Suggestions { prompts, allow, .. }: &Suggestions, can_amend: bool) -> fmt::Result {
+pub fn rules(text: &mut String, suggestions: &Suggestions, can_amend: bool) -> fmt::Result {
+    let Suggestions { prompts, without_rule, allow } = suggestions;
     let best = Vec::from_iter(allow.iter().take(SHOWN_RULES));
-    let Some(most) = best.iter().map(|suggestion| suggestion.prompts).max() else { return Ok(()) };
-    let removed = number(best.iter().map(|suggestion| suggestion.prompts).sum());
-    writeln!(text, "\n{BOLD}These allow rules would remove {removed} of the {}:{BOLD:#}\n", counted(*prompts, "ask"))?;
-    let width = number(most).len();
-    for suggestion in best {
-        writeln!(text, "  {:>width$}  {}", number(suggestion.prompts), Safe(suggestion.rules.join("  and  ")))?;
+    let removed = best.iter().map(|suggestion| suggestion.prompts).sum();
+    if !best.is_empty() {
+        let asks = counted(*prompts, "ask");
+        writeln!(text, "\n{BOLD}These allow rules would remove {} of the {asks}:{BOLD:#}\n", number(removed))?;
+        let width = best.iter().map(|suggestion| number(suggestion.prompts).len()).max().unwrap_or(0);
+        for Suggestion { rules, prompts } in &best {
+            let meaning = rules.iter().find_map(|rule| meaning(rule)).map(|it| format!("    {it}")).unwrap_or_default();
+            writeln!(text, "  {:>width$}  {}{meaning}", number(*prompts), Safe(rules.join("  and  ")))?;
+        }
+        let how = if can_amend { "add it with `toolgate allow 'RULE'`" } else { "add it under `allow` in a policy" };
+        writeln!(text, "\nOften asked is not the same as safe, so read a rule before you {how}.")?;
     }
-    let how = if can_amend { "add it with `toolgate allow 'RULE'`" } else { "add it under `allow` in a policy" };
-    writeln!(text, "\nOften asked is not the same as safe, so read a rule before you {how}.")
+    if removed == *prompts {
+        return Ok(());
+    }
+    let rest = prompts.saturating_sub(removed);
+    let (gap, left) = (if best.is_empty() { "\n" } else { "" }, counted(rest, "ask"));
+    match *without_rule {
+        0 => write!(text, "{gap}Rarer rules would remove the {left} left.")?,
+        all if all >= rest => write!(text, "{gap}No rule is safe to suggest for the {left} left.")?,
+        some => write!(text, "{gap}Of the {left} left, {} have no rule that is safe to suggest.", number(some))?,
+    }
+    writeln!(text, " Add --list to see each call, with its reason.")
+}
+
+/// A rule about a consequence is the only one that does not show what it lets through.
+fn meaning(rule: &str) -> Option<&'static str> {
+    Some(match rule.strip_prefix("does(")?.split([' ', ')']).next()? {
+        "query" => "looking things up, with no change",
+        "build" => "running any of the project's code or tools",
+        "install" => "changing the project's dependencies",
+        "record" => "commits, and other changes to the repository that can be undone",
+        "share" => "pushes to any branch, pull requests, comments and other posts",
+        _ => return None,
+    })
 }

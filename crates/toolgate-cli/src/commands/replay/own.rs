@@ -4,12 +4,13 @@ use std::env;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
+use serde_json::Value;
 use toolgate::Policy;
 
 use crate::gate::layers::PolicyFile;
 use crate::gate::{Agent, Here};
-use crate::policy;
 use crate::policy_args::PolicyArgs;
+use crate::{policy, text};
 
 /// The starter's base.
 const WHERE_THERE_IS_NONE: &str = "developer";
@@ -53,7 +54,17 @@ pub fn logs() -> Result<Vec<PathBuf>> {
 
 /// Whether the word in the policy's place is plainly the first trace.
 pub fn is_trace(word: &Path) -> bool {
-    let text = word.to_string_lossy();
-    let is_folder = word.is_dir() && !Policy::from_text(&text).is_ok_and(|policy| policy.profile().built_in);
-    is_folder || text == "-" || text.ends_with(".jsonl") || text.ends_with(".gz")
+    let name = word.to_string_lossy();
+    let is_folder = word.is_dir() && !Policy::from_text(&name).is_ok_and(|policy| policy.profile().built_in);
+    is_folder
+        || name == "-"
+        || name.ends_with(".jsonl")
+        || name.ends_with(".gz")
+        || (name.ends_with(".json") && holds_messages(word))
+}
+
+/// A policy may be JSON too, but is never a list, and has no such key.
+fn holds_messages(file: &Path) -> bool {
+    let json = text::read_file(file).ok().and_then(|text| text.parse::<Value>().ok());
+    json.is_some_and(|json| json.is_array() || json.get("messages").is_some())
 }

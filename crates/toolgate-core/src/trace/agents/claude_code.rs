@@ -11,7 +11,7 @@ use toolgate_protocol::{Body, Call, CallResult, Event, Spawn};
 use super::seen::Seen;
 use super::time::millis;
 use super::{Entry, folders, refusal, with_server};
-use crate::trace::messages::{Dialogue, field, list, opening_words, text, unless_empty};
+use crate::trace::messages::{Dialogue, conversation, field, list, opening_words, text, unless_empty};
 
 /// How the result of a call begins when a person refused it at the prompt. Newer releases also say so in a key.
 const REFUSED: &str = "The user doesn't want to proceed with this tool use";
@@ -44,7 +44,8 @@ fn is_message(record: &Value) -> bool {
 pub fn is_bookkeeping(record: &Value) -> bool {
     let is_of_a_session = ["sessionId", "leafUuid", "snapshot"].iter().any(|key| record.get(key).is_some());
     let kind = text(record, &["type"]);
-    is_of_a_session && !kind.is_empty() && !kind.contains("_call") && record.get("role").is_none()
+    let is_of_a_transcript = kind.contains("_call") || record.get("role").is_some() || conversation(record).is_some();
+    is_of_a_session && !kind.is_empty() && !is_of_a_transcript
 }
 
 pub fn session(record: &Value) -> Option<&str> {

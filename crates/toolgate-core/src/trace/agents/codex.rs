@@ -1,88 +1,112 @@
 //! Turns Codex's rollout files into events. Each wraps the items of the Responses API, and a sub-agent has a file,
 //! and so a run, of its own.
+//!
+//! Newer models call tools from a script. Its calls are read from its text. Newer releases also log each command
+//! that has run, and one that no text accounts for is a further call.
 
+mod items;
 mod script;
 
+use std::collections::VecDeque;
+
 use serde_json::Value;
+use toolgate_decider::digest::Digest;
 use toolgate_protocol::json::Object;
 use toolgate_protocol::{Body, Call, CallResult, Event};
 
 use super::seen::Seen;
 use super::time::millis;
-use super::{Entry, folders, refusal, with_server};
+use super::{Entry, folders, refusal};
 use crate::trace::messages::{Dialogue, digest, field, opening_words, text, unless_empty};
+use crate::trace::player::push_bounded;
 
-const SHELLS: [&str; 4] = ["exec_command", "shell", "shell_command", "local_shell"];
 /// No hook is shown these: they tend to a command or a script that is running already.
 const UNHOOKED: [&str; 2] = ["write_stdin", "wait"];
-/// As many calls as may be without a result at once.
-const MAX_OPEN: usize = 256;
+/// Further calls of one script count as unread.
+const MAX_SCRIPT_CALLS: usize = 200;
 
 /// Whether a record shows its file to be a rollout.
 pub fn opens(record: &Value) -> bool {
     let is_timed_item = text(record, &["type"]) == "response_item" && record.get("timestamp").is_some();
-    has(record) && (is_timed_item || matches!(text(record, &["type"]), "session_meta" | "turn_context"))
+    let is_telling = is_timed_item || matches!(text(record, &["type"]), "session_meta" | "turn_context");
+    (is_wrapped(record) && is_telling) || is_bare_opening(record)
 }
 
-/// Whether a record has the shape of a rollout's line.
-pub fn has(record: &Value) -> bool {
+fn is_wrapped(record: &Value) -> bool {
     record.get("type").is_some() && record.get("payload").is_some()
+}
+
+/// The first releases began with such a line, and did not wrap their items.
+fn is_bare_opening(record: &Value) -> bool {
+    let has = |key: &&str| record.get(key).is_some();
+    ["id", "timestamp", "instructions"].iter().all(has) && !["type", "output", "input"].iter().any(has)
 }
 
 #[derive(Default)]
 pub struct Rollout {
-    has_begun: bool,
+    id: String,
+    cwd: String,
     /// The sessions that this one was forked from. Their lines come first, beginnings and all.
     ancestors: Vec<String>,
-    cwd: String,
+    is_bare: bool,
+    has_begun: bool,
+    /// It logs each command that has run.
+    tells_commands: bool,
     dialogue: Dialogue,
-    open: Vec<OpenItem>,
+    open: VecDeque<OpenItem>,
+    /// The calls that such a command may be: the model's own by their id, and a script's by their command line.
+    expected: VecDeque<Digest>,
     entries: Vec<Entry>,
     at: Option<u64>,
 }
 
 /// A call of the model's that has no output yet. A script stands for several calls.
 struct OpenItem {
-    id: String,
-    calls: Vec<Call>,
-    /// The script's calls whose arguments it works out as it runs.
-    unread: u64,
-    /// The log has told what those ran.
-    is_told: bool,
+    id: Digest,
+    /// The result of each, as far as it is known before the output.
+    results: Vec<CallResult>,
 }
 
 impl Rollout {
+    pub fn has(&self, record: &Value) -> bool {
+        let is_item = record.get("type").is_some() || record.get("record_type").is_some();
+        is_wrapped(record) || is_bare_opening(record) || (self.is_bare && is_item)
+    }
+
     pub(super) fn read(&mut self, file: &str, record: &Value, seen: &mut Seen) -> Result<Vec<Entry>, String> {
         let payload = field(record, &["payload"]);
-        self.at = millis(text(record, &["timestamp"]));
+        self.at = millis(text(record, &["timestamp"])).or(self.at);
         match text(record, &["type"]) {
+            _ if is_bare_opening(record) => *self = Self { is_bare: true, at: self.at, ..Self::of(record) },
             "session_meta" if self.ancestors.iter().any(|it| it == text(payload, &["id"])) => {
                 self.ancestors.extend(unless_empty(text(payload, &["forked_from_id"])));
             }
-            "session_meta" => self.begin(file, payload),
-            "turn_context" if !self.has_begun => self.begin(file, payload),
+            "session_meta" => *self = Self::of(payload),
             "turn_context" => self.cwd = text(payload, &["cwd"]).into(),
-            "response_item" => {
-                if !self.has_begun {
-                    self.begin(file, &Value::Null);
-                }
-                self.item(payload, seen)?;
-            }
-            "event_msg" => self.progress(field(payload, &["item"]), seen),
+            "response_item" => self.item(payload, seen)?,
+            "event_msg" => self.ran(field(payload, &["item"]), seen),
+            kind if self.is_bare && !kind.is_empty() => self.item(record, seen)?,
             _ => {}
         }
-        Ok(std::mem::take(&mut self.entries))
+        let mut entries = std::mem::take(&mut self.entries);
+        // The run begins as late as it can, so that its folder is known.
+        if !self.has_begun && (!self.cwd.is_empty() || !self.open.is_empty()) {
+            self.has_begun = true;
+            entries.insert(0, Entry::Begin(folders::context(&self.id, &self.cwd, file)));
+        } else if !self.has_begun {
+            entries.clear();
+        }
+        Ok(entries)
     }
 
-    fn begin(&mut self, file: &str, payload: &Value) {
-        let cwd = text(payload, &["cwd"]);
-        *self = Self {
-            has_begun: true,
-            ancestors: Vec::from_iter(unless_empty(text(payload, &["forked_from_id"]))),
-            cwd: cwd.into(),
-            entries: vec![Entry::Begin(folders::context(text(payload, &["id"]), cwd, file))],
+    fn of(session: &Value) -> Self {
+        Self {
+            id: text(session, &["id"]).into(),
+            cwd: text(session, &["cwd"]).into(),
+            ancestors: Vec::from_iter(unless_empty(text(session, &["forked_from_id"]))),
+            tells_commands: text(session, &["history_mode"]) == "paginated",
             ..Self::default()
-        };
+        }
     }
 
     fn item(&mut self, item: &Value, seen: &mut Seen) -> Result<(), String> {
@@ -90,9 +114,10 @@ impl Rollout {
         let is_hosted = item.get("call_id").is_none();
         for body in self.dialogue.read(item)? {
             match body {
-                Body::User if is_by_a_person(item) => self.entries.push(Entry::New(self.event(body))),
+                Body::User if items::is_by_a_person(item) => self.emit(body),
+                Body::User if self.cwd.is_empty() => self.cwd = items::told_folder(opening_words(item)).into(),
                 Body::Call(call) if !is_hosted => self.call(call, text(item, &["namespace"]), seen),
-                Body::Result(result) => self.output(&result.id, field(item, &["output"])),
+                Body::Result(result) => self.output(Digest::of(&result.id), field(item, &["output"])),
                 _ => {}
             }
         }
@@ -100,113 +125,100 @@ impl Rollout {
     }
 
     fn call(&mut self, call: Call, namespace: &str, seen: &mut Seen) {
-        let mut item = OpenItem { id: call.id.clone(), calls: Vec::new(), unread: 0, is_told: false };
+        let mut item = OpenItem { id: Digest::of(&call.id), results: Vec::new() };
         match call.args.get("input").and_then(Value::as_str) {
-            Some(source) if call.tool == "exec" => {
-                for (tool, argument) in script::calls(source) {
-                    match argument {
-                        _ if UNHOOKED.contains(&tool) => {}
-                        Some(Value::Object(args)) => self.add(&mut item, tool, args, seen),
-                        Some(input) => self.add(&mut item, tool, Object::from_iter([("input".into(), input)]), seen),
-                        None => item.unread += 1,
-                    }
-                }
-            }
+            Some(source) if call.tool == "exec" => self.script(&mut item, source, seen),
             _ if UNHOOKED.contains(&call.tool.as_str()) => return,
             _ => {
-                let joint = if namespace.starts_with("mcp__") && !namespace.ends_with("__") { "__" } else { "" };
-                self.add(&mut item, &format!("{namespace}{joint}{}", call.tool), call.args, seen);
+                push_bounded(&mut self.expected, item.id);
+                self.add(&mut item, &items::full_name(namespace, &call.tool), call.args, seen);
             }
         }
-        self.open.drain(..self.open.len().saturating_sub(MAX_OPEN));
-        self.open.push(item);
+        push_bounded(&mut self.open, item);
     }
 
-    fn add(&mut self, item: &mut OpenItem, tool: &str, args: Object, seen: &mut Seen) {
-        let call = as_hooks_see(Call::new(format!("{}.{}", item.id, item.calls.len()), tool, args));
-        let call = Call { cwd: unless_empty(&self.cwd), ..call };
-        let is_inherited = seen.has_met(&call, &[]) && !self.ancestors.is_empty();
-        let event = self.event(Body::Call(call.clone()));
-        self.entries.push(if is_inherited { Entry::Repeated(event) } else { Entry::New(event) });
-        item.calls.push(call);
+    fn script(&mut self, item: &mut OpenItem, source: &str, seen: &mut Seen) {
+        for (tool, argument) in script::calls(source) {
+            let args = match argument {
+                _ if UNHOOKED.contains(&tool) => continue,
+                Some(Value::Object(args)) if item.results.len() < MAX_SCRIPT_CALLS => args,
+                Some(input) if item.results.len() < MAX_SCRIPT_CALLS => Object::from_iter([("input".into(), input)]),
+                _ if self.tells_commands && items::is_shell(tool) => continue,
+                _ => {
+                    self.entries.push(Entry::Unread);
+                    continue;
+                }
+            };
+            if let Some(line) = args.get("cmd").or(args.get("command")).filter(|_| items::is_shell(tool)) {
+                push_bounded(&mut self.expected, Digest::of(items::command_line(line)));
+            }
+            self.add(item, tool, args, seen);
+        }
     }
 
-    /// Newer releases also log each command that has run, which tells what a script worked out.
-    fn progress(&mut self, ran: &Value, seen: &mut Seen) {
-        let line = field(ran, &["command"]).as_array().and_then(|words| words.last());
-        let Some(line) = line.filter(|_| text(ran, &["type"]) == "CommandExecution") else { return };
-        let is_known = |item: &OpenItem| item.calls.iter().any(|call| call.args.get("command") == Some(line));
-        if self.open.iter().any(is_known) {
+    /// Takes the log's word for a command that has run.
+    fn ran(&mut self, logged: &Value, seen: &mut Seen) {
+        let is_a_call = !matches!(text(logged, &["source"]), "user_shell" | "unified_exec_interaction");
+        if text(logged, &["type"]) != "CommandExecution" || !is_a_call {
             return;
         }
-        let Some(mut item) = self.open.pop_if(|item| item.unread > 0) else { return };
-        let mut args = Object::from_iter([("command".into(), line.clone())]);
+        self.tells_commands = true;
+        let (id, line) = (Digest::of(text(logged, &["id"])), items::command_line(field(logged, &["command"])));
+        let place = |wanted: Digest| self.expected.iter().position(|expected| *expected == wanted);
+        if let Some(index) = place(id).or(place(Digest::of(line))) {
+            self.expected.remove(index);
+            return;
+        }
+        let mut args = Object::from_iter([("command".into(), line.into())]);
         // A URI that has been encoded is left for the session's own folder.
-        let folder = text(ran, &["cwd"]).trim_start_matches("file://");
+        let folder = text(logged, &["cwd"]).trim_start_matches("file://");
         if !folder.is_empty() && !folder.contains(['%', ':']) {
             args.insert("workdir".into(), folder.into());
         }
+        let mut item = OpenItem { id, results: Vec::new() };
         self.add(&mut item, "shell", args, seen);
-        item.is_told = true;
-        self.open.push(item);
+        self.end(item, field(logged, &["aggregated_output"]));
     }
 
-    fn output(&mut self, id: &str, output: &Value) {
-        let Some(index) = self.open.iter().position(|item| item.id == id) else { return };
-        let OpenItem { calls, unread, is_told, .. } = self.open.remove(index);
-        if !is_told {
-            self.entries.push(Entry::Unread(unread));
+    fn add(&mut self, item: &mut OpenItem, tool: &str, args: Object, seen: &mut Seen) {
+        let id = format!("{}.{}", item.id.medium_hex(), item.results.len());
+        let call = Call { cwd: unless_empty(&self.cwd), ..items::as_hooks_see(Call::new(id, tool, args)) };
+        // A hook is not told a command's exit code.
+        let unconfirmed = call.tool == "Bash";
+        item.results.push(CallResult { id: call.id.clone(), unconfirmed, ..CallResult::default() });
+
+        // Either a fork or its parent may be read first. Other sessions share no calls.
+        let is_fork = !self.ancestors.is_empty();
+        let is_repeated = (seen.has_met(&call, &[]) && is_fork) || seen.holds(&call, &["in a fork"]);
+        if is_fork {
+            seen.has_met(&call, &["in a fork"]);
         }
-        let words = words_of(output);
+        let event = Event { at: self.at, ..call.into() };
+        self.entries.push(if is_repeated { Entry::Repeated(event) } else { Entry::New(event) });
+    }
+
+    fn output(&mut self, id: Digest, output: &Value) {
+        if let Some(item) = self.open.iter().position(|item| item.id == id).and_then(|index| self.open.remove(index)) {
+            self.end(item, output);
+        }
+    }
+
+    fn end(&mut self, item: OpenItem, output: &Value) {
+        let words = items::words_of(output);
+        let is_refused = words.lines().next().is_some_and(|first| first.contains("rejected by user"));
         // What comes before the output tells how long it took, so it differs even in a loop.
         let digest = digest(&words.split_once("Output:").map_or(words.as_str(), |(_, output)| output).into());
-        for call in calls {
-            // A hook is not told a command's exit code.
-            let unconfirmed = call.tool == "Bash";
-            let result = CallResult { id: call.id, digest: digest.clone(), unconfirmed, ..CallResult::default() };
-            let is_refused = words.lines().next().is_some_and(|first| first.contains("rejected by user"));
-            let bodies = if is_refused { refusal(result).into() } else { vec![Body::Result(result)] };
-            for body in bodies {
-                self.entries.push(Entry::New(self.event(body)));
+        for result in item.results {
+            let result = CallResult { digest: digest.clone(), ..result };
+            if is_refused {
+                refusal(result).into_iter().for_each(|body| self.emit(body));
+            } else {
+                self.emit(Body::Result(result));
             }
         }
     }
 
-    fn event(&self, body: Body) -> Event {
-        Event { at: self.at, ..body.into() }
-    }
-}
-
-/// Codex speaks as the user too: in tags, and to hand over a project's instructions.
-fn is_by_a_person(message: &Value) -> bool {
-    let words = opening_words(message);
-    words.starts_with("<image") || !(words.starts_with('<') || words.starts_with("# AGENTS.md"))
-}
-
-/// A hook knows every shell as `Bash`, and finds a command line or a patch in `command`.
-fn as_hooks_see(mut call: Call) -> Call {
-    let is_shell = SHELLS.contains(&call.tool.as_str());
-    if !is_shell && call.tool != "apply_patch" {
-        return with_server(call);
-    }
-    let mut args = Object::new();
-    for (name, spellings) in
-        [("command", &["cmd", "command", "input"][..]), ("workdir", &["workdir", "working_directory"])]
-    {
-        let value = spellings.iter().find_map(|key| call.args.remove(*key)).filter(|value| !value.is_null());
-        args.extend(value.map(|value| (name.into(), value)));
-    }
-    Call { tool: if is_shell { "Bash".into() } else { call.tool }, args, ..call }
-}
-
-/// An output is text or a list of blocks. The oldest releases wrap it in JSON, beside the time that it took.
-fn words_of(output: &Value) -> String {
-    match output {
-        Value::Array(blocks) => Vec::from_iter(blocks.iter().map(|block| text(block, &["text"]))).join("\n"),
-        Value::String(words) if words.starts_with(r#"{"output":"#) => {
-            words.rsplit_once(r#","metadata":"#).map_or(words.as_str(), |(output, _)| output).into()
-        }
-        Value::String(words) => words.clone(),
-        other => other.to_string(),
+    fn emit(&mut self, body: Body) {
+        self.entries.push(Entry::New(Event { at: self.at, ..body.into() }));
     }
 }

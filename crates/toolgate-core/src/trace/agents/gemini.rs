@@ -3,7 +3,7 @@
 
 use serde_json::Value;
 use toolgate_decider::digest::Digest;
-use toolgate_protocol::coding_agents::{GEMINI_NOTIFICATION, GeminiShellReport};
+use toolgate_protocol::coding_agents::{GEMINI_NOTIFICATION, GeminiShellReport, gemini_urls};
 use toolgate_protocol::{Body, Call, CallResult, Event};
 
 use super::seen::Seen;
@@ -14,14 +14,33 @@ use crate::trace::messages::{digest, field, list, opening_words, text};
 const SHELL: &str = "run_shell_command";
 /// The arguments that may hold an absolute path.
 const PATHS: [&str; 5] = ["file_path", "absolute_path", "dir_path", "path", "directory"];
+/// The arguments that older releases named otherwise: the tool, the name then, and the name now.
+const RENAMED: [(&str, &str, &str); 7] = [
+    ("read_file", "absolute_path", "file_path"),
+    ("read_many_files", "paths", "include"),
+    ("list_directory", "path", "dir_path"),
+    ("glob", "path", "dir_path"),
+    ("search_file_content", "path", "dir_path"),
+    ("search_file_content", "include", "include_pattern"),
+    (SHELL, "directory", "dir_path"),
+];
 /// No project lies deeper than this many folders.
 const MAX_FOLDERS: usize = 32;
 
 /// Whether a record is a chat, or the line that names one.
 pub fn opens(record: &Value) -> bool {
-    let is_its_message = |message: &Value| message.get("type").is_some() && message.get("role").is_none();
+    let is_its_message = |message: &Value| {
+        matches!(text(message, &["type"]), "user" | "gemini" | "info" | "warning" | "error")
+            && message.get("role").is_none()
+            && message.get("message").is_none()
+    };
     let is_chat = record.get("projectHash").is_some() || list(record, "messages").first().is_some_and(is_its_message);
     is_chat && record.get("sessionId").is_some()
+}
+
+/// Whether a record shows its file to be a chat that has lost its first line.
+pub fn goes_on(record: &Value) -> bool {
+    text(record, &["type"]) == "gemini" || record.get("$set").is_some()
 }
 
 /// Whether a record has the shape of a line in a chat's file.
@@ -53,6 +72,10 @@ impl Chat {
         };
         if self.workspace.is_none() {
             self.workspace = messages.iter().find_map(|message| self.folder_in(message));
+        }
+
+        if self.id.is_empty() {
+            self.id = file.into();
         }
 
         let mut entries = Vec::new();
@@ -120,8 +143,12 @@ fn call(logged: &Value) -> Result<Call, String> {
     if name == SHELL {
         call.args.remove("description");
     }
-    let words = text(field(logged, &["args"]), &["prompt"]).split_whitespace();
-    let urls = Vec::from_iter(words.filter(|word| word.contains("://")));
+    for (_, old, new) in RENAMED.iter().filter(|(tool, ..)| *tool == name) {
+        if let Some(value) = call.args.remove(*old) {
+            call.args.insert((*new).into(), value);
+        }
+    }
+    let urls = gemini_urls(text(field(logged, &["args"]), &["prompt"]));
     if name == "web_fetch" && !urls.is_empty() {
         call.facts.insert("urls".into(), urls.into());
     }

@@ -16,15 +16,25 @@ pub struct Seen {
 impl Seen {
     /// Notes a call, and tells whether it was met before with the same `marks`, such as its session or its time.
     pub fn has_met(&mut self, call: &Call, marks: &[&str]) -> bool {
-        let mut hasher = Hasher::default();
-        hasher.text(&call.id).text(&call.tool).object(&call.args);
-        for mark in marks {
-            hasher.text(mark);
-        }
         if self.recent.len() == MAX_RECENT {
             self.older = std::mem::take(&mut self.recent);
         }
-        let key = hasher.finish().short();
+        let key = key(call, marks);
         !self.recent.insert(key) || self.older.contains(&key)
     }
+
+    /// The same, without noting it.
+    pub fn holds(&self, call: &Call, marks: &[&str]) -> bool {
+        let key = key(call, marks);
+        self.recent.contains(&key) || self.older.contains(&key)
+    }
+}
+
+fn key(call: &Call, marks: &[&str]) -> u64 {
+    let mut hasher = Hasher::default();
+    hasher.text(&call.id).text(&call.tool).object(&call.args);
+    for mark in marks {
+        hasher.text(mark);
+    }
+    hasher.finish().short()
 }

@@ -61,3 +61,8 @@ fn other_json_is_passed_over_in_silence_unless_it_is_damaged_or_all_there_is() {
     let cut = ("chat.json", "{\n \"sessionId\": \"s\",\n \"messages\": [");
     assert_eq!(pick(&leniently(&[cut, ("t", &log)])["warnings"], &["file"]), ["chat.json"]);
 }
+
+#[test]
+fn a_torn_last_line_counts_as_unread() {
+    assert_eq!(leniently(&[("t", &format!("{}\n{{\"event\":", call("1", "ls")))])["unread_lines"], 1);
+}

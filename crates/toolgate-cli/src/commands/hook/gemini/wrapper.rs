@@ -2,6 +2,7 @@
 //! So `bash -c touch a` makes the file, where a shell would run `touch` alone.
 
 use anyhow::{Result, ensure};
+use toolgate::protocol::coding_agents::is_javascript_space;
 
 /// As many as Gemini CLI takes off.
 const MAX_WRAPPERS: usize = 5;
@@ -19,7 +20,7 @@ pub fn line_that_runs(written: &str) -> Result<Option<String>> {
     let mut line = written.to_owned();
     let mut differs = false;
     for depth in 0..=MAX_WRAPPERS {
-        let trimmed = line.trim_matches(is_space).to_owned();
+        let trimmed = line.trim_matches(is_javascript_space).to_owned();
         differs |= trimmed != line.trim_matches([' ', '\t', '\n']);
         line = trimmed;
         if depth == MAX_WRAPPERS {
@@ -30,11 +31,6 @@ pub fn line_that_runs(written: &str) -> Result<Option<String>> {
         line = inner.line;
     }
     Ok(differs.then_some(line))
-}
-
-/// JavaScript's white space.
-pub fn is_space(c: char) -> bool {
-    c == '\u{feff}' || (c.is_whitespace() && c != '\u{85}')
 }
 
 fn unwrap(line: &str) -> Result<Option<Unwrapped>> {
@@ -108,6 +104,6 @@ fn after_flag<'a>(mut arguments: &'a str, skipped: &[&str], flags: &[&str]) -> O
 /// Quotes count only around a whole word.
 fn first_word(text: &str) -> (&str, &str) {
     let quoted = ['"', '\''].into_iter().find_map(|quote| text.strip_prefix(quote)?.split_once(quote));
-    let (word, rest) = quoted.or_else(|| text.split_once(is_space)).unwrap_or((text, ""));
-    (word, rest.trim_start_matches(is_space))
+    let (word, rest) = quoted.or_else(|| text.split_once(is_javascript_space)).unwrap_or((text, ""));
+    (word, rest.trim_start_matches(is_javascript_space))
 }

@@ -8,30 +8,31 @@ use toolgate_protocol::json::Object;
 
 /// Deeper than any tool's arguments go.
 const MAX_DEPTH: usize = 16;
+const MAX_CODE_DIGITS: usize = 6;
 /// As far as the end of a list of parameters is looked for.
 const MAX_PARAMETER_CHARS: usize = 100;
 /// A constant can be doubled by each line, so what they all hold is bounded.
 const MAX_COPIED_BYTES: usize = 4 << 20;
 
 /// Each tool that is called, in the order of the text, with its argument if that can be read.
+/// Where a script gets at the tools in another way, there is one with no name.
 pub fn calls(source: &str) -> Vec<(&str, Option<Value>)> {
-    let mut reader = Reader { rest: source, constants: HashMap::new(), copied_bytes: 0 };
-    let mut calls = Vec::new();
+    let mut reader = Reader { rest: source, constants: HashMap::new(), copied_bytes: 0, calls: Vec::new() };
+    let mut after_operator = true;
     while let Some(next) = reader.peek() {
-        if matches!(next, '"' | '\'' | '`') {
-            reader.string(Escapes::Read);
-            continue;
-        }
         match reader.word() {
-            Some("tools") if reader.takes(".") => calls.extend(reader.call()),
+            Some("tools") => reader.call(),
             Some("const") => reader.constant(),
-            Some("let" | "var") => reader.hide_next(),
+            Some("let" | "var") => reader.hide_declared(),
             Some(name) if reader.may_be_parameter() => _ = reader.constants.insert(name, None),
             Some(_) => {}
+            None if matches!(next, '"' | '\'' | '`') => _ = reader.string(Escapes::Read),
+            None if next == '/' && after_operator => reader.regular_expression(),
             None => _ = reader.next(),
         }
+        after_operator = "(,=:[!&|?;".contains(next);
     }
-    calls
+    reader.calls
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -45,31 +46,46 @@ struct Reader<'a> {
     /// A name that is declared again hides the earlier one, whether or not its value is known.
     constants: HashMap<&'a str, Option<Value>>,
     copied_bytes: usize,
+    calls: Vec<(&'a str, Option<Value>)>,
 }
 
 impl<'a> Reader<'a> {
-    fn call(&mut self) -> Option<(&'a str, Option<Value>)> {
-        let tool = self.word()?;
-        if !self.takes("(") {
-            return None;
-        }
-        if self.takes(")") {
-            return Some((tool, Some(Object::new().into())));
-        }
-        let argument = self.value(0);
-        Some((tool, argument.filter(|_| matches!(self.peek(), Some(')' | ',')))))
+    fn call(&mut self) {
+        let tool = if self.takes(".") { self.word().unwrap_or_default() } else { "" };
+        let argument = match self.takes("(") {
+            true if self.takes(")") => Some(Object::new().into()),
+            true => self.value(0).filter(|_| matches!(self.peek(), Some(')' | ','))),
+            false => None,
+        };
+        self.calls.push((tool, argument));
     }
 
     fn constant(&mut self) {
-        let Some(name) = self.word() else { return };
-        let value = if self.takes("=") { self.value(0) } else { None };
+        let Some(name) = self.word() else { return self.hide_declared() };
+        let is_assigned = self.takes("=");
+        if is_assigned && self.peek() == Some('/') {
+            self.regular_expression();
+        }
+        let value = if is_assigned { self.value(0) } else { None };
         let goes_on = self.peek().is_some_and(|next| ".[(?*-/%|&<>=".contains(next));
         self.constants.insert(name, value.filter(|_| !goes_on));
     }
 
-    fn hide_next(&mut self) {
-        let name = self.word();
-        self.constants.extend(name.map(|name| (name, None)));
+    /// Forgets the name that comes next, or each of those in a pattern such as `[a, b]`.
+    fn hide_declared(&mut self) {
+        let is_pattern = matches!(self.peek(), Some('[' | '{'));
+        let names = if is_pattern { self.take_while(|c| !"]}=".contains(c)) } else { self.word().unwrap_or_default() };
+        self.constants.extend(names.split(|c| !is_in_word(c)).map(|name| (name, None)));
+    }
+
+    /// Passes over one, since it may hold a quote.
+    fn regular_expression(&mut self) {
+        self.next();
+        while let Some(next) = self.next().filter(|next| !matches!(next, '/' | '\n')) {
+            if next == '\\' {
+                self.next();
+            }
+        }
     }
 
     /// Whether the word before this stands among the parameters of a function.
@@ -101,7 +117,7 @@ impl<'a> Reader<'a> {
             '-' | '0'..='9' => {
                 self.take_while(|c| c.is_ascii_digit() || "-._e".contains(c)).replace('_', "").parse().ok()
             }
-            _ if self.rest.starts_with("tools.") => None,
+            _ if self.rest.starts_with("tools") => None,
             _ => {
                 let name = self.word()?;
                 name.parse().ok().or_else(|| self.look_up(name))
@@ -149,7 +165,12 @@ impl<'a> Reader<'a> {
         let (mut text, mut is_known) = (String::new(), true);
         loop {
             match self.next()? {
-                next if next == quote => return is_known.then_some(text),
+                next if next == quote && is_known => return Some(text),
+                next if next == quote => {
+                    // A template may hold a call of its own.
+                    self.calls.extend(text.contains("tools.").then_some(("", None)));
+                    return None;
+                }
                 // This quote was no string's, but perhaps part of a regular expression.
                 '\n' if quote != '`' => return None,
                 '\\' if escapes == Escapes::Kept => text.extend(['\\', self.next()?]),
@@ -164,8 +185,9 @@ impl<'a> Reader<'a> {
     }
 
     fn interpolation(&mut self) -> Option<String> {
-        self.next();
-        let name = self.word().filter(|_| self.takes("}"))?;
+        let (name, rest) =
+            self.rest.strip_prefix('{')?.split_at_checked(self.rest.get(1..)?.find(|c| !is_in_word(c))?)?;
+        self.rest = rest.strip_prefix('}')?;
         Some(match self.look_up(name)? {
             Value::String(text) => text,
             other => other.to_string(),
@@ -184,16 +206,18 @@ impl<'a> Reader<'a> {
             other => return Some(other),
         };
         let (code, rest) = match self.rest.strip_prefix('{') {
-            Some(braced) => braced.split_once('}')?,
+            Some(braced) => {
+                braced.split_at_checked(braced.bytes().take(MAX_CODE_DIGITS + 1).position(|it| it == b'}')?)?
+            }
             None => self.rest.split_at_checked(digits)?,
         };
-        self.rest = rest;
+        self.rest = if self.rest.starts_with('{') { rest.strip_prefix('}')? } else { rest };
         Some(u32::from_str_radix(code, 16).ok().and_then(char::from_u32).unwrap_or(char::REPLACEMENT_CHARACTER))
     }
 
     fn word(&mut self) -> Option<&'a str> {
         self.peek()?;
-        let word = self.take_while(|c| c.is_alphanumeric() || c == '_' || c == '$');
+        let word = self.take_while(is_in_word);
         (!word.is_empty()).then_some(word)
     }
 
@@ -229,4 +253,8 @@ impl<'a> Reader<'a> {
         self.rest = chars.as_str();
         next
     }
+}
+
+fn is_in_word(c: char) -> bool {
+    c.is_alphanumeric() || c == '_' || c == '$'
 }

@@ -165,7 +165,7 @@ fn the_home_folder_is_the_one_that_the_log_lies_in() {
 fn a_file_of_bookkeeping_is_no_cause_for_a_warning() {
     let text = lines(&[
         json!({ "type": "summary", "leafUuid": "u" }),
-        json!({ "type": "api-request", "sessionId": "s", "messages": [] }),
+        json!({ "type": "call-started", "sessionId": "s", "input": {} }),
     ]);
     let report = read("developer", json!({}), &text);
     assert_eq!([&report["warnings"], &report["runs"]["total"]], [&json!([]), &json!(0)]);
@@ -208,4 +208,23 @@ fn a_sub_agents_own_file_joins_its_session_and_counts_with_its_prompt() {
     let report = read_files("safeguards: { max_children: 1 }", json!({}), &files, 99);
     assert_eq!(pick(&report["rows"], &["run", "file", "decision"]), ["s a allow", "s b allow", "s c deny"]);
     assert_eq!(report["runs"]["total"], 1);
+}
+
+#[test]
+fn a_session_counts_once_however_far_from_it_a_sub_agents_file_lies() {
+    let line = |id: usize, more: Value| {
+        let more = crate::support::merged(json!({ "sessionId": id.to_string() }), more);
+        claude("assistant", more, bash("1", "ls"))
+    };
+    let side = json!({ "isSidechain": true, "agentId": "a" });
+    let text = lines(&(0..300).map(|id| line(id, json!({}))).chain([line(0, side)]).collect::<Vec<_>>());
+    let report = read("developer", json!({}), &text);
+    assert_eq!([&report["runs"]["total"], &report["calls"]], [300, 301]);
+}
+
+#[test]
+fn a_home_folder_that_is_given_stands_above_a_guess() {
+    let text = lines(&[claude("assistant", json!({}), bash("1", "rm -rf /data/me"))]);
+    let verdict = |options| pick(&read("developer", options, &text)["rows"], &["decision"]);
+    assert_eq!([verdict(json!({})), verdict(json!({ "home": "/data/me" }))], [["ask"], ["deny"]]);
 }

@@ -77,6 +77,7 @@ fn a_scripts_calls_are_read_however_their_literals_are_written() {
             &["ls src -l"],
         ),
         (r"await tools.exec_command({cmd: String.raw`grep '\d' a`})", &[r"grep '\d' a"]),
+        ("s.replace(/'/g, 'x'); await tools.exec_command({cmd: 'echo \\u{21}'})", &["echo !"]),
         ("const patch = '*** Begin Patch'; await tools.apply_patch(patch)", &["*** Begin Patch"]),
         (
             "// tools.exec_command({cmd: 'a'})\n/* it's */ text(\"tools.exec_command({cmd: 'b'})\"); tools.shell({command: 'c'})",
@@ -98,6 +99,11 @@ fn a_call_whose_arguments_are_worked_out_is_reported_and_never_guessed() {
         "const cmd = 'ls'; all.forEach(() => { const cmd = pick(); tools.exec_command({cmd}) })",
         "const cmd = 'ls'.replace('ls', 'rm'); tools.exec_command({cmd})",
         "const cmd = 'ls'; all.map((cmd) => tools.exec_command({cmd}))",
+        "const cmd = 'ls'; for (const [n, cmd] of all) tools.exec_command({cmd})",
+        "const { exec_command } = tools; exec_command({cmd: 'ls'})",
+        "tools['exec_command']({cmd: 'ls'})",
+        "all.map(tools.exec_command)",
+        "text(`${(await tools.exec_command({cmd: 'ls'})).output}`)",
         "tools.exec_command({cmd: 'ls ' + folder})",
         "tools.exec_command({cmd: `ls ${folders.join(' ')}`})",
         "tools.exec_command({cmd: 'ls', ...more})",
@@ -109,17 +115,58 @@ fn a_call_whose_arguments_are_worked_out_is_reported_and_never_guessed() {
     }
 }
 
+fn ran(id: &str, command: &str, source: &str) -> Value {
+    let words = ["/bin/bash", "-c", command];
+    let item = json!({ "type": "CommandExecution", "id": id, "command": words, "source": source, "cwd": "file:///home/dev/app" });
+    line("event_msg", json!({ "type": "item_completed", "item": item }))
+}
+
 #[test]
-fn what_a_script_worked_out_is_taken_from_the_log_of_what_ran() {
-    let ran = |command: &str| {
-        let item = json!({ "type": "CommandExecution", "command": ["/bin/bash", "-c", command], "cwd": "file:///home/dev/app" });
-        line("event_msg", json!({ "type": "item_completed", "item": item }))
-    };
+fn each_command_that_the_log_shows_to_have_run_counts_once_whenever_it_ends() {
+    let opening = line("session_meta", json!({ "id": "s", "cwd": "/home/dev/app", "history_mode": "paginated" }));
     let source = "await tools.exec_command({cmd: 'ls'}); for (const cmd of all) await tools.exec_command({cmd})";
-    let text = lines(&[meta("s"), script(source), ran("ls"), ran("git push"), ran("cat a"), output("s", "")]);
+    let text = lines(&[
+        opening,
+        exec("direct", "sleep 9"),
+        output("direct", "Process running"),
+        script(source),
+        ran("a", "git push", "agent"),
+        ran("direct", "sleep 9", "agent"),
+        output("s", "Script running"),
+        ran("b", "ls", "agent"),
+        ran("c", "ls", "agent"),
+        ran("d", "rm -r src", "user_shell"),
+    ]);
     let report = read("developer", with_overview(), &text);
-    assert_eq!(pick(&report["rows"], &["decision"]), ["allow", "ask", "allow"]);
+    let commands = pick(&report["rows"], &["summary"]);
+    assert_eq!(commands, ["sleep 9", "ls", "git push workdir=\"/home/dev/app\"", "ls workdir=\"/home/dev/app\""]);
     assert_eq!(report["overview"]["gaps"], json!([]));
+}
+
+#[test]
+fn a_patch_that_is_worked_out_is_reported_though_the_commands_are_logged() {
+    let source = "await tools.exec_command({cmd}); await tools.apply_patch(patch)";
+    let text = lines(&[meta("s"), ran("0", "ls", "agent"), script(source), ran("a", "pwd", "agent"), output("s", "")]);
+    let gaps = &read("developer", with_overview(), &text)["overview"]["gaps"];
+    assert_eq!(pick(gaps, &["kind", "count"]), ["unread_script 1"]);
+}
+
+#[test]
+fn the_first_releases_logs_and_their_patches_are_read() {
+    let patch = |file: &str| format!("*** Begin Patch\n*** Add File: {file}\n+a\n*** End Patch");
+    let shell = |id: &str, words: Value| function(id, "shell", json!({ "command": words }))["payload"].take();
+    let told = "<environment_context>\n  <cwd>/home/dev/app</cwd>";
+    let text = lines(&[
+        json!({ "id": "s", "timestamp": "2025-08-01T09:00:00Z", "instructions": null }),
+        json!({ "record_type": "state" }),
+        json!({ "type": "message", "role": "user", "content": [{ "text": told }] }),
+        shell("1", json!(["apply_patch", patch("/home/dev/app/a")])),
+        shell("2", json!(["bash", "-lc", format!("apply_patch <<'EOF'\n{}\nEOF\n", patch("/etc/a"))])),
+        shell("3", json!(["bash", "-lc", format!("apply_patch <<EOF\n{}\nEOF\ncat .env\nEOF", patch("a"))])),
+    ]);
+    let report = read("developer", json!({}), &text);
+    assert_eq!(pick(&report["rows"], &["tool", "decision"]), ["apply_patch allow", "apply_patch ask", "Bash deny"]);
+    assert_eq!(report["warnings"], json!([]));
 }
 
 #[test]
@@ -147,6 +194,7 @@ fn a_fork_counts_only_its_own_calls() {
     let report = read_files("developer", json!({}), &[("p", &parent), ("f", &fork)], 99);
     assert_eq!(pick(&report["rows"], &["run", "summary"]), ["p ls", "f pwd"]);
     assert_eq!(read("developer", json!({}), &fork)["calls"], 2);
+    assert_eq!(read_files("developer", json!({}), &[("f", &fork), ("p", &parent)], 99)["calls"], 2);
 }
 
 #[test]

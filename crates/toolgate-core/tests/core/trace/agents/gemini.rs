@@ -75,3 +75,22 @@ fn a_refused_command_is_not_suggested() {
     };
     assert_eq!([suggested("[Operation Cancelled] Reason: User denied execution."), suggested("Timed out.")], [0, 1]);
 }
+
+#[test]
+fn arguments_are_known_by_their_older_names() {
+    let messages = [
+        message("1", "read_file", json!({ "absolute_path": "/home/dev/app/a" }), json!({})),
+        message("2", "read_file", json!({ "absolute_path": "/home/dev/app/.env" }), json!({})),
+        message("3", "read_many_files", json!({ "paths": ["src"] }), json!({})),
+        message("4", "search_file_content", json!({ "path": "/srv" }), json!({})),
+        message("5", "run_shell_command", json!({ "command": "touch a", "directory": "/srv" }), json!({})),
+    ];
+    let report = read("developer", json!({}), &chat(&messages).to_string());
+    assert_eq!(pick(&report["rows"], &["decision"]), ["allow", "deny", "allow", "ask", "ask"]);
+}
+
+#[test]
+fn a_chat_that_has_lost_its_first_line_is_still_read() {
+    let text = lines(&[json!({ "$set": {} }), shell("1", "git status", "success", json!({}))]);
+    assert_eq!(verdicts(&read("developer", json!({}), &text)), ["run_shell_command git status allow"]);
+}
