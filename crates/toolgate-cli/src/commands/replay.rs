@@ -1,17 +1,18 @@
 mod overview;
 mod own;
+mod stored;
 mod summary;
 mod verification;
 
-use std::collections::BTreeMap;
 use std::fmt::{self, Write};
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Result, ensure};
+use toolgate::Policy;
 use toolgate::protocol::{FullReport, TraceExtras, TraceOptions};
-use toolgate::{Fleet, Policy};
 
 use self::own::FoundPolicy;
+use self::stored::StoredLogs;
 use crate::exit::Exit;
 use crate::output::{DOUBTFUL, Output, Safe};
 use crate::policy;
@@ -106,25 +107,14 @@ pub fn run(mut args: Args, output: Output) -> Result<Exit> {
         Some(other) => Some(policy::load(Policy::builder().layer(other))?.source().clone()),
         None => None,
     };
-    let store = match place {
-        Some(place) => Some(place.open_read_only().map_err(unreadable_store)?),
+    let stored = match &place {
+        Some(place) => Some(StoredLogs::open(place, &args.session)?),
         None => None,
     };
-    let mut heads = BTreeMap::new();
-    if let Some(store) = &store {
-        let ids =
-            if args.session.is_empty() { store.sessions().map_err(unreadable_store)? } else { args.session.clone() };
-        for id in ids {
-            let session = store.session(&id).map_err(unreadable_store)?;
-            let session = session.with_context(|| format!("The store has no session `{id}`."))?;
-            heads.insert(id, session);
-        }
-    }
-    let stored = heads.iter().map(|(id, session)| (id.clone(), session.head.clone()));
     let options = TraceOptions {
         against,
         verify: Some(args.verify),
-        heads: args.verify.then(|| stored.chain(args.head.clone()).collect()),
+        heads: args.verify.then(|| stored.iter().flat_map(StoredLogs::heads).chain(args.head.clone()).collect()),
         by: args.by.clone(),
         limit: args.limit,
         rows: Some(args.list),
@@ -134,29 +124,17 @@ pub fn run(mut args: Args, output: Output) -> Result<Exit> {
     extras.overview = Some(!args.verify && args.against.is_none());
     extras.details = Some(args.list);
     let reader = args.input.open(&policy, options, extras)?;
-    if let Some(store) = &store
-        && args.verify
-    {
-        for record in Fleet::new(store.clone())?.policies().map_err(unreadable_store)? {
-            reader.add_policy(record)?;
-        }
+    if let Some(stored) = stored.as_ref().filter(|_| args.verify) {
+        stored.add_policies(&reader)?;
     }
-    args.input.feed(&reader)?;
-    if let Some(store) = store
-        && args.input.traces.is_empty()
-    {
-        for (id, session) in &heads {
-            let name = format!("session {id}");
-            let lines = store.log(id).map_err(unreadable_store)?;
-            // A session that is still running may have moved on since its head was read.
-            for line in lines.into_iter().take(session.seq as usize) {
-                reader.feed_line(&name, line)?;
-            }
-        }
+    match &stored {
+        Some(stored) if args.input.traces.is_empty() => stored.feed(&reader)?,
+        _ => args.input.feed(&reader)?,
     }
     let has_unread_files = reader.has_faults();
     let held = reader.held.take();
-    let full = reader.finish_in_full(output)?;
+    // A list has no place for the warnings, even as JSON.
+    let full = reader.finish_in_full(Output { json: output.json && !args.list })?;
     let report = &full.report;
 
     if args.list {
@@ -186,12 +164,13 @@ fn write(text: &mut String, full: &FullReport, found: Option<&FoundPolicy>, limi
     write_policy(text, found)?;
     overview::gaps(text, &overview.gaps, report.calls)?;
     overview::asks(text, overview, report.calls)?;
+    summary::skipped(text, report.skipped)?;
     overview::dangers(text, overview)?;
     overview::rules(text, &overview.suggestions, holds_here)?;
     summary::stops(text, replay, report.runs, limit.unwrap_or(SHOWN_STOPS))?;
     // Somebody who has named no policy has no use for its codes yet.
     match found {
-        None => summary::decisions(text, replay, report),
+        None => summary::decisions(text, replay),
         Some(_) if holds_here => Ok(()),
         Some(_) => {
             writeln!(text, "\nTo gate an agent with this policy: toolgate init --hook claude (or codex, gemini)")
@@ -232,8 +211,4 @@ fn policy_of(args: &Args) -> Result<Policy> {
     // Each line names its policy, so any will do to begin with.
     let has_layers = !args.policy.layer.is_empty() || !args.policy.untrusted_layer.is_empty();
     if has_layers { args.policy.load() } else { Ok(Policy::from_text("manual")?) }
-}
-
-fn unreadable_store(error: impl fmt::Display) -> anyhow::Error {
-    anyhow!("The store cannot be read: {error}")
 }

@@ -132,7 +132,9 @@ fn transcript(text: &str) {
     let read = |pieces: &[&str]| {
         let (mut engine, policy) = (Engine::new(|| 0), PolicySource::from_text("tools: { bash: { runs: command } }"));
         let mut send = |body: Value| request(&mut engine, &body.to_string());
-        let reader = send(json!({ "open_trace": { "policy": policy, "options": { "task": task } } }));
+        let extras = json!({ "lenient": text.len() % 5 > 1, "overview": true });
+        let reader =
+            send(json!({ "open_trace_with": { "policy": policy, "options": { "task": task }, "extras": extras } }));
         for text in pieces {
             send(json!({ "feed": { "reader": reader, "file": "t", "text": text, "end": false } }));
         }

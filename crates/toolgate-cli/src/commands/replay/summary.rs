@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 use std::fmt::{self, Write};
 use std::path::Path;
 
-use toolgate::protocol::{Comparison, Replay, Runs, TraceReport, TraceRow};
+use toolgate::protocol::{Comparison, Replay, Runs, TraceRow};
 
 use crate::gate::places;
 use crate::output::{BAD, BOLD, Safe};
 use crate::table::{Table, counted, number, share};
 
-pub fn decisions(text: &mut String, replay: &Replay, report: &TraceReport) -> fmt::Result {
+pub fn decisions(text: &mut String, replay: &Replay) -> fmt::Result {
     let mut by_code = BTreeMap::new();
     for tally in &replay.decisions {
         *by_code.entry((tally.decision, tally.code)).or_insert(0) += tally.count;
@@ -29,11 +29,15 @@ pub fn decisions(text: &mut String, replay: &Replay, report: &TraceReport) -> fm
     if !table.rows.is_empty() {
         write!(text, "\n{table}")?;
     }
-    if report.skipped > 0 {
-        let events = counted(report.skipped, "event");
-        writeln!(text, "\nSkipped: {events} of no running agent or open call, or that did not fit.")?;
-    }
     Ok(())
+}
+
+pub fn skipped(text: &mut String, events: u64) -> fmt::Result {
+    if events == 0 {
+        return Ok(());
+    }
+    let events = counted(events, "event");
+    writeln!(text, "Not judged: {events} that did not fit, such as those of a sub-agent that would have been refused.")
 }
 
 pub fn stops(text: &mut String, replay: &Replay, runs: Runs, shown: u32) -> fmt::Result {

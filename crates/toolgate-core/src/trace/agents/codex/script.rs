@@ -8,7 +8,6 @@ use toolgate_protocol::json::Object;
 
 /// Deeper than any tool's arguments go.
 const MAX_DEPTH: usize = 16;
-const MAX_CODE_DIGITS: usize = 6;
 /// As far as the end of a list of parameters is looked for.
 const MAX_PARAMETER_CHARS: usize = 100;
 /// A constant can be doubled by each line, so what they all hold is bounded.
@@ -162,13 +161,15 @@ impl<'a> Reader<'a> {
     fn string(&mut self, escapes: Escapes) -> Option<String> {
         let quote = self.peek().filter(|next| matches!(next, '"' | '\'' | '`'))?;
         self.next();
-        let (mut text, mut is_known) = (String::new(), true);
+        let (mut text, mut is_known, start) = (String::new(), true, self.rest);
         loop {
             match self.next()? {
                 next if next == quote && is_known => return Some(text),
                 next if next == quote => {
                     // A template may hold a call of its own.
-                    self.calls.extend(text.contains("tools.").then_some(("", None)));
+                    if start.split_at(start.len() - self.rest.len()).0.contains("tools.") {
+                        self.calls.push(("", None));
+                    }
                     return None;
                 }
                 // This quote was no string's, but perhaps part of a regular expression.
@@ -185,9 +186,9 @@ impl<'a> Reader<'a> {
     }
 
     fn interpolation(&mut self) -> Option<String> {
-        let (name, rest) =
-            self.rest.strip_prefix('{')?.split_at_checked(self.rest.get(1..)?.find(|c| !is_in_word(c))?)?;
-        self.rest = rest.strip_prefix('}')?;
+        self.next();
+        let name = self.take_while(is_in_word);
+        self.rest = self.rest.strip_prefix('}')?;
         Some(match self.look_up(name)? {
             Value::String(text) => text,
             other => other.to_string(),
@@ -205,13 +206,16 @@ impl<'a> Reader<'a> {
             'u' => 4,
             other => return Some(other),
         };
-        let (code, rest) = match self.rest.strip_prefix('{') {
-            Some(braced) => {
-                braced.split_at_checked(braced.bytes().take(MAX_CODE_DIGITS + 1).position(|it| it == b'}')?)?
-            }
-            None => self.rest.split_at_checked(digits)?,
+        let code = if let Some(braced) = self.rest.strip_prefix('{') {
+            self.rest = braced;
+            let code = self.take_while(|c| c.is_ascii_hexdigit());
+            self.next();
+            code
+        } else {
+            let (code, rest) = self.rest.split_at_checked(digits)?;
+            self.rest = rest;
+            code
         };
-        self.rest = if self.rest.starts_with('{') { rest.strip_prefix('}')? } else { rest };
         Some(u32::from_str_radix(code, 16).ok().and_then(char::from_u32).unwrap_or(char::REPLACEMENT_CHARACTER))
     }
 
