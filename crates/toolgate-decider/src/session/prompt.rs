@@ -7,6 +7,7 @@ use toolgate_shell::Consequence;
 
 use super::Session;
 use crate::decide::{Case, Finding, Need, findings, needs};
+use crate::effect::{Effect, EffectKind, Effects};
 use crate::pattern::Pattern;
 use crate::policy::Policy;
 use crate::state::SessionState;
@@ -46,7 +47,11 @@ impl Session {
             Harm {
                 kind,
                 command: Vec::from_iter(words.into_iter().flatten().flatten()).join(" "),
-                codes: findings(case).iter().map(Finding::code).collect(),
+                codes: findings(case)
+                    .iter()
+                    .filter(|it| is_about_what_is_known(it, effects))
+                    .map(Finding::code)
+                    .collect(),
                 is_critical: effects.all().any(|effect| effect.risk == Risk::Critical && !effect.is_critical_write()),
             }
         };
@@ -72,6 +77,15 @@ impl Session {
         let call = Call { id: "1".into(), ..call.clone() };
         serde_json::to_string(&(context, &self.state.checkouts, call)).ok().map(Retrial)
     }
+}
+
+/// A command that cannot be read might change the gate, as might a path that is not known. That is no harm to report.
+fn is_about_what_is_known(finding: &Finding<'_>, effects: &Effects) -> bool {
+    let is_known = |effect: &Effect| match &effect.kind {
+        EffectKind::Run => effects.readable_command(effect).is_some(),
+        _ => effect.place().is_none_or(|place| place.resolved().is_some()),
+    };
+    finding.code() != Code::Protected || finding.parts.iter().filter_map(|&index| effects.get(index)).any(is_known)
 }
 
 impl Retrial {

@@ -228,3 +228,14 @@ fn a_home_folder_that_is_given_stands_above_a_guess() {
     let verdict = |options| pick(&read("developer", options, &text)["rows"], &["decision"]);
     assert_eq!([verdict(json!({})), verdict(json!({ "home": "/data/me" }))], [["ask"], ["deny"]]);
 }
+
+#[test]
+fn only_a_change_to_the_gate_that_can_be_seen_is_called_dangerous() {
+    let calls =
+        ["eval \"$X\"", "touch \"$X\"", "touch toolgate.yaml"].map(|it| claude("assistant", json!({}), bash(it, it)));
+    let options = json!({ "extras": { "details": true, "protected": ["toolgate.yaml"] } });
+    assert_eq!(
+        pick(&read("developer", options, &lines(&calls))["rows"], &["decision", "danger"]),
+        ["ask", "ask", "ask protected"]
+    );
+}
