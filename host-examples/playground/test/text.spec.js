@@ -32,3 +32,13 @@ tests: [{ name: ${quoted}, tool: x, expect: ask }]`);
   await app.button('Drafts').click();
   await expectText(page.getByRole('dialog'));
 });
+
+test('a command’s own backticks stay in the reason', async ({ app }) => {
+  await app.setPolicy('tools: { bash: { runs: command } }\ndeny: [read(/etc/**)]');
+  await app.command.fill('cat /etc/hosts');
+  await expect(app.region('Verdict').locator('code')).toHaveText(['/etc/hosts', 'read(/etc/**)']);
+  for (const path of ['/etc/`date`', '/etc/a`b`c', '/etc/a `./b` c', '/etc/a`b']) {
+    await app.command.fill(`cat '${path}'`);
+    await expect(app.region('Verdict')).toContainText(path);
+  }
+});
