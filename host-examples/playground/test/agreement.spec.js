@@ -28,6 +28,7 @@ test('a write to the policy asks, and the test that is added for it passes', asy
   for (const [file, line, code] of [
     ['policy.yaml', 'echo x > policy.yaml', 'protected'],
     ['toolgate.yaml', 'echo x > src/../toolgate.yaml', 'protected'],
+    ['toolgate.local.yaml', 'echo x > toolgate.local.yaml', 'protected'],
     ['policy.yaml', 'echo x > src/policy.yaml', 'allow_rule'],
   ]) {
     const { decision } = await toolgate(app, file, 'explain', line);
@@ -37,7 +38,7 @@ test('a write to the policy asks, and the test that is added for it passes', asy
     await expect(app.region('Verdict')).toContainText(code);
     await app.button('Add as a test').click();
   }
-  await expectTestsToPass(app, 3);
+  await expectTestsToPass(app, 4);
 });
 
 test('an integer above 2^53 is judged, and added as a test, with every digit', async ({ app }) => {

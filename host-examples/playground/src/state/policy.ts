@@ -10,12 +10,12 @@ export const FILE = 'policy.yaml';
 
 /**
  * Where calls are imagined to run. The folders are those of a policy's own tests. A host protects
- * the file that it loads, which is the download, or else has the name that the hook looks for.
+ * the file that it loads, which is the download, or else has a name that the hook looks for.
  */
 export const PLACE = {
   workspace: '/workspace',
   home: '/home/user',
-  protected: [FILE, 'toolgate.yaml'],
+  protected: [FILE, 'toolgate.yaml', 'toolgate.local.yaml'],
 } satisfies Context;
 
 export interface Loaded {
