@@ -91,3 +91,15 @@ test('a trace that is dropped with policies is replayed under the first', async 
   await expect(app.region('Notices')).toContainText('the others were left out');
   await expect(app.region('Calls').locator('[data-decision]')).toHaveText(['deny']);
 });
+
+test('a trace that is dropped with a broken policy is compared from its repair', async ({
+  app,
+}) => {
+  const trace = jsonLines(run('a', ['npm test']));
+  await drop(app.panel, { 'run.jsonl': trace, 'broken.yaml': 'alow: []' });
+  await expect(app.panel).toContainText('does not load');
+  await app.setPolicy(POLICY);
+  await expect(app.panel).toContainText('Edit the policy to see which');
+  await app.edit('deny:', 'allow:');
+  await expect(app.panel).toContainText('Your edit changes 1 verdict: 1 looser');
+});

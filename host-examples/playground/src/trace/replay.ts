@@ -78,6 +78,11 @@ function receive(message: FromWorker): void {
   }
 }
 
+// A trace may be opened before any policy loads. The first that does is the one to compare with.
+effect(() => {
+  if (input.value && baseline.value === undefined) rebase();
+});
+
 effect(() => {
   const id = ++job;
   const policy = loaded.value?.text;
