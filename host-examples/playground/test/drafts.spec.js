@@ -108,6 +108,28 @@ test('pasting over a whole policy can be undone after a reload', async ({ app, p
   expect(await earlierPolicies(app)).toEqual([`${FIRST}\ndeny: []`]);
 });
 
+test('pasting over a policy of one line can be undone too', async ({ app, page }) => {
+  const json = JSON.stringify({ extends: 'developer', deny: ['run(npm publish)'] });
+  await app.setPolicy(json);
+  await app.setPolicy(SECOND);
+  await page.reload();
+  expect(await earlierPolicies(app)).toEqual([json]);
+});
+
+test('looking through the examples keeps one draft, and deleting it leaves no call behind', async ({
+  app,
+  page,
+}) => {
+  await app.tryTool('search', '{ "key": "tool-token" }');
+  for (const title of ['Coding agent', 'Unattended agent', 'Developer profile']) {
+    await app.openExample(title);
+  }
+  await app.button('Drafts').click();
+  await expect(rows(app)).toHaveText([/tool-token/]);
+  await app.button('Delete').click();
+  expect(await page.evaluate(() => JSON.stringify(localStorage))).not.toContain('tool-token');
+});
+
 test('replacing a draft with a link can be undone after a reload', async ({ app, page, site }) => {
   const link = await app.link();
   await app.setPolicy(FIRST);

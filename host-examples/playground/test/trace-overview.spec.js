@@ -15,7 +15,7 @@ import {
   headline,
   metered,
 } from './replay.js';
-import { expect, jsonLines, root, test } from './support.js';
+import { expect, jsonLines, root, run, test } from './support.js';
 
 const COMMAND = join(root, '../../target/release/toolgate');
 
@@ -232,4 +232,45 @@ test('a tool that looks like a shell is described as one by a button', async ({ 
     expect(await app.policy()).toBe(after);
     await app.button('Close').click();
   }
+});
+
+test('a dangerous call is shown though only a stop held it', async ({ app }) => {
+  const loop = Array(5).fill('ls');
+  await app.openTrace('loop.jsonl', jsonLines(run('a', [...loop, 'git reset --hard', 'ls'])));
+  await expect(held(app)).toContainText('1 dangerous call would have been held');
+  await expect(held(app).getByRole('listitem')).toHaveText([/^stop.*git reset --hard.*Destroys/]);
+  await app.button('Show all').click();
+  await expect(calls(app)).toHaveText([/git reset --hard/]);
+});
+
+test('a critical write is not dangerous, unless it is to the gate', async ({ app, page }) => {
+  const writes = ['echo x > .github/workflows/ci.yml', 'echo x > .claude/settings.json'];
+  await app.openTrace('s.jsonl', claudeCode('s', writes));
+  await expect(headline(page)).toContainText('asked 2 times');
+  await expect(held(app).getByRole('listitem')).toHaveText([/settings.json.*change the gate$/]);
+});
+
+test('a fix that would break the policy is refused, with the cause', async ({ app }) => {
+  const policy = `${SHELL}guards: { max_total_cost: 2 }\n`;
+  await app.setPolicy(policy);
+  await app.openTrace('metered.jsonl', metered('big'));
+  await unjudged(app).getByLabel('input').fill('1e30');
+  await unjudged(app).getByLabel('output').fill('1');
+  await app.button('Add the price').click();
+  await expect(app.region('Notices')).toContainText('would not load: an amount can be at most');
+  expect(await app.policy()).toBe(policy);
+});
+
+test('what a button writes far down a policy comes into view, and is one undo', async ({
+  app,
+  page,
+}) => {
+  const policy = `extends: developer\n${'# a remark\n'.repeat(80)}name: long\n`;
+  await app.setPolicy(policy);
+  await app.editor.press('ControlOrMeta+Home');
+  await app.openTrace('metered.jsonl', metered('big', 'terminal'));
+  await app.button('Describe terminal as a shell').click();
+  await expect(page.locator('.cm-line', { hasText: 'terminal' })).toBeInViewport();
+  await app.editor.press('ControlOrMeta+z');
+  expect(await app.policy()).toBe(policy);
 });

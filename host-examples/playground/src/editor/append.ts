@@ -2,14 +2,23 @@
 
 import { isMap, isNode, isScalar, isSeq, parseDocument, type YAMLMap, type YAMLSeq } from 'yaml';
 
-export interface Insertion {
+interface Insertion {
   from: number;
   to?: number;
   insert: string;
 }
 
 /** Each item is JSON text. None where the text is not a map, or `key` holds no plain list. */
-export function append(text: string, key: string, jsons: string[]): Insertion | undefined {
+export function withItems(text: string, key: string, jsons: string[]): string | undefined {
+  return edited(text, insertionOf(text, key, jsons));
+}
+
+export function edited(text: string, change?: Insertion): string | undefined {
+  if (!change) return undefined;
+  return text.slice(0, change.from) + change.insert + text.slice(change.to ?? change.from);
+}
+
+function insertionOf(text: string, key: string, jsons: string[]): Insertion | undefined {
   const root = parseDocument(text).contents;
   const isJson = isMap(root) && root.flow;
   const items = jsons.map((json) => inline(json, { keepsQuotes: isJson }));
@@ -21,13 +30,16 @@ export function append(text: string, key: string, jsons: string[]): Insertion | 
 
   const list: unknown = root.get(key, true);
   if (isSeq(list)) return list.flow ? intoFlow(list, flow) : intoBlock(text, list, block);
-  if (isScalar(list) && list.value === null && list.range) {
-    const [from, to] = list.range;
-    return { from, to, insert: ` [${flow}] ` };
-  }
-  if (list !== undefined) return undefined;
+  if (list !== undefined) return intoEmpty(list, `[${flow}]`);
   if (isJson) return intoFlow(root, `"${key}": [${flow}]`);
   return intoBlock(text, root, section);
+}
+
+/** Gives a value to a key that was left with none. */
+export function intoEmpty(node: unknown, value: string): Insertion | undefined {
+  if (!isScalar(node) || node.value !== null || !node.range) return undefined;
+  const [from, to] = node.range;
+  return { from, to, insert: ` ${value} ` };
 }
 
 export function intoFlow(collection: YAMLMap | YAMLSeq, item: string): Insertion | undefined {

@@ -1,7 +1,7 @@
 // Sets and removes a policy's entries, and leaves all other text as its author wrote it.
 
 import { isCollection, isMap, isNode, isPair, isScalar, parseDocument } from 'yaml';
-import { type Insertion, inline, intoBlock, intoFlow } from './append';
+import { edited, inline, intoBlock, intoEmpty, intoFlow } from './append';
 
 export type Path = (string | number)[];
 
@@ -20,11 +20,7 @@ export function withEntry(text: string, path: string[], value: unknown): string 
   if (isMap(parent)) {
     return edited(text, parent.flow ? intoFlow(parent, entry) : intoBlock(text, parent, [entry]));
   }
-  if (isScalar(parent) && parent.value === null && parent.range) {
-    const [from, to] = parent.range;
-    return edited(text, { from, to, insert: ` { ${entry} } ` });
-  }
-  return undefined;
+  return edited(text, intoEmpty(parent, `{ ${entry} }`));
 }
 
 /** A map or list that would be left empty goes too. None where there is no such entry. */
@@ -55,10 +51,4 @@ function spanOf(item: unknown): { from: number; to: number } | undefined {
   const [first, last] = isPair(item) ? [item.key, item.value] : [item, item];
   if (!isNode(first) || !first.range || !isNode(last) || !last.range) return undefined;
   return { from: first.range[0], to: last.range[1] };
-}
-
-function edited(text: string, change?: Insertion): string | undefined {
-  return (
-    change && text.slice(0, change.from) + change.insert + text.slice(change.to ?? change.from)
-  );
 }

@@ -20,11 +20,14 @@ import { draft, snapshot } from '../state/draft';
 import { keep } from '../state/earlier';
 import { notice } from '../state/notice';
 import { diagnostics, FILE, firstError, isStale } from '../state/policy';
-import { append } from './append';
+import { withItems } from './append';
 import { completion } from './completion';
 import { light, lighting, setLight } from './lighting';
 import { rangeOf } from './places';
 import { scrolling, scrollTo } from './scrolling';
+
+/** A lone line that is shorter is a false start, not a draft. A longer one may be a policy in JSON. */
+const MIN_LONE_LINE = 40;
 
 // Tab does not indent, so that the keyboard can leave the editor.
 const view = new EditorView({
@@ -57,7 +60,7 @@ function publish(): void {
 /** Pasting over a whole policy replaces a draft too, and the editor's own undo ends at a reload. */
 function keepWhatIsWipedOut({ transactions, changes, startState: { doc } }: ViewUpdate): void {
   const isByHand = transactions.some((it) => it.isUserEvent('input') || it.isUserEvent('delete'));
-  if (!isByHand || doc.lines === 1) return;
+  if (!isByHand || (doc.lines === 1 && doc.length < MIN_LONE_LINE)) return;
   changes.iterChangedRanges((from, to) => {
     if (to - from === doc.length) keep({ ...snapshot(), policy: doc.toString() }, 'replaced');
   });
@@ -113,19 +116,37 @@ export function reveal(location: Location): void {
   view.focus();
 }
 
-/** Adds items, each JSON text, to a list of the policy, and says whether it could. It is one undo. */
+/** Adds items, each JSON text, to a list of the policy, and says whether it could. */
 export function addTo(key: string, items: string[]): boolean {
-  const changes = append(view.state.doc.toString(), key, items);
-  if (!changes) {
-    notice.value = { text: `To add to \`${key}\`, write the policy as a map with a list there.` };
-    return false;
-  }
-  const edit = view.state.update({ changes, annotations: isolateHistory.of('full') });
-  const error = firstError(edit.newDoc.toString());
+  const text = withItems(view.state.doc.toString(), key, items);
+  if (text !== undefined) return rewrite(text);
+  notice.value = { text: `To add to \`${key}\`, write the policy as a map with a list there.` };
+  return false;
+}
+
+/** Makes a button's edit, in view and as one undo, unless the policy would then not load. */
+export function rewrite(text: string): boolean {
+  const error = firstError(text);
   if (error) {
-    notice.value = { text: `Nothing was added, since the policy would not load: ${error.message}` };
+    notice.value = {
+      text: `Nothing was changed, since the policy would not load: ${error.message}`,
+    };
     return false;
   }
-  view.dispatch(edit);
+  const changes = difference(view.state.doc.toString(), text);
+  view.dispatch({
+    changes,
+    annotations: isolateHistory.of('full'),
+    effects: scrollTo(changes.from),
+  });
   return true;
+}
+
+/** The stretch in which two texts differ. A cursor outside it keeps its place. */
+function difference(before: string, after: string) {
+  const shorter = Math.min(before.length, after.length);
+  let [head, tail] = [0, 0];
+  while (head < shorter && before[head] === after[head]) head++;
+  while (head + tail < shorter && before.at(-1 - tail) === after.at(-1 - tail)) tail++;
+  return { from: head, to: before.length - tail, insert: after.slice(head, after.length - tail) };
 }

@@ -38,10 +38,11 @@ export function trySample(sample: Sample): void {
   assign(callOf(sample));
 }
 
-/** The fields that opening an example sets. */
+/** The fields that opening an example sets. The other mode's call goes with the draft it was in. */
 export function exampleFields(name: string): Partial<Fields> {
   const { policy, samples } = exampleNamed(name);
-  return { policy, example: name, ...callOf(samples[0]) };
+  const { command, tool, args } = FIRST;
+  return { policy, example: name, command, tool, args, ...callOf(samples[0]) };
 }
 
 export const firstDraft = (): Fields => ({ ...FIRST, ...exampleFields(FIRST.example) });

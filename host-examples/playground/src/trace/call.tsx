@@ -15,7 +15,7 @@ const DANGERS: Record<Danger, string> = {
   reveal: 'Reveals a secret',
   deploy: 'Deploys or releases',
   system: 'Changes the machine',
-  protected: 'Changes the gate',
+  protected: 'Could change the gate',
   flagged: 'The policy flags it',
 };
 

@@ -2,6 +2,7 @@
 
 import { parse } from 'yaml';
 import { type Path, withEntry, withoutEntry } from '../editor/entries';
+import { rewrite } from '../editor/view';
 import { draft } from '../state/draft';
 import { notice } from '../state/notice';
 
@@ -33,7 +34,9 @@ function costCapsIn(text: string): Path[] {
 }
 
 function apply(text: string | undefined, key: string): void {
-  if (text !== undefined) draft.policy.value = text;
-  else
+  if (text === undefined) {
     notice.value = { text: `The page could not make this edit. Make it by hand, in \`${key}\`.` };
+  } else {
+    rewrite(text);
+  }
 }

@@ -43,7 +43,8 @@ export function Headline({ report, overview: { asked, denied, days }, changes }:
 }
 
 export function Held({ overview: { asked, denied, dangerous }, held }: Summary) {
-  if (!asked && !denied) return null;
+  // A stop can hold a dangerous call where nothing is asked or denied.
+  if (!asked && !denied && !dangerous) return null;
   if (!dangerous) return <p class="muted">None of the held calls counts as dangerous.</p>;
   return (
     <section class="stack tight" aria-label="Dangerous calls">
