@@ -102,7 +102,7 @@ pub struct Overview {
 }
 
 /// The runs of one coding agent.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct AgentRuns {
@@ -110,6 +110,13 @@ pub struct AgentRuns {
     pub name: String,
     /// How many runs.
     pub runs: u64,
+}
+
+impl AgentRuns {
+    /// That many runs of this agent.
+    pub fn new(name: &str, runs: u64) -> Self {
+        Self { name: name.into(), runs }
+    }
 }
 
 /// Dangerous calls that were held for the same cause.

@@ -121,7 +121,7 @@ pub fn run(mut args: Args, output: Output) -> Result<Exit> {
         ..TraceOptions::default()
     };
     let mut extras = TraceExtras::default();
-    extras.overview = Some(!args.verify && args.against.is_none());
+    extras.overview = Some(!args.verify && !args.list && args.against.is_none());
     extras.details = Some(args.list);
     let reader = args.input.open(&policy, options, extras)?;
     if let Some(stored) = stored.as_ref().filter(|_| args.verify) {

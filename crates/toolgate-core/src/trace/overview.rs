@@ -85,13 +85,9 @@ impl Overviewer {
         self.gaps.note_run(run);
         let Some(agent) = run.agent else { return };
         let agents = &mut self.overview.agents;
-        if agents.iter().all(|known| known.name != agent.name) {
-            let mut first = AgentRuns::default();
-            first.name = agent.name.into();
-            agents.push(first);
-        }
-        for known in agents.iter_mut().filter(|known| known.name == agent.name) {
-            known.runs += run.tally().total;
+        match agents.iter_mut().find(|known| known.name == agent.name) {
+            Some(known) => known.runs += run.tally().total,
+            None => agents.push(AgentRuns::new(agent.name, run.tally().total)),
         }
     }
 

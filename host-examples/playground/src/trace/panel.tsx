@@ -9,8 +9,6 @@ import { Headline, Held, Suggested } from './overview';
 import { input, openInput, page, problem, progress, summary } from './replay';
 
 const DAYS = new Intl.DateTimeFormat('en', { dateStyle: 'medium' });
-/** The latest time that a `Date` can hold. A log may state any. */
-const MAX_TIME = 8.64e15;
 
 /** A run with no call may still be stopped at a turn. */
 const isJudged = ({ report }: Summary): boolean =>
@@ -60,7 +58,7 @@ function Standing() {
   );
   const parts = [
     agents.map(({ name }) => name).join(', '),
-    period && period[1] <= MAX_TIME && DAYS.formatRange(...period),
+    period && DAYS.formatRange(...period),
     skipped ? `${totals} (${count(skipped, 'event')} skipped)` : totals,
   ];
   return <p class="muted">{parts.filter(Boolean).join(' · ')}</p>;
