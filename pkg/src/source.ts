@@ -3,8 +3,9 @@
 import { fault, messageOf, ToolgateError } from './errors.js';
 import { MAX_ENCODED_POLICY_BYTES, type PolicySource } from './generated/protocol.js';
 import { encode } from './json.js';
+import { request } from './module.js';
 import type { PolicyKeys, UnknownKeys } from './policy-document.js';
-import { requireSystem, type System } from './system.js';
+import { attempt, requireSystem, type System } from './system.js';
 
 /** One profile: YAML or JSON text, a built-in's name, the bytes of a file, or a plain object. */
 export type PolicyInput = string | Uint8Array | Record<string, unknown>;
@@ -75,10 +76,7 @@ function decode(bytes: Uint8Array, name: string): string {
   }
 }
 
-/** The module does not ask for a file of this name, since it has a profile of its own to fall back on. */
-const YIELDING_PROFILE = 'developer';
-
-/** Runs `use` on these layers, reading each file that it turns out to need. */
+/** Runs `use` on these layers, with each file that the core wants. An agent must not make one that is absent, either. */
 export function withFiles<T>(
   input: FileLayer | FileLayer[],
   use: (source: PolicySource, paths: string[]) => T,
@@ -89,28 +87,33 @@ export function withFiles<T>(
     return { ...rest, name: file.replaceAll(host.path.sep, '/') };
   });
   const files = new Map<string, string>();
-  const offered = new Set<string>();
-  // A file of this name comes before the built-in profile. If there is none, an agent must not make one.
-  const offer = (file: string) => {
-    const found = host.fs.statSync(placeOf(host, file), { throwIfNoEntry: false });
-    if (found?.isDirectory()) return;
-    offered.add(file);
-    if (found?.isFile()) files.set(file, decode(host.fs.readFileSync(placeOf(host, file)), file));
-  };
-  if (layers.some(({ name }) => name === YIELDING_PROFILE)) offer(YIELDING_PROFILE);
-  for (;;) {
+  const unread = new Map<string, unknown>();
+  const source = () => ({ layers, files: Object.fromEntries(files) });
+  const tried = () => [...files.keys(), ...unread.keys()];
+  const wanted = () =>
+    request<string | null>({ wanted_file: { source: source(), tried: tried() } });
+  for (let file = wanted(); file !== null; file = wanted()) {
     try {
-      const names = new Set([...files.keys(), ...offered]);
-      const paths = [...names].map((file) => placeOf(host, file));
-      return use({ layers, files: Object.fromEntries(files) }, paths);
+      files.set(file, decode(read(host, file), file));
     } catch (error) {
-      if (!(error instanceof ToolgateError) || error.code !== 'missing_file') throw error;
-      const { file } = error;
-      if (!file || files.has(file)) throw error;
-      const text = decode(read(host, file, error), file);
-      files.set(file, text);
-      if (text.includes(YIELDING_PROFILE)) offer(file.replace(/[^/\\]*$/, YIELDING_PROFILE));
+      if (error instanceof ToolgateError) throw error;
+      unread.set(file, error);
     }
+  }
+  const isFolder = (path: string) => attempt(() => host.fs.statSync(path).isDirectory());
+  const paths = tried().map((file) => placeOf(host, file));
+  try {
+    return use(
+      source(),
+      paths.filter((path) => !isFolder(path)),
+    );
+  } catch (error) {
+    if (!(error instanceof ToolgateError) || error.code !== 'missing_file') throw error;
+    // The core's own complaint says where the file was named.
+    const { code, file = '', diagnostics } = error;
+    const cause = unread.get(file);
+    const message = `${error.message} (${messageOf(cause)})`;
+    throw new ToolgateError({ code, message, file, diagnostics: [...diagnostics] }, { cause });
   }
 }
 
@@ -120,18 +123,11 @@ function placeOf({ path, process }: System, file: string): string {
   return path.join(process.getBuiltinModule('node:os').homedir(), file.slice(2));
 }
 
-/** `missing` is the core's own complaint, which says where the file was named. */
-function read(host: System, file: string, missing: ToolgateError): Uint8Array {
+function read(host: System, file: string): Uint8Array {
   const place = placeOf(host, file);
-  try {
-    // A device or a pipe could be endless.
-    const status = host.fs.statSync(place);
-    if (!status.isFile()) throw new Error('it is not a regular file');
-    if (status.size <= MAX_ENCODED_POLICY_BYTES) return host.fs.readFileSync(place);
-  } catch (cause) {
-    const message = `${missing.message} (${messageOf(cause)})`;
-    const diagnostics = [...missing.diagnostics];
-    throw new ToolgateError({ code: 'missing_file', message, file, diagnostics }, { cause });
-  }
+  // A device or a pipe could be endless.
+  const status = host.fs.statSync(place);
+  if (!status.isFile()) throw new Error('it is not a regular file');
+  if (status.size <= MAX_ENCODED_POLICY_BYTES) return host.fs.readFileSync(place);
   throw fault('too_large', `The policy file ${file} is larger than 1 MiB.`);
 }

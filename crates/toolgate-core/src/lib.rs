@@ -19,6 +19,7 @@
 //! # Ok::<(), toolgate_core::protocol::Error>(())
 //! ```
 
+mod adapter;
 mod author;
 mod engine;
 mod memory;

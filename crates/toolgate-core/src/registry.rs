@@ -1,10 +1,12 @@
 //! Profiles by name: the built-ins, and those that a host adds.
 
-use toolgate_protocol::{Error, ErrorCode, PolicySource, ProfileChoice, Receipt, RegistryAction, Reply};
+use toolgate_protocol::{
+    Error, ErrorCode, PolicySource, ProfileChoice, Receipt, RegistryAction, Reply, YIELDING_PROFILE,
+};
 
 use toolgate_decider::Policy;
 use toolgate_decider::fleet::NamedProfiles;
-use toolgate_decider::policy::shipped::{PROFILES, YIELDING_PROFILE};
+use toolgate_decider::policy::shipped::PROFILES;
 use toolgate_decider::render::errors;
 use toolgate_decider::session::ask_guards;
 use toolgate_decider::text::quote;

@@ -131,6 +131,14 @@ impl Policy {
         compile::policy(layers, files, faults)
     }
 
+    /// The next file that a host should add to `source` if it can. What else is wrong is for [`Self::load`] to tell.
+    pub fn wanted_file(source: &PolicySource, tried: &[String]) -> Option<String> {
+        let is_new = |name: &String| !tried.contains(name) && !source.files.contains_key(name);
+        let missing = || load::layers(source, &mut Files::default(), &mut Vec::new()).err()?.file;
+        let optional = source.optional_files(|name| tried.contains(name));
+        optional.into_iter().find(is_new).or_else(|| missing().filter(is_new))
+    }
+
     /// The texts to load it from again, without those that it did not read.
     pub(crate) fn source(&self) -> PolicySource {
         let mut source = PolicySource { layers: self.layers.clone(), ..PolicySource::default() };

@@ -15,6 +15,7 @@
 //! type that new methods take or return. Such a type may hold the released struct, flattened, as
 //! [`FullReport`] holds a [`TraceReport`].
 
+mod adapter;
 mod amount;
 mod answer;
 #[doc(hidden)]
@@ -41,7 +42,10 @@ mod trace;
 pub mod typescript;
 mod verdict;
 mod view;
+#[doc(hidden)]
+pub mod wording;
 
+pub use adapter::*;
 pub use amount::Amount;
 pub use answer::*;
 pub use drive::*;
@@ -66,6 +70,13 @@ pub const ABI_VERSION: u32 = 1;
 pub const ROOT: &str = "root";
 /// The fact in which a host gives another name of a tool, as `server/name`.
 pub const ALIAS_FACT: &str = "toolgate.alias";
+/// A built-in profile whose name was free in the first release. A user's own profile of this name comes before it.
+#[doc(hidden)]
+pub const YIELDING_PROFILE: &str = "developer";
+/// The folder of the gate's own machine code. A write inside it asks, under any policy.
+pub const GATE_FOLDER: &str = "~/.local/share/toolgate";
+/// How many characters count as a token, where a host has no better figure.
+pub const CHARS_PER_TOKEN: u64 = 4;
 /// The size of the largest event, in bytes.
 pub const MAX_EVENT_BYTES: usize = 16 << 20;
 /// The size of the largest policy file, in bytes.

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
-use crate::{Amount, Duration, Risk, json};
+use crate::{Amount, Duration, Risk, YIELDING_PROFILE, json};
 
 /// The texts of a policy. The core reads no files, so the host hands it each one by name.
 #[skip_serializing_none]
@@ -41,6 +41,21 @@ impl PolicySource {
         let (name, mut files) = (String::from("policy"), BTreeMap::new());
         files.insert(name.clone(), text.into());
         Self { files, layers: vec![Layer { name, untrusted: false }] }
+    }
+
+    /// The files that it would use if they were there, and that `load` therefore never reports as missing. One
+    /// can lie beside each file that `was_read` from disk.
+    pub fn optional_files(&self, was_read: impl Fn(&String) -> bool) -> Vec<String> {
+        let mut names = Vec::new();
+        if self.layers.iter().any(|layer| layer.name == YIELDING_PROFILE) {
+            names.push(YIELDING_PROFILE.into());
+        }
+        for (name, text) in &self.files {
+            if was_read(name) && text.contains(YIELDING_PROFILE) {
+                names.push(format!("{}{YIELDING_PROFILE}", name.trim_end_matches(|c| c != '/' && c != '\\')));
+            }
+        }
+        names
     }
 }
 

@@ -7,10 +7,10 @@ use serde_with::skip_serializing_none;
 
 use crate::json::Object;
 use crate::{
-    Approval, CounterStatus, Decision, Diagnostic, Drive, DriverId, Event, Explanation, FleetAction, FullExplanation,
-    FullReport, FullRow, GuardQuery, GuardResult, HookSettings, LayerFile, NamedPaths, NextStep, Pending, PolicySource,
-    Profile, Receipt, RecordChange, RequestOutcome, Resolve, Resume, Risk, SharedRecord, Status, TestReport,
-    TraceExtras, TraceOptions, TraceReport, TraceRow, TurnBegun,
+    AdapterQuery, Approval, CounterStatus, Decision, Diagnostic, Drive, DriverId, Event, Explanation, FleetAction,
+    FullExplanation, FullReport, FullRow, GuardQuery, GuardResult, HookSettings, LayerFile, NamedPaths, NextStep,
+    Pending, PolicySource, Profile, Receipt, RecordChange, RequestOutcome, Resolve, Resume, Risk, SharedRecord, Status,
+    TestReport, TraceExtras, TraceOptions, TraceReport, TraceRow, TurnBegun,
 };
 
 /// Names a policy, session, registry or reader inside one instance of the module. It is never 0, nor used twice.
@@ -99,6 +99,10 @@ pub enum Request {
     AddPolicy { reader: Handle, record: SharedRecord },
     /// Opens a reader of recorded runs, with further options: `Handle`.
     OpenTraceWith { policy: PolicySource, options: Box<TraceOptions>, extras: Box<TraceExtras> },
+    /// The next file to add to a source if it can be read, of those that have not been `tried`: `OptionalText`.
+    WantedFile { source: PolicySource, tried: Vec<String> },
+    /// Answers a question of a framework's adapter.
+    Adapter(AdapterQuery),
 }
 
 /// The requests that come before a first decision, or with each one. A JavaScript runtime compiles a function when
@@ -109,6 +113,7 @@ pub enum Request {
 #[non_exhaustive]
 pub enum FrequentRequest {
     Configure { memory: u32 },
+    WantedFile { source: PolicySource, tried: Vec<String> },
     Load(PolicySource),
     Open { policy: Handle },
     Drive(Box<Drive>),
@@ -222,6 +227,7 @@ pub enum Reply {
     Outcomes(Vec<RequestOutcome>),
     FullExplanation(Box<FullExplanation>),
     FullRows(Vec<FullRow>),
+    OptionalText(Option<String>),
 }
 
 /// A compiled policy.

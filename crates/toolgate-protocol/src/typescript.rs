@@ -7,8 +7,9 @@ use ts_rs::{Config, TS, TypeVisitor};
 
 use crate::json::MAX_DEPTH;
 use crate::{
-    ALIAS_FACT, Answer, Decision, Event, FLEET_RECORD, Failure, FleetState, MAX_ENCODED_POLICY_BYTES, MAX_EVENT_BYTES,
-    MAX_OUTPUT_BYTES, MAX_PENDING_REQUESTS, POLICY_RECORD_PREFIX, PROFILES_RECORD, Reply, Request,
+    ALIAS_FACT, Answer, CHARS_PER_TOKEN, Decision, Event, FLEET_RECORD, Failure, FleetState, GATE_FOLDER,
+    MAX_ENCODED_POLICY_BYTES, MAX_EVENT_BYTES, MAX_OUTPUT_BYTES, MAX_PENDING_REQUESTS, POLICY_RECORD_PREFIX,
+    PROFILES_RECORD, ROOT, Reply, Request, wording,
 };
 
 /// The keys that a decision has on the wire, and that the released struct cannot gain.
@@ -30,8 +31,12 @@ pub fn declarations() -> String {
     types.visit::<Request>();
     types.visit::<Reply>();
     types.visit::<FleetState>();
-    let header = format!(
+    let mut header = format!(
         "// Generated from the Rust types of toolgate-protocol.\n\n\
+         export const ROOT = '{ROOT}';\n\
+         export const GATE_FOLDER = '{GATE_FOLDER}';\n\
+         export const DECIDED_EVENTS = ['turn', 'call', 'resolve', 'spawn'];\n\
+         export const CHARS_PER_TOKEN = {CHARS_PER_TOKEN};\n\
          export const ALIAS_FACT = '{ALIAS_FACT}';\n\
          export const FLEET_RECORD = '{FLEET_RECORD}';\n\
          export const PROFILES_RECORD = '{PROFILES_RECORD}';\n\
@@ -42,6 +47,9 @@ pub fn declarations() -> String {
          export const MAX_OUTPUT_BYTES = {MAX_OUTPUT_BYTES};\n\
          export const MAX_PENDING_REQUESTS = {MAX_PENDING_REQUESTS};\n\n"
     );
+    for (name, text, purpose) in wording::ALL {
+        header += &format!("/**{purpose} */\nexport const {name} = {text:?};\n\n");
+    }
     types.declarations.into_values().fold(header, |module, declaration| module + &declaration)
 }
 

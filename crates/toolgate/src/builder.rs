@@ -13,9 +13,6 @@ use toolgate_protocol::{
 use crate::instance::{DEFAULT_MEMORY_LIMIT, Instance};
 use crate::{Error, Policy, Result, system};
 
-/// The module does not ask for a file of this name, since it has a profile of its own to fall back on.
-const YIELDING_PROFILE: &str = "developer";
-
 /// A policy of several layers, such as an organisation's, a user's and a project's.
 ///
 /// ```no_run
@@ -103,10 +100,10 @@ impl PolicyBuilder {
 
     /// Sends the request again and again, each time with the file that the module lacked.
     fn send<T: DeserializeOwned>(&mut self, instance: &Instance, request: fn(PolicySource) -> Request) -> Result<T> {
-        if self.source.layers.iter().any(|layer| layer.name == YIELDING_PROFILE) {
-            self.offer(YIELDING_PROFILE.into());
-        }
         loop {
+            for name in self.source.optional_files(|name| self.files.contains(&place_of(name))) {
+                self.offer(name);
+            }
             let error = match instance.request(&request(self.source.clone())) {
                 Err(Error::Policy(error) | Error::Request(error)) => error,
                 reply => return reply,
@@ -118,9 +115,6 @@ impl PolicyBuilder {
             };
             let text = self.read(&name).map_err(|cause| unreadable(&name, error, &cause))?;
             self.files.push(place_of(&name));
-            if text.contains(YIELDING_PROFILE) {
-                self.offer(format!("{}{YIELDING_PROFILE}", name.trim_end_matches(|c| c != '/' && c != '\\')));
-            }
             self.source.files.insert(name, text);
         }
     }
@@ -129,6 +123,7 @@ impl PolicyBuilder {
     fn offer(&mut self, name: String) {
         if self.missing_files != MissingFiles::AreRead
             || self.source.files.contains_key(&name)
+            || self.files.contains(&place_of(&name))
             || place_of(&name).is_dir()
         {
             return;

@@ -1,12 +1,12 @@
 // One agent's turns and calls, in the steps that every framework has: the adapters only translate.
 
 import { DeniedError, failure, messageOf, ToolgateError } from '../errors.js';
-import type { Code, Decision, Event } from '../generated/protocol.js';
+import { type Code, type Decision, type Event, LACKS_ROLE } from '../generated/protocol.js';
+import { request } from '../module.js';
 import type { BaseSession } from '../session/base.js';
 import { factsNow, type Hooks, runCall } from '../session/run.js';
 import type { Outcome, Resolution } from '../session/types.js';
 import { type Args, canonical, type ModelCall, parseEdit } from './call.js';
-import { isHidden } from './hidden.js';
 import { keep } from './kept.js';
 import { type GateOptions, OptionsByTool } from './options.js';
 import { redeem, withdrawRepeat } from './paused.js';
@@ -100,8 +100,11 @@ export class Gate {
     const note = [...this.#warnings, decision.warning, reminder].filter(Boolean).join('\n\n');
     this.#warnings.clear();
     const offers = (tool: string, alias?: string) => {
-      const { server } = this.options.of(tool);
-      return !explains && !isHidden(decision.hidden, { tool, server, alias });
+      const { hidden: patterns } = decision;
+      if (explains || !patterns?.length) return !explains;
+      const { server = null } = this.options.of(tool);
+      const names = alias ? [tool, alias] : [tool];
+      return !request<boolean>({ adapter: { withheld: { patterns, server, names } } });
     };
     return { explains, offers, note: note || undefined, inputChars };
   }
@@ -311,6 +314,6 @@ function ownRefusal(code: Code, text: string): Refusal {
 export function lacksRole(error: unknown): Outcome<never> {
   if (!(error instanceof ToolgateError) || error.code !== 'role_required') throw error;
   const reason = messageOf(error);
-  const result = say.notRun('It needs an approver with another role.');
+  const result = say.notRun(LACKS_ROLE);
   return { status: 'denied', decision: { decision: 'deny', code: 'refused', reason, result } };
 }

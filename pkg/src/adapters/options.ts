@@ -1,9 +1,9 @@
 // What the host says about its tools, by their names.
 
 import { fault } from '../errors.js';
+import { request } from '../module.js';
 import type { CallOptions, ToolCall } from '../session/types.js';
 import { type Args, type ModelCall, ownFacts } from './call.js';
-import { isSlipFor } from './spelling.js';
 
 /** What the host knows about one tool. */
 export interface ToolOptions extends Omit<CallOptions<Args>, 'agent'> {
@@ -53,10 +53,11 @@ export class OptionsByTool {
   checkAgainst(tools: string[]): void {
     this.meet(tools);
     const without = tools.filter((tool) => !this.#options.has(tool));
+    if (!without.length) return;
     for (const name of this.#options.keys()) {
       if (this.#confirmed.has(name)) continue;
-      const meant = without.find((tool) => isSlipFor(name, tool));
-      if (meant === undefined) continue;
+      const meant = request<string | null>({ adapter: { misspelt: { name, tools: without } } });
+      if (meant === null) continue;
       const message =
         `\`options.tools\` names \`${name}\`, and there is no such tool. Did you mean \`${meant}\`? ` +
         `If \`${name}\` is a tool that comes later or that another agent has, add \`${meant}: {}\`.`;

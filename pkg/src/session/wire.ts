@@ -1,11 +1,15 @@
 // The text of events and answers, on its way in and out.
 
 import { failure, fault } from '../errors.js';
-import { type Decision, type Event, MAX_EVENT_BYTES } from '../generated/protocol.js';
+import {
+  CANNOT,
+  DECIDED_EVENTS,
+  type Decision,
+  type Event,
+  MAX_EVENT_BYTES,
+} from '../generated/protocol.js';
 import { attempt } from '../system.js';
 import type { HostOptions } from './types.js';
-
-const DECIDED = ['turn', 'call', 'resolve', 'spawn'];
 
 /** Cuts text that is too large to where it still is, so that the module refuses it without copying it all. */
 export function bounded(event: string): string {
@@ -36,12 +40,12 @@ export function peek(event: string): Partial<Event> {
 export function answerToFault(kind: Event['event'] | undefined, thrown: unknown): string {
   const { error } = failure(thrown);
   const isBroken = error.code === 'trap' || error.code === 'store';
-  if (!isBroken || !DECIDED.includes(kind ?? '')) return JSON.stringify({ error });
+  if (!isBroken || !DECIDED_EVENTS.includes(kind ?? '')) return JSON.stringify({ error });
   const denial: Decision = {
     decision: 'deny',
     code: 'gate_error',
     reason: error.message,
-    user_message: 'This cannot be done right now.',
+    user_message: CANNOT,
   };
   return JSON.stringify(denial);
 }

@@ -16,8 +16,8 @@ use toolgate_protocol::{
 
 use super::handles::Opened;
 use super::{Engine, records};
-use crate::author;
 use crate::trace::Reader;
+use crate::{adapter, author};
 
 impl Engine {
     pub(super) fn dispatch(&mut self, request: FrequentRequest) -> Result<Reply, Error> {
@@ -27,6 +27,10 @@ impl Engine {
             FrequentRequest::Configure { memory } => {
                 self.memory.cap = memory as usize;
                 Ok(done())
+            }
+            FrequentRequest::WantedFile { source, tried } => {
+                self.admit_policy(&source)?;
+                Ok(Reply::OptionalText(Policy::wanted_file(&source, &tried)))
             }
             FrequentRequest::Load(source) => self.load(&source).map(Reply::Loaded),
             FrequentRequest::Open { policy } => self.open_session(Session::new(self.handles.policy(policy)?.clone())),
@@ -102,6 +106,7 @@ impl Engine {
                 self.handles.reader(reader)?.add_policy(record);
                 done()
             }
+            Request::Adapter(query) => adapter::answer(query)?,
             Request::Leave { driver } => {
                 self.drivers.take(driver)?;
                 done()

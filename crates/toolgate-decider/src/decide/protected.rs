@@ -2,14 +2,13 @@
 
 use std::cell::LazyCell;
 
-use toolgate_protocol::{ROOT, Verdict};
+use toolgate_protocol::{GATE_FOLDER, ROOT, Verdict, YIELDING_PROFILE};
 use toolgate_shell::{Command, Fit, Programs, RunPattern};
 
 use super::case::Case;
 use super::finding::{Cause, Finding};
 use crate::effect::EffectKind;
 use crate::path::{Address, Path, Place};
-use crate::policy::shipped::YIELDING_PROFILE;
 
 /// The subcommands of `toolgate` that answer requests, change policies, pause the gate, lift stops or write to a session.
 const CONTROLS: [&str; 12] =
@@ -31,12 +30,14 @@ pub fn judge<'a>(case: &Case<'a>, found: &mut Vec<Finding<'a>>) {
         };
         places.iter().map(fit).fold(Fit::No, Fit::max)
     };
+    let gate_folder = LazyCell::new(|| effects.world().locate_from_workspace(GATE_FOLDER));
     // What cannot be known counts only where the host has named something to protect.
     let at_least = if case.context.protected.is_empty() { Fit::Yes } else { Fit::Maybe };
     let mut parts = Vec::new();
     for (index, effect) in effects.all().enumerate() {
         let fit = match &effect.kind {
             EffectKind::Run => effects.readable_command(effect).map_or(Fit::Maybe, controls_gate),
+            EffectKind::Write(place) if lies_in(place, &gate_folder, effects.world().ignore_case) => Fit::Yes,
             EffectKind::Write(place) => touches(place),
             EffectKind::Fetch(Some(address)) | EffectKind::MentionUrl(address) if carries_secrets(case, address) => {
                 Fit::Yes
@@ -53,6 +54,10 @@ pub fn judge<'a>(case: &Case<'a>, found: &mut Vec<Finding<'a>>) {
     if !parts.is_empty() {
         found.push(Finding { parts, ..Finding::new(Verdict::Ask, Cause::Protected, ROOT) });
     }
+}
+
+fn lies_in(place: &Place, folder: &Place, ignore_case: bool) -> bool {
+    place.names.iter().any(|path| folder.names.iter().any(|folder| path.below(&folder.segments, ignore_case).is_some()))
 }
 
 /// An ntfy server shows each request's secret to whoever asks for the topic, and one URL can ask for many topics.

@@ -2,7 +2,7 @@
 
 mod safeguard;
 
-use toolgate_protocol::{Code, Duration, ROOT, Turn, Verdict};
+use toolgate_protocol::{CHARS_PER_TOKEN, Code, Duration, ROOT, Turn, Verdict};
 
 pub use self::safeguard::Safeguard;
 use super::case::{Case, Sending};
@@ -14,7 +14,6 @@ use crate::state::{Agent, Lineage, Phase, SessionState, Stop, Streak};
 const PROGRESS_FACTOR: u32 = 10;
 /// Early enough for the model to change course before it is stopped.
 const WARN_FROM: u32 = 3;
-const CHARS_PER_TOKEN: u64 = 4;
 
 /// How an agent has met a safeguard.
 #[derive(Clone, Copy)]

@@ -4,12 +4,14 @@ use std::rc::Rc;
 
 use serde_json::Value;
 use toolgate_protocol::json::Object;
-use toolgate_protocol::{Error, FLEET_RECORD, FleetState, PROFILES_RECORD, Resume, Rollout, SharedRecord, Spawn};
+use toolgate_protocol::{
+    Error, FLEET_RECORD, FleetState, PROFILES_RECORD, Resume, Rollout, SharedRecord, Spawn, YIELDING_PROFILE,
+};
 
 use super::host::Host;
 use crate::fleet::{self, CompiledPolicies, NamedProfiles, read_record};
 use crate::json::json;
-use crate::policy::shipped::{PROFILES, YIELDING_PROFILE};
+use crate::policy::shipped::PROFILES;
 use crate::policy::{Policy, is_name};
 use crate::render::errors;
 use crate::session::{Session, Snapshot};

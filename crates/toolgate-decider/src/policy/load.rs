@@ -1,12 +1,12 @@
 //! Follows `extends` and `use`, from a policy's source to the documents of each layer.
 
 use toolgate_protocol::text::without_bom;
-use toolgate_protocol::{Error, ErrorCode, PolicySource, spelling};
+use toolgate_protocol::{Error, ErrorCode, PolicySource, YIELDING_PROFILE, spelling};
 
 use super::document::Document;
 use super::files::{File, Files, Origin};
 use super::node::Kind;
-use super::shipped::{PROFILES, SETS, Shipped, YIELDING_PROFILE};
+use super::shipped::{PROFILES, SETS, Shipped};
 use super::{salvage, yaml};
 use crate::source::{Fault, Text};
 use crate::text::quote;

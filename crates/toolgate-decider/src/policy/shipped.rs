@@ -38,9 +38,6 @@ enum Tree {
     Map(&'static [(Tree, Tree)]),
 }
 
-/// A built-in profile whose name was free in the first release. A user's own profile of this name comes before it.
-pub const YIELDING_PROFILE: &str = "developer";
-
 /// The built-in profiles: five by their threshold, from the strictest, and the one for coding agents.
 pub static PROFILES: Catalogue =
     Catalogue(files!("profiles": "manual", "cautious", "trusted", "auto", "full-auto", "developer"));

@@ -21,7 +21,7 @@ impl Decision {
             (_, Code::UsageLimit) => "This would go over a limit, so it was not done.",
             (_, Code::CostLimit | Code::TokenLimit) => "The assistant has reached its usage limit.",
             (_, Code::Halted) => "The assistant has been paused.",
-            (_, Code::GateError | Code::CannotCount) => "This cannot be done right now.",
+            (_, Code::GateError | Code::CannotCount) => crate::wording::CANNOT,
             (Verdict::Deny, _) => "The assistant cannot do this.",
             (Verdict::Stop, _) => "The assistant had to stop.",
         })
