@@ -1,0 +1,70 @@
+"""Carries a session's events to the module, with all that this process knows. The stores extend it with their steps."""
+
+import os
+import time
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+from uuid import uuid4
+
+from ._cache import named_folders
+from ._driver import SYSTEM, Driver, advance
+from ._errors import ToolgateError
+from ._json import decode, encode
+from ._module import Handle, current
+from .options import HostOptions
+from .protocol import CANNOT, DECIDED_EVENTS, MAX_OUTPUT_BYTES
+
+
+class Channel:
+    def __init__(self, handle: Handle, host: HostOptions) -> None:
+        self.handle, self.host = handle, host
+
+    def now(self) -> int:
+        return int(self.host["clock"]() if "clock" in self.host else time.time() * 1000)
+
+    async def begin(self, options: Mapping[str, Any], protect: Sequence[str]) -> Any:
+        context = {key: value for key, value in options.items() if key not in HostOptions.__annotations__}
+        machine = {"cwd": os.getcwd(), "home": os.path.expanduser("~"), "protect": [*protect, *named_folders()]}
+        return await self.perform(event={"event": "start", **context}, machine=machine)
+
+    async def send(self, event: Mapping[str, Any], **fields: object) -> Any:
+        event = dict(event)
+        if event.get("event") == "result" and "output" in event:
+            fields["output"] = _digestible(event.pop("output"))
+        return await self.perform(event=event, at=self.now(), **fields)
+
+    async def perform(self, **fields: object) -> Any:
+        """Drives a task that neither asks nor runs, and gives what it ends in."""
+        return decode(str(await self.drive(**fields)))
+
+    async def drive(self, **fields: Any) -> Driver | str:
+        fields["disk"] = SYSTEM if self.host.get("local_files", True) else None
+        event = "call" if "text" in fields else fields.get("event", {}).get("event")
+        return await self.fail_closed(event, lambda: self.start(fields))
+
+    async def fail_closed(self, event: object, move: Callable[[], Driver | str]) -> Driver | str:
+        try:
+            return await self.make(move)
+        except ToolgateError as error:
+            if error.code not in ("trap", "store") or event not in DECIDED_EVENTS:
+                raise
+            return encode({"decision": "deny", "code": "gate_error", "reason": str(error), "user_message": CANNOT})
+
+    def start(self, fields: dict[str, object]) -> Driver | str:
+        return advance(self.handle.instance, {"drive": {"session": self.handle.number, **fields}})
+
+    async def make(self, move: Callable[[], Driver | str]) -> Driver | str:
+        """Starts or resumes a driver, and takes its steps until it asks, runs or is done."""
+        return move()
+
+
+def _digestible(output: object) -> object:
+    """Outputs are compared to tell a loop from progress, so one that cannot be read must not look like a repeat."""
+    try:
+        text = encode(output)
+        if len(text) <= MAX_OUTPUT_BYTES:
+            return output
+        starts = range(0, len(text), MAX_OUTPUT_BYTES)
+        return [current().request("digest", text=text[start : start + MAX_OUTPUT_BYTES]) for start in starts]
+    except ToolgateError:
+        return uuid4().hex

@@ -1,0 +1,39 @@
+"""Python's values as JSON text, and the module's replies as values."""
+
+import dataclasses
+import json
+from datetime import date
+from decimal import Decimal
+from enum import Enum
+from pathlib import PurePath
+from typing import Any
+from uuid import UUID
+
+from ._errors import ToolgateError
+from .protocol import ErrorCode
+
+
+def encode(value: object, code: ErrorCode = "bad_argument") -> str:
+    """Refuses what JSON cannot hold, since the gate would judge something other than what the tool gets."""
+    try:
+        return json.dumps(value, separators=(",", ":"), allow_nan=False, default=_plain)
+    except (TypeError, ValueError, RecursionError) as error:
+        raise ToolgateError(code, f"The value cannot be written as JSON: {error}.") from error
+
+
+def decode(reply: str) -> Any:
+    if reply.startswith('{"error":'):
+        raise ToolgateError(**json.loads(reply)["error"])
+    return json.loads(reply)
+
+
+def _plain(value: Any) -> object:
+    if isinstance(value, Decimal):
+        return float(value)
+    if isinstance(value, PurePath | UUID | date):
+        return str(value)
+    if isinstance(value, Enum):
+        return value.value
+    if dataclasses.is_dataclass(type(value)) or hasattr(value, "model_dump"):
+        return value.model_dump() if hasattr(value, "model_dump") else dataclasses.asdict(value)
+    raise TypeError(f"it holds an instance of `{type(value).__name__}`")
