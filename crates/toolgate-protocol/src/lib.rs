@@ -70,6 +70,8 @@ pub const ABI_VERSION: u32 = 1;
 pub const ROOT: &str = "root";
 /// The fact in which a host gives another name of a tool, as `server/name`.
 pub const ALIAS_FACT: &str = "toolgate.alias";
+/// The fact by which an adapter says that a call was made with a context, which is itself never stored.
+pub const CONTEXT_FACT: &str = "toolgate.context";
 /// A built-in profile whose name was free in the first release. A user's own profile of this name comes before it.
 #[doc(hidden)]
 pub const YIELDING_PROFILE: &str = "developer";

@@ -7,7 +7,7 @@ use ts_rs::{Config, TS, TypeVisitor};
 
 use crate::json::MAX_DEPTH;
 use crate::{
-    ALIAS_FACT, Answer, CHARS_PER_TOKEN, Decision, Event, FLEET_RECORD, Failure, FleetState, GATE_FOLDER,
+    ALIAS_FACT, Answer, CHARS_PER_TOKEN, CONTEXT_FACT, Decision, Event, FLEET_RECORD, Failure, FleetState, GATE_FOLDER,
     MAX_ENCODED_POLICY_BYTES, MAX_EVENT_BYTES, MAX_OUTPUT_BYTES, MAX_PENDING_REQUESTS, POLICY_RECORD_PREFIX,
     PROFILES_RECORD, ROOT, Reply, Request, wording,
 };
@@ -38,6 +38,7 @@ pub fn declarations() -> String {
          export const DECIDED_EVENTS = ['turn', 'call', 'resolve', 'spawn'];\n\
          export const CHARS_PER_TOKEN = {CHARS_PER_TOKEN};\n\
          export const ALIAS_FACT = '{ALIAS_FACT}';\n\
+         export const CONTEXT_FACT = '{CONTEXT_FACT}';\n\
          export const FLEET_RECORD = '{FLEET_RECORD}';\n\
          export const PROFILES_RECORD = '{PROFILES_RECORD}';\n\
          export const POLICY_RECORD_PREFIX = '{POLICY_RECORD_PREFIX}';\n\

@@ -1,7 +1,7 @@
 // A tool call in the terms that the adapters share.
 
 import { fault, messageOf } from '../errors.js';
-import { ALIAS_FACT, type Call } from '../generated/protocol.js';
+import { ALIAS_FACT, type Call, CONTEXT_FACT } from '../generated/protocol.js';
 
 export type Args = Record<string, unknown>;
 
@@ -21,9 +21,6 @@ export interface ModelCall {
   /** Gives what the framework would make of these arguments from a model, or throws. */
   parse?(edit: Args): Promise<Args>;
 }
-
-/** The fact that says that a call was made with a context, which is itself never stored. */
-const CONTEXT_FACT = 'toolgate.context';
 
 /** The facts that an adapter adds to the host's. */
 export function ownFacts({ alias, context }: ModelCall): Args {
