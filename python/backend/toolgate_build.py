@@ -20,6 +20,8 @@ def copy_generated() -> None:
     shutil.copyfile(generated / "toolgate.wasm", package / "toolgate.wasm")
     types = translate((generated / "protocol.ts").read_text("utf-8"))
     (package / "protocol.py").write_text(types, "utf-8")
+    for schema in (CHECKOUT / "crates/toolgate/src/store").rglob("*.sql"):
+        shutil.copyfile(schema, package / "stores" / schema.name)
     for licence in CHECKOUT.glob("LICENSE-*"):
         shutil.copyfile(licence, PROJECT / licence.name)
 
