@@ -42,13 +42,14 @@ jobs:
           fi
           echo "version=$version" >> "$GITHUB_OUTPUT"
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --no-self-update
-      - run: cargo xtask package library crates
+      - run: cargo xtask package library crates wheel
       - uses: actions/upload-artifact@v6
         with:
           name: library
           path: |
             target/package/*.tgz
             target/package/*.crate
+            target/package/*.whl
           if-no-files-found: error
 
   command:

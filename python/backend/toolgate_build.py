@@ -30,6 +30,10 @@ def build_wheel(wheel_directory: str, config_settings: Any = None, metadata_dire
     return str(_prepared().build_wheel(wheel_directory, config_settings, metadata_directory))
 
 
+def build_editable(wheel_directory: str, config_settings: Any = None, metadata_directory: str | None = None) -> str:
+    return str(_prepared().build_editable(wheel_directory, config_settings, metadata_directory))
+
+
 def _prepared() -> Any:
     from hatchling import build
 

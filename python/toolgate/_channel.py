@@ -25,6 +25,8 @@ class Channel:
     async def begin(self, options: Mapping[str, Any], protect: Sequence[str]) -> Any:
         context = {key: value for key, value in options.items() if key not in HostOptions.__annotations__}
         machine = {"cwd": os.getcwd(), "home": os.path.expanduser("~"), "protect": [*protect, *named_folders()]}
+        if not options and not machine["protect"]:
+            return None  # Its context stays empty, as under `toolgate eval`.
         return await self.perform(event={"event": "start", **context}, machine=machine)
 
     async def send(self, event: Mapping[str, Any], **fields: object) -> Any:

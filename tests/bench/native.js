@@ -3,9 +3,9 @@ import { createInterface } from 'node:readline';
 import { fileURLToPath } from 'node:url';
 
 /** Starts a program that speaks as rounds.rs says. It ends when this process does. */
-export function native(program, rules, requests) {
+export function native(program, rules, requests, args = []) {
   const path = fileURLToPath(new URL(`../../target/${program}`, import.meta.url));
-  const child = spawn(path, { stdio: ['pipe', 'pipe', 'inherit'] });
+  const child = spawn(path, args, { stdio: ['pipe', 'pipe', 'inherit'] });
   const lines = createInterface({ input: child.stdout })[Symbol.asyncIterator]();
   child.stdin.write(`${JSON.stringify([rules, requests])}\n`);
   return async () => {

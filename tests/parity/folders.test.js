@@ -1,4 +1,4 @@
-// Each host looks at the disk for itself, and both must find the same.
+// Each host looks at the disk for itself, and all must find the same.
 
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
@@ -7,7 +7,8 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { loadPolicy } from 'toolgate';
 import { folder } from '../../pkg/test/support.js';
-import { explainInRust } from './hosts.js';
+import { withoutPython } from '../python.js';
+import { explainInRust, inPython } from './hosts.js';
 
 const POLICY = `
 extends: full-auto
@@ -28,6 +29,11 @@ function workspace(t, files = 3) {
       assert.equal(inNode.decision.decision, verdict, `${command}, in Node`);
       assert.equal(inRust.decision.decision, verdict, `${command}, in Rust`);
       assert.deepEqual(inRust.effects, inNode.effects, command);
+    }
+    if (withoutPython) return;
+    const [decisions] = inPython('send', [{ policy: POLICY, workspace: at(''), commands }]);
+    for (const [index, { decision }] of decisions.entries()) {
+      assert.equal(decision, verdict, `${commands[index]}, in Python`);
     }
   };
   return { at, expect };

@@ -4,14 +4,15 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { loadPolicy, MemoryStore, TraceReader } from 'toolgate';
 import { folder } from '../../pkg/test/support.js';
+import { withoutPython } from '../python.js';
 import * as corpus from './corpus.js';
-import { assertSame, evalInNode, evalInRust, root } from './hosts.js';
+import { assertSame, evalInNode, evalInRust, inPython, root } from './hosts.js';
 import { Random } from './random.js';
 
 const SEEDS = Number(process.env.TOOLGATE_SEEDS ?? 300);
 const sessions = Array.from({ length: SEEDS }, (_, seed) => corpus.session(seed));
 
-test('both hosts give the same bytes for generated sessions', (t) => {
+test('Node and Rust give the same bytes for generated sessions', (t) => {
   const file = join(folder(t), 'policy.yaml');
   for (const { seed, policy, events } of sessions) {
     writeFileSync(file, policy);
@@ -19,6 +20,25 @@ test('both hosts give the same bytes for generated sessions', (t) => {
     assertSame(inNode, evalInRust(file, events), events, `seed ${seed}`);
   }
   t.diagnostic(`${sessions.flatMap(({ events }) => events).length} events`);
+});
+
+test('Python gives them too, before and after a cut', { skip: withoutPython }, () => {
+  const halves = sessions.flatMap(({ seed, policy, events }) => {
+    const cut = new Random(-seed).below(events.length + 1);
+    const session = loadPolicy(policy).session();
+    return [events.slice(0, cut), events.slice(cut)].map((half, index) => {
+      const job = { policy, events: half, snapshot: index ? session.snapshot() : null };
+      return { seed, job, answers: evalInNode(session, half), snapshot: session.snapshot() };
+    });
+  });
+  const results = inPython(
+    'handle',
+    halves.map(({ job }) => job),
+  );
+  for (const [index, { seed, job, answers, snapshot }] of halves.entries()) {
+    assertSame(results[index].answers, answers, job.events, `seed ${seed}`);
+    assert.equal(results[index].snapshot, snapshot, `seed ${seed}`);
+  }
 });
 
 test('the generated sessions reach every code that the module decides with', () => {

@@ -1,9 +1,10 @@
-// The Rust host, by way of its command line, and the comparison of two hosts' answers.
+// The Rust and Python hosts, each in a process of its own, and the comparison of two hosts' answers.
 
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { PYTHON } from '../python.js';
 
 export const root = join(import.meta.dirname, '../..');
 export const command = process.env.TOOLGATE_BIN ?? join(root, 'target/release/toolgate');
@@ -28,6 +29,14 @@ export function wrapInRust([policy, workspace, log], cases) {
   const program = join(root, 'target/release/examples/wrap');
   const output = execFileSync(program, [policy, workspace, log], { input, encoding: 'utf8' });
   return output.trimEnd().split('\n').map(JSON.parse);
+}
+
+/** What the function of this name in python_host.py gives for each set of arguments. */
+export function inPython(name, jobs) {
+  const input = jobs.map((job) => `${JSON.stringify(job)}\n`).join('');
+  const program = join(import.meta.dirname, 'python_host.py');
+  const output = execFileSync(PYTHON, [program, name], { input, maxBuffer: 1 << 29 });
+  return output.toString().trimEnd().split('\n').map(JSON.parse);
 }
 
 export function evalInNode(session, events) {

@@ -1,4 +1,4 @@
-// A wrapped tool on a real folder: both hosts must run the same calls, and log the same events and answers.
+// A wrapped tool on a real folder: each host must run the same calls, and log the same events and answers.
 
 import assert from 'node:assert/strict';
 import { linkSync, mkdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
@@ -6,7 +6,8 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { loadPolicyFile } from 'toolgate';
 import { folder } from '../../pkg/test/support.js';
-import { wrapInRust } from './hosts.js';
+import { withoutPython } from '../python.js';
+import { inPython, wrapInRust } from './hosts.js';
 
 const POLICY = `
 extends: cautious
@@ -95,4 +96,9 @@ test('links, large globs, asks and edits go alike through `wrap`', async (t) => 
   assert.deepEqual(takeLog(places[2]), nodeLog);
   assert.ok(nodeLog.some(({ event }) => Object.keys(event.links ?? {}).length >= 3000));
   assert.ok(nodeLog.some(({ event }) => event.digest));
+
+  if (withoutPython) return;
+  const [policy, workspace, log] = places;
+  assert.deepEqual(inPython('wrap', [{ policy, workspace, log, cases }]), [expected]);
+  assert.deepEqual(takeLog(log), nodeLog);
 });

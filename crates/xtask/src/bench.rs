@@ -3,12 +3,12 @@
 use std::fs;
 use std::process::Command;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
-use crate::build;
 use crate::run::{Run, cargo, chosen, command, npm, root};
+use crate::{build, python};
 
-const PARTS: [&str; 6] = ["decisions", "shell", "start", "size", "memory", "stores"];
+const PARTS: [&str; 7] = ["decisions", "shell", "start", "size", "memory", "stores", "python"];
 const REGO: &str = "tests/bench/engines/policy.rego";
 const OPA_VERSION: &str = "1.17";
 
@@ -30,6 +30,10 @@ pub fn run(names: &[&str]) -> Result<()> {
     }
     if parts.contains(&"stores") {
         build::run()?;
+    }
+    if parts.contains(&"python") {
+        ensure!(python::prepare()?, "the part `python` needs Python");
+        python::USUAL.run("-m pip install --quiet --requirement tests/bench/python/requirements.txt")?;
     }
     parts.iter().try_for_each(|part| npm("tests/bench", "run --silent part")?.arg(format!("parts/{part}.js")).run())
 }

@@ -5,7 +5,7 @@ use std::{env, fs};
 use anyhow::{Result, ensure};
 
 use crate::run::{Run, cargo, command, root};
-use crate::{build, module, playground, shared_features, tarballs};
+use crate::{build, module, playground, python, shared_features, tarballs};
 
 /// The crates that are workspaces of their own.
 const APART: [&str; 3] = ["host-examples/rust-rig", "fuzz", "tests/bench/cedar"];
@@ -23,6 +23,7 @@ pub fn run() -> Result<()> {
     command("npm run --silent typecheck").run()?;
     tarballs::compile_launcher().arg("--noEmit").run()?;
     playground::typecheck()?;
+    python::lint()?;
     cargo("clippy", "--all-targets -- --deny warnings").run()?;
     let clippy = |what: &str| {
         command(&format!("cargo clippy --locked --release --target-dir target {what} -- --deny warnings")).run()

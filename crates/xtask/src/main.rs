@@ -11,6 +11,7 @@ mod lint;
 mod module;
 mod package;
 mod playground;
+mod python;
 mod run;
 mod shared_features;
 mod suites;
@@ -26,11 +27,11 @@ Usage: cargo xtask TASK
   demo              Run the Node and Rust examples, and compare their decisions
   playground        Build the playground into target/playground/, and serve it
   test [SUITE...]   Run the tests; `test --list` names the suites
-  lint              Run rustfmt, clippy, the TypeScript linter, tsc and actionlint
+  lint              Run rustfmt, clippy, Biome, tsc, ruff, mypy and actionlint
   lint workflows    Run actionlint alone
-  bench [PART...]   Time toolgate beside its peers: decisions, shell, start, size, memory, stores
+  bench [PART...]   Time toolgate beside its peers: decisions, shell, start, size, memory, stores, python
   fuzz [TARGET...]  Fuzz for ten minutes each: policy, protocol, snapshot, shell, transcript
-  package [PART...] Make the npm tarballs and the crates, in target/package/: library, command, crates
+  package [PART...] Make the npm tarballs, the crates and the wheel, in target/package/: library, command, crates, wheel
   tarballs          Pack what is built already, into target/tarballs/, as `test` does for its suites
   module            Build the WebAssembly module alone, into pkg/src/generated/";
 

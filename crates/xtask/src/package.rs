@@ -1,4 +1,4 @@
-//! `cargo xtask package`: the npm tarballs and the crates, which need no wasm toolchain.
+//! `cargo xtask package`: the npm tarballs, the crates and the wheel, which need no wasm toolchain.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -7,13 +7,13 @@ use anyhow::Result;
 
 use crate::files::{copy, copy_licences};
 use crate::run::{Run, VERSION, chosen, command, root};
-use crate::{build, module, tarballs};
+use crate::{build, module, python, tarballs};
 
 /// The crates that users install. The core reaches them only as the module.
 pub const CRATES: [&str; 4] = ["toolgate-protocol", "toolgate", "toolgate-slim", "toolgate-cli"];
 
 /// A release makes `command` on each platform, and the others once.
-const PARTS: [&str; 3] = ["library", "command", "crates"];
+const PARTS: [&str; 4] = ["library", "command", "crates", "wheel"];
 
 pub fn run(names: &[&str]) -> Result<()> {
     let parts = chosen(names, &PARTS)?;
@@ -32,6 +32,9 @@ pub fn run(names: &[&str]) -> Result<()> {
     if parts.contains(&"crates") {
         build::module()?;
         files.extend(crates()?);
+    }
+    if parts.contains(&"wheel") {
+        files.push(python::wheel(&out)?);
     }
     for file in files {
         println!("{}", file.file_name().unwrap_or_default().display());

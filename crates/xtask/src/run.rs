@@ -23,11 +23,18 @@ pub fn built(name: &str) -> PathBuf {
 /// A command, split at its spaces, that runs at the top of the checkout.
 pub fn command(line: &str) -> Command {
     let mut words = line.split_whitespace();
-    let mut command = Command::new(match words.next().unwrap_or_default() {
+    let mut command = program(Path::new(match words.next().unwrap_or_default() {
         "npm" if cfg!(windows) => "npm.cmd",
-        program => program,
-    });
-    command.args(words).current_dir(root());
+        name => name,
+    }));
+    command.args(words);
+    command
+}
+
+/// The same for a program whose path may have spaces.
+pub fn program(path: &Path) -> Command {
+    let mut command = Command::new(path);
+    command.current_dir(root());
     // `cargo run` describes xtask in these. Build scripts that watch them would run again.
     for (name, _) in std::env::vars_os() {
         let own = |start| name.to_string_lossy().starts_with(start);

@@ -8,7 +8,7 @@ use std::{env, iter, thread};
 
 use anyhow::{Context, Result, ensure};
 
-use crate::suites::{SUITES, Suite, WITH_TARBALLS, When};
+use crate::suites::{SUITES, Suite, WITH_TARBALLS, When, prepare_python};
 use crate::{build, tarballs};
 
 /// Most suites keep only one core busy, so they run this many at a time.
@@ -29,6 +29,7 @@ pub fn run(names: &[&str]) -> Result<()> {
     if chosen.iter().any(|suite| WITH_TARBALLS.contains(&suite.name)) {
         tarballs::for_tests()?;
     }
+    prepare_python(&chosen)?;
 
     let queue = Mutex::new(chosen.iter());
     let lane =

@@ -44,3 +44,22 @@ export function cedarData(work) {
   }));
   return { policies: policies.join('\n'), entities };
 }
+
+/** The first rule that matches decides, so casbin can stop there. */
+export function casbinRules({ denied, allowed, capped, cap, maxCalls, maxCost }) {
+  const model = `
+[request_definition]
+r = tool, amount, calls, cost
+[policy_definition]
+p = tool, cap, eft
+[policy_effect]
+e = priority(p.eft) || deny
+[matchers]
+m = r.tool == p.tool && r.amount <= p.cap && r.calls < ${maxCalls} && r.cost < ${maxCost}`;
+  const rules = [
+    ...denied.map((tool) => [tool, 'Infinity', 'deny']),
+    ...allowed.map((tool) => [tool, 'Infinity', 'allow']),
+    ...capped.map((tool) => [tool, String(cap), 'allow']),
+  ];
+  return { model, rules };
+}

@@ -8,7 +8,7 @@ use toolgate_shell::{Command, Fit, Programs, RunPattern};
 use super::case::Case;
 use super::finding::{Cause, Finding};
 use crate::effect::EffectKind;
-use crate::path::{Address, Path, Place};
+use crate::path::{Address, Path, Place, Segment};
 
 /// The subcommands of `toolgate` that answer requests, change policies, pause the gate, lift stops or write to a session.
 const CONTROLS: [&str; 12] =
@@ -30,14 +30,13 @@ pub fn judge<'a>(case: &Case<'a>, found: &mut Vec<Finding<'a>>) {
         };
         places.iter().map(fit).fold(Fit::No, Fit::max)
     };
-    let gate_folder = LazyCell::new(|| effects.world().locate_from_workspace(GATE_FOLDER));
     // What cannot be known counts only where the host has named something to protect.
     let at_least = if case.context.protected.is_empty() { Fit::Yes } else { Fit::Maybe };
     let mut parts = Vec::new();
     for (index, effect) in effects.all().enumerate() {
         let fit = match &effect.kind {
             EffectKind::Run => effects.readable_command(effect).map_or(Fit::Maybe, controls_gate),
-            EffectKind::Write(place) if lies_in(place, &gate_folder, effects.world().ignore_case) => Fit::Yes,
+            EffectKind::Write(place) if is_in_gate_folder(place) => Fit::Yes,
             EffectKind::Write(place) => touches(place),
             EffectKind::Fetch(Some(address)) | EffectKind::MentionUrl(address) if carries_secrets(case, address) => {
                 Fit::Yes
@@ -56,8 +55,11 @@ pub fn judge<'a>(case: &Case<'a>, found: &mut Vec<Finding<'a>>) {
     }
 }
 
-fn lies_in(place: &Place, folder: &Place, ignore_case: bool) -> bool {
-    place.names.iter().any(|path| folder.names.iter().any(|folder| path.below(&folder.segments, ignore_case).is_some()))
+/// Any home folder counts, since a session may know none, or name another than its host's.
+fn is_in_gate_folder(place: &Place) -> bool {
+    let names: Vec<&str> = GATE_FOLDER.trim_start_matches("~/").split('/').collect();
+    let is_folder = |part: &[Segment]| part.iter().zip(&names).all(|(it, name)| it.text().eq_ignore_ascii_case(name));
+    place.names.iter().any(|path| path.segments.windows(names.len()).any(is_folder))
 }
 
 /// An ntfy server shows each request's secret to whoever asks for the topic, and one URL can ask for many topics.

@@ -30,7 +30,7 @@ fn open(location: &str) -> Arc<dyn Store> {
     }
 }
 
-/// The twin of fleet/worker.mjs. The tests below start this binary again to run it.
+/// The twin of fleet/worker.mjs and worker.py. The tests below start this binary again to run it.
 #[test]
 #[ignore = "it is a worker process, not a test"]
 fn worker() {
@@ -77,37 +77,74 @@ impl Drop for Worker {
     }
 }
 
-/// Starts them all at once, so that they also race to create the schema and the session.
-fn start(location: &str, rust: usize, node: usize) -> Vec<Worker> {
+#[derive(Clone, Copy)]
+enum Host {
+    Rust,
+    Node,
+    Python,
+}
+
+const CHECKOUT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
+const PYTHON: &str = "target/python/bin/python";
+
+impl Host {
+    fn worker(self) -> Command {
+        let twins = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/host/fleet");
+        let (program, args) = match self {
+            Self::Rust => (env::current_exe().unwrap(), vec!["fleet::worker", "--exact", "--ignored", "--nocapture"]),
+            Self::Node => ("node".into(), vec!["worker.mjs"]),
+            Self::Python => (Path::new(CHECKOUT).join(PYTHON), vec!["worker.py"]),
+        };
+        let mut command = Command::new(program);
+        command.args(args).current_dir(twins);
+        command
+    }
+
+    fn is_ready(self) -> bool {
+        let built = match self {
+            Self::Rust => return true,
+            Self::Node => "pkg/dist",
+            Self::Python => PYTHON,
+        };
+        let is_there = Path::new(CHECKOUT).join(built).exists();
+        if !is_there {
+            crate::skip(&format!("{built} is not there; `cargo xtask test rust` makes it"));
+        }
+        is_there
+    }
+}
+
+/// Starts so many workers of these hosts in turn, all at once, so that they also race to create the schema and the session.
+fn start(location: &str, count: usize, hosts: &[Host]) -> Vec<Worker> {
     static COMPILED: std::sync::OnceLock<Vec<u8>> = std::sync::OnceLock::new();
     let compiled = tempfile::NamedTempFile::new().unwrap();
     fs::write(&compiled, COMPILED.get_or_init(|| runtime::precompile(env!("TOOLGATE_TARGET")).unwrap())).unwrap();
-    let spawn = |index| {
-        let mut command = Command::new(if index < rust { env::current_exe().unwrap() } else { "node".into() });
-        match index < rust {
-            true => command.args(["fleet::worker", "--exact", "--ignored", "--nocapture"]),
-            false => command.arg(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/host/fleet/worker.mjs")),
-        };
+    let spawn = |host: &Host| {
+        let mut command = host.worker();
         command.env("FLEET_STORE", location).env("FLEET_POLICY", POLICY).env("FLEET_MODULE", compiled.path());
         let mut process = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         Worker { answers: BufReader::new(process.stdout.take().unwrap()).lines(), process }
     };
-    let mut workers: Vec<_> = (0..rust + node).map(spawn).collect();
+    let hosts: Vec<Host> = hosts.iter().copied().filter(|host| host.is_ready()).collect();
+    let mut workers: Vec<_> = hosts.iter().cycle().take(count).map(spawn).collect();
     for worker in &mut workers {
         assert_eq!(worker.read().as_deref(), Some("ready"));
     }
     workers
 }
 
-/// Half Rust and half Node.
-fn start_mixed() -> Option<(Server, Vec<Worker>)> {
-    if !Path::new(env!("CARGO_MANIFEST_DIR")).join("../../pkg/dist").exists() {
-        crate::skip("the npm package is not built; `cargo xtask build` builds it");
-        return None;
-    }
+fn postgres() -> Option<(Server, Vec<Worker>)> {
     let server = Server::new()?;
-    let workers = start(&server.url(), WORKERS / 2, WORKERS / 2);
+    let workers = start(&server.url(), WORKERS, &[Host::Rust, Host::Python, Host::Node]);
     Some((server, workers))
+}
+
+/// JavaScript has no store for SQLite.
+fn sqlite(count: usize) -> (tempfile::TempDir, String, Vec<Worker>) {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("state.db").display().to_string();
+    let workers = start(&file, count, &[Host::Rust, Host::Python]);
+    (folder, file, workers)
 }
 
 /// The key makes it safe to send again when its answer was lost.
@@ -231,18 +268,18 @@ fn exactly_the_cap_is_paid(location: &str, mut workers: Vec<Worker>, victims: &[
     assert_eq!(usage.unwrap()[0].used, 500.into());
 }
 
-/// Two Node workers and two Rust ones, where there are both.
+/// Each host has one among them.
 const VICTIMS: [usize; 4] = [7, 5, 2, 0];
 
 #[test]
-fn rust_and_node_pay_exactly_a_shared_cap_on_postgres() {
-    let Some((server, workers)) = start_mixed() else { return };
+fn all_three_hosts_pay_exactly_a_shared_cap_on_postgres() {
+    let Some((server, workers)) = postgres() else { return };
     exactly_the_cap_is_paid(&server.url(), workers, &[]);
 }
 
 #[test]
 fn a_shared_cap_is_paid_exactly_while_half_the_workers_on_postgres_are_killed() {
-    let Some((server, workers)) = start_mixed() else { return };
+    let Some((server, workers)) = postgres() else { return };
     exactly_the_cap_is_paid(&server.url(), workers, &VICTIMS);
 }
 
@@ -250,13 +287,6 @@ fn a_shared_cap_is_paid_exactly_while_half_the_workers_on_postgres_are_killed() 
 fn a_shared_cap_is_paid_exactly_while_half_the_workers_on_sqlite_are_killed() {
     let (_folder, file, workers) = sqlite(WORKERS);
     exactly_the_cap_is_paid(&file, workers, &VICTIMS);
-}
-
-fn sqlite(workers: usize) -> (tempfile::TempDir, String, Vec<Worker>) {
-    let folder = tempfile::tempdir().unwrap();
-    let file = folder.path().join("state.db").display().to_string();
-    let workers = start(&file, workers, 0);
-    (folder, file, workers)
 }
 
 #[test]
@@ -279,21 +309,21 @@ fn killing_workers_on_sqlite_loses_no_answer() {
 }
 
 #[test]
-fn rust_and_node_race_on_postgres() {
-    let Some((server, mut workers)) = start_mixed() else { return };
+fn all_three_hosts_race_on_postgres() {
+    let Some((server, mut workers)) = postgres() else { return };
     exactly_100_are_allowed(&server.url(), &mut workers, CALLS_EACH);
     one_claim_wins(&mut workers);
 }
 
 #[test]
 fn killing_workers_on_postgres_loses_no_answer() {
-    let Some((server, workers)) = start_mixed() else { return };
+    let Some((server, workers)) = postgres() else { return };
     killed_workers_lose_nothing(&server.url(), workers);
 }
 
 #[test]
 fn killing_the_database_loses_no_answer_and_allows_nothing() {
-    let Some((server, mut workers)) = start_mixed() else { return };
+    let Some((server, mut workers)) = postgres() else { return };
     send_work(&mut workers, 0..CALLS_EACH);
     let first = answers(&mut workers, 1);
     assert!(server.crash());
