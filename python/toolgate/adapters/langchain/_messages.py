@@ -1,0 +1,57 @@
+"""What the gate reads in a history, and what it adds to one."""
+
+from collections.abc import Sequence
+
+from langchain_core.messages import AIMessage, AnyMessage, BaseMessage, HumanMessage, ToolCall, ToolMessage
+
+from ...protocol import UNANSWERED
+from .._history import is_news
+from .._status import CallStatus
+
+NAME = "toolgate"
+
+
+def own_message(text: str) -> HumanMessage:
+    return HumanMessage(text, additional_kwargs={NAME: True})
+
+
+def error_result(call: ToolCall, text: str, status: CallStatus | None = None) -> ToolMessage:
+    metadata = {NAME: status} if status else {}
+    return ToolMessage(text, tool_call_id=call["id"], name=call["name"], status="error", response_metadata=metadata)
+
+
+def is_from_user(message: BaseMessage) -> bool:
+    """Neither the gate's own words, nor a summary that stands in for the history."""
+    marks = message.additional_kwargs
+    is_written = NAME in marks or marks.get("lc_source") == "summarization" or is_news(message.content)
+    return isinstance(message, HumanMessage) and not is_written
+
+
+def readable(message: BaseMessage) -> object:
+    """The parts that a model reads."""
+    return [message.content, message.tool_calls if isinstance(message, AIMessage) else None]
+
+
+def answered_in(messages: Sequence[BaseMessage]) -> list[str]:
+    return [message.tool_call_id for message in messages if isinstance(message, ToolMessage)]
+
+
+def open_calls(messages: Sequence[BaseMessage]) -> list[ToolCall]:
+    """The calls of the last reply that have no result. Providers reuse ids, so only a later result counts."""
+    answered = set()
+    for message in reversed(messages):
+        if isinstance(message, AIMessage):
+            return [call for call in message.tool_calls if call["id"] not in answered]
+        if isinstance(message, ToolMessage):
+            answered.add(message.tool_call_id)
+    return []
+
+
+def with_results(messages: Sequence[AnyMessage]) -> list[AnyMessage]:
+    """A user who speaks in place of answering leaves a paused call with no result, which no model accepts."""
+    whole: list[AnyMessage] = []
+    for message in messages:
+        if isinstance(message, HumanMessage):
+            whole += [error_result(call, UNANSWERED) for call in open_calls(whole)]
+        whole.append(message)
+    return whole
