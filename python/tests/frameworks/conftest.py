@@ -16,7 +16,7 @@ from frameworks.world import SHOP, Conversation, load_driver, policy_of  # noqa:
 from toolgate.stores.sqlite import SqliteStore  # noqa: E402
 
 DRIVERS = sorted(file.stem for file in Path(__file__).with_name("drivers").glob("*_driver.py"))
-DEADLOCK_SECONDS = 120
+DEADLOCK_SECONDS = 60
 
 
 def pytest_pyfunc_call(pyfuncitem):

@@ -22,13 +22,15 @@ import importlib
 import inspect
 import json
 from collections.abc import Callable
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
 
 import pydantic
+import pytest
 
-from toolgate import load_policy
+from toolgate import ToolgateError, load_policy
 from toolgate.adapters import stop_of
 
 SHOP = {
@@ -215,6 +217,11 @@ class Conversation:
         """Answers the calls that `state` paused."""
         return await self._run(replies, state=state, answers=answers)
 
+    async def answer_queued(self, request, *, session=None, options=None, **fields):
+        """Approves, as a manager, a request or the ask that has its token, unless `fields` say otherwise."""
+        answer = {"request": request["request"], "approve": True, "role": "manager", **fields}
+        return await self.driver.adapter.answer_queued(session or self.scope, self.toolset, answer, **(options or {}))
+
     def told(self, id):
         """What the model last read as a call's result."""
         return [entry["text"] for entry in self.seen[-1].input if entry.get("result") == id][-1]
@@ -239,6 +246,14 @@ async def stopped(run):
             return stop
         raise
     raise AssertionError("The run was not stopped.")
+
+
+@contextmanager
+def refused(code, match=None):
+    """The block has to raise a `ToolgateError` with this code."""
+    with pytest.raises(ToolgateError, match=match) as caught:
+        yield
+    assert caught.value.code == code
 
 
 def load_driver(name):

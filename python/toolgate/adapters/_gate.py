@@ -71,7 +71,7 @@ class Gate:
     def __init__(self, scope: Scope, tools: ToolsOptions | None = None) -> None:
         self.scope = agent_of(scope)
         self.session, self.agent = self.scope.session, self.scope.agent
-        self.options = OptionsByTool(self.session, tools)
+        self.options = OptionsByTool(tools)
         self._channel = self.session._channel
         # The calls that were judged fit to run and have not started.
         self._admitted: dict[str, ModelCall] = {}
@@ -175,7 +175,7 @@ class Gate:
     async def hand_off(self, call: ModelCall, work: Callable[[Args], Any], answer: Answer | None = None) -> Outcome:
         """Runs a call that only passes the conversation to another gated agent, and so has no risk of its own."""
         harmless: ToolsOptions = {call.tool: {"risk": "low", "is_write": False, **self.options.of(call.tool)}}
-        outcome = await self._run(call, work, OptionsByTool(self.session, harmless), lambda _: (None, False), answer)
+        outcome = await self._run(call, work, OptionsByTool(harmless), lambda _: (None, False), answer)
         if outcome.status == "denied":
             self._warnings.append(NO_HANDOFF.format(tool=call.tool, reason=outcome.decision["reason"]))
         return outcome

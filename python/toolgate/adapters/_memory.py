@@ -27,8 +27,6 @@ class Memory:
     """By the request's token."""
     statuses: dict[str, "CallStatus"] = field(default_factory=dict)
     """By the call's id."""
-    tools: set[str] = field(default_factory=set)
-    """The names that some agent was seen to have as a tool."""
     turns: dict[str, Turns] = field(default_factory=dict)
     """By the tool's name."""
 

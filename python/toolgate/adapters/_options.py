@@ -1,20 +1,25 @@
 """What the user says about their tools, by the tools' names."""
 
 from collections.abc import Collection
+from functools import lru_cache
 
 from .._errors import ToolgateError
 from .._module import current
-from .._session import Session
 from .._waiting import call
 from ..options import Args
 from ._calls import ModelCall, ToolOptions, ToolsOptions
-from ._memory import memory_of
+
+
+@lru_cache(maxsize=256)
+def _seen_among(names: frozenset[str]) -> set[str]:
+    """Those of some options' names that an agent was seen to have as a tool. Sessions share options, and so this."""
+    return set()
 
 
 class OptionsByTool:
-    def __init__(self, session: Session, options: ToolsOptions | None) -> None:
+    def __init__(self, options: ToolsOptions | None) -> None:
         self._options = dict(options or {})
-        self._seen = memory_of(session).tools
+        self._seen = _seen_among(frozenset(self._options))
 
     def of(self, tool: str) -> ToolOptions:
         return self._options.get(tool, {})

@@ -48,7 +48,7 @@ class QueuedTools:
 
 async def run_queued(session: Session, answer: Resolve, tools: QueuedTools, options: ToolsOptions | None) -> Outcome:
     """Answers a request, and runs its call if that approves it. A faulty answer leaves the request waiting."""
-    by_tool = OptionsByTool(session, options)
+    by_tool = OptionsByTool(options)
     by_tool.check_against(tools.names)
     request = answer["request"]
     pending = await _waiting(session, request)
@@ -72,7 +72,7 @@ async def run_approved(
     session: Session, approved: Pending, tools: QueuedTools, options: ToolsOptions | None
 ) -> Outcome:
     """Runs a call that was approved and that nobody has claimed."""
-    by_tool = OptionsByTool(session, options)
+    by_tool = OptionsByTool(options)
     by_tool.check_against(tools.names)
     # Claiming a call that still waits would put its ask to nobody, and so refuse it.
     if await _waiting(session, approved["request"]):
@@ -151,7 +151,7 @@ class StoredCall:
         return await run.finish(self.runner.run, "run_if_approved")
 
     def _options(self) -> OptionsByTool:
-        return OptionsByTool(self.scope.session, {self.made.tool: self._settings})
+        return OptionsByTool({self.made.tool: self._settings})
 
 
 class MissingContext:
@@ -171,4 +171,7 @@ class MissingContext:
             raise AttributeError(name)
         self.__refuse()
 
-    __getitem__ = __contains__ = __iter__ = __len__ = __bool__ = __str__ = __refuse
+    def __bool__(self) -> bool:
+        return True  # There was one. Frameworks ask this of any context, and a tool that asks goes on to read it.
+
+    __getitem__ = __contains__ = __iter__ = __len__ = __str__ = __refuse

@@ -1,4 +1,4 @@
-"""What an agent does with each verdict. A scenario's docstring is the title of its twin in JavaScript."""
+"""What an agent does with each verdict."""
 
 import re
 

@@ -1,6 +1,7 @@
 """Calls that need a role, which the server runs with no agent around them."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -39,9 +40,10 @@ async def answer_queued(
     """Answers a request that needs a role. If that approves it, the stored call runs, once.
 
     `tools` are the options that `gate` had, and the rest is what the tool finds in its `ToolRuntime`.
-    The outcome's `output` is the content of the tool's message.
+    The outcome's `output` is the content of the tool's message, or else the `Command` that it returned.
     """
-    return await run_queued(session, answer, _queued_tools(toolset, context, state, store, config), tools)
+    queued = _queued_tools(toolset, context, state, store, config)
+    return _unwrapped(await run_queued(session, answer, queued, tools))
 
 
 async def finish_queued(
@@ -56,7 +58,8 @@ async def finish_queued(
     config: RunnableConfig | None = None,
 ) -> Outcome:
     """Runs a call that was approved and has not run, as after a crash. Of several workers that try, one runs it."""
-    return await run_approved(session, approved, _queued_tools(toolset, context, state, store, config), tools)
+    queued = _queued_tools(toolset, context, state, store, config)
+    return _unwrapped(await run_approved(session, approved, queued, tools))
 
 
 async def outcome_messages(
@@ -104,3 +107,13 @@ def _queued_tools(
         return Runner(parse, partial(run, call, context), partial(read_result, call["id"]))
 
     return QueuedTools(node.tools_by_name.keys(), runner, context, "context")
+
+
+def _unwrapped(outcome: Outcome) -> Outcome:
+    """A `ToolNode` gives an update with the tool's message, or a list of its commands."""
+    match outcome.output:
+        case {"messages": [message]}:
+            return replace(outcome, output=message.content)
+        case [command]:
+            return replace(outcome, output=command)
+    return outcome
