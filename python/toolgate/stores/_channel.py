@@ -74,11 +74,11 @@ class Errand:
         return progress
 
     def abandon(self) -> None:
-        """Nobody is left to run a call that was claimed, or to put its ask to an approver. So it is cancelled."""
+        """With its caller gone, a call that was claimed gives back its share of limits, and an ask is cancelled."""
         try:
-            if isinstance(self._reached, Driver):
-                result = {"event": "result", "id": "", "cancelled": True, "at": self._channel.now()}
-                self.follow(self._reached.resume(event=result))
+            if isinstance(driver := self._reached, Driver):
+                ending = {"event": "give_back"} if driver.step == "run" else {"event": "result", "cancelled": True}
+                self.follow(driver.resume(event={**ending, "id": "", "at": self._channel.now()}))
         finally:
             self.tell()
 

@@ -22,11 +22,16 @@ class Lane:
         self._last: Thread | None = None
 
     async def run(self, job: Callable[[], T]) -> T:
-        outcome = self.start(job)
-        return outcome.result() if blocks.get() else await asyncio.wrap_future(outcome)
+        return job() if blocks.get() else await asyncio.wrap_future(self._in_thread(job))
 
-    def start(self, job: Callable[[], T]) -> Future[T]:
-        """Under `block_on`, the job is done when this returns."""
+    def start(self, job: Callable[[], object]) -> None:
+        """For cleaning up, which a task that is cancelled cannot wait for. Under `block_on` it is done at once."""
+        if blocks.get():
+            job()
+        else:
+            self._in_thread(job)
+
+    def _in_thread(self, job: Callable[[], T]) -> Future[T]:
         ahead, outcome = self._last, Future[T]()
         outcome.set_running_or_notify_cancel()  # A task that is cancelled as it waits must not cancel this.
 
@@ -35,12 +40,9 @@ class Lane:
                 ahead.join()
             try:
                 outcome.set_result(job())
-            except Exception as error:
+            except BaseException as error:
                 outcome.set_exception(error)
 
-        if blocks.get():
-            work()
-            return outcome
         thread = Thread(target=work, name="toolgate store", daemon=False)
         try:
             thread.start()

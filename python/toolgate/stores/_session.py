@@ -71,9 +71,7 @@ class StoredSession(Session):
 
 class ApprovedCallRun(CallRun):
     def __init__(self, channel: StoredChannel, approved: Pending, facts: Facts | None) -> None:
-        # Its links and globs are looked up again.
-        made = {key: value for key, value in approved["call"].items() if key not in ("links", "globs")}
-        super().__init__(channel, {"args": {}, **made, "agent": approved["agent"], "facts": facts})
+        super().__init__(channel, {"args": {}, **approved["call"], "agent": approved["agent"], "facts": facts})
         self._alias = {key: value for key, value in approved["call"].get("facts", {}).items() if key == ALIAS_FACT}
 
     async def finish(self, tool: Callable[..., Any]) -> Any:
