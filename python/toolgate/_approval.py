@@ -41,11 +41,10 @@ class ApprovalGate:
     def approved(
         self, tool: str, args: Args | None = None, risk: Risk = "low", requires_approval: bool = False
     ) -> bool:
-        gate = current().request(
-            "gate", settings=self._settings, tool=tool, risk=risk, requires_approval=requires_approval
-        )
-        approved, code = bool(gate["decision"] == "allow"), gate["code"]
-        if gate["decision"] == "ask":
+        call = {"tool": tool, "risk": risk, "requires_approval": requires_approval}
+        answer = current().request("gate", settings=self._settings, **call)
+        approved, code = bool(answer["decision"] == "allow"), answer["code"]
+        if answer["decision"] == "ask":
             with suppress(Exception):
                 approved = (self._callback or _confirm)(tool, args or {}, risk) is True
             code = "approved" if approved else "refused"
@@ -53,8 +52,7 @@ class ApprovalGate:
         return approved
 
 
-def _confirm(tool: str, args: Args, risk: Risk) -> bool:
+def _confirm(tool: str, args: Args, risk: Risk) -> object:
+    question = current().request("prompt", tool=tool, args=args, risk=risk)
     with _prompting:
-        return bool(
-            current().request("confirms", line=input(current().request("prompt", tool=tool, args=args, risk=risk)))
-        )
+        return current().request("confirms", line=input(question))

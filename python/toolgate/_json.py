@@ -23,7 +23,8 @@ def encode(value: object, code: ErrorCode = "bad_argument") -> str:
 
 def decode(reply: str) -> Any:
     if reply.startswith('{"error":'):
-        raise ToolgateError(**json.loads(reply)["error"])
+        error = json.loads(reply)["error"]
+        raise ToolgateError(error["code"], error["message"], error.get("diagnostics", ()), error.get("file"))
     return json.loads(reply)
 
 

@@ -25,7 +25,8 @@ class Policy:
 
     def __init__(self, source: PolicySource, files: Sequence[str] = ()) -> None:
         self._source, self._files = source, files
-        self._load()
+        self._loaded: Handle | None = None
+        self._handle()
 
     def session(self, **options: Unpack[SessionOptions]) -> Session:
         """Begins a session in this process."""
@@ -55,13 +56,10 @@ class Policy:
         return Handle(policy.instance, policy.instance.request(request, policy=policy.number, **fields))
 
     def _handle(self) -> Handle:
-        return self._load() if self._loaded.instance.trap else self._loaded
-
-    def _load(self) -> Handle:
-        instance = current()
-        loaded = instance.request("load", **self._source)
-        self.profile: Profile = loaded["profile"]
-        self._loaded = Handle(instance, loaded["policy"])
+        if self._loaded is None or self._loaded.instance.trap:
+            loaded = (instance := current()).request("load", **self._source)
+            self.profile: Profile = loaded["profile"]
+            self._loaded = Handle(instance, loaded["policy"])
         return self._loaded
 
 

@@ -17,8 +17,8 @@ from .protocol import ROOT, Decision, Question, Resolve
 class CallRun:
     """One call's way through the gate. `made` has the fields of a `call` event, but its `facts` may be a function."""
 
-    def __init__(self, channel: Channel, made: Mapping[str, Any]) -> None:
-        self.channel, self.call = channel, {"id": uuid4().hex, **made}
+    def __init__(self, channel: Channel, made: Mapping[str, Any], defaults: Args | None = None) -> None:
+        self.channel, self.call, self.defaults = channel, {"id": uuid4().hex, **made}, defaults
         self.agent, self.facts = self.call.pop("agent", None), self.call.pop("facts", None)
 
     async def admit(self, task: str = "run") -> Decision:
@@ -50,6 +50,8 @@ class CallRun:
 
     async def go_on(self, driver: Driver, answer: Resolve | None) -> Driver | str:
         event: Args = {**(answer or {"approve": False}), "event": "resolve"}
+        if self.defaults and "args" in event:  # The tool will get these for whatever an edit leaves out.
+            event["args"] = self.defaults | event["args"]
         reply: Args = {"event": event, "timed_out": answer is None, "args": self.call["args"]}
         if event.get("approve") and self.facts is not None:  # The world has moved on while the approver thought.
             await self.look_up_facts(event.get("args", self.call["args"]))

@@ -62,7 +62,8 @@ class Session:
         if tool is None:
             return lambda function: self.wrap(name, function, **options)
         signature, skip = inspect.signature(tool), options.pop("skip", ("self", "cls"))
-        named = [key for key, it in signature.parameters.items() if it.kind is not it.VAR_KEYWORD]
+        named = {key: it for key, it in signature.parameters.items() if it.kind is not it.VAR_KEYWORD}
+        defaults = {key: it.default for key, it in named.items() if it.default is not it.empty and key not in skip}
 
         async def gated(*args: object, **kwargs: object) -> Any:
             bound = signature.bind(*args, **kwargs)
@@ -77,7 +78,7 @@ class Session:
                 same = {key: it for key, it in given.items() if key in skip or encode(it) == encode(approved.get(key))}
                 return tool(**approved | same)
 
-            call = CallRun(self._channel, {**options, "tool": name or tool.__name__, "args": judged})
+            call = CallRun(self._channel, {**options, "tool": name or tool.__name__, "args": judged}, defaults)
             await call.admit()
             return await call.run(start)
 
