@@ -64,7 +64,7 @@ def test_a_fork_is_safe_while_another_thread_writes(store):
     assert len(store.log(session.id)) == 1 + len(sent)
 
 
-def test_a_child_keeps_what_it_writes_after_its_parent_has_closed_the_store(store, location):
+def test_a_child_keeps_what_it_writes_after_its_parent_has_closed_the_store(location):
     script = """
 import os, sys
 from toolgate import load_policy
@@ -79,7 +79,7 @@ if os.fork() == 0:
     os.write(to_parent, b".")
     os.read(has_closed, 1)
     session.send({"event": "user"})
-    sys.exit()
+    os._exit(0)
 os.read(has_written, 1)
 session.send({"event": "user"})
 store.close()
@@ -87,4 +87,5 @@ os.write(to_child, b".")
 os.wait()
 """
     python(script, location)
-    assert len(store.log("job")) == 4
+    with connect(location) as store:
+        assert len(store.log("job")) == 4
