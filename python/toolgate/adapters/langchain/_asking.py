@@ -24,7 +24,7 @@ async def ask_user(call: ModelCall, ask: Decision, config: RunnableConfig) -> Re
     while True:
         # On Python 3.10, LangGraph does not hand an async node's config to `interrupt`.
         with set_config_context(config) as context:
-            answer = _answer_in(context.run(interrupt, question))
+            answer = _answer_in(context.run(interrupt, question), call.tool)
         try:
             if "args" in answer:
                 await parse_edit(call.tool, call.parse, answer["args"])
@@ -34,14 +34,14 @@ async def ask_user(call: ModelCall, ask: Decision, config: RunnableConfig) -> Re
             question = {**question, "error": str(error)}
 
 
-def _answer_in(decision: Any) -> Resolve:
-    """Reads one of LangChain's decisions. Whatever is not understood refuses."""
+def _answer_in(decision: Any, tool: str) -> Resolve:
+    """Reads one of LangChain's decisions. Whatever is not understood refuses, and so does an edit to another tool."""
     match decision:
         case {"type": "approve", "remember": remember}:
             return {"approve": True, "remember": remember}
         case {"type": "approve"}:
             return {"approve": True}
-        case {"type": "edit", "edited_action": {"args": args}}:
+        case {"type": "edit", "edited_action": {"args": args} as action} if action.get("name", tool) == tool:
             return {"approve": True, "args": args}
         case {"message": str(message)}:
             return {"approve": False, "reason": message}

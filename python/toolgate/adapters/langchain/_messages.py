@@ -21,10 +21,9 @@ def error_result(call: ToolCall, text: str, status: CallStatus | None = None) ->
 
 
 def is_from_user(message: BaseMessage) -> bool:
-    """Neither the gate's own words, nor a summary that stands in for the history."""
+    """Neither the gate's own words, nor what LangChain marks as no person's, such as a summary."""
     marks = message.additional_kwargs
-    is_written = NAME in marks or marks.get("lc_source") == "summarization" or is_news(message.content)
-    return isinstance(message, HumanMessage) and not is_written
+    return isinstance(message, HumanMessage) and not (NAME in marks or "lc_source" in marks or is_news(message.content))
 
 
 def readable(message: BaseMessage) -> object:

@@ -69,8 +69,8 @@ class GatedState(AgentState[Any]):
 class Attempt:
     """Middleware before the gate may catch what a request raises, and make it again or answer in its place."""
 
-    messages: list[AnyMessage]
-    """The state's, which are the same list for each try."""
+    history: list[AnyMessage]
+    """The state's messages, which are the same list for each try."""
     turn: Turn | DeniedError
 
 
@@ -167,18 +167,19 @@ class GateMiddleware(AgentMiddleware[GatedState, Any, Any]):
 
     async def _begin_turn(self, request: ModelRequest[Any]) -> Turn:
         """The tries of a request share one turn, and a stop is kept until the run has ended with it."""
-        attempt, messages = self._unanswered, request.messages
-        if not attempt or attempt.messages is not request.state["messages"]:
+        attempt, history = self._unanswered, request.state["messages"]
+        if not attempt or attempt.history is not history:
             turn: Turn | DeniedError
             try:
                 turn = await self._gate.turn(
-                    [request.system_prompt, *map(readable, messages)],
-                    from_user=bool(messages) and is_from_user(messages[-1]),
-                    answered=answered_in(messages),
+                    [request.system_prompt, *map(readable, request.messages)],
+                    # What middleware adds to a request is no person's word, so it must not lift a stop.
+                    from_user=bool(history) and is_from_user(history[-1]),
+                    answered=answered_in(request.messages),
                 )
             except DeniedError as stop:
                 turn = stop
-            attempt = self._unanswered = Attempt(request.state["messages"], turn)
+            attempt = self._unanswered = Attempt(history, turn)
         if isinstance(attempt.turn, DeniedError):
             raise attempt.turn
         return attempt.turn

@@ -1,6 +1,7 @@
 """What a model's reply costs, in an agent's turn or beside it."""
 
 import re
+from collections.abc import Mapping
 from typing import Any
 from uuid import UUID
 
@@ -35,12 +36,17 @@ def name_to_price(reply: AIMessage, asked: str | None) -> str | None:
 def usage_of(reply: AIMessage) -> Usage:
     if not (tokens := reply.usage_metadata):
         return {}
-    cache = tokens.get("input_token_details", {})
+    details: Mapping[str, Any] = tokens.get("input_token_details", {})
+
+    def total(kind: str) -> int:
+        return sum(count or 0 for key, count in details.items() if kind in key)
+
+    # OpenAI's client puts a service tier before these names, and Anthropic's splits writes by how long they last.
     return {
         "input_tokens": tokens["input_tokens"],
         "output_tokens": tokens["output_tokens"],
-        "cached_tokens": cache.get("cache_read") or 0,
-        "cache_write_tokens": cache.get("cache_creation") or 0,
+        "cached_tokens": total("cache_read"),
+        "cache_write_tokens": total("cache_creation") or total("ephemeral"),
     }
 
 
