@@ -1,0 +1,67 @@
+"""A handoff is a tool call that the SDK can fail, but cannot pause."""
+
+import json
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Literal
+from uuid import uuid4
+
+from agents import Agent, Handoff, RunContextWrapper
+
+from ..._errors import DeniedError
+from ..._waiting import call
+from ...options import Args
+from ...protocol import Decision, Resolve
+from .._calls import ModelCall
+from .._gate import Gate
+from ._actions import args_in, fit_schema
+
+
+@dataclass
+class Progress:
+    """What has led to the next turn, where its input cannot show it."""
+
+    after: Literal["handoff", "explanation"] | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class GatedHandoff:
+    """What a gated handoff has as its `on_invoke_handoff`. It leads only to gated agents."""
+
+    gate: Gate
+    progress: Progress
+    own: Handoff[Any, Any]
+    copy_of: Callable[[Agent[Any]], Agent[Any]]
+
+    async def __call__(self, context: RunContextWrapper[Any], arguments: str) -> Agent[Any]:
+        async def hand_off(args: Args) -> Agent[Any]:
+            return self.copy_of(await self.own.on_invoke_handoff(context, json.dumps(args)))
+
+        def parse(edit: Args) -> Args:
+            return fit_schema(edit, self.own.input_json_schema)
+
+        made = ModelCall(uuid4().hex, self.own.tool_name, args_in(arguments) or {}, parse=parse)
+        outcome = await self.gate.hand_off(made, hand_off, _unless_singled_out)
+        if outcome.status != "done":
+            raise outcome.error or DeniedError(outcome.decision)
+        self.progress.after = "handoff"
+        target: Agent[Any] = outcome.output
+        return target
+
+    async def word_error(self, context: RunContextWrapper[Any], error: Exception) -> str:
+        """The result of a handoff that did not happen. The conversation stays with the agent that made it."""
+        if isinstance(error, DeniedError):
+            return str(error)
+        if not self.own.failure_error_function:
+            raise error
+        text: str = await call(self.own.failure_error_function, context, error)
+        return text
+
+
+def _unless_singled_out(ask: Decision) -> Resolve | None:
+    """Approves a handoff that is asked about only as any call would be. The next agent's calls still are."""
+    blanket = {"allowlist", "call_limit", *(["risk_threshold"] if ask.get("risk") == "low" else [])}
+    codes = {ask["code"], *(concern["code"] for concern in ask.get("also", []))}
+    if "role" in ask or not codes <= blanket:
+        return None
+    return {"approve": True, "by": "toolgate", "reason": "No rule singles out this handoff."}
