@@ -4,6 +4,7 @@ import inspect
 import json
 
 from agents import Agent, Runner, RunState, Usage, function_tool, set_tracing_disabled
+from agents._tool_invocation import tool_invocation_identity
 from agents.testing import ModelStep, ScriptedModel, assistant_message, function_call
 from agents.tool_context import ToolContext
 from frameworks.world import End
@@ -73,7 +74,7 @@ async def converse(run):
     agent = adapter.gate(run.scope, agent_of(run.respond, run.tools), run.options)
     saved = json.loads(run.state) if run.state else {"history": []}
     if run.say is None:
-        input = await RunState.from_json(agent, saved["run"], context_override=run.context)
+        input = await RunState.from_json(agent, _fingerprinted(saved["run"]), context_override=run.context)
         for ask in input.get_interruptions():
             answer = run.answers[ask.call_id]
             input.approve(ask) if answer is True else input.reject(ask, rejection_message=answer)
@@ -91,6 +92,14 @@ async def converse(run):
         state=json.dumps({"history": history, "run": result.to_state().to_json() if paused else None}),
         status_of=lambda id: (outputs[id].custom_data or {}).get("toolgate"),
     )
+
+
+def _fingerprinted(state):
+    """The SDK would notice an altered call before the gate does, but whoever alters one can hash it again too."""
+    for ask in state["current_step"]["data"]["interruptions"]:
+        _, id, fingerprint = tool_invocation_identity(ask["raw_item"])
+        state["context"]["tool_invocations"][id]["fingerprint"] = fingerprint
+    return state
 
 
 def entries_of(items):

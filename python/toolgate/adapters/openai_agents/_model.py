@@ -1,7 +1,7 @@
 """The model's side: what it is sent, and what is made of its reply."""
 
 import asyncio
-from collections.abc import AsyncGenerator, AsyncIterator, Sequence
+from collections.abc import AsyncGenerator, AsyncIterator, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -25,7 +25,7 @@ from agents.tool import has_responses_tool_search_surface
 from openai.types.responses import ResponseCompletedEvent, ResponseFailedEvent, ResponseIncompleteEvent, ResponseUsage
 
 from ..._errors import ToolgateError
-from ...protocol import GO_ON, Usage
+from ...protocol import GO_ON, UNANSWERED, Usage
 from .._gate import Gate, Turn
 from .._history import is_news
 from ._actions import alias_of
@@ -112,14 +112,14 @@ class GatedModel:
         """Asks the gate for a turn, and gives the request as it has to be in that turn."""
         if not all(isinstance(handoff.on_invoke_handoff, GatedHandoff) for handoff in handoffs):
             raise ToolgateError("bad_argument", "A handoff was added while the turn was being prepared.")
-        items: list[Any] = [_said(input)] if isinstance(input, str) else input
+        items: list[Any] = [_said(input)] if isinstance(input, str) else list(_with_results(input))
         # A retry is the same turn, and has to bring the same warnings.
         if not (self._begun and self._begun[0] is input):
             self._begun = input, await self._turn(system_instructions, items)
         turn = self._begun[1]
         return turn, {
             "system_instructions": system_instructions,
-            "input": [*items, _said(turn.note)] if turn.note else input,
+            "input": [*items, _said(turn.note)] if turn.note else items,
             "model_settings": replace(model_settings, tool_choice=None) if turn.explains else model_settings,
             "tools": self._offered(turn, tools),
             "output_schema": None if turn.explains else output_schema,
@@ -175,6 +175,19 @@ class GatedModel:
             self._progress.after = "explanation"
             return True
         return False
+
+
+def _with_results(items: list[Any]) -> Iterator[Any]:
+    """Gives a result to each paused call that the user has talked past, since no model accepts one without."""
+    answered = {item["call_id"] for item in items if item.get("type") == "function_call_output"}
+    waiting: list[str] = []
+    for item in items:
+        if item.get("type") == "function_call" and item["call_id"] not in answered:
+            waiting.append(item["call_id"])
+        elif item.get("role") == "user":
+            yield from ({"type": "function_call_output", "call_id": id, "output": UNANSWERED} for id in waiting)
+            waiting = []
+        yield item
 
 
 def _usage_of(usage: SdkUsage | ResponseUsage) -> Usage:
