@@ -1,6 +1,7 @@
 """Runs async tests, and gives each scenario every framework, plain and streaming, in memory and in a store.
 
 A scenario's parameters say which of these it varies by. `-k langchain_driver` picks one framework's.
+Its docstring is the title of its twin in tests/frameworks/scenarios, as test_twins.py checks.
 """
 
 import asyncio

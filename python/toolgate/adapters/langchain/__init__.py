@@ -1,7 +1,7 @@
 """The gate for LangChain's `create_agent`."""
 
 try:
-    import langchain.agents  # noqa: F401
+    import langchain.agents.middleware  # noqa: F401
 except ImportError as error:
     raise ImportError("This adapter needs LangChain. Install `toolgate[langchain]`.") from error
 
