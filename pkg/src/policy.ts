@@ -96,7 +96,7 @@ export class Policy {
     return Session.begin(this.compiled, options);
   }
 
-  /** Carries on from a snapshot, which either host may have taken. */
+  /** Carries on from a snapshot, which any host may have taken. */
   restore(snapshot: string, options?: HostOptions & LogOptions): Session {
     return Session.restore(this.compiled, snapshot, options);
   }

@@ -20,7 +20,7 @@ def terminal_approver(by: str | None = None, role: str | None = None) -> Approve
         if not (sys.stdin and sys.stdin.isatty()):
             return {"approve": False, "no_approver": True}
         ask, call = request["ask"], request["call"]
-        tool = "/".join(filter(None, [call.get("server"), call["tool"]]))
+        tool = f"{call['server']}/{call['tool']}" if "server" in call else call["tool"]
         text = current().request("prompt", tool=tool, args=call["args"], risk=ask.get("risk", "high"), ask=ask)
         with _prompting, suppress(EOFError):
             while "again" in (typed := current().request("typed", line=input(text), can_remember="remember" in ask)):

@@ -3,6 +3,7 @@
 import os
 import time
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 from uuid import uuid4
 
@@ -41,16 +42,11 @@ class Channel:
 
     async def drive(self, **fields: Any) -> Driver | str:
         fields["disk"] = SYSTEM if self.host.get("local_files", True) else None
-        event = "call" if "text" in fields else fields.get("event", {}).get("event")
-        return await self.fail_closed(event, lambda: self.start(fields))
-
-    async def fail_closed(self, event: object, move: Callable[[], Driver | str]) -> Driver | str:
         try:
-            return await self.make(move)
+            return await self.make(lambda: self.start(fields))
         except ToolgateError as error:
-            if error.code not in ("trap", "store") or event not in DECIDED_EVENTS:
-                raise
-            return encode({"decision": "deny", "code": "gate_error", "reason": str(error), "user_message": CANNOT})
+            is_query = fields.get("task") == "reads_facts"
+            return fail_closed(error, None if is_query else fields.get("event") or fields.get("text"))
 
     def start(self, fields: dict[str, object]) -> Driver | str:
         return advance(self.handle.instance, {"drive": {"session": self.handle.number, **fields}})
@@ -58,6 +54,15 @@ class Channel:
     async def make(self, move: Callable[[], Driver | str]) -> Driver | str:
         """Starts or resumes a driver, and takes its steps until it asks, runs or is done."""
         return move()
+
+
+def fail_closed(error: BaseException, event: Any) -> str:
+    """The one decision that a host words: the denial for when the gate is broken. Any other error is raised again."""
+    if isinstance(error, ToolgateError) and error.code in ("trap", "store"):
+        with suppress(ValueError, TypeError, KeyError, RecursionError):
+            if (decode(event) if isinstance(event, str) else event)["event"] in DECIDED_EVENTS:
+                return encode({"decision": "deny", "code": "gate_error", "reason": str(error), "user_message": CANNOT})
+    raise error
 
 
 def _digestible(output: object) -> object:

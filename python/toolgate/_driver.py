@@ -41,8 +41,6 @@ def advance(instance: Instance, request: dict[str, object], driver: Driver | Non
         else:
             return driver
         request = {"resume": {"driver": driver.number, driver.step: found}}
-    if driver and not answer.startswith('{"error":'):  # A reply that is refused leaves the driver waiting.
-        driver.close.detach()
     return answer
 
 

@@ -77,6 +77,7 @@ def current() -> Instance:
     with _lock:
         if _current is None:
             config = wasmtime.Config()
+            config.signals_based_traps = False  # With signals, `faulthandler` would make a trap end the process.
             _cache.enable(config)
             engine, wasm = wasmtime.Engine(config), resources.files("toolgate").joinpath("toolgate.wasm").read_bytes()
             _current = Instance(engine, wasmtime.Module(engine, wasm))

@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import Any, cast
 from uuid import uuid4
 
-from ._channel import Channel
+from ._channel import Channel, fail_closed
 from ._driver import Driver
 from ._errors import DeniedError, NothingDoneError, ToolgateError
 from ._json import decode, encode
@@ -34,9 +34,9 @@ class CallRun:
                 return decision
             try:
                 progress = await self.go_on(progress, await self.answer(progress.detail))
-            except BaseException:
+            except BaseException as error:
                 await self.settle("result", cancelled=True)
-                raise
+                progress = fail_closed(error, event)
         raise DeniedError(decode(progress))
 
     async def answer(self, question: Question) -> Resolve | None:
@@ -57,7 +57,7 @@ class CallRun:
             await self.look_up_facts(event.get("args", self.call["args"]))
             event["facts"], reply["fresh_facts"] = self.call["facts"], True
         event["at"] = self.channel.now()
-        return await self.channel.fail_closed("resolve", lambda: driver.resume(**reply))
+        return await self.channel.make(lambda: driver.resume(**reply))
 
     async def look_up_facts(self, args: Args) -> None:
         if self.facts is not None:

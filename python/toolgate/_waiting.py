@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Coroutine
+from contextlib import suppress
 from contextvars import ContextVar
 from inspect import isawaitable
 from typing import Any, TypeVar, cast
@@ -35,10 +36,8 @@ async def call_within(seconds: float | None, function: Callable[..., Any], *args
         result = await asyncio.to_thread(function, *args)
         return await result if isawaitable(result) else result
 
-    try:
+    with suppress(asyncio.TimeoutError):
         return await (call(function, *args) if blocks.get() else asyncio.wait_for(apart(), seconds))
-    except asyncio.TimeoutError:
-        return None
 
 
 def _with_blocking(is_on: bool, function: Callable[..., Any], *args: object) -> Any:

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::RequestOutcome;
+use crate::{Decision, RequestOutcome};
 
 /// A question that needs no policy and no session.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -17,6 +17,10 @@ pub enum AdapterQuery {
     Withheld { patterns: Vec<String>, server: Option<String>, names: Vec<String> },
     /// The first of these `tools` that `name` looks like a try at: `OptionalText`.
     Misspelt { name: String, tools: Vec<String> },
+    /// The answer to an ask about a handoff between agents, unless that is for an approver to give: `OptionalResolve`.
+    Handoff { ask: Box<Decision> },
+    /// The name to report for a reply, given those of the model that was `asked` and that `answered`: `OptionalText`.
+    Priced { asked: Option<String>, answered: Option<String> },
     /// A message with what a conversation has not heard of its queued calls: `OptionalText`.
     Untold(Untold),
 }

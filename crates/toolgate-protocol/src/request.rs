@@ -228,6 +228,7 @@ pub enum Reply {
     FullExplanation(Box<FullExplanation>),
     FullRows(Vec<FullRow>),
     OptionalText(Option<String>),
+    OptionalResolve(Option<Box<Resolve>>),
 }
 
 /// A compiled policy.

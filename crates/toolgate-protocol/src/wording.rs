@@ -19,6 +19,8 @@ texts! {
     ASKS_NOW = "As it was about to start, it came to need a new approval. Make the call again to ask for one.";
     /// The `reason` for a sub-agent's call, if the session's approver lacks the role that it needs.
     LACKS_ROLE = "It needs an approver with another role.";
+    /// The `reason` for a call of a tool that the agent does not have.
+    NO_SUCH_TOOL = "There is no tool `{tool}`.";
     /// The result of a call that waits for an approver with a role.
     QUEUED = "This call is queued for an approver with the role `{role}`, and runs if they approve. {reason} \
               Do not make the call again. Tell the user that it is waiting, and go on.";
@@ -34,8 +36,6 @@ texts! {
     UNANSWERED = "This call has no result: the user went on without answering its request.";
     /// For the parent of a sub-agent that was stopped.
     CHILD_STOPPED = "The sub-agent was stopped ({code}). {reason}";
-    /// No framework gives a handoff a result, so its denial goes in the model's next request.
-    NO_HANDOFF = "The handoff `{tool}` did not happen, so the conversation is still yours. {reason}";
     /// Stands in for the policy's reminder, when the result that incurred it came in another process.
     EXPLAIN = "Explain the last tool result before calling any other tools.";
     /// Follows an explanation.

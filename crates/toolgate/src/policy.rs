@@ -99,7 +99,7 @@ impl Policy {
         Ok(Session::in_memory(self, self.open_state(None)?, None))
     }
 
-    /// Opens a session in memory from a [snapshot](Session::snapshot), made by either host.
+    /// Opens a session in memory from a [snapshot](Session::snapshot), made by any host.
     ///
     /// # Errors
     /// [`Error::Request`] if the snapshot is corrupt, or from a newer release.

@@ -57,7 +57,7 @@ export function Header() {
       {showsCode && (
         <Dialog title="Use this policy" onClose={() => setShowsCode(false)}>
           <p class="muted">
-            Download <code>{FILE}</code> into your project. Both hosts run the module that this page
+            Download <code>{FILE}</code> into your project. Every host runs the module that this page
             runs.
           </p>
           <Copyable name="Node" text={node} />

@@ -229,8 +229,9 @@ export class Gate {
   async handOff(
     call: ModelCall,
     work: (args: Args) => Promise<unknown>,
-    answer: Hooks['answer'],
   ): Promise<Outcome<unknown>> {
+    const answer = (ask: Decision) =>
+      request<Resolution | null>({ adapter: { handoff: { ask } } }) ?? undefined;
     const described = { risk: 'low' as const, is_write: false, ...this.#described(call) };
     const start = async (args: Args) => void (await work(args));
     const outcome = await runCall(this.session, described, start, { answer }).catch(lacksRole);

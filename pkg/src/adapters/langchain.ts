@@ -36,7 +36,7 @@ import { type CallStatus, statusOf } from './status.js';
 import type { QueuedTools } from './stored-call.js';
 import type { Scope } from './subagent.js';
 import { requireVersion } from './version.js';
-import { GO_ON, notRun, reasonsOf, UNANSWERED } from './wording.js';
+import { GO_ON, noSuchTool, notRun, reasonsOf, UNANSWERED } from './wording.js';
 
 export { type SideCalls, sideCalls } from './langchain/side-calls.js';
 export type { InputsOf, NameOf } from './langchain/types.js';
@@ -183,7 +183,7 @@ export function gate(scope: Scope, options?: GateOptions): AgentMiddleware {
 async function verdict(gate: Gate, { toolCall, tool, state, runtime }: ToolCallRequest) {
   const call = { ...callOf(toolCall, tool), context: runtime.context };
   const remarks = remarksOn(state.messages.findLast(AIMessage.isInstance));
-  const missing: Ruling = { action: 'refuse', text: notRun(`There is no tool \`${call.tool}\`.`) };
+  const missing: Ruling = { action: 'refuse', text: noSuchTool(call.tool) };
   const ruling: Ruling =
     new Map(remarks?.rulings).get(call.id) ?? (tool ? { action: 'run' } : missing);
   if (ruling.action !== 'pause') return ruling;

@@ -11,6 +11,8 @@ function fill(text: string, fields: Record<string, string | undefined>): string 
 
 export const notRun = (reason: string) => fill(core.NOT_RUN, { reason });
 
+export const noSuchTool = (tool: string) => notRun(fill(core.NO_SUCH_TOOL, { tool }));
+
 export const ASKS_NOW = notRun(core.ASKS_NOW);
 
 /** All that an approval would lift. */
@@ -39,4 +41,4 @@ export const childStopped = (code: string, reason?: string) =>
   fill(core.CHILD_STOPPED, { code, reason }).trimEnd();
 
 export const noHandoff = (tool: string, { reason }: Decision) =>
-  fill(core.NO_HANDOFF, { tool, reason });
+  `The handoff \`${tool}\` did not happen, so the conversation is still yours. ${reason}`;

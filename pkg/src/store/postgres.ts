@@ -31,7 +31,7 @@ export interface Client {
   release(destroy?: boolean): void;
 }
 
-/** Sessions in PostgreSQL, which Node and Rust processes can share. The database keeps the time. */
+/** Sessions in PostgreSQL, which processes of every host can share. The database keeps the time. */
 export class PostgresStore implements Store {
   readonly #pool: Pool;
   readonly #owned?: pg.Pool;

@@ -13,7 +13,6 @@ import pytest
 pytest.register_assert_rewrite("frameworks.world")
 
 from frameworks.world import SHOP, Conversation, load_driver, policy_of  # noqa: E402
-
 from toolgate.stores.sqlite import SqliteStore  # noqa: E402
 
 DRIVERS = sorted(file.stem for file in Path(__file__).with_name("drivers").glob("*_driver.py"))

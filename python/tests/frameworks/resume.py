@@ -7,7 +7,6 @@ import subprocess
 import sys
 
 from frameworks.world import SHOP, Call, Conversation, load_driver, policy_of
-
 from toolgate.stores.sqlite import SqliteStore
 
 

@@ -29,10 +29,10 @@ from agents.run_internal import run_loop, turn_preparation
 from agents.sandbox import SandboxAgent
 from agents.testing import ScriptedModel, assistant_message
 from agents.tool_context import ToolContext
-from frameworks.drivers.openai_agents_driver import agent_of, run_to_end
-from frameworks.world import SHOP, Call, Reply, lookup, pending, policy_of, refund, scripted, shop_tools, totals
 from openai.types.responses import ResponseCustomToolCall
 
+from frameworks.drivers.openai_agents_driver import agent_of, run_to_end
+from frameworks.world import SHOP, Call, Reply, lookup, pending, policy_of, refund, scripted, shop_tools, totals
 from toolgate import ToolgateError
 from toolgate.adapters.openai_agents import answer_queued, as_subagent, gate
 

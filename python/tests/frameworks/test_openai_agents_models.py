@@ -17,11 +17,11 @@ from agents import (
     function_tool,
 )
 from agents.testing import ModelStep, ScriptedModel, assistant_message, function_call
-from frameworks.drivers.openai_agents_driver import run_to_end
-from frameworks.world import policy_of, stopped, totals
 from openai import AsyncOpenAI, BadRequestError
 from openai.types.responses import ResponseTextDeltaEvent
 
+from frameworks.drivers.openai_agents_driver import run_to_end
+from frameworks.world import policy_of, stopped, totals
 from toolgate.adapters.openai_agents import as_subagent, gate
 
 USAGE = {

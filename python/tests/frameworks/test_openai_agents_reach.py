@@ -18,10 +18,10 @@ from agents import (
 from agents.extensions.handoff_filters import remove_all_tools
 from agents.mcp import MCPServer
 from agents.testing import ScriptedModel, assistant_message, function_call
-from frameworks.drivers.openai_agents_driver import agent_of, run_to_end
-from frameworks.world import SHOP, Call, Reply, lookup, pending, policy_of, refund, scripted, shop_tools, stopped
 from mcp.types import CallToolResult, TextContent, Tool as McpTool
 
+from frameworks.drivers.openai_agents_driver import agent_of, run_to_end
+from frameworks.world import SHOP, Call, Reply, lookup, pending, policy_of, refund, scripted, shop_tools, stopped
 from toolgate import ToolgateError
 from toolgate.adapters.openai_agents import answer_queued, as_subagent, gate
 

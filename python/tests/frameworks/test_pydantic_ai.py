@@ -14,19 +14,6 @@ from typing import Annotated
 from uuid import UUID, uuid4
 
 import pytest
-from frameworks.drivers.pydantic_ai_driver import ScriptedModel, entries_of
-from frameworks.world import (
-    SHOP,
-    Call,
-    assert_answered,
-    lookup,
-    pending,
-    policy_of,
-    refund,
-    scripted,
-    stopped,
-    totals,
-)
 from pydantic import AfterValidator, BaseModel, Field, SecretStr
 from pydantic_ai import (
     Agent,
@@ -55,6 +42,19 @@ from pydantic_ai import (
 from pydantic_ai.capabilities import HandleDeferredToolCalls, Hooks
 from pydantic_ai.ui.vercel_ai import VercelAIAdapter
 
+from frameworks.drivers.pydantic_ai_driver import ScriptedModel, entries_of
+from frameworks.world import (
+    SHOP,
+    Call,
+    assert_answered,
+    lookup,
+    pending,
+    policy_of,
+    refund,
+    scripted,
+    stopped,
+    totals,
+)
 from toolgate import ToolgateError
 from toolgate.adapters import subagent
 from toolgate.adapters.pydantic_ai import answer_queued, gate, outcome_messages

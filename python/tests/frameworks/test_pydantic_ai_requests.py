@@ -6,8 +6,6 @@ from contextlib import nullcontext
 
 import httpx2
 import pytest
-from frameworks.drivers.pydantic_ai_driver import ScriptedModel
-from frameworks.world import SHOP, Reply, policy_of, scripted, totals
 from openai import AsyncOpenAI
 from pydantic import BaseModel
 from pydantic_ai import (
@@ -30,6 +28,8 @@ from pydantic_ai.models.function import FunctionModel
 from pydantic_ai.models.openai import OpenAIChatModel
 from pydantic_ai.providers.openai import OpenAIProvider
 
+from frameworks.drivers.pydantic_ai_driver import ScriptedModel
+from frameworks.world import SHOP, Reply, policy_of, scripted, totals
 from toolgate.adapters.pydantic_ai import gate
 
 PRICES = {"prices": {"cheap": {"input": 1, "output": 1}, "dear": {"input": 10, "output": 10}}}
@@ -139,6 +139,18 @@ async def test_a_request_that_the_provider_refuses_is_free(stream):
     with pytest.raises(ModelHTTPError):
         await output_of(Agent(ScriptedModel(overloaded)), stream, capabilities=[gate(session)])
     assert totals(session)["tokens"] == 0
+
+
+async def test_a_snapshot_is_priced_as_the_model_that_was_asked_for():
+    class Dated(ScriptedModel):
+        async def request(self, *args, **kwargs):
+            reply = await super().request(*args, **kwargs)
+            reply.model_name = "dear-2026-01-31"
+            return reply
+
+    session = session_of(PRICES)
+    await Agent(Dated(scripted([MILLION]), "dear")).run("Go.", capabilities=[gate(session)])
+    assert totals(session)["cost"] == 10
 
 
 async def test_a_fallback_is_priced_as_the_model_that_answered(stream):

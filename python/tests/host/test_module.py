@@ -3,6 +3,8 @@
 import gc
 import json
 import multiprocessing
+import subprocess
+import sys
 import threading
 
 import pytest
@@ -35,6 +37,17 @@ def test_after_a_trap_old_sessions_deny_and_the_rest_goes_on():
         assert fresh.send(CALL)["decision"] == "allow"
     with pytest.raises(DeniedError, match="trapped"):
         session.wrap("search", lambda: pytest.fail("It ran."))()
+
+
+def test_a_trap_is_survived_though_faulthandler_has_taken_the_signals():
+    program = """if True:
+        import faulthandler, runpy, sys, toolgate
+        session = toolgate.load_policy("full-auto").session()
+        faulthandler.enable()
+        runpy.run_path(sys.argv[1])["make_it_trap"]()
+        print(session.send({"event": "turn"})["code"])
+    """
+    assert subprocess.check_output([sys.executable, "-c", program, __file__], text=True) == "gate_error\n"
 
 
 def test_a_trap_while_the_approver_thinks_denies_the_call():

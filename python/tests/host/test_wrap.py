@@ -211,10 +211,13 @@ def test_outputs_that_cannot_be_read_are_no_repeats():
     assert len([search() for _ in range(10)]) == 10
 
 
-@pytest.mark.filterwarnings("ignore:coroutine .* was never awaited")
 def test_a_plain_function_cannot_wait_for_an_async_approver():
-    async def approver(_):
-        return True
+    class Answer:
+        def __await__(self):
+            yield
+
+    def approver(_):
+        return Answer()
 
     with pytest.raises(ToolgateError, match="is async"):
         session(approver=approver).wrap(refund)("a", 100)

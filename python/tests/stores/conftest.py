@@ -1,6 +1,7 @@
 """A test that takes `location` or `store` runs against both stores."""
 
 import pytest
+
 from stores.postgres_server import PostgresServer, find_programs
 from stores.support import connect, lacks, toolgate
 

@@ -11,8 +11,8 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 import pytest
-from stores.postgres_server import sql
 
+from stores.postgres_server import sql
 from toolgate import DeniedError, load_policy
 from toolgate.stores.postgres import PostgresStore
 from toolgate.stores.sqlite import SqliteStore

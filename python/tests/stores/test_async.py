@@ -6,8 +6,8 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from stores.support import POLICY, TOOLS, approved_refund, call, connect, gist, locked
 
+from stores.support import POLICY, TOOLS, approved_refund, call, connect, gist, locked
 from toolgate import load_policy
 
 

@@ -3,8 +3,8 @@
 import asyncio
 
 import pytest
-from stores.support import POLICY, TOOLS, approval, approved_refund, call, never_runs, outcome
 
+from stores.support import POLICY, TOOLS, approval, approved_refund, call, never_runs, outcome
 from toolgate import ToolgateError, load_policy
 
 BY_FACTS = load_policy(f"deny: [{{match: tool(refund), when: {{amount: {{gt: $facts.left}}}}}}]{TOOLS}")
@@ -72,8 +72,10 @@ def test_facts_that_have_changed_deny_an_approved_call(store):
     assert outcome(session.finish, approved, never_runs, facts=lambda args: {"left": args["amount"] - 1}) == "deny_rule"
 
 
-def test_a_store_that_fails_denies(store):
+def test_a_store_that_fails_runs_nothing(store):
     session = POLICY.stored_session(store)
     approved = approved_refund(session, store)
     store.close()
-    assert outcome(session.finish, approved, never_runs) == "gate_error"
+    assert outcome(lambda: session.finish(approved, never_runs, facts={})) == "gate_error"
+    with pytest.raises(ToolgateError, match="closed"):
+        session.finish(approved, never_runs)

@@ -4,8 +4,8 @@ import time
 from datetime import timedelta
 
 import pytest
-from stores.support import POLICY, TOOLS, approval, call, gist
 
+from stores.support import POLICY, TOOLS, approval, call, gist
 from toolgate import ToolgateError, load_policy
 
 

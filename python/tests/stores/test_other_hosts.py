@@ -7,8 +7,8 @@ import subprocess
 import sys
 
 import pytest
-from stores.support import CHECKOUT, POLICY, TOOLS, approval, call, gist, lacks, never_runs, outcome, toolgate
 
+from stores.support import CHECKOUT, POLICY, TOOLS, approval, call, gist, lacks, never_runs, outcome, toolgate
 from toolgate import load_policy
 from toolgate._waiting import block_on
 from toolgate.stores.postgres import PostgresStore

@@ -9,9 +9,9 @@ import psycopg
 import pytest
 from psycopg.rows import dict_row
 from psycopg_pool import ConnectionPool
+
 from stores.postgres_server import sql
 from stores.support import POLICY, call, gist, python, race, race_forks
-
 from toolgate import ToolgateError
 from toolgate._waiting import block_on
 from toolgate.stores.postgres import PostgresStore

@@ -4,8 +4,8 @@ import threading
 from collections import Counter
 
 import pytest
-from stores.support import POLICY, TOOLS, approved_refund, call, connect, gist, outcome, python, race, race_forks
 
+from stores.support import POLICY, TOOLS, approved_refund, call, connect, gist, outcome, python, race, race_forks
 from toolgate import load_policy
 
 WORKERS = 6

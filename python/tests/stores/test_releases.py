@@ -7,8 +7,8 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-from stores.support import CHECKOUT, approval, connect, execute, gist, is_postgres, race
 
+from stores.support import CHECKOUT, approval, connect, execute, gist, is_postgres, race
 from toolgate import ToolgateError, load_policy
 
 RELEASES = sorted((CHECKOUT / "tests/compat/releases").iterdir())

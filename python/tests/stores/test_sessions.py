@@ -5,8 +5,8 @@ import logging
 
 import pytest
 import wasmtime
-from stores.support import POLICY, TOOLS, approval, call, connect, execute, gist, is_postgres, locked, outcome
 
+from stores.support import POLICY, TOOLS, approval, call, connect, execute, gist, is_postgres, locked, outcome
 from toolgate import ToolgateError, load_policy
 from toolgate._module import current
 from toolgate.stores import _session
@@ -166,3 +166,9 @@ def test_a_result_is_recorded_after_a_trap_while_its_tool_ran(store, monkeypatch
     session = POLICY.stored_session(store)
     session.wrap(search)()
     assert json.loads(store.log(session.id)[-1])["event"]["event"] == "result"
+
+
+def test_a_call_that_is_denied_for_a_trap_while_its_approver_thinks_cannot_be_approved_later(store, monkeypatch):
+    session = POLICY.stored_session(store, approver=lambda _: trap_at(monkeypatch, "") or True)
+    assert outcome(session.wrap("refund", lambda: "paid")) == "gate_error"
+    assert store.pending() == store.pending(state="approved") == []

@@ -4,8 +4,8 @@ import os
 import stat
 
 import pytest
-from stores.support import POLICY, call, gist, locked, python
 
+from stores.support import POLICY, call, gist, locked, python
 from toolgate import ToolgateError, load_policy
 from toolgate.stores import _sqlite_file
 from toolgate.stores.sqlite import SqliteStore

@@ -14,7 +14,6 @@ from ..protocol import (
     CHARS_PER_TOKEN,
     EXPLAIN,
     MAX_PENDING_REQUESTS,
-    NO_HANDOFF,
     NOT_RUN,
     QUEUED,
     QUEUED_BEFORE,
@@ -172,13 +171,12 @@ class Gate:
         result = NOT_RUN.format(reason=ASKS_NOW) if is_late else _text_of(outcome.decision)
         return replace(outcome, decision={**outcome.decision, "result": result})
 
-    async def hand_off(self, call: ModelCall, work: Callable[[Args], Any], answer: Answer | None = None) -> Outcome:
-        """Runs a call that only passes the conversation to another gated agent, and so has no risk of its own."""
+    async def run_as_low_risk(
+        self, call: ModelCall, work: Callable[[Args], Any], answer: Answer | None = None
+    ) -> Outcome:
+        """Runs a call that the framework cannot pause, and that by itself only hands off or ends the run."""
         harmless: ToolsOptions = {call.tool: {"risk": "low", "is_write": False, **self.options.of(call.tool)}}
-        outcome = await self._run(call, work, OptionsByTool(harmless), lambda _: (None, False), answer)
-        if outcome.status == "denied":
-            self._warnings.append(NO_HANDOFF.format(tool=call.tool, reason=outcome.decision["reason"]))
-        return outcome
+        return await self._run(call, work, OptionsByTool(harmless), lambda _: (None, False), answer)
 
     async def _judge(self, call: ModelCall) -> Run | Refuse | Pause:
         event = self._event_of(call, await self.options.facts_now(call, call.args))
@@ -265,6 +263,12 @@ class Gate:
 
     async def _send(self, kind: str, **fields: object) -> Any:
         return await self._channel.send({"event": kind, "agent": self.agent, **fields})
+
+
+def model_to_price(asked: str | None, answered: str | None) -> str | None:
+    """The name that a policy's prices go by, for a reply that may be from a snapshot, or from a fallback."""
+    name: str | None = current().request("adapter", priced={"asked": asked, "answered": answered})
+    return name
 
 
 def _text_of(denial: Decision) -> str:

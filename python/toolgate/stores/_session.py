@@ -5,7 +5,7 @@ import logging
 from collections.abc import Awaitable, Callable, Mapping
 from typing import Any, TypeVar, cast
 
-from .._errors import DeniedError, ToolgateError
+from .._errors import ToolgateError
 from .._run import CallRun
 from .._session import Session
 from .._waiting import block_on
@@ -90,9 +90,6 @@ class ApprovedCallRun(CallRun):
     async def _check_needs_no_facts(self) -> None:
         """The facts that were stored with it tell how things stood when it was approved."""
         event = {"event": "call", "agent": self.agent, **self.call, "facts": self._alias}
-        reads_facts = await self.channel.perform(task="reads_facts", event=event)
-        if reads_facts is True:
+        if await self.channel.perform(task="reads_facts", event=event):
             message = f"The policy judges `{self.call['tool']}` by facts. Give `finish` the argument `facts`."
             raise ToolgateError("bad_argument", message)
-        if reads_facts:  # The gate has failed.
-            raise DeniedError(reads_facts)

@@ -51,7 +51,7 @@ impl Session {
         Ok(self.status()?.grants)
     }
 
-    /// The whole state as text, for [`Policy::restore`] in either host. It holds no tool output.
+    /// The whole state as text, for [`Policy::restore`] in any host. It holds no tool output.
     ///
     /// # Errors
     /// As for [`status`](Self::status).

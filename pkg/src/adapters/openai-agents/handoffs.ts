@@ -2,9 +2,7 @@
 // is turned back to the agent that made it.
 
 import type { Agent, Handoff } from '@openai/agents';
-import type { Decision } from '../../generated/protocol.js';
 import { outputOf } from '../../session/run.js';
-import type { Resolution } from '../../session/types.js';
 import { attempt, randomId } from '../../system.js';
 import { type Args, argsOf } from '../call.js';
 import type { Gate } from '../gate.js';
@@ -23,7 +21,7 @@ export function gatedHandoff(gate: Gate, from: Agent, handoff: Handoff): Handoff
         );
       };
       const call = { id: randomId(), tool: handoff.toolName, args };
-      const outcome = await gate.handOff(call, work, unlessSingledOut);
+      const outcome = await gate.handOff(call, work);
       isRefused = outcome.status === 'denied';
       if (!isRefused) outputOf(outcome);
       return next;
@@ -31,15 +29,4 @@ export function gatedHandoff(gate: Gate, from: Agent, handoff: Handoff): Handoff
     // The filter is for the agent that takes over. One that stays needs its history.
     inputFilter: inputFilter && ((history) => (isRefused ? history : inputFilter(history))),
   });
-}
-
-/**
- * Approves a handoff that is asked about only as any call would be: for being off the allowlist,
- * past a step's calls, or at the lowest threshold. Each call of the next agent still faces those.
- */
-function unlessSingledOut({ code, also = [], risk, role }: Decision): Resolution | undefined {
-  const blanket = ['allowlist', 'call_limit', ...(risk === 'low' ? ['risk_threshold'] : [])];
-  const codes = [code, ...also.map((concern) => concern.code)];
-  if (role || !codes.every((each) => blanket.includes(each))) return undefined;
-  return { approve: true, by: 'toolgate', reason: 'No rule singles out this handoff.' };
 }

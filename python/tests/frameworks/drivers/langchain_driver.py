@@ -5,7 +5,6 @@ import os
 import pickle
 from typing import Any
 
-from frameworks.world import End
 from langchain.agents import create_agent
 from langchain.tools import ToolRuntime
 from langchain_core.language_models import GenericFakeChatModel
@@ -15,6 +14,7 @@ from langchain_core.tools import StructuredTool
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.types import Command
 
+from frameworks.world import End
 from toolgate.adapters import langchain as adapter
 
 os.environ["LANGSMITH_TRACING"] = os.environ["LANGSMITH_TRACING_V2"] = "false"

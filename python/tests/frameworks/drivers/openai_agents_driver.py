@@ -7,8 +7,8 @@ from agents import Agent, Runner, RunState, Usage, function_tool, set_tracing_di
 from agents._tool_invocation import tool_invocation_identity
 from agents.testing import ModelStep, ScriptedModel, assistant_message, function_call
 from agents.tool_context import ToolContext
-from frameworks.world import End
 
+from frameworks.world import End
 from toolgate.adapters import openai_agents as adapter
 
 set_tracing_disabled(True)

@@ -4,7 +4,6 @@ import json
 import os
 from contextlib import asynccontextmanager
 
-from frameworks.world import End
 from pydantic_ai import (
     Agent,
     DeferredToolRequests,
@@ -23,6 +22,7 @@ from pydantic_ai import (
 )
 from pydantic_ai.models.function import DeltaToolCall, FunctionModel
 
+from frameworks.world import End
 from toolgate.adapters import call_status, pydantic_ai as adapter
 
 os.environ["PYDANTIC_AI_NO_BANNER"] = os.environ["PYDANTIC_AI_NO_VERSION_CHECK"] = "1"

@@ -4,6 +4,7 @@ import sys
 from functools import partial
 
 import pytest
+
 from frameworks.langchain_only.desk import Desk
 
 

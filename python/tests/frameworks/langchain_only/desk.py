@@ -3,14 +3,14 @@
 import asyncio
 import json
 
-from frameworks.drivers.langchain_driver import CONFIG, ScriptedModel
-from frameworks.world import SHOP, policy_of, scripted, shop_tools
 from langchain.agents import create_agent
 from langchain_core.messages import ToolMessage
 from langchain_core.tools import StructuredTool
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.types import Command
 
+from frameworks.drivers.langchain_driver import CONFIG, ScriptedModel
+from frameworks.world import SHOP, policy_of, scripted, shop_tools
 from toolgate.adapters.langchain import gate
 
 

@@ -3,10 +3,11 @@
 import re
 
 import pytest
-from frameworks.world import Call, lookup, pending, refund
 from langchain.agents.middleware import HumanInTheLoopMiddleware
 from langchain_core.tools import tool
 from langgraph.types import interrupt
+
+from frameworks.world import Call, lookup, pending, refund
 
 APPROVE = {"type": "approve"}
 

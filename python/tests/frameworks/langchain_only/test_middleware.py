@@ -3,8 +3,6 @@
 from dataclasses import replace
 
 import pytest
-from frameworks.drivers.langchain_driver import ScriptedModel
-from frameworks.world import Call, lookup, refund, scripted, totals
 from langchain.agents import middleware
 from langchain.agents.middleware import (
     AgentMiddleware,
@@ -16,6 +14,8 @@ from langchain.agents.middleware import (
 from langchain_core.messages import HumanMessage
 from langchain_core.tools import tool
 
+from frameworks.drivers.langchain_driver import ScriptedModel
+from frameworks.world import Call, lookup, refund, scripted, totals
 from toolgate import DeniedError
 from toolgate.adapters import stop_of
 

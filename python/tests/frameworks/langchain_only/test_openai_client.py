@@ -5,9 +5,10 @@ import os
 from importlib.util import find_spec
 
 import pytest
-from frameworks.world import lookup, totals
 from langchain.agents import create_agent
 from langchain.agents.middleware import ModelRetryMiddleware
+
+from frameworks.world import lookup, totals
 
 if not find_spec("langchain_openai") and not os.getenv("CI"):
     pytest.skip("These tests need the package `langchain-openai`.", allow_module_level=True)

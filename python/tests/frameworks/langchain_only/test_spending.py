@@ -3,8 +3,6 @@
 import asyncio
 
 import pytest
-from frameworks.drivers.langchain_driver import CONFIG, ScriptedModel
-from frameworks.world import Reply, lookup, scripted, totals
 from langchain.agents.middleware import ModelFallbackMiddleware, SummarizationMiddleware
 from langchain.agents.structured_output import ProviderStrategy, StructuredOutputValidationError
 from langchain_core.language_models import GenericFakeChatModel
@@ -12,6 +10,8 @@ from langchain_core.messages import AIMessage
 from langchain_core.tools import tool
 from pydantic import BaseModel
 
+from frameworks.drivers.langchain_driver import CONFIG, ScriptedModel
+from frameworks.world import Reply, lookup, scripted, totals
 from toolgate.adapters.langchain import side_calls
 
 # 400 characters, which count as 100 tokens.

@@ -7,8 +7,6 @@ import time
 from typing import Annotated
 
 import pytest
-from frameworks.drivers.langchain_driver import CONFIG, ScriptedModel
-from frameworks.world import CAPPED, Call, lookup, pending, refund, scripted, totals
 from langchain.agents import AgentState, create_agent
 from langchain.agents.structured_output import ProviderStrategy, ToolStrategy
 from langchain.tools import InjectedState, InjectedToolCallId, ToolRuntime
@@ -18,6 +16,8 @@ from langgraph.store.memory import InMemoryStore
 from langgraph.types import Command, interrupt
 from pydantic import BaseModel, field_validator
 
+from frameworks.drivers.langchain_driver import CONFIG, ScriptedModel
+from frameworks.world import CAPPED, Call, lookup, pending, refund, scripted, totals
 from toolgate import DeniedError, ToolgateError
 from toolgate.adapters import subagent
 from toolgate.adapters.langchain import answer_queued, gate

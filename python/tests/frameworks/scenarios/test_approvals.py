@@ -4,6 +4,7 @@ import asyncio
 import re
 
 import pytest
+
 from frameworks.resume import elsewhere
 from frameworks.world import SHOP, Conversation, lookup, pending, policy_of, refund, refused
 

@@ -1,8 +1,8 @@
 """Sub-agents that run in a tool."""
 
 import pytest
-from frameworks.world import Call, Child, Conversation, Tool, lookup, pending, refund, scripted
 
+from frameworks.world import Call, Child, Conversation, Tool, lookup, pending, refund, scripted
 from toolgate.adapters import subagent
 
 

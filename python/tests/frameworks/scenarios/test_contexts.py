@@ -3,6 +3,7 @@
 import re
 
 import pytest
+
 from frameworks.world import SHOP, Conversation, pending, policy_of, refund
 
 

@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass
 
 import pytest
+
 from frameworks.world import CAPPED, SHOP, pending, refund, refused
 
 THREE = [refund(order, 400, order) for order in "abc"]

@@ -1,8 +1,8 @@
 """Amounts that are given back, and asks that the person who is chatting cannot answer."""
 
 import pytest
-from frameworks.world import Reply, lookup, pending, refund
 
+from frameworks.world import Reply, lookup, pending, refund
 from toolgate import NothingDoneError
 from toolgate.adapters import stop_of
 

@@ -1,6 +1,7 @@
 """Tools' names, in the options and in the patterns that hide a tool."""
 
 import pytest
+
 from frameworks.world import lookup, pending, refund, refused
 
 

@@ -3,6 +3,7 @@
 import asyncio
 
 import pytest
+
 from frameworks.world import CAPPED, Conversation, policy_of, refund, refused
 
 PAID = ["refunded 400 on order-7"]

@@ -27,7 +27,7 @@ from typing_extensions import NotRequired, TypedDict
 from ..._errors import DeniedError
 from ..._waiting import block_on, call
 from ...options import Args
-from ...protocol import GO_ON, NOT_RUN
+from ...protocol import GO_ON, NO_SUCH_TOOL, NOT_RUN
 from .._calls import ModelCall, ToolsOptions
 from .._gate import Gate, Refuse, Run, Turn
 from .._status import CallStatus, status_of
@@ -202,7 +202,7 @@ class GateMiddleware(AgentMiddleware[GatedState, Any, Any]):
             case {"text": text, "status": status}:
                 return Refuse(text, status)
             case None if not request.tool:
-                reason = f"There is no tool `{made.tool}`."
+                reason = NO_SUCH_TOOL.format(tool=made.tool)
                 status = status_of({"decision": "deny", "code": "gate_error", "reason": reason})
                 return Refuse(NOT_RUN.format(reason=reason), status)
         return Run()  # It is judged once more as it starts, so one with no ruling gets no further than any other.

@@ -1,6 +1,5 @@
 """What a model's reply costs, in an agent's turn or beside it."""
 
-import re
 from collections.abc import Mapping
 from typing import Any
 from uuid import UUID
@@ -10,10 +9,8 @@ from langchain_core.messages import AIMessage
 from langchain_core.outputs import LLMResult
 
 from ...protocol import Usage
+from .._gate import model_to_price
 from .._subagent import Scope, agent_of
-
-# What a provider adds to a model's name, or takes for its latest: a date, or a revision.
-SNAPSHOT = re.compile(r"([-@](\d{4}-\d\d-\d\d|\d{8}|\d{3,4}|latest))?(-v\d+:\d+)?$")
 
 # The node of an agent's graph that makes its turns.
 TURN_NODE = "model"
@@ -24,13 +21,8 @@ def name_of_model(model: object) -> str | None:
 
 
 def name_to_price(reply: AIMessage, asked: str | None) -> str | None:
-    """A policy's prices go by the name that the host uses, unless a fallback or a router had another model answer."""
     answered = _first_text(reply.response_metadata.get("model_name"), reply.response_metadata.get("model"))
-    if not (asked and answered):
-        return asked or answered
-    ours, theirs = SNAPSHOT.sub("", asked), SNAPSHOT.sub("", answered)
-    # Either may begin with a provider or a region.
-    return asked if ours.endswith(theirs) or theirs.endswith(ours) else answered
+    return model_to_price(asked, answered)
 
 
 def usage_of(reply: AIMessage) -> Usage:

@@ -9,6 +9,7 @@ from uuid import uuid4
 from agents import Agent, Handoff, RunContextWrapper
 
 from ..._errors import DeniedError
+from ..._module import current
 from ..._waiting import call
 from ...options import Args
 from ...protocol import Decision, Resolve
@@ -41,7 +42,7 @@ class GatedHandoff:
             return fit_schema(edit, self.own.input_json_schema)
 
         made = ModelCall(uuid4().hex, self.own.tool_name, args_in(arguments) or {}, parse=parse)
-        outcome = await self.gate.hand_off(made, hand_off, _unless_singled_out)
+        outcome = await self.gate.run_as_low_risk(made, hand_off, _answer_of_core)
         if outcome.status != "done":
             raise outcome.error or DeniedError(outcome.decision)
         self.progress.after = "handoff"
@@ -58,10 +59,6 @@ class GatedHandoff:
         return text
 
 
-def _unless_singled_out(ask: Decision) -> Resolve | None:
-    """Approves a handoff that is asked about only as any call would be. The next agent's calls still are."""
-    blanket = {"allowlist", "call_limit", *(["risk_threshold"] if ask.get("risk") == "low" else [])}
-    codes = {ask["code"], *(concern["code"] for concern in ask.get("also", []))}
-    if "role" in ask or not codes <= blanket:
-        return None
-    return {"approve": True, "by": "toolgate", "reason": "No rule singles out this handoff."}
+def _answer_of_core(ask: Decision) -> Resolve | None:
+    answer: Resolve | None = current().request("adapter", handoff={"ask": ask})
+    return answer

@@ -123,7 +123,7 @@ class ToolCalls:
         if len(names) == 1 and not (isinstance(args, dict) and list(args) == names):
             args = {names[0]: args}
         made = ModelCall(call.tool_call_id, call.tool_name, args, context.function_name, parse=_take_no_edit)
-        outcome = await self._gate.hand_off(made, lambda _: process(output))
+        outcome = await self._gate.run_as_low_risk(made, lambda _: process(output))
         if outcome.status == "denied":
             raise ModelRetry(str(DeniedError(outcome.decision)))
         if outcome.error:

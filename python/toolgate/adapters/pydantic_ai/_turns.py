@@ -11,7 +11,7 @@ from pydantic_ai.models import ModelRequestContext, ModelRequestParameters, Stre
 from pydantic_ai.models.wrapper import WrapperModel
 
 from ...protocol import Usage
-from .._gate import Gate, Turn
+from .._gate import Gate, Turn, model_to_price
 from .._history import chars_of
 from ._history import answered_in, content_of, own_message
 from ._tools import bind
@@ -68,9 +68,9 @@ class ModelTurns:
         if reply.state in ("incomplete", "interrupted"):
             await self._estimate(reply)
         else:
-            self._step.awaited = None
+            model = self._take_model(reply)
             text = "".join(part.content for part in reply.parts if isinstance(part, TextPart))
-            await self._charge(text, reply.model_name, reply.usage)
+            await self._charge(text, model, reply.usage)
 
     async def end(self, error: BaseException | None) -> None:
         """Charges for a request that the run has left unanswered, unless it failed before its reply began."""
@@ -93,8 +93,13 @@ class ModelTurns:
         await self._gate.charge(text, model, _usage_of(usage))
 
     async def _estimate(self, seen: ModelResponse) -> None:
-        model, self._step.awaited = seen.model_name or self._step.awaited, None
+        model = self._take_model(seen)
         await self._gate.cut_short(self._step.turn, model, chars_of(content_of([seen])))
+
+    def _take_model(self, reply: ModelResponse) -> str | None:
+        """Ends the wait for a reply, and gives the name to price it by. That of a `FallbackModel` lists several."""
+        asked, self._step.awaited = self._step.awaited, None
+        return model_to_price(None if asked and asked.startswith("fallback:") else asked, reply.model_name)
 
     def _offers(self, ctx: RunContext[Any], turn: Turn, name: str) -> bool:
         is_known = ctx.tool_manager and ctx.tool_manager.get_tool_def(name)
