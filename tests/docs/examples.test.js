@@ -10,6 +10,7 @@ import { loadPolicy } from 'toolgate';
 import { machine, TOOLGATE } from '../agents/support/machine.js';
 import { frameworksNode } from '../frameworks/node.js';
 import { root } from '../packaging/places.js';
+import { PYTHON, withoutPython } from '../python.js';
 import { assertShown, blocks, read } from './manual.js';
 import { SCENES } from './scenes.js';
 
@@ -21,6 +22,7 @@ const NOT_RUN = [
   [/^cargo test -p toolgate-core\b/, 'it is part of the suite `rust`'],
   [/^(npm install \.\/toolgate-|npx toolgate init$)/, 'the suite `npx` runs it, on the tarballs'],
   [/^(npm install --global |claude\b)/, 'the suite `agents` runs it, on the tarballs'],
+  [/^pip install /, 'the suite `wheel` installs the same wheel'],
   [/^node host-examples\/support-desk\//, 'the suite `desk` runs it'],
   [/^\.ci\/run\b/, 'it is CI itself'],
   [/^npm run (calibration|score)\b/, 'it needs runs that are kept elsewhere, and rewrites a page'],
@@ -43,11 +45,22 @@ const CHECKS = {
     assertShown(await run(path, args, { cwd: import.meta.dirname, env: {} }, input), prints);
   },
 
+  async python({ text, output }, { prelude, after = '', prints = output }, t) {
+    assert.ok(prints, 'Show what it prints in a `text` block, or give it a scene.');
+    if (withoutPython) return t.skip(withoutPython);
+    const before = prelude ? read(`tests/docs/preludes/${prelude}.py`) : '';
+    assertShown(await run(PYTHON, ['-c', before + text + after], machine(t)), prints);
+  },
+
   async sh({ text, output }, { prepare, prints = output }, t) {
     const lines = text.trim().split('\n');
     const script = lines.filter((line) => !NOT_RUN.some(([start]) => start.test(line))).join('\n');
     if (!script) return t.skip(NOT_RUN.find(([start]) => start.test(lines[0]))[1]);
-    assert.doesNotMatch(script, /^(cargo|npm|npx) /m, 'A build or an install belongs in NOT_RUN.');
+    assert.doesNotMatch(
+      script,
+      /^(cargo|npm|npx|pip) /m,
+      'A build or an install belongs in NOT_RUN.',
+    );
     const box = sandbox(t);
     const ready = (await prepare?.(box, script)) ?? script;
     const printed = await run('bash', ['--norc', '-euo', 'pipefail', '-c', ready], box);
@@ -97,7 +110,7 @@ describe('the examples', { concurrency: 2 }, () => {
   for (const block of blocks) {
     test(`${block.place}, ${block.kind}`, (t) => {
       assert.ok(Object.hasOwn(CHECKS, block.kind), 'Nothing checks a block of this kind.');
-      assert.ok(!block.output || /^(js|sh)$/.test(block.kind), 'Nothing checks its output.');
+      assert.ok(!block.output || /^(js|python|sh)$/.test(block.kind), 'Nothing checks its output.');
       return CHECKS[block.kind](block, SCENES.find((scene) => fits(scene, block)) ?? {}, t);
     });
   }
