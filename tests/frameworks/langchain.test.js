@@ -4,6 +4,7 @@ import { Command, interrupt, MemorySaver } from '@langchain/langgraph';
 import {
   createAgent,
   createMiddleware,
+  HumanMessage,
   modelFallbackMiddleware,
   modelRetryMiddleware,
   providerStrategy,
@@ -158,6 +159,12 @@ const RETRIES = { initialDelayMs: 0 };
 const catchers = {
   'retries the model': () => modelRetryMiddleware(RETRIES),
   'falls back on another model': () => modelFallbackMiddleware(driver.modelOf(scripted(['Hi.']))),
+  'adds a message to the request': () =>
+    createMiddleware({
+      name: 'adding',
+      wrapModelCall: (request, handler) =>
+        handler({ ...request, messages: [...request.messages, new HumanMessage('Be brief.')] }),
+    }),
 };
 for (const [name, catcher] of Object.entries(catchers)) {
   test(`a stop ends the run behind middleware that ${name}, and the user can go on`, async () => {
@@ -199,4 +206,13 @@ test("a provider's tool with no `name` is withheld by what it is called", async 
   const middleware = [gate(loadPolicy({ deny }).session())];
   await createAgent({ model, tools, middleware }).invoke(GO);
   assert.deepEqual(offered, [kept]);
+});
+
+test('an edit cannot pass for one of another tool', async () => {
+  const chat = start();
+  const edited_action = { name: 'lookup', args: refund('r1').args };
+  const paused = await chat.say('Go.', [refund('r1')]);
+  await chat.answer(paused, { r1: { type: 'edit', edited_action } }, 'Done.');
+  assert.deepEqual(chat.ran, []);
+  assert.match(chat.told('r1'), /refused/);
 });

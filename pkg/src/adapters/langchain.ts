@@ -100,7 +100,8 @@ export function gate(scope: Scope, options?: GateOptions): AgentMiddleware {
       const messages = withResults(request.messages);
       const turn = await turns.begin(state.messages, {
         input: [request.systemMessage.content, messages.map(readable)],
-        fromUser: isFromUser(messages.at(-1)),
+        // What middleware adds to a request is no person's word, so it must not lift a stop.
+        fromUser: isFromUser(state.messages.at(-1)),
         answered: messages.filter(ToolMessage.isInstance).map((result) => result.tool_call_id),
       });
       const { explains, offers, note } = turn;
@@ -197,21 +198,23 @@ async function verdict(gate: Gate, { toolCall, tool, state, runtime }: ToolCallR
     description: reasonsOf(ask),
     ask,
   };
-  let answer = resolutionOf(runtime.interrupt?.(question));
+  const put = (value: ApprovalRequest) => resolutionOf(runtime.interrupt?.(value), call.tool);
+  let answer = put(question);
   while (answer.args) {
     const [parsed] = await Promise.allSettled([parseEdit(call, answer.args)]);
     if (parsed.status === 'fulfilled') break;
     // The request has not been spent, so the run pauses for it again.
-    answer = resolutionOf(runtime.interrupt?.({ ...question, error: messageOf(parsed.reason) }));
+    answer = put({ ...question, error: messageOf(parsed.reason) });
   }
   return gate.resume(call, ask.request, answer);
 }
 
-/** Reads one of LangChain's decisions. Whatever is not understood refuses. */
-function resolutionOf(answer: unknown): Resolution {
+/** Reads one of LangChain's decisions. Whatever is not understood refuses, and so does an edit to another tool. */
+function resolutionOf(answer: unknown, tool: string): Resolution {
   const { type, message, remember, edited_action: edit } = Object(answer);
   if (type === 'approve') return { approve: true, remember };
-  if (type === 'edit' && edit?.args) return { approve: true, args: edit.args };
+  const isOfTool = (edit?.name ?? tool) === tool;
+  if (type === 'edit' && edit?.args && isOfTool) return { approve: true, args: edit.args };
   return { approve: false, reason: typeof message === 'string' ? message : undefined };
 }
 
