@@ -81,15 +81,19 @@ class Gate:
         self._reminder: str | None = None
         self._stop: Decision | None = None
 
-    async def turn(self, input: object, *, from_user: bool, answered: Collection[str]) -> Turn:
+    async def turn(
+        self, input: object, *, from_user: bool, answered: Collection[str], dropped: Collection[str] = ()
+    ) -> Turn:
         """Comes before a model request, and raises `DeniedError` when the agent has to stop.
 
         `input` is all that the model will read, `from_user` says that it ends in something that a person said, and
-        `answered` has the ids of the calls that have a result in it.
+        `answered` has the ids of the calls that have a result in it. `dropped` has those of calls that were let
+        through, perhaps by another process, and that the framework will not start if it has not.
         """
-        for id in [id for id in self._admitted if from_user or id in answered]:
-            del self._admitted[id]  # It was let through, and the framework then did not start it.
-            with suppress(ToolgateError):
+        unstarted = [id for id in self._admitted.copy() if from_user or id in answered]
+        for id in {*unstarted, *dropped}:
+            self._admitted.pop(id, None)
+            with suppress(ToolgateError):  # It has ended already.
                 await self._send("result", id=id, cancelled=True)
         # A stopped call is first given its result, so that the history stays one that a model accepts.
         stop, self._stop = self._stop, None
@@ -100,7 +104,9 @@ class Gate:
         if self.agent:
             decision: Decision = await self._send("turn", input_chars=input_chars)
         else:
-            fields = {"task": "begin_turn", "from_user": from_user, "answered": [] if from_user else list(answered)}
+            # A history may come from a client, with an id that the module cannot read.
+            ids = [] if from_user else list(map(_well_formed, answered))
+            fields = {"task": "begin_turn", "from_user": from_user, "answered": ids}
             begun = await self._channel.send({"event": "turn", "input_chars": input_chars}, **fields)
             decision, self._has_queued = begun.get("turn", begun), begun.get("has_queued", False)
         if decision["decision"] != "allow":
@@ -120,7 +126,7 @@ class Gate:
     async def charge(self, text: str, model: str | None, usage: Usage) -> None:
         """Reports a reply, before any of its calls is judged."""
         # A reply that was cut off can end in half a character, and its usage still has to count.
-        await self._send("response", text=text.encode(errors="replace").decode(), model=model, usage=usage)
+        await self._send("response", text=_well_formed(text), model=model, usage=usage)
 
     async def cut_short(self, turn: Turn, model: str | None, output_chars: int = 0) -> None:
         """Charges a reply whose usage will never come. It cannot fail, since what cut it short is the error to tell."""
@@ -269,6 +275,10 @@ def model_to_price(asked: str | None, answered: str | None) -> str | None:
     """The name that a policy's prices go by, for a reply that may be from a snapshot, or from a fallback."""
     name: str | None = current().request("adapter", priced={"asked": asked, "answered": answered})
     return name
+
+
+def _well_formed(text: str) -> str:
+    return text.encode(errors="replace").decode()
 
 
 def _text_of(denial: Decision) -> str:

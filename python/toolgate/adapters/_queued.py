@@ -60,7 +60,8 @@ async def run_queued(session: Session, answer: Resolve, tools: QueuedTools, opti
     if not answer["approve"]:
         return Outcome("denied", await _resolve(session, {**answer}))
 
-    edit = await parse_edit(stored.made.tool, stored.runner.parse, answer["args"]) if "args" in answer else None
+    if (edit := answer.get("args")) is not None:
+        edit = await parse_edit(stored.made.tool, stored.runner.parse, edit)
     async with stored.fresh_facts(edit, answer.get("facts")) as facts:
         decision = await _resolve(session, {**answer, "args": edit, "facts": facts or NO_FACTS})
         if decision["decision"] != "allow":

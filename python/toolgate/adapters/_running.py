@@ -1,7 +1,7 @@
 """Claims and runs a call that a model made."""
 
 from collections.abc import Callable
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, suppress
 from typing import Any
 
 from .._errors import DeniedError, ToolgateError
@@ -60,6 +60,17 @@ class ModelCallRun(CallRun):
             except Exception as error:
                 return Outcome("failed", allow, error=error)
 
+    async def admit(self, task: str = "run") -> Decision:
+        try:
+            return await super().admit(task)
+        except DeniedError:
+            raise
+        except BaseException:
+            # Since it was judged, it has held its share of limits. An approved one stays, and may be tried again.
+            if task == "run":
+                await self.settle("result", cancelled=True)
+            raise
+
     async def look_up_facts(self, args: Args) -> None:
         if self._options.looks_up_facts(self._made.tool):
             await self._turn.enter_async_context(self._turns.take())
@@ -69,22 +80,30 @@ class ModelCallRun(CallRun):
         await self._turn.aclose()
         answer = self._answer(question["ask"]) if self._answer else None
         answer = answer or await super().answer(question)
-        if not (answer and answer.get("approve") and "args" in answer):
+        if not answer or "args" not in answer:
+            return answer
+        answer = answer.copy()
+        edit = answer.pop("args")
+        if edit is None or not answer.get("approve"):
             return answer
         try:
-            return {**answer, "args": await parse_edit(self._made.tool, self._made.parse, answer["args"])}
+            return {**answer, "args": await parse_edit(self._made.tool, self._made.parse, edit)}
         except ToolgateError as error:
             # An approver that is a function would give the same answer again, so its bad edit is a refusal.
-            refusal: Resolve = {**answer, "approve": False, "reason": str(error)}
-            del refusal["args"]
-            return refusal
+            return {**answer, "approve": False, "reason": str(error)}
 
     async def settle(self, kind: str, **fields: object) -> Any:
         if "output" in fields:
-            # The session hears of a failure, and the model still gets the tool's own words.
-            output, has_failed = self._read(fields["output"]) if self._read else (fields["output"], False)
-            failed = self._options.of(self._made.tool).get("failed")
-            fields = {"failed": True} if has_failed or (failed and failed(output)) else {"output": output}
+            fields = self._ending(fields["output"])
         receipt = await super().settle(kind, **fields)
         self.reminder = receipt and receipt.get("reminder")
         return receipt
+
+    def _ending(self, result: object) -> Args:
+        """The session hears of a failure, and the model still gets the tool's own words."""
+        failed = self._options.of(self._made.tool).get("failed")
+        with suppress(Exception):  # The tool has run, and an output that cannot be read proves nothing.
+            output, has_failed = self._read(result) if self._read else (result, False)
+            if not (has_failed or (failed and failed(output))):
+                return {"output": output}
+        return {"failed": True}

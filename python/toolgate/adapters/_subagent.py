@@ -71,9 +71,11 @@ class subagent:
 
 def stop_of(error: BaseException | None) -> Decision | None:
     """The stop that ended a run, however the framework has wrapped it. None for any other error."""
-    if error is None:
-        return None
-    if isinstance(error, DeniedError):
-        return error.decision if error.decision["decision"] == "stop" else None
-    wrapped = [error.__cause__, *getattr(error, "exceptions", ())]
-    return next(filter(None, map(stop_of, wrapped)), None)
+    errors = [error]
+    for each in errors:  # It grows by the errors that each has wrapped, and those may form a circle.
+        if isinstance(each, DeniedError):
+            if each.decision["decision"] == "stop":
+                return each.decision
+        elif each is not None:
+            errors += [it for it in (each.__cause__, *getattr(each, "exceptions", ())) if it not in errors]
+    return None
