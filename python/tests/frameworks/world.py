@@ -4,6 +4,7 @@ A driver is a module `drivers/FRAMEWORK_driver.py` that runs these on one framew
 
 - `adapter`: the module under `toolgate.adapters`.
 - `tools_of(tools)`: the list of the framework's tools for a mapping of names to `Tool`, in the same order.
+  A tool reports an `OSError` to the model by the framework's own means, and lets any other error through.
 - `with_context(context)`: the keyword arguments that give `answer_queued` this context.
 - `async converse(run)`: makes a fresh agent behind a fresh gate, takes it through the `Run`, and gives the `End`.
   It keeps nothing between runs, and lets any error of the run through.

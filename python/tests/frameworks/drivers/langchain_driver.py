@@ -10,7 +10,7 @@ from langchain.tools import ToolRuntime
 from langchain_core.language_models import GenericFakeChatModel
 from langchain_core.messages import AIMessage, AIMessageChunk, HumanMessage, SystemMessage, ToolMessage
 from langchain_core.outputs import ChatGenerationChunk
-from langchain_core.tools import StructuredTool
+from langchain_core.tools import StructuredTool, ToolException
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.types import Command
 
@@ -33,9 +33,12 @@ def tools_of(tools):
 def _tool_of(name, tool):
     # LangChain injects nothing into a tool whose schema has no fields.
     async def run(runtime: ToolRuntime = None, **args):
-        return await tool.call(args, runtime.context if runtime else None)
+        try:
+            return await tool.call(args, runtime.context if runtime else None)
+        except OSError as error:
+            raise ToolException(str(error)) from error
 
-    return StructuredTool(name=name, description=name, args_schema=tool.schema, coroutine=run)
+    return StructuredTool(name=name, description=name, args_schema=tool.schema, coroutine=run, handle_tool_error=True)
 
 
 class ScriptedModel(GenericFakeChatModel):

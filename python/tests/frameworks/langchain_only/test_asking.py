@@ -38,6 +38,12 @@ def test_a_plain_approver_answers_without_a_pause(desk_with):
     assert desk.ran == ["refunded 30 on order-7"]
 
 
+def test_an_approvers_null_is_no_edit(desk_with):
+    desk = desk_with(approver=lambda _: {"approve": True, "args": None})
+    desk.hire([refund("r1")], "Done.", options={"refund": {"facts": dict}}).say()
+    assert desk.ran == ["refunded 20 on order-7"]
+
+
 def test_an_edit_is_judged_again_and_is_what_runs(desk):
     desk.hire([refund("r1"), refund("r2", 30)], "Done.").say()
     desk.decide(r1=edit(10), r2={**edit(500), "role": "manager"})

@@ -1,5 +1,6 @@
 """The gate among other middleware."""
 
+import asyncio
 from dataclasses import replace
 
 import pytest
@@ -9,13 +10,16 @@ from langchain.agents.middleware import (
     ModelCallLimitMiddleware,
     ModelFallbackMiddleware,
     ModelRetryMiddleware,
+    ToolErrorMiddleware,
     ToolRetryMiddleware,
+    before_agent,
+    before_model,
 )
-from langchain_core.messages import HumanMessage
+from langchain_core.messages import AIMessage, HumanMessage, SystemMessage
 from langchain_core.tools import tool
 
 from frameworks.drivers.langchain_driver import ScriptedModel
-from frameworks.world import Call, lookup, refund, scripted, totals
+from frameworks.world import Call, lookup, refund, scripted, stopped, totals
 from toolgate import DeniedError
 from toolgate.adapters import stop_of
 
@@ -40,6 +44,10 @@ class Changing(AgentMiddleware):
 
     async def awrap_tool_call(self, request, handler):
         return await self.wrap_tool_call(request, handler)
+
+
+def adding(hook, kind):
+    return hook(lambda state, runtime: {"messages": [kind("Be brief.")]})
 
 
 @pytest.mark.parametrize(("place", "ran"), [("before", ["found order-7"]), ("after", [])])
@@ -84,13 +92,16 @@ def test_a_searched_tool_is_judged_as_itself(desk_with, place):
             Changing(model=lambda request: request.override(messages=[*request.messages, HumanMessage("Be brief.")])),
             id="an added message",
         ),
+        pytest.param(adding(before_model, HumanMessage), id="a message that is kept"),
+        pytest.param(adding(before_model, SystemMessage), id="a message after the user's"),
+        pytest.param(adding(before_agent, SystemMessage), id="a message as the run begins"),
     ],
 )
 def test_a_stop_ends_the_run_and_the_user_can_go_on(desk_with, catcher):
     desk = desk_with(TWICE).hire(*LOOP, "Done.", before=[catcher])
-    with pytest.raises(DeniedError) as stopped:
+    with pytest.raises(DeniedError) as caught:
         desk.say()
-    assert (stop_of(stopped.value)["code"], len(desk.ran)) == ("repeat_call_limit", 2)
+    assert (stop_of(caught.value)["code"], len(desk.ran)) == ("repeat_call_limit", 2)
     assert desk.say()["messages"][-1].text == "Done."
 
 
@@ -107,6 +118,65 @@ def test_a_tool_that_is_retried_is_one_call(desk):
     flaky = tool("lookup", description="Fails once.")(lambda order: next(outputs).upper())
     desk.hire([lookup("l1")], "Done.", tools=[flaky], after=[ToolRetryMiddleware(initial_delay=0)]).say()
     assert (desk.told("l1"), totals(desk.session)["calls"]) == ("FOUND.", 1)
+
+
+@pytest.mark.parametrize("place", ["before", "after"])
+def test_middleware_handles_a_tools_exception(desk_with, place):
+    desk = desk_with({"marks": {"checked": {"set_by": ["tool(crash)"]}}})
+    desk.hire([Call("c1", "crash")], "Done.", **{place: [ToolErrorMiddleware(lambda *_: "It broke.")]}).say()
+    assert desk.told("c1") == "It broke."
+    assert [event["failed"] for event in desk.events("result")] == [True]
+
+
+@pytest.mark.parametrize("approver", [None, lambda _: True], ids=["a pause", "an approver"])
+def test_a_retry_before_the_gate_does_not_reuse_an_approval(desk_with, approver):
+    def pay(order, amount):
+        desk.ran.append(amount)
+        raise TimeoutError("The bank timed out.")
+
+    desk = desk_with(approver=approver)
+    retry = ToolRetryMiddleware(max_retries=1, initial_delay=0)
+    desk.hire([refund("r1")], "Done.", tools=[tool("refund", description="Pays.")(pay)], before=[retry]).say()
+    if not approver:
+        assert "__interrupt__" not in desk.resume({"type": "approve"})
+    assert len(desk.ran) == len(desk.events("resolve"))
+    assert "The bank timed out" in desk.told("r1")
+
+
+def test_a_stop_is_not_raised_for_a_later_reply_from_a_cache(desk_with):
+    class Cache(Changing):
+        def wrap_model_call(self, request, handler):
+            return AIMessage("Hello.") if request.messages[-1].text == "Hi." else handler(request)
+
+        async def awrap_model_call(self, request, handler):
+            return AIMessage("Hello.") if request.messages[-1].text == "Hi." else await handler(request)
+
+    desk = desk_with(TWICE).hire(*LOOP, before=[Cache()])
+    with pytest.raises(DeniedError):
+        desk.say()
+    assert desk.say("Hi.")["messages"][-1].text == "Hello."
+
+
+@pytest.mark.parametrize("is_async", [True])
+async def test_runs_that_overlap_each_keep_their_own_stop(desk_with):
+    was_stopped, has_ended = asyncio.Event(), asyncio.Event()
+
+    class Apologising(AgentMiddleware):
+        async def awrap_model_call(self, request, handler):
+            try:
+                return await handler(request)
+            except DeniedError:
+                was_stopped.set()
+                await has_ended.wait()
+                return AIMessage("Sorry.")
+
+    desk = desk_with({"safeguards": {"per_turn_input_max": 100}})
+    agent = desk.hire("Done.", before=[Apologising()], checkpointer=None).agent
+    long = asyncio.create_task(agent.ainvoke({"messages": "word " * 1000}))
+    await was_stopped.wait()
+    assert (await agent.ainvoke({"messages": "Go."}))["messages"][-1].text == "Done."
+    has_ended.set()
+    assert (await stopped(long))["code"] == "per_turn_input_exceeded"
 
 
 def test_middleware_may_end_a_run_that_owes_an_explanation(desk_with):

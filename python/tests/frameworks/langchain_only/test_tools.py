@@ -61,7 +61,7 @@ def test_arguments_that_look_like_a_whole_call_are_not_unwrapped(desk):
 
 
 def test_arguments_that_json_cannot_hold_run_nothing(desk):
-    desk.hire([Call("l1", "lookup", {"order": "order-7", "depth": float("nan")})], "Done.").say()
+    desk.hire([Call("l1", "lookup", {"order": float("nan")})], "Done.").say()
     assert "did not run" in desk.told("l1")
     assert desk.ran == []
 
@@ -84,12 +84,12 @@ def test_a_command_updates_the_state_and_hides_no_loop(desk):
     assert stopped.value.decision["code"] == "repeat_call_limit"
 
 
-@pytest.mark.parametrize("how", ["raised", "handled", "in a command", "invalid arguments", "none"])
+@pytest.mark.parametrize("how", ["handled", "in a command", "invalid arguments", "none"])
 def test_a_failure_proves_nothing(desk_with, how):
     @tool("lookup")
     def look_up(order: str, runtime: ToolRuntime):
         """Finds an order."""
-        if how in ("raised", "handled"):
+        if how == "handled":
             raise ToolException("Not there.")
         status = "error" if how == "in a command" else "success"
         return Command(update={"messages": [ToolMessage("Hm.", tool_call_id=runtime.tool_call_id, status=status)]})
@@ -98,6 +98,20 @@ def test_a_failure_proves_nothing(desk_with, how):
     desk.tools["lookup"] = look_up
     desk.hire([lookup("l1", [] if how == "invalid arguments" else "order-7")], [refund("r1")], "Done.").say()
     assert desk.ran == (["refunded 20 on order-7"] if how == "none" else [])
+
+
+def test_a_tools_exception_ends_the_run_and_the_gate_hears_of_it(desk):
+    with pytest.raises(OSError, match="The disk is full"):
+        desk.hire([Call("c1", "crash")], "Done.").say()
+    assert [(event["id"], event["failed"]) for event in desk.events("result")] == [("c1", True)]
+    assert len(desk.seen) == 1
+
+
+def test_a_fault_in_failed_counts_as_a_failure_and_keeps_the_output(desk_with):
+    desk = desk_with(CHECKED_FIRST)
+    desk.hire([lookup("l1")], [refund("r1")], "Done.", options={"lookup": {"failed": lambda text: text["code"]}}).say()
+    assert (desk.told("l1"), desk.ran) == ("found order-7", ["found order-7"])
+    assert [event["failed"] for event in desk.events("result")] == [True]
 
 
 def test_a_denial_is_not_the_last_word_of_a_tool_that_returns_directly(desk):
@@ -180,6 +194,9 @@ class TestQueued:
         toolset = [refund, {"type": "web_search"}]
         outcome = approve_queued(desk, toolset, edit, context="u1", state={"note": "n"}, store=store, config=config)
         assert (outcome.output, given) == ('{"paid": 300}', [300, "n", "u1", store, "r1", "t1"])
+
+    def test_null_is_no_edit(self, desk):
+        assert approve_queued(desk, list(desk.tools.values()), {"args": None}).output == "refunded 500 on order-7"
 
     def test_a_command_is_handed_back(self, desk):
         def refund(order: str, amount: int, id: Annotated[str, InjectedToolCallId]):

@@ -27,7 +27,7 @@ async def ask_user(call: ModelCall, ask: Decision, config: RunnableConfig) -> Re
             answer = _answer_in(context.run(interrupt, question), call.tool)
         try:
             if "args" in answer:
-                await parse_edit(call.tool, call.parse, answer["args"])
+                answer["args"] = await parse_edit(call.tool, call.parse, answer["args"])
             return answer
         except ToolgateError as error:
             # The request has not been spent, so the run pauses for it again.

@@ -1,6 +1,7 @@
 """What the gate reads in a history, and what it adds to one."""
 
 from collections.abc import Sequence
+from itertools import takewhile
 
 from langchain_core.messages import AIMessage, AnyMessage, BaseMessage, HumanMessage, ToolCall, ToolMessage
 
@@ -20,7 +21,13 @@ def error_result(call: ToolCall, text: str, status: CallStatus | None = None) ->
     return ToolMessage(text, tool_call_id=call["id"], name=call["name"], status="error", response_metadata=metadata)
 
 
-def is_from_user(message: BaseMessage) -> bool:
+def has_user_spoken(messages: Sequence[BaseMessage]) -> bool:
+    """Whether a person has said something since the last reply or result."""
+    latest = takewhile(lambda message: not isinstance(message, AIMessage | ToolMessage), reversed(messages))
+    return any(map(_is_from_user, latest))
+
+
+def _is_from_user(message: BaseMessage) -> bool:
     """Neither the gate's own words, nor what LangChain marks as no person's, such as a summary."""
     marks = message.additional_kwargs
     return isinstance(message, HumanMessage) and not (NAME in marks or "lc_source" in marks or is_news(message.content))
@@ -44,6 +51,12 @@ def open_calls(messages: Sequence[BaseMessage]) -> list[ToolCall]:
         if isinstance(message, ToolMessage):
             answered.add(message.tool_call_id)
     return []
+
+
+def succeeded_in(messages: Sequence[BaseMessage]) -> set[str]:
+    """The ids of the last reply's calls that have a result which is no error."""
+    latest = takewhile(lambda message: not isinstance(message, AIMessage), reversed(messages))
+    return {it.tool_call_id for it in latest if isinstance(it, ToolMessage) and it.status != "error"}
 
 
 def with_results(messages: Sequence[AnyMessage]) -> list[AnyMessage]:

@@ -2,12 +2,11 @@
 
 import asyncio
 from collections.abc import Callable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, replace
 from functools import partial
-from typing import Annotated, Any
+from typing import Annotated, Any, cast
 from uuid import uuid4
 
-import langgraph.errors
 from langchain.agents.middleware.types import (
     AgentMiddleware,
     AgentState,
@@ -18,13 +17,13 @@ from langchain.agents.middleware.types import (
     ToolCallRequest,
     hook_config,
 )
-from langchain_core.messages import AIMessage, AnyMessage, HumanMessage, ToolCall, ToolMessage
+from langchain_core.messages import AIMessage, HumanMessage, ToolCall, ToolMessage
 from langchain_core.tools import BaseTool
 from langgraph.runtime import Runtime
 from langgraph.types import Command
 from typing_extensions import NotRequired, TypedDict
 
-from ..._errors import DeniedError
+from ..._errors import DeniedError, NothingDoneError
 from ..._waiting import block_on, call
 from ...options import Args
 from ...protocol import GO_ON, NO_SUCH_TOOL, NOT_RUN
@@ -32,9 +31,21 @@ from .._calls import ModelCall, ToolsOptions
 from .._gate import Gate, Refuse, Run, Turn
 from .._status import CallStatus, status_of
 from .._subagent import Scope
+from ._arguments import as_parsed, parse_edit_for
 from ._asking import ask_user
-from ._messages import NAME, answered_in, error_result, is_from_user, open_calls, own_message, readable, with_results
-from ._tools import check_edit, name_of, read_result
+from ._attempts import Attempts
+from ._messages import (
+    NAME,
+    answered_in,
+    error_result,
+    has_user_spoken,
+    open_calls,
+    own_message,
+    readable,
+    succeeded_in,
+    with_results,
+)
+from ._tools import name_of, read_result
 from ._usage import name_of_model, name_to_price, usage_of
 
 Handler = Callable[[Any], Any]
@@ -45,8 +56,8 @@ def gate(scope: Scope, *, tools: ToolsOptions | None = None) -> AgentMiddleware[
 
         agent = create_agent(model, tools, checkpointer=checkpointer, middleware=[gate(session)])
 
-    List it after any that adds tools or changes calls. It turns a tool's error into a result, so list it before any
-    that retries tools or handles their errors.
+    List it after any that adds tools or changes calls, and before any that retries tools: an approval is for one
+    call, with all the tries that are made within it.
     """
     return GateMiddleware(Gate(scope, tools))
 
@@ -54,24 +65,17 @@ def gate(scope: Scope, *, tools: ToolsOptions | None = None) -> AgentMiddleware[
 class Remarks(TypedDict, total=False):
     """What the gate made of the latest reply. A resumed node starts over, and has to know what it paused for."""
 
+    user_spoke: bool
+    """The run has begun with a person's message, and the model has yet to reply."""
     explains: bool
     unknown_tools: list[str]
     """The names that the reply calls and its request did not have, which nobody is to be asked about."""
     rulings: dict[str, Args]
-    """By the call's id, the fields of a `Run`, a `Refuse` or a `Pause`."""
+    """By the call's id, the fields of a `Run`, a `Refuse` or a `Pause`, and whether its tool's schema was known."""
 
 
 class GatedState(AgentState[Any]):
     toolgate: NotRequired[Annotated[Remarks, PrivateStateAttr]]
-
-
-@dataclass(frozen=True)
-class Attempt:
-    """Middleware before the gate may catch what a request raises, and make it again or answer in its place."""
-
-    history: list[AnyMessage]
-    """The state's messages, which are the same list for each try."""
-    turn: Turn | DeniedError
 
 
 class GateMiddleware(AgentMiddleware[GatedState, Any, Any]):
@@ -79,11 +83,24 @@ class GateMiddleware(AgentMiddleware[GatedState, Any, Any]):
 
     def __init__(self, gate: Gate) -> None:
         self._gate = gate
-        self._unanswered: Attempt | None = None
+        self._attempts = Attempts()
+        # `after_model` is given no tools.
+        self._tools: dict[str, BaseTool] = {}
+        # The ids of the latest reply's calls that came to this object to be run.
+        self._started: set[str] = set()
+        # The errors of calls that have used up their approval. A retry gets the same, and nobody is asked in vain.
+        self._spent: dict[str, tuple[object, Exception]] = {}
 
     @property
     def name(self) -> str:
         return NAME
+
+    def before_agent(self, state: GatedState, runtime: Runtime[Any]) -> Args:
+        """What middleware or a tool adds later in a run is no person's word, so it must not lift a stop."""
+        return {NAME: {**state.get("toolgate", {}), "user_spoke": has_user_spoken(state["messages"])}}
+
+    async def abefore_agent(self, state: GatedState, runtime: Runtime[Any]) -> Args:
+        return self.before_agent(state, runtime)
 
     def wrap_model_call(self, request: ModelRequest[Any], handler: Handler) -> ExtendedModelResponse[Any]:
         return block_on(self.awrap_model_call(request, handler))
@@ -97,23 +114,24 @@ class GateMiddleware(AgentMiddleware[GatedState, Any, Any]):
     async def awrap_model_call(self, request: ModelRequest[Any], handler: Handler) -> ExtendedModelResponse[Any]:
         names = [name_of(tool) for tool in request.tools]
         self._gate.options.check_against(names)
+        self._tools |= {tool.name: tool for tool in request.tools if isinstance(tool, BaseTool)}
         request = request.override(messages=with_results(request.messages))
-        turn, model = await self._begin_turn(request), name_of_model(request.model)
+        turn = await self._attempts.turn_for(request.state["messages"], partial(self._begin_turn, request))
         try:
             response: ModelResponse[Any] = await call(handler, self._narrowed(request, turn))
         except (asyncio.CancelledError, KeyboardInterrupt):
-            await self._gate.cut_short(turn, model)
+            await self._gate.cut_short(turn, name_of_model(request.model))
             raise
         except Exception as error:
             # A reply that does not fit the response format comes inside the error.
             if isinstance(unfit := getattr(error, "ai_message", None), AIMessage):
-                await self._charge(unfit, model)
+                await self._charge(request, unfit)
             raise
 
         calls = []
         for reply in response.result:
             if isinstance(reply, AIMessage):
-                await self._charge(reply, model)
+                await self._charge(request, reply)
                 calls += reply.tool_calls
         for made in calls:
             made["id"] = made["id"] or uuid4().hex
@@ -123,35 +141,45 @@ class GateMiddleware(AgentMiddleware[GatedState, Any, Any]):
 
     async def aafter_model(self, state: GatedState, runtime: Runtime[Any]) -> Args:
         """Calls are judged here, since middleware before the gate may have rewritten or replaced the reply."""
-        attempt, self._unanswered = self._unanswered, None
-        if attempt and isinstance(attempt.turn, DeniedError):
-            raise attempt.turn
+        self._attempts.raise_if_stopped(state["messages"])
+        self._started, self._spent = set(), {}
         remarks, rulings = state.get("toolgate", {}), {}
         for made in open_calls(state["messages"]):
             if made["name"] not in remarks.get("unknown_tools", ()):
-                rulings[made["id"]] = asdict(await self._gate.judge(_model_call(made, runtime.context)))
-        return {NAME: {**remarks, "rulings": rulings}}
+                tool = self._tools.get(made["name"])
+                ruling = await self._gate.judge(_model_call(made, runtime.context, tool))
+                rulings[made["id"]] = {**asdict(ruling), "is_parsed": tool is not None}
+        return {NAME: {**remarks, "user_spoke": False, "rulings": rulings}}
 
     async def awrap_tool_call(self, request: ToolCallRequest, handler: Handler) -> Any:
-        verdict = await self._verdict(request)
+        made = _model_call(request.tool_call, request.runtime.context, request.tool)
+        ruling = request.state.get(NAME, {}).get("rulings", {}).get(made.id, {})
+        if request.tool:
+            self._tools[made.tool] = request.tool
+        runtime, failure = self._spent.get(made.id, (None, None))
+        if failure and runtime is request.runtime:
+            raise failure
+        verdict = await self._verdict(request, made, ruling)
         if isinstance(verdict, Refuse):
             return _failure(request, verdict.text, verdict.status)
 
-        def with_args(args: Args) -> ToolCall:
-            return {**request.tool_call, "args": args}
+        def start(args: Args) -> Any:
+            # A tool may ask which fields the model has set, so it gets them as written if that comes to the same.
+            is_same = args == made.args and args.keys() >= request.tool_call["args"].keys()
+            return handler(request if is_same else request.override(tool_call={**request.tool_call, "args": args}))
 
-        approved = request.tool_call if verdict.args is None else with_args(verdict.args)
-        made = _model_call(approved, request.runtime.context, request.tool)
-        outcome = await self._gate.run(
-            made, lambda args: handler(request.override(tool_call=with_args(args))), partial(read_result, made.id)
-        )
+        self._started.add(made.id)
+        approved = made if verdict.args is None else replace(made, args=verdict.args)
+        outcome = await self._gate.run(approved, start, partial(read_result, made.id))
         if outcome.status == "denied":
             return _failure(request, outcome.decision["result"], status_of(outcome.decision))
         if outcome.error is None:
             return outcome.output
-        if _is_for_langgraph(outcome.error):
-            raise outcome.error
-        return _failure(request, str(outcome.error) or repr(outcome.error))
+        if isinstance(outcome.error, DeniedError | NothingDoneError):
+            return _failure(request, str(outcome.error) or repr(outcome.error))
+        if "ask" in ruling:
+            self._spent[made.id] = request.runtime, outcome.error
+        raise outcome.error
 
     @hook_config(can_jump_to=["model"])
     def after_agent(self, state: GatedState, runtime: Runtime[Any]) -> Args | None:
@@ -166,23 +194,15 @@ class GateMiddleware(AgentMiddleware[GatedState, Any, Any]):
         return self.after_agent(state, runtime)
 
     async def _begin_turn(self, request: ModelRequest[Any]) -> Turn:
-        """The tries of a request share one turn, and a stop is kept until the run has ended with it."""
-        attempt, history = self._unanswered, request.state["messages"]
-        if not attempt or attempt.history is not history:
-            turn: Turn | DeniedError
-            try:
-                turn = await self._gate.turn(
-                    [request.system_prompt, *map(readable, request.messages)],
-                    # What middleware adds to a request is no person's word, so it must not lift a stop.
-                    from_user=bool(history) and is_from_user(history[-1]),
-                    answered=answered_in(request.messages),
-                )
-            except DeniedError as stop:
-                turn = stop
-            attempt = self._unanswered = Attempt(history, turn)
-        if isinstance(attempt.turn, DeniedError):
-            raise attempt.turn
-        return attempt.turn
+        state = cast(GatedState, request.state)
+        remarks = state.get("toolgate", {})
+        let_through = {id for id, ruling in remarks.get("rulings", {}).items() if "args" in ruling}
+        return await self._gate.turn(
+            [request.system_prompt, *map(readable, request.messages)],
+            from_user=remarks.get("user_spoke", False),
+            answered=answered_in(request.messages),
+            dropped=let_through - self._started - succeeded_in(state["messages"]),
+        )
 
     def _narrowed(self, request: ModelRequest[Any], turn: Turn) -> ModelRequest[Any]:
         request = request.override(tools=[tool for tool in request.tools if self._gate.offers(turn, name_of(tool))])
@@ -190,26 +210,31 @@ class GateMiddleware(AgentMiddleware[GatedState, Any, Any]):
             request = request.override(messages=[*request.messages, HumanMessage(turn.note)])
         return request.override(tool_choice=None, response_format=None) if turn.explains else request
 
-    async def _charge(self, reply: AIMessage, asked: str | None) -> None:
-        self._unanswered = None
-        await self._gate.charge(reply.text, name_to_price(reply, asked), usage_of(reply))
+    async def _charge(self, request: ModelRequest[Any], reply: AIMessage) -> None:
+        self._attempts.end(request.state["messages"])
+        await self._gate.charge(reply.text, name_to_price(reply, name_of_model(request.model)), usage_of(reply))
 
-    async def _verdict(self, request: ToolCallRequest) -> Run | Refuse:
-        made = _model_call(request.tool_call, request.runtime.context, request.tool)
-        match request.state.get(NAME, {}).get("rulings", {}).get(made.id):
+    async def _verdict(self, request: ToolCallRequest, made: ModelCall, ruling: Args) -> Run | Refuse:
+        match ruling:
             case {"ask": ask}:
-                return await self._gate.resume(made, ask["request"], await ask_user(made, ask, request.runtime.config))
+                answer = await ask_user(made, ask, request.runtime.config)
+                if not ruling["is_parsed"] and made.args != request.tool_call["args"]:
+                    # The request is for the call as written, so what the tool would get is judged as an edit of it.
+                    answer = {"args": made.args, **answer} if answer["approve"] else answer
+                    made = replace(made, args=request.tool_call["args"])
+                return await self._gate.resume(made, ask["request"], answer)
             case {"text": text, "status": status}:
                 return Refuse(text, status)
-            case None if not request.tool:
-                reason = NO_SUCH_TOOL.format(tool=made.tool)
-                status = status_of({"decision": "deny", "code": "gate_error", "reason": reason})
-                return Refuse(NOT_RUN.format(reason=reason), status)
+        if not (ruling or request.tool):
+            reason = NO_SUCH_TOOL.format(tool=made.tool)
+            status = status_of({"decision": "deny", "code": "gate_error", "reason": reason})
+            return Refuse(NOT_RUN.format(reason=reason), status)
         return Run()  # It is judged once more as it starts, so one with no ruling gets no further than any other.
 
 
-def _model_call(made: ToolCall, context: object, tool: BaseTool | None = None) -> ModelCall:
-    return ModelCall(made["id"] or "", made["name"], made["args"], context=context, parse=partial(check_edit, tool))
+def _model_call(made: ToolCall, context: object, tool: BaseTool | None) -> ModelCall:
+    args = as_parsed(tool, made["args"])
+    return ModelCall(made["id"] or "", made["name"], args, context=context, parse=partial(parse_edit_for, tool))
 
 
 def _failure(request: ToolCallRequest, text: str, status: CallStatus | None = None) -> ToolMessage:
@@ -217,9 +242,3 @@ def _failure(request: ToolCallRequest, text: str, status: CallStatus | None = No
     if request.tool and request.tool.return_direct:
         result.additional_kwargs[NAME] = True
     return result
-
-
-def _is_for_langgraph(error: Exception) -> bool:
-    """An interrupt, a command for a parent graph, or a faulty answer to an interrupt, which older versions lack."""
-    is_invalid_resume = getattr(langgraph.errors, "is_invalid_resume", lambda _: False)
-    return isinstance(error, langgraph.errors.GraphBubbleUp) or is_invalid_resume(error)

@@ -20,8 +20,9 @@ from ...protocol import Call, Pending, Resolve
 from .._calls import Outcome, ToolsOptions
 from .._history import untold_outcomes
 from .._queued import QueuedTools, Runner, run_approved, run_queued
+from ._arguments import parse_edit_for
 from ._messages import own_message
-from ._tools import check_edit, read_result
+from ._tools import read_result
 
 Toolset = Sequence[BaseTool | Callable[..., Any] | dict[str, Any]]
 
@@ -103,7 +104,7 @@ def _queued_tools(
         return await queued_call.ainvoke({**before, "messages": [*before["messages"], reply]}, config, context=context)
 
     def runner(call: Call, context: object) -> Runner:
-        parse = partial(check_edit, node.tools_by_name[call["tool"]])
+        parse = partial(parse_edit_for, node.tools_by_name[call["tool"]])
         return Runner(parse, partial(run, call, context), partial(read_result, call["id"]))
 
     return QueuedTools(node.tools_by_name.keys(), runner, context, "context")

@@ -1,4 +1,4 @@
-"""A LangChain tool's name, schema and result, as the gate needs them."""
+"""A LangChain tool's name and result, as the gate needs them."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -6,10 +6,6 @@ from typing import Any
 from langchain_core.messages import ToolMessage, convert_to_messages
 from langchain_core.tools import BaseTool
 from langgraph.types import Command
-from pydantic import BaseModel, ValidationError
-
-from ..._json import encode
-from ...options import Args
 
 
 def name_of(tool: BaseTool | Mapping[str, Any]) -> str:
@@ -17,21 +13,6 @@ def name_of(tool: BaseTool | Mapping[str, Any]) -> str:
     if isinstance(tool, BaseTool):
         return tool.name
     return str(tool.get("name") or tool.get("function", {}).get("name") or tool.get("type") or next(iter(tool), ""))
-
-
-def check_edit(tool: BaseTool | None, edit: Args) -> Args:
-    """Raises unless the edit fits as it is, since the tool would get another value than was approved."""
-    schema = tool.args_schema if tool else None
-    if not (tool and isinstance(schema, type) and issubclass(schema, BaseModel)):
-        return edit
-    injected = {(field,) for field in schema.model_fields.keys() - tool.args.keys()}
-    try:
-        schema.model_validate_json(encode(edit), strict=True)
-    except ValidationError as error:
-        faults = [fault for fault in error.errors() if fault["loc"] not in injected]
-        if faults:
-            raise ValueError(" ".join(f"{'.'.join(map(str, it['loc']))}: {it['msg']}." for it in faults)) from error
-    return edit
 
 
 def read_result(call_id: str, result: object) -> tuple[object, bool]:

@@ -1,0 +1,129 @@
+"""The gate judges the arguments that a tool gets, which are what its schema makes of the model's."""
+
+import asyncio
+from typing import Annotated
+from uuid import uuid4
+
+import pytest
+from langchain.agents.middleware import HumanInTheLoopMiddleware
+from langchain.tools import ToolRuntime
+from langchain_core.tools import StructuredTool, tool
+from pydantic import AfterValidator, BaseModel, Field, StringConstraints, model_validator
+
+from frameworks.world import Call, pending
+from toolgate.adapters.langchain import answer_queued
+
+APPROVE = {"type": "approve"}
+IN_PROD = {"match": "tool(deploy)", "when": {"env": {"eq": "prod"}}}
+
+
+class Notice(BaseModel):
+    to: str = "all"
+    text: str | None = None
+
+
+@pytest.fixture
+def deploying(desk_with):
+    """Gives a desk under these rules, whose model calls `deploy` with these arguments."""
+
+    def deploying(rules, args, **settings):
+        desk = desk_with({"allow": ["tool(deploy)"], **rules})
+
+        @tool
+        def deploy(
+            runtime: ToolRuntime,
+            env: Annotated[str, StringConstraints(to_lower=True)] = "prod",
+            hosts: int = 1,
+            cents: Annotated[int, AfterValidator(lambda euros: euros * 100)] = 0,
+            notice: Notice | None = None,
+            key: str = Field(default_factory=lambda: uuid4().hex),
+        ) -> str:
+            """Deploys."""
+            desk.ran.append({"env": env, "hosts": hosts, "cents": cents, "notice": notice})
+            return "Deployed."
+
+        desk.tools = {"deploy": deploy}
+        return desk.hire([Call("d1", "deploy", args)], "Done.", **settings)
+
+    return deploying
+
+
+@pytest.mark.parametrize(
+    ("when", "args"),
+    [
+        pytest.param({"env": {"eq": "prod"}}, {}, id="a default"),
+        pytest.param({"env": {"eq": "prod"}}, {"env": "PROD"}, id="a validator"),
+        pytest.param({"env": {"eq": "prod"}}, {"cents": 5}, id="a default beside a conversion"),
+        pytest.param({"hosts": {"eq": 600}}, {"hosts": "6_00"}, id="text for a number"),
+        pytest.param({"hosts": {"eq": 1}}, {"hosts": True}, id="true for a number"),
+        pytest.param({"notice.to": {"eq": "all"}}, {"notice": {}}, id="a nested default"),
+    ],
+)
+def test_a_deny_rule_sees_what_the_tool_would_get(deploying, when, args):
+    desk = deploying({"deny": [{"match": "tool(deploy)", "when": when}]}, args)
+    desk.say()
+    assert (desk.ran, "is denied" in desk.told("d1")) == ([], True)
+
+
+def test_an_argument_that_the_tool_would_not_get_allows_nothing(deploying):
+    desk = deploying({"allow": [{"match": "tool(deploy)", "when": {"dry_run": {"eq": True}}}]}, {"dry_run": True})
+    assert ("__interrupt__" in desk.say(), desk.ran) == (True, [])
+
+
+def test_the_user_is_shown_the_defaults_and_the_tool_gets_the_same_as_ungated(deploying):
+    desk = deploying({"ask": [IN_PROD]}, {"hosts": "2", "cents": 5, "notice": {}})
+    [paused] = desk.say()["__interrupt__"]
+    assert paused.value["args"] == {"env": "prod", "hosts": 2, "cents": 5, "notice": {"to": "all"}}
+    desk.resume(APPROVE)
+    [given] = desk.ran
+    assert (given["hosts"], given["cents"], given["notice"].model_fields_set) == (2, 500, set())
+
+
+def test_an_edit_is_judged_with_its_defaults(deploying):
+    desk = deploying({"ask": ["tool(deploy)"], "deny": [IN_PROD]}, {"env": "test"})
+    desk.say()
+    desk.resume({"type": "edit", "edited_action": {"args": {"hosts": 2}}})
+    assert (desk.ran, "is denied" in desk.told("d1")) == ([], True)
+
+
+def test_a_queued_call_is_converted_once_and_sets_nothing_to_none(deploying):
+    desk = deploying({"ask": [{**IN_PROD, "approver": "manager"}]}, {"cents": 5, "notice": {}})
+    desk.say()
+    answer = {"request": pending(desk.session)[0]["request"], "approve": True, "role": "manager"}
+    asyncio.run(answer_queued(desk.session, list(desk.tools.values()), answer))
+    [given] = desk.ran
+    assert (given["env"], given["cents"], "text" in given["notice"].model_fields_set) == ("prod", 500, False)
+
+
+@pytest.mark.usefixtures("inherited_config")
+@pytest.mark.parametrize(("deny", "runs"), [([], 1), ([IN_PROD], 0)])
+def test_a_call_that_was_asked_about_before_its_tool_was_known(deploying, deny, runs):
+    review = [HumanInTheLoopMiddleware({"deploy": True})]
+    desk = deploying({"ask": ["tool(deploy)"], "deny": deny}, {}, after=review)
+    desk.say()
+    desk.hire("Done.", after=review, checkpointer=desk.agent.checkpointer).resume({"decisions": [APPROVE]})
+    assert (desk.resume(APPROVE)["messages"][-1].text, len(desk.ran)) == ("Done.", runs)
+
+
+def test_a_tool_that_parses_for_itself_gets_nothing_that_was_not_judged(desk):
+    class Lenient(StructuredTool):
+        def _parse_input(self, tool_input, tool_call_id):
+            return tool_input
+
+    look_up = Lenient(name="lookup", args_schema=desk.tools["lookup"].args_schema, func=lambda **args: " ".join(args))
+    desk.hire([Call("l1", "lookup", {"order": "7", "secret": True})], "Done.", tools=[look_up]).say()
+    assert desk.told("l1") == "order"
+
+
+def test_a_validator_that_changes_its_input_does_so_once(desk):
+    class Order(BaseModel):
+        order: str
+
+        @model_validator(mode="before")
+        def add_prefix(cls, args):
+            args["order"] = f"shop/{args['order']}"
+            return args
+
+    look_up = tool("lookup", description="Finds.", args_schema=Order)(lambda order: order)
+    desk.hire([Call("l1", "lookup", {"order": "7"})], "Done.", tools=[look_up]).say()
+    assert desk.told("l1") == "shop/7"
