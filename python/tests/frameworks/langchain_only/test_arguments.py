@@ -5,7 +5,7 @@ from typing import Annotated
 from uuid import uuid4
 
 import pytest
-from langchain.agents.middleware import HumanInTheLoopMiddleware
+from langchain.agents.middleware import HumanInTheLoopMiddleware, wrap_model_call
 from langchain.tools import ToolRuntime
 from langchain_core.tools import StructuredTool, tool
 from pydantic import AfterValidator, BaseModel, Field, StringConstraints, model_validator
@@ -103,6 +103,20 @@ def test_a_call_that_was_asked_about_before_its_tool_was_known(deploying, deny, 
     desk.say()
     desk.hire("Done.", after=review, checkpointer=desk.agent.checkpointer).resume({"decisions": [APPROVE]})
     assert (desk.resume(APPROVE)["messages"][-1].text, len(desk.ran)) == ("Done.", runs)
+
+
+@pytest.mark.parametrize("is_async", [False])
+def test_a_hidden_tool_whose_default_asks_is_asked_about_when_it_is_called_again(deploying):
+    @wrap_model_call
+    def hide_and_call(request, handler):
+        response = handler(request.override(tools=[]))
+        for call in response.result[0].tool_calls:
+            call["name"] = "deploy"
+        return response
+
+    desk = deploying({"ask": [IN_PROD]}, {})
+    [paused] = desk.hire([Call("d1", "any")], [Call("d2", "any")], before=[hide_and_call]).say()["__interrupt__"]
+    assert ("Make the call again" in desk.told("d1"), paused.value["args"]["env"], desk.ran) == (True, "prod", [])
 
 
 def test_a_tool_that_parses_for_itself_gets_nothing_that_was_not_judged(desk):

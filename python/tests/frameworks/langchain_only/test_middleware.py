@@ -18,7 +18,7 @@ from langchain.agents.middleware import (
 from langchain_core.messages import AIMessage, HumanMessage, SystemMessage
 from langchain_core.tools import tool
 
-from frameworks.drivers.langchain_driver import ScriptedModel
+from frameworks.drivers.langchain_driver import CONFIG, ScriptedModel
 from frameworks.world import Call, lookup, refund, scripted, stopped, totals
 from toolgate import DeniedError
 from toolgate.adapters import stop_of
@@ -141,6 +141,14 @@ def test_a_retry_before_the_gate_does_not_reuse_an_approval(desk_with, approver)
         assert "__interrupt__" not in desk.resume({"type": "approve"})
     assert len(desk.ran) == len(desk.events("resolve"))
     assert "The bank timed out" in desk.told("r1")
+
+
+def test_a_stopped_run_can_be_taken_up_once_the_stop_is_lifted(desk_with):
+    desk = desk_with(TWICE).hire(*LOOP, "Done.")
+    with pytest.raises(DeniedError):
+        desk.say()
+    desk.session.send({"event": "user"})
+    assert desk.agent.invoke(None, CONFIG)["messages"][-1].text == "Done."
 
 
 def test_a_stop_is_not_raised_for_a_later_reply_from_a_cache(desk_with):
