@@ -100,13 +100,15 @@ export function withFiles<T>(
       unread.set(file, error);
     }
   }
-  const isFolder = (path: string) => attempt(() => host.fs.statSync(path).isDirectory());
-  const paths = tried().map((file) => placeOf(host, file));
+  const found = (file: string) => attempt(() => host.fs.statSync(placeOf(host, file)));
+  const paths = tried()
+    .filter((file) => !found(file)?.isDirectory())
+    .map((file) => placeOf(host, file));
   try {
-    return use(
-      source(),
-      paths.filter((path) => !isFolder(path)),
-    );
+    const result = use(source(), paths);
+    // The policy loads without this file, but is then not the one that its author wrote.
+    for (const [file, cause] of unread) if (found(file)?.isFile()) throw cause;
+    return result;
   } catch (error) {
     if (!(error instanceof ToolgateError) || error.code !== 'missing_file') throw error;
     // The core's own complaint says where the file was named.

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
+import fs from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { loadPolicy, loadPolicyFile } from 'toolgate';
@@ -45,4 +46,14 @@ test('a file called developer comes before the built-in, and may not be made una
   const builtIn = loadPolicyFile(join(plain, 'policy.yaml'));
   assert.equal(await verdict(plain, 'touch notes', builtIn), 'allow');
   assert.equal(await verdict(plain, 'touch developer', builtIn), 'ask');
+});
+
+test('the built-in does not stand in for such a file that cannot be read', (t) => {
+  const own = folder(t, { 'policy.yaml': 'extends: developer', developer: 'deny: [run(ls)]' });
+  const read = fs.readFileSync;
+  t.mock.method(fs, 'readFileSync', (file, ...rest) => {
+    if (String(file).endsWith('developer')) throw new Error('EACCES');
+    return read(file, ...rest);
+  });
+  assert.throws(() => loadPolicyFile(join(own, 'policy.yaml')), /EACCES/);
 });

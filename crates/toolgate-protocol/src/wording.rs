@@ -29,7 +29,7 @@ texts! {
     /// Comes after `QUEUED`, so that a history shows which of its calls were queued.
     QUEUED_MARK = "(queued as {request})";
     /// A regular expression for `QUEUED_MARK`, and for the marks of what a history has heard of those calls since.
-    MARK_PATTERN = r"\((?:queued as|[0-9A-Za-z_]+:) [0-9A-Za-z_]+\)";
+    MARK_PATTERN = r"\((?:queued as [0-9a-f]+|[0-9a-f]{8,}: [a-z]+)\)";
     /// Begins a message that tells what has become of queued calls.
     NEWS = "This is news of queued calls from the approval system. The user did not write it.";
     /// The result of a paused call that the conversation has left behind.

@@ -123,12 +123,13 @@ impl PolicyBuilder {
     fn offer(&mut self, name: String) {
         if self.missing_files != MissingFiles::AreRead
             || self.source.files.contains_key(&name)
-            || self.files.contains(&place_of(&name))
             || place_of(&name).is_dir()
         {
             return;
         }
-        self.files.push(place_of(&name));
+        if !self.files.contains(&place_of(&name)) {
+            self.files.push(place_of(&name));
+        }
         if let Ok(text) = self.read(&name) {
             self.source.files.insert(name, text);
         }

@@ -42,10 +42,18 @@ fn a_write_in_the_gates_own_folder_asks_under_any_policy_and_any_home() {
         "echo > /home/other/.local/share/toolgate/bin/toolgate",
         "cd ~/.local/share && rm -r toolgate",
         "cp -r x/toolgate ~/.local/share/",
+        "tar xf x -C ~/.local/share",
+        "cp x ~/.local/share/toolg*/compiled/y",
+        "patcher ~/.local/share/toolgate/compiled/y",
     ] {
         assert_eq!(gate.bash(line), "ask protected", "{line}");
     }
-    for line in ["cat ~/.local/share/toolgate/bin/toolgate", "touch ~/.local/share/toolgates", "echo > $OUT"] {
+    for line in [
+        "cat ~/.local/share/toolgate/bin/toolgate",
+        "touch ~/.local/share/toolgates",
+        "mkdir -p ~/.local/share",
+        "echo > $OUT",
+    ] {
         assert_eq!(gate.bash(line), "allow auto_approve", "{line}");
     }
 }

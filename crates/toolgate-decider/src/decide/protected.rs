@@ -36,7 +36,7 @@ pub fn judge<'a>(case: &Case<'a>, found: &mut Vec<Finding<'a>>) {
     for (index, effect) in effects.all().enumerate() {
         let fit = match &effect.kind {
             EffectKind::Run => effects.readable_command(effect).map_or(Fit::Maybe, controls_gate),
-            EffectKind::Write(place) if is_in_gate_folder(place) => Fit::Yes,
+            EffectKind::Write(place) | EffectKind::MentionPath(place) if reaches_gate_folder(place) => Fit::Yes,
             EffectKind::Write(place) => touches(place),
             EffectKind::Fetch(Some(address)) | EffectKind::MentionUrl(address) if carries_secrets(case, address) => {
                 Fit::Yes
@@ -55,11 +55,19 @@ pub fn judge<'a>(case: &Case<'a>, found: &mut Vec<Finding<'a>>) {
     }
 }
 
-/// Any home folder counts, since a session may know none, or name another than its host's.
-fn is_in_gate_folder(place: &Place) -> bool {
-    let names: Vec<&str> = GATE_FOLDER.trim_start_matches("~/").split('/').collect();
-    let is_folder = |part: &[Segment]| part.iter().zip(&names).all(|(it, name)| it.text().eq_ignore_ascii_case(name));
-    place.names.iter().any(|path| path.segments.windows(names.len()).any(is_folder))
+/// Any home folder counts, since a session may know none, or name another than its host's. Of the folders above,
+/// only the nearest does when it is taken whole: `full-auto` still runs `tar xf x -C ~`.
+fn reaches_gate_folder(place: &Place) -> bool {
+    let (parent, name) = GATE_FOLDER.trim_start_matches("~/").rsplit_once('/').unwrap_or_default();
+    let parent: Vec<&str> = parent.split('/').collect();
+    let is_parent = |part: &[Segment]| part.iter().zip(&parent).all(|(it, name)| it.text().eq_ignore_ascii_case(name));
+    place.names.iter().any(|path| {
+        let Some(start) = path.segments.windows(parent.len()).position(is_parent) else { return false };
+        match path.segments.get(start + parent.len()) {
+            Some(child) => child.may_be(name, path.dots, true),
+            None => place.recursive,
+        }
+    })
 }
 
 /// An ntfy server shows each request's secret to whoever asks for the topic, and one URL can ask for many topics.

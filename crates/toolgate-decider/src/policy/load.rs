@@ -14,6 +14,9 @@ use crate::text::quote;
 /// Far more than any real policy has, and few enough to bound the work of loading one.
 const MAX_FILES: usize = 64;
 
+const FILE_AS_TEXT: &str = "This is a file's name, given as a policy's text. To read the file, pass a `Path` in Python, \
+                            or use `loadPolicyFile` in JavaScript or `Policy::from_file` in Rust.";
+
 /// The documents of one layer. Each overrides those before it, and the layer's own is last.
 pub struct Layer {
     pub name: String,
@@ -102,7 +105,10 @@ impl Loader<'_> {
         self.read.push(name.into());
         let tree = tree.map_err(|fault| self.fail(fault))?;
         if let Kind::Text(word) = &tree.kind {
-            let hint = spelling::hint(word, &PROFILES.names());
+            let hint = match word.rsplit_once('.') {
+                Some((_, "yaml" | "yml" | "json")) => FILE_AS_TEXT.into(),
+                _ => spelling::hint(word, &PROFILES.names()),
+            };
             let fault = Fault::new(tree.span, "expected a map of keys, or a built-in profile's name").hint(hint);
             self.document(word, Content::Shipped(PROFILES.get(word).ok_or_else(|| self.fail(fault))?))?;
             self.taker = taken_by;

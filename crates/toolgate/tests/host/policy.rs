@@ -93,3 +93,14 @@ fn a_cost_that_is_no_number_is_refused() {
         assert_eq!(policy.check_guard(query).unwrap_err().code(), ErrorCode::BadArgument);
     }
 }
+
+#[test]
+fn a_file_called_developer_is_found_by_each_spelling_of_its_folder() {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, text) in [("a.yaml", "extends: developer"), ("b.yaml", "extends: developer"), ("developer", "{}")] {
+        std::fs::write(folder.path().join(name), text).unwrap();
+    }
+    let mut layers = Policy::builder().layer(folder.path().join("./a.yaml")).layer(folder.path().join("b.yaml"));
+    layers.load().unwrap();
+    assert_eq!(layers.source().files.keys().filter(|name| name.ends_with("developer")).count(), 2);
+}
