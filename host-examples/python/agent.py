@@ -35,7 +35,7 @@ def read_file(path: str) -> str:
 def approver(request: Pending) -> Resolve:
     """This stands in for a person, who lowers the amount. Pass `terminal_approver()` to answer for yourself."""
     print(f"  asked: {request['ask']['reason']}")
-    return {"approve": True, "args": {**request["call"]["args"], "amount": 50}}
+    return {"approve": True, "args": {**request["call"].get("args", {}), "amount": 50}}
 
 
 def run_agent(session: Session) -> None:
@@ -59,6 +59,6 @@ def run_agent(session: Session) -> None:
 
 
 if __name__ == "__main__":
-    with load_policy(HERE / "policy.yaml").session(workspace=str(HERE), approver=approver) as session:
+    with load_policy(HERE / "policy.yaml").session(workspace=HERE, approver=approver) as session:
         run_agent(session)
         print("Calls run:", session.send({"event": "exit"})["totals"]["calls"])

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 HEADER = '''"""The events, answers and requests of toolgate's module. This file is generated from their Rust types."""
 
+from os import PathLike
 from typing import Any, Final, Literal, TypedDict, Union
 
 from typing_extensions import NotRequired
@@ -14,6 +15,7 @@ TOKEN = re.compile(r"""/\*\*.*?\*/|//.*?\n|"(?:[^"\\]|\\.)*"|'[^']*'|\w+|\S""", 
 PRIMITIVES = {"string": "str", "boolean": "bool", "number": "int", "null": "None", "unknown": "Any"}
 # TypeScript has one kind of number. These names, of types and of keys, stand for those that may be fractions.
 FRACTIONS = {"Amount", "cost_so_far", "false_stop_rate"}
+FOLDERS = {"workspace", "cwd", "home"}
 # A call's keys that `wrap` fills in, or takes in another form.
 NOT_DESCRIPTIONS = {"id", "tool", "args", "facts", "claim"}
 
@@ -126,7 +128,11 @@ class _Translator:
             doc, name, is_optional = self.doc(), self.tokens.pop().strip('"'), self.takes("?")
             self.expect(":")
             text = self.union().text
-            keys[name] = Key("float" if name in FRACTIONS else text, is_optional, doc)
+            if name in FRACTIONS:
+                text = "float"
+            if self.name == "Context" and name in FOLDERS:
+                text = "Union[str, PathLike[str]]"
+            keys[name] = Key(text, is_optional, doc)
             self.takes(",")
         return Shape(keys=keys)
 
@@ -155,10 +161,10 @@ class _Translator:
 
 
 def _derived(objects: dict[str, dict[str, Key]]) -> list[str]:
-    either = {name: Key(key.type, True, key.doc) for name, key in (objects["Receipt"] | objects["Decision"]).items()}
+    either = {name: Key(key.type, False, key.doc) for name, key in (objects["Receipt"] | objects["Decision"]).items()}
     description = {name: key for name, key in objects["Call"].items() if name not in NOT_DESCRIPTIONS}
     return [
-        _class("AnyAnswer", "A `Decision` or a `Receipt`, according to the event.", either),
+        _class("AnyAnswer", "A `Decision` or a `Receipt`. Which keys it has depends on the event.", either),
         _class("CallDescription", "What a host knows about a call, besides its tool and arguments.", description),
     ]
 

@@ -2,6 +2,7 @@
 
 import dataclasses
 import json
+from collections.abc import Mapping
 from datetime import date
 from decimal import Decimal
 from enum import Enum
@@ -16,8 +17,8 @@ from .protocol import ErrorCode
 def encode(value: object, code: ErrorCode = "bad_argument") -> str:
     """Refuses what JSON cannot hold, since the gate would judge something other than what the tool gets."""
     try:
-        return json.dumps(value, separators=(",", ":"), allow_nan=False, default=_plain)
-    except (TypeError, ValueError, RecursionError) as error:
+        return json.dumps(value, separators=(",", ":"), allow_nan=False, default=plain)
+    except (TypeError, ValueError, ArithmeticError, RecursionError) as error:
         raise ToolgateError(code, f"The value cannot be written as JSON: {error}.") from error
 
 
@@ -28,13 +29,16 @@ def decode(reply: str) -> Any:
     return json.loads(reply)
 
 
-def _plain(value: Any) -> object:
+def plain(value: Any) -> object:
     if isinstance(value, Decimal):
-        return float(value)
+        return int(value) if value == int(value) else float(value)
     if isinstance(value, PurePath | UUID | date):
         return str(value)
     if isinstance(value, Enum):
         return value.value
-    if dataclasses.is_dataclass(type(value)) or hasattr(value, "model_dump"):
-        return value.model_dump() if hasattr(value, "model_dump") else dataclasses.asdict(value)
+    if dataclasses.is_dataclass(type(value)):
+        return dataclasses.asdict(value)
+    # A Pydantic model's own dump may leave out or rewrite a field that the tool still gets.
+    if isinstance(value, Mapping) or hasattr(type(value), "model_fields"):
+        return dict(value)
     raise TypeError(f"it holds an instance of `{type(value).__name__}`")

@@ -17,9 +17,9 @@ MEMORY_BYTES = 1 << 30
 BUFFER_BYTES = 32 << 10  # Inputs that fit share one buffer, and so cost a single call into the module.
 
 _current: "Instance | None" = None
-_lock = threading.RLock()
+lock = threading.RLock()
 if hasattr(os, "register_at_fork"):
-    os.register_at_fork(before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock.release)
+    os.register_at_fork(before=lock.acquire, after_in_parent=lock.release, after_in_child=lock.release)
 
 
 class Instance:
@@ -28,6 +28,7 @@ class Instance:
     def __init__(self, engine: wasmtime.Engine, module: wasmtime.Module) -> None:
         self.engine, self.module, self.trap = engine, module, ""
         self.endings: list[str] = []
+        self._is_busy = False
         self._store = wasmtime.Store(engine)
         self._store.set_limits(memory_size=MEMORY_BYTES)
         self._exports: dict[str, Any] = dict(wasmtime.Instance(self._store, module, []).exports(self._store))
@@ -38,14 +39,19 @@ class Instance:
         return decode(self.call(encode({name: fields})))
 
     def call(self, request: str) -> str:
-        with _lock:
+        with lock:
+            if self._is_busy:
+                raise ToolgateError("bad_argument", "A finaliser or a signal handler cannot use toolgate in mid-call.")
             try:
+                self._is_busy = True
                 while self.endings and not self.trap:
                     self._exchange(self.endings.pop().encode())
                 if not self.trap:
                     return self._exchange(request.encode())
             except (wasmtime.Trap, wasmtime.WasmtimeError) as error:
                 self.trap = str(error).strip().splitlines()[-1].strip()
+            finally:
+                self._is_busy = False
             raise ToolgateError("trap", f"The toolgate module trapped ({self.trap}). New and restored sessions work.")
 
     def _exchange(self, data: bytes) -> str:
@@ -74,7 +80,7 @@ class Handle:
 
 def current() -> Instance:
     global _current
-    with _lock:
+    with lock:
         if _current is None:
             config = wasmtime.Config()
             config.signals_based_traps = False  # With signals, `faulthandler` would make a trap end the process.

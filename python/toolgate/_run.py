@@ -1,7 +1,8 @@
 """The two steps of a call that the driver leaves to others: asking the approver, and running the tool."""
 
+import asyncio
 from collections.abc import Callable, Mapping
-from contextlib import suppress
+from contextlib import AsyncExitStack, suppress
 from typing import Any, cast
 from uuid import uuid4
 
@@ -9,19 +10,28 @@ from ._channel import Channel, fail_closed
 from ._driver import Driver
 from ._errors import DeniedError, NothingDoneError, ToolgateError
 from ._json import decode, encode
-from ._waiting import call, call_within
+from ._waiting import TimeIsUp, call, call_within
 from .options import Args
 from .protocol import ROOT, Decision, Question, Resolve
+
+# Not `GeneratorExit`, which the garbage collector may raise in the middle of another call into the module.
+ENDINGS = (Exception, asyncio.CancelledError, KeyboardInterrupt, SystemExit)
 
 
 class CallRun:
     """One call's way through the gate. `made` has the fields of a `call` event, but its `facts` may be a function."""
 
-    def __init__(self, channel: Channel, made: Mapping[str, Any], defaults: Args | None = None) -> None:
-        self.channel, self.call, self.defaults = channel, {"id": uuid4().hex, **made}, defaults
+    def __init__(self, channel: Channel, made: Mapping[str, Any]) -> None:
+        self.channel, self.call = channel, {"id": uuid4().hex, **made}
         self.agent, self.facts = self.call.pop("agent", None), self.call.pop("facts", None)
+        self.turn = AsyncExitStack()
 
-    async def admit(self, task: str = "run") -> Decision:
+    async def see_through(self, tool: Callable[[Args], Any], task: str = "run") -> Any:
+        async with self.turn:
+            await self.admit(task)
+            return await self.run(tool)
+
+    async def admit(self, task: str) -> Decision:
         """Decides, asks and claims. It gives the allow, or raises the denial."""
         await self.look_up_facts(self.call["args"])
         event = {"event": "call", "agent": self.agent, **self.call}
@@ -33,8 +43,9 @@ class CallRun:
                 progress.close()  # The result goes by itself, and so reaches a stored session even after a trap.
                 return decision
             try:
+                await self.turn.aclose()  # No turn is held while a person thinks.
                 progress = await self.go_on(progress, await self.answer(progress.detail))
-            except BaseException as error:
+            except ENDINGS as error:
                 await self.settle("result", cancelled=True)
                 progress = fail_closed(error, event)
         raise DeniedError(decode(progress))
@@ -44,20 +55,29 @@ class CallRun:
         if not (approver := self.channel.host.get("approver")):
             return {"approve": False, "no_approver": True}
         ask, seconds = question["ask"], question["wait"] / 1000 if "wait" in question else None
-        pending = {"request": ask["request"], "agent": self.agent or ROOT, "at": question["at"], "ask": ask}
-        answer = await call_within(seconds, approver, {**pending, "call": decode(encode(self.call))})
-        return cast(Resolve | None, answer if isinstance(answer, dict | None) else {"approve": answer is True})
+        pending = {"request": ask.get("request"), "agent": self.agent or ROOT, "at": question["at"], "ask": ask}
+        try:
+            answer = await call_within(seconds, approver, {**pending, "call": decode(encode(self.call))})
+        except TimeIsUp:
+            return None
+        if not isinstance(answer, bool | dict):
+            raise ToolgateError("bad_argument", f"An approver has to give True, False or a dict, not {answer!r}.")
+        return cast(Resolve, {"approve": answer} if isinstance(answer, bool) else answer)
 
     async def go_on(self, driver: Driver, answer: Resolve | None) -> Driver | str:
         event: Args = {**(answer or {"approve": False}), "event": "resolve"}
-        if self.defaults and "args" in event:  # The tool will get these for whatever an edit leaves out.
-            event["args"] = self.defaults | event["args"]
         reply: Args = {"event": event, "timed_out": answer is None, "args": self.call["args"]}
         if event.get("approve") and self.facts is not None:  # The world has moved on while the approver thought.
-            await self.look_up_facts(event.get("args", self.call["args"]))
+            await self.take_turn()
+            await self.look_up_facts(self.call["args"] if event.get("args") is None else event["args"])
             event["facts"], reply["fresh_facts"] = self.call["facts"], True
         event["at"] = self.channel.now()
         return await self.channel.make(lambda: driver.resume(**reply))
+
+    async def take_turn(self) -> None:
+        """Until its result, so that a call whose facts are looked up is judged on what those before it did."""
+        if callable(self.facts):
+            await self.turn.enter_async_context(self.channel.turns_of(self.call["tool"]).take())
 
     async def look_up_facts(self, args: Args) -> None:
         if self.facts is not None:
@@ -70,7 +90,7 @@ class CallRun:
         except NothingDoneError:
             await self.settle("give_back")
             raise
-        except BaseException:
+        except ENDINGS:
             await self.settle("result", failed=True)
             raise
         await self.settle("result", output=output)

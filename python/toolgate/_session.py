@@ -1,24 +1,21 @@
 """A session: one agent and its sub-agents."""
 
-import functools
-import inspect
 from collections.abc import Callable, Mapping
 from typing import Any, TypeVar, cast, overload
 
 from typing_extensions import Self, Unpack
 
 from ._channel import Channel
-from ._json import encode
-from ._run import CallRun
 from ._waiting import block_on
-from .options import Args, CallOptions
-from .protocol import AnyAnswer, Status
+from ._wrap import gated
+from .options import Args, CallOptions, checked
+from .protocol import AnyAnswer, FullExplanation, Pending, Status
 
 Tool = TypeVar("Tool", bound=Callable[..., Any])
 
 
 class Session:
-    """Any number of threads and tasks may share one. Leaving its `with` block frees it."""
+    """Any number of threads and tasks may share one. Leaving its `with` block closes it."""
 
     def __init__(self, channel: Channel) -> None:
         self._channel = channel
@@ -27,6 +24,10 @@ class Session:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Frees it now, rather than when it is collected."""
         self._channel.handle.close()
 
     def handle(self, event: Mapping[str, Any]) -> AnyAnswer:
@@ -41,9 +42,18 @@ class Session:
         """Handles an event with the time, a call's links and globs, and the digest of a tool's output filled in."""
         return cast(AnyAnswer, block_on(self._channel.send(event)))
 
+    def explain(self, tool: str, args: Args) -> FullExplanation:
+        """How a call would be decided now, stage by stage. It changes nothing."""
+        event = {"event": "call", "id": "explain", "tool": tool, "args": args}
+        return cast(FullExplanation, block_on(self._channel.perform(task="explain", event=event)))
+
     def status(self) -> Status:
         """Its pending requests, grants, marks and budgets."""
         return cast(Status, block_on(self._channel.perform(task="status")))
+
+    def pending(self) -> list[Pending]:
+        """The requests that wait for an approver, oldest first."""
+        return self.status()["pending"]
 
     def snapshot(self) -> str:
         """Its whole state, which `policy.restore` takes in any host."""
@@ -56,32 +66,9 @@ class Session:
     @overload
     def wrap(self, name: str = "", /, **options: Unpack[CallOptions]) -> Callable[[Tool], Tool]: ...
     def wrap(self, name: Any = "", tool: Any = None, /, **options: Unpack[CallOptions]) -> Any:
-        """Gates a function, plain or async. Its parameters, with their defaults, are the arguments of each call."""
+        """Gates a function, plain or async. Each call is judged, put to the approver if need be, run and reported."""
         if callable(name):
             name, tool = "", name
         if tool is None:
             return lambda function: self.wrap(name, function, **options)
-        signature, skip = inspect.signature(tool), options.pop("skip", ("self", "cls"))
-        named = {key: it for key, it in signature.parameters.items() if it.kind is not it.VAR_KEYWORD}
-        defaults = {key: it.default for key, it in named.items() if it.default is not it.empty and key not in skip}
-
-        async def gated(*args: object, **kwargs: object) -> Any:
-            bound = signature.bind(*args, **kwargs)
-            bound.apply_defaults()
-            given = bound.kwargs | {key: bound.arguments[key] for key in named}
-            judged = {key: value for key, value in given.items() if key not in skip}
-
-            def start(approved: Args) -> Any:
-                if approved is judged:
-                    return tool(*args, **kwargs)
-                # An edit is JSON, so what it has left alone goes to the tool as the object that it was.
-                same = {key: it for key, it in given.items() if key in skip or encode(it) == encode(approved.get(key))}
-                return tool(**approved | same)
-
-            call = CallRun(self._channel, {**options, "tool": name or tool.__name__, "args": judged}, defaults)
-            await call.admit()
-            return await call.run(start)
-
-        if inspect.iscoroutinefunction(tool):
-            return functools.wraps(tool)(gated)
-        return functools.wraps(tool)(lambda *args, **kwargs: block_on(gated(*args, **kwargs)))
+        return gated(self._channel, name or tool.__name__, tool, checked(options, CallOptions))

@@ -2,15 +2,20 @@
 
 import asyncio
 from collections.abc import Callable, Coroutine
-from contextlib import suppress
-from contextvars import ContextVar
-from inspect import isawaitable
+from concurrent.futures import Future
+from contextvars import ContextVar, copy_context
+from inspect import isawaitable, iscoroutinefunction
+from threading import Thread
 from typing import Any, TypeVar, cast
 
 from ._errors import ToolgateError
 
 T = TypeVar("T")
 blocks = ContextVar("toolgate_blocks", default=False)
+
+
+class TimeIsUp(Exception):
+    """`call_within` has stopped waiting."""
 
 
 def block_on(work: Coroutine[Any, Any, T]) -> T:
@@ -30,14 +35,41 @@ async def call(function: Callable[..., Any], *args: object) -> Any:
 
 
 async def call_within(seconds: float | None, function: Callable[..., Any], *args: object) -> Any:
-    """As `call`, for what may take long. In an event loop it holds nothing up, and gives None when the time is up."""
+    """As `call`, for what may take long. In an event loop it holds nothing up, and may raise `TimeIsUp`."""
+    if blocks.get():
+        return await call(function, *args)
+    task = asyncio.ensure_future(function(*args) if iscoroutinefunction(function) else _call_apart(function, *args))
+    try:
+        done, _ = await asyncio.wait([task], timeout=seconds)
+    finally:
+        task.cancel()
+    if not done:
+        raise TimeIsUp
+    return task.result()
 
-    async def apart() -> Any:
-        result = await asyncio.to_thread(function, *args)
-        return await result if isawaitable(result) else result
 
-    with suppress(asyncio.TimeoutError):
-        return await (call(function, *args) if blocks.get() else asyncio.wait_for(apart(), seconds))
+def in_thread(job: Callable[[], T], *, daemon: bool) -> Future[T]:
+    """A thread of its own, since jobs that wait for people or locks would fill any pool."""
+    outcome: Future[T] = Future()
+    outcome.set_running_or_notify_cancel()  # A task that is cancelled as it waits must not cancel this.
+
+    def work() -> None:
+        try:
+            outcome.set_result(job())
+        except BaseException as error:
+            outcome.set_exception(error)
+
+    Thread(target=copy_context().run, args=[work], name="toolgate", daemon=daemon).start()
+    return outcome
+
+
+async def result_of(future: Future[T]) -> T:
+    return future.result() if blocks.get() else await asyncio.wrap_future(future)
+
+
+async def _call_apart(function: Callable[..., Any], *args: object) -> Any:
+    result = await result_of(in_thread(lambda: function(*args), daemon=True))
+    return await result if isawaitable(result) else result
 
 
 def _with_blocking(is_on: bool, function: Callable[..., Any], *args: object) -> Any:

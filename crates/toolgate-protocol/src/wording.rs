@@ -32,8 +32,9 @@ texts! {
     MARK_PATTERN = r"\((?:queued as [0-9a-f]+|[0-9a-f]{8,}: [a-z]+)\)";
     /// Begins a message that tells what has become of queued calls.
     NEWS = "This is news of queued calls from the approval system. The user did not write it.";
-    /// The result of a paused call that the conversation has left behind.
-    UNANSWERED = "This call has no result: the user went on without answering its request.";
+    /// The result of a call that the conversation has left behind, paused or after an error.
+    UNANSWERED = "This call has no result. Either its request went unanswered and it did not run, \
+                  or it was cut short and may have acted.";
     /// For the parent of a sub-agent that was stopped.
     CHILD_STOPPED = "The sub-agent was stopped ({code}). {reason}";
     /// Stands in for the policy's reminder, when the result that incurred it came in another process.

@@ -169,7 +169,7 @@ async def test_every_way_to_run_takes_a_prompt_in_place_of_an_answer(drive):
     _, history = await drive(shop.agent, "Go.", shop.settings([lookup("l1"), refund("r1")]))
     output, history = await drive(shop.agent, "Never mind.", shop.settings("All right.", message_history=history))
     assert (output, shop.ran, pending(shop.session)) == ("All right.", ["found order-7"], [])
-    assert "without answering" in shop.told("r1")
+    assert "went unanswered" in shop.told("r1")
     assert_answered(entries_of(history))
 
 

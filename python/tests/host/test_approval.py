@@ -4,6 +4,7 @@ import io
 import json
 import os
 import pty
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -13,6 +14,7 @@ import pytest
 import toolgate
 from toolgate import ApprovalGate, DeniedError, ToolgateError, load_policy, terminal_approver
 
+ENV = {**os.environ, "PYTHONPATH": str(Path(toolgate.__file__).parents[1])}
 PROGRAM = """
 import sys, toolgate
 session = toolgate.load_policy("manual").session(approver=toolgate.terminal_approver(by="desk"), log=sys.argv[1])
@@ -28,10 +30,9 @@ for _ in range(2):
 def at_terminal(typed, log):
     keyboard, terminal = pty.openpty()
     os.write(keyboard, typed.encode())
-    env = {**os.environ, "PYTHONPATH": str(Path(toolgate.__file__).parents[1])}
     try:
         return subprocess.check_output(
-            [sys.executable, "-c", PROGRAM, log], stdin=terminal, env=env, text=True, timeout=60
+            [sys.executable, "-c", PROGRAM, log], stdin=terminal, env=ENV, text=True, timeout=60
         )
     finally:
         os.close(keyboard)
@@ -49,6 +50,50 @@ def test_a_person_approves_and_refuses(tmp_path):
 def test_a_bad_edit_is_asked_for_again_and_the_end_of_input_refuses(tmp_path):
     shown = at_terminal('e {\ne {"region": "us"}\n\x04', tmp_path / "log")
     assert "RAN us" in shown and "DENIED refused" in shown
+
+
+EXPIRING = """
+import asyncio, sys, toolgate
+session = toolgate.load_policy("approval: { timeout: 300ms }").session(approver=toolgate.terminal_approver())
+patient = toolgate.load_policy("manual").session(approver=toolgate.terminal_approver())
+async def deploy():
+    return "RAN"
+for gate in (session, patient):
+    try:
+        print(asyncio.run(gate.wrap(deploy)()))
+    except toolgate.DeniedError as denied:
+        print("DENIED", denied.decision["code"], flush=True)
+    if gate is session:
+        open(sys.argv[1]).read()
+"""
+
+
+def read_until(program, text):
+    shown = b""
+    while text not in shown:
+        shown += (more := os.read(program.stdout.fileno(), 1000))
+        assert more, shown
+    return shown
+
+
+def test_a_late_yes_does_not_answer_the_next_question_and_ctrl_c_ends_the_wait(tmp_path):
+    os.mkfifo(tmp_path / "go")
+    keyboard, terminal = pty.openpty()
+    command = [sys.executable, "-c", EXPIRING, tmp_path / "go"]
+    with subprocess.Popen(
+        command, stdin=terminal, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, env=ENV
+    ) as program:
+        shown = read_until(program, b"DENIED")
+        if b"has expired" not in shown:
+            read_until(program, b"has expired")
+        os.write(keyboard, b"y\n")
+        assert os.read(keyboard, 10).startswith(b"y")  # The terminal has it.
+        (tmp_path / "go").write_text("")
+        read_until(program, b"Approve?")
+        program.send_signal(signal.SIGINT)
+        assert b"RAN" not in program.communicate(timeout=60)[0]
+    os.close(keyboard)
+    os.close(terminal)
 
 
 def test_with_no_terminal_it_denies_at_once(monkeypatch):

@@ -70,7 +70,7 @@ def test_a_file_that_is_cut_short_is_compiled_again(home):
 def test_a_folder_that_others_can_enter_is_not_used(tmp_path):
     (tmp_path / USUAL).mkdir(parents=True)
     (tmp_path / USUAL).chmod(0o777)
-    assert "open to other users" in start(tmp_path)[1]
+    assert "not this user's alone" in start(tmp_path)[1]
     assert code_in(tmp_path) == []
 
 
@@ -82,7 +82,7 @@ def test_with_nowhere_to_write_it_says_so_and_decides(tmp_path):
 def test_a_folder_of_your_own_is_protected_and_keeps_its_other_files(tmp_path):
     (tmp_path / "own").mkdir()
     (tmp_path / "own/notes").touch()
-    assert start(tmp_path, f"cp x {tmp_path}/own/compiled/y", TOOLGATE_CACHE=str(tmp_path / "own")) == (
+    assert start(tmp_path, f"cp x {tmp_path}/own/compiled/y", TOOLGATE_CACHE="~/own") == (
         ["protected"],
         "",
     )

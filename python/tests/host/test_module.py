@@ -6,6 +6,7 @@ import multiprocessing
 import subprocess
 import sys
 import threading
+from pathlib import Path
 
 import pytest
 
@@ -40,6 +41,7 @@ def test_after_a_trap_old_sessions_deny_and_the_rest_goes_on():
 
 
 def test_a_trap_is_survived_though_faulthandler_has_taken_the_signals():
+    package = Path(_module.__file__).parents[1]
     program = """if True:
         import faulthandler, runpy, sys, toolgate
         session = toolgate.load_policy("full-auto").session()
@@ -47,7 +49,7 @@ def test_a_trap_is_survived_though_faulthandler_has_taken_the_signals():
         runpy.run_path(sys.argv[1])["make_it_trap"]()
         print(session.send({"event": "turn"})["code"])
     """
-    assert subprocess.check_output([sys.executable, "-c", program, __file__], text=True) == "gate_error\n"
+    assert subprocess.check_output([sys.executable, "-c", program, __file__], cwd=package, text=True) == "gate_error\n"
 
 
 def test_a_trap_while_the_approver_thinks_denies_the_call():
@@ -59,6 +61,19 @@ def test_a_trap_while_the_approver_thinks_denies_the_call():
 
 def test_a_trap_while_the_tool_runs_does_not_lose_its_output():
     assert load_policy("full-auto").session().wrap("pay", lambda: make_it_trap() or "paid")() == "paid"
+
+
+def test_code_that_interrupts_a_call_into_the_module_cannot_make_another(monkeypatch):
+    session, instance = load_policy("full-auto").session(), _module.current()
+    exchange = instance._exchange
+
+    def interrupted(data):
+        with pytest.raises(ToolgateError, match="in mid-call"):
+            session.status()
+        return exchange(data)
+
+    monkeypatch.setattr(instance, "_exchange", interrupted)
+    assert session.send(CALL)["decision"] == "allow"
 
 
 def test_sessions_and_calls_that_are_dropped_take_no_memory():
@@ -85,12 +100,14 @@ def test_an_event_that_is_too_large_is_refused_and_the_session_goes_on():
 def test_a_process_that_is_forked_while_another_thread_decides_can_decide_too():
     policy, done = load_policy("full-auto"), threading.Event()
 
+    shared = policy.session(on_decision=lambda _: None)
+
     def keep_deciding():
         while not done.is_set():
-            policy.session().handle(CALL)
+            shared.handle({"event": "turn"})
 
     def decide():
-        assert policy.session().handle(CALL)["decision"] == "allow"
+        assert policy.session().handle(CALL)["decision"] == shared.handle(CALL)["decision"] == "allow"
 
     busy = threading.Thread(target=keep_deciding)
     busy.start()

@@ -96,8 +96,33 @@ def test_a_bad_event_raises_and_as_json_is_answered():
 
 
 def test_a_misspelt_option_is_refused():
-    with pytest.raises(ToolgateError, match="aprover"):
-        load_policy(TEXT).session(aprover=None)
+    policy = load_policy(TEXT)
+    with pytest.raises(ToolgateError, match="Did you mean `approver`"):
+        policy.session(aprover=print)
+    with pytest.raises(ToolgateError, match="no option `workspace`"):
+        policy.restore(policy.session().snapshot(), workspace=".")
+
+
+def test_none_is_an_option_that_was_left_out(tmp_path):
+    (tmp_path / "notes").symlink_to(".env")
+    nothing = dict.fromkeys(["approver", "log", "on_decision", "clock", "local_files", "id"])
+    session = load_policy(TEXT + "use: [secrets]\nask: [write(.env)]").session(workspace=tmp_path, **nothing)
+    assert session.explain("write", {"path": "notes"})["decision"]["decision"] != "allow"
+    assert session.explain("write", {"path": "other"})["decision"]["decision"] == "allow"
+
+
+def test_what_is_no_policy_says_what_to_pass(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert "`Path`" in fault_of("policy.yaml").hint
+    assert "or a Path" in str(fault_of(None))
+    assert fault_of(Path("full-auto")).code == "missing_file"
+    assert fault_of({"error": 1}).code == "bad_policy"
+
+
+def test_a_reply_that_ends_in_half_a_character_is_charged():
+    session = load_policy(TEXT).session()
+    session.send({"event": "response", "text": "Hi \ud83d", "usage": {"output_tokens": 7}})
+    assert session.status()["agents"][0]["totals"]["tokens"] == 7
 
 
 def test_a_session_ends_with_its_block():

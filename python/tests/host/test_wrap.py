@@ -2,13 +2,16 @@
 
 import asyncio
 import dataclasses
+import gc
 import inspect
 import json
 import threading
+from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from decimal import Decimal
 from pathlib import Path
 
+import pydantic
 import pytest
 
 from toolgate import DeniedError, NothingDoneError, ToolgateError, load_policy
@@ -89,9 +92,17 @@ def test_an_ask_with_nobody_to_answer_is_denied_in_words_for_the_model(wrap):
     assert denied.value.decision["code"] == "no_approver"
 
 
-@pytest.mark.parametrize("answer", [False, None, 1, "yes", {"approve": False}])
-def test_only_true_approves(wrap, answer):
+@pytest.mark.parametrize("answer", [False, {"approve": False}, {}])
+def test_a_no_refuses(wrap, answer):
     assert code_of(wrap(session(approver=lambda _: answer), refund), "a", 100) == "refused"
+
+
+@pytest.mark.parametrize("answer", [None, 1, "yes"])
+def test_what_is_no_answer_is_an_error_and_not_a_refusal(wrap, answer):
+    gate = session(approver=lambda _: answer)
+    with pytest.raises(ToolgateError, match="True, False or a dict"):
+        wrap(gate, refund)("a", 100)
+    assert gate.pending() == []
 
 
 def test_an_approver_sees_the_call_and_cannot_change_it_behind_the_gate(wrap):
@@ -179,7 +190,7 @@ def test_money_and_records_are_judged_by_their_values():
 
 @pytest.mark.parametrize(("value", "cause"), [(float("nan"), "float"), ({1, 2}, "`set`"), (object(), "`object`")])
 def test_what_json_cannot_hold_is_refused(value, cause):
-    with pytest.raises(ToolgateError, match=cause) as refused:
+    with pytest.raises(ToolgateError, match=f"`query`.*`skip`.*{cause}") as refused:
         session("full-auto").wrap("search", lambda query: pytest.fail("It ran."))(value)
     assert refused.value.code == "bad_event"
 
@@ -188,7 +199,7 @@ def test_self_and_what_is_skipped_go_to_the_tool_unjudged():
     gate, database = session(approver=lambda _: {"approve": True, "args": {"amount": 30, "database": "x"}}), object()
 
     class Desk:
-        @gate.wrap(skip=["self", "database"])
+        @gate.wrap(skip=["database"])
         def refund(self, database, amount):
             return database, amount
 
@@ -200,14 +211,17 @@ def test_self_and_what_is_skipped_go_to_the_tool_unjudged():
     assert Desk().search("x") == "x"
 
 
-@pytest.mark.parametrize("output", ["same", "x" * 600_000, "\ud83d"])
-def test_a_loop_is_stopped_whatever_the_size_of_its_output(output):
+@pytest.mark.parametrize("output", ["same", "x" * 600_000, "\ud83d", b"\xff", {1}, [float("nan")]], ids=range(6))
+def test_a_loop_is_stopped_whatever_its_output(output):
     search = session().wrap("search", lambda: output)
     assert code_of(lambda: [search() for _ in range(10)]) == "repeat_call_limit"
 
 
 def test_outputs_that_cannot_be_read_are_no_repeats():
-    search = session().wrap("search", lambda: object())
+    class Unreadable(Mapping):
+        __getitem__ = __iter__ = __len__ = lambda *_: 1 / 0
+
+    search = session().wrap("search", lambda: Unreadable())
     assert len([search() for _ in range(10)]) == 10
 
 
@@ -301,3 +315,108 @@ def test_threads_that_share_a_session_pay_exactly_its_limit(tmp_path):
         assert sum(threads.map(try_to_pay, range(240))) == 500
     lines = [json.loads(line) for line in log.read_text().splitlines()]
     assert [line["seq"] for line in lines] == list(range(1, 1 + 1 + 240 + 200))
+
+
+def generator(query):
+    yield query
+
+
+@pytest.mark.parametrize(
+    ("tool", "options", "cause"),
+    [
+        (lambda *args, **kwargs: None, {}, "needs a keyword"),
+        (lambda amount, /, **more: None, {}, "needs a keyword"),
+        (generator, {}, "generator"),
+        (lambda query, query_log: None, {"skip": "query_log"}, "list of names"),
+        (lambda query: None, {"skip": ["qeury"]}, "list of names"),
+        (refund, {"rsk": "low"}, "Did you mean `risk`"),
+    ],
+)
+def test_what_could_not_be_judged_as_it_runs_is_not_wrapped(tool, options, cause):
+    with pytest.raises(ToolgateError, match=cause):
+        session().wrap("search", tool, **options)
+
+
+def test_only_a_first_parameter_is_taken_for_self():
+    book = session("deny: [{ match: tool(book), when: { cls: { eq: first } } }]").wrap("book", lambda seat, cls: cls)
+    assert code_of(book, "1A", "first") == "deny_rule"
+
+
+def test_a_field_that_a_model_does_not_dump_is_judged():
+    class Query(pydantic.BaseModel):
+        text: str = pydantic.Field(exclude=True)
+
+    gate = session("deny: [{ match: tool(sql), when: { query.text: { eq: drop } } }]")
+    assert code_of(gate.wrap("sql", lambda query: query), Query(text="drop")) == "deny_rule"
+
+
+def test_an_edit_leaves_a_record_alone_and_can_remove_a_keyword():
+    @dataclasses.dataclass
+    class Order:
+        z: int
+        a: int
+
+    def approver(request):
+        return {"approve": True, "args": {"order": request["call"]["args"]["order"], "amount": 30}}
+
+    gated = session(approver=approver).wrap("refund", lambda order, amount, **more: (order, amount, more))
+    assert gated(Order(1, 2), 100, force=None) == (Order(1, 2), 30, {})
+
+
+def test_an_edit_that_does_not_fit_the_function_refuses_and_takes_nothing_of_a_limit(wrap):
+    answers = iter([{"approve": True, "args": {"amount": 80}}, {"approve": True, "args": None}])
+    gate = session("limits: [{ match: tool(refund), sum: amount, max: 100 }]", approver=lambda _: next(answers))
+    with pytest.raises(DeniedError, match="'order'"):
+        wrap(gate, refund)("a", 80)
+    assert wrap(gate, refund)("a", 80) == ("a", 80)
+
+
+def test_calls_that_are_approved_together_are_each_judged_on_what_the_others_did():
+    left = [100]
+    policy = "deny: [{ match: tool(refund), when: { amount: { gt: $facts.left } } }]"
+
+    async def three():
+        asked = []
+
+        async def approver(_):
+            asked.append(True)
+            while len(asked) < 3:
+                await asyncio.sleep(0)
+            return True
+
+        @session(policy, approver=approver).wrap(facts=lambda _: {"left": left[0]})
+        async def refund(order, amount):
+            await asyncio.sleep(0.01)
+            left[0] -= amount
+
+        return await asyncio.gather(*(refund(order, 100) for order in "abc"), return_exceptions=True)
+
+    assert sum(isinstance(outcome, DeniedError) for outcome in asyncio.run(three())) == 2
+    assert left == [0]
+
+
+def test_an_object_with_an_async_call_is_an_async_tool():
+    class Search:
+        async def __call__(self, query):
+            return query
+
+    assert asyncio.run(session().wrap("search", Search())("x")) == "x"
+
+
+def test_a_call_that_is_collected_as_it_runs_does_not_enter_the_module(tmp_path):
+    class Forever:
+        def __await__(self):
+            yield
+
+    gate = session(log=tmp_path / "log")
+
+    @gate.wrap
+    async def search():
+        await Forever()
+
+    abandoned = search()
+    abandoned.send(None)
+    lines = (tmp_path / "log").read_text()
+    del abandoned
+    gc.collect()
+    assert (tmp_path / "log").read_text() == lines

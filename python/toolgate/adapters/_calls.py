@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from .._errors import ToolgateError
 from .._waiting import call
-from ..options import Args
+from ..options import Args, Facts
 from ..protocol import ALIAS_FACT, CONTEXT_FACT, CallDescription, Decision
 
 Parse = Callable[[Args], Args | Awaitable[Args]]
@@ -16,7 +16,7 @@ Parse = Callable[[Args], Args | Awaitable[Args]]
 class ToolOptions(CallDescription, total=False):
     """What you know about one tool. `failed` is for a tool that reports failure in its output."""
 
-    facts: Args | Callable[[Args], Args | Awaitable[Args]]
+    facts: Facts | None
     failed: Callable[[Any], bool]
 
 

@@ -105,7 +105,7 @@ class Gate:
             decision: Decision = await self._send("turn", input_chars=input_chars)
         else:
             # A history may come from a client, with an id that the module cannot read.
-            ids = [] if from_user else list(map(_well_formed, answered))
+            ids = [] if from_user else [id.encode(errors="replace").decode() for id in answered]
             fields = {"task": "begin_turn", "from_user": from_user, "answered": ids}
             begun = await self._channel.send({"event": "turn", "input_chars": input_chars}, **fields)
             decision, self._has_queued = begun.get("turn", begun), begun.get("has_queued", False)
@@ -125,8 +125,7 @@ class Gate:
 
     async def charge(self, text: str, model: str | None, usage: Usage) -> None:
         """Reports a reply, before any of its calls is judged."""
-        # A reply that was cut off can end in half a character, and its usage still has to count.
-        await self._send("response", text=_well_formed(text), model=model, usage=usage)
+        await self._send("response", text=text, model=model, usage=usage)
 
     async def cut_short(self, turn: Turn, model: str | None, output_chars: int = 0) -> None:
         """Charges a reply whose usage will never come. It cannot fail, since what cut it short is the error to tell."""
@@ -275,10 +274,6 @@ def model_to_price(asked: str | None, answered: str | None) -> str | None:
     """The name that a policy's prices go by, for a reply that may be from a snapshot, or from a fallback."""
     name: str | None = current().request("adapter", priced={"asked": asked, "answered": answered})
     return name
-
-
-def _well_formed(text: str) -> str:
-    return text.encode(errors="replace").decode()
 
 
 def _text_of(denial: Decision) -> str:

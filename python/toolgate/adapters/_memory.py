@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, TypeVar
 
 from .._session import Session
 from ._calls import ToolOptions
-from ._turns import Turns
 
 if TYPE_CHECKING:
     from ._status import CallStatus
@@ -27,11 +26,6 @@ class Memory:
     """By the request's token."""
     statuses: dict[str, "CallStatus"] = field(default_factory=dict)
     """By the call's id."""
-    turns: dict[str, Turns] = field(default_factory=dict)
-    """By the tool's name."""
-
-    def turns_of(self, tool: str) -> Turns:
-        return self.turns.setdefault(tool, Turns())
 
 
 def memory_of(session: Session) -> Memory:

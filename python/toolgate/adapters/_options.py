@@ -6,7 +6,7 @@ from functools import lru_cache
 from .._errors import ToolgateError
 from .._module import current
 from .._waiting import call
-from ..options import Args
+from ..options import Args, checked
 from ._calls import ModelCall, ToolOptions, ToolsOptions
 
 
@@ -18,7 +18,7 @@ def _seen_among(names: frozenset[str]) -> set[str]:
 
 class OptionsByTool:
     def __init__(self, options: ToolsOptions | None) -> None:
-        self._options = dict(options or {})
+        self._options = {tool: checked(given, ToolOptions) for tool, given in (options or {}).items()}
         self._seen = _seen_among(frozenset(self._options))
 
     def of(self, tool: str) -> ToolOptions:

@@ -7,6 +7,7 @@ from typing import Any, NoReturn, cast
 
 from .._errors import ToolgateError
 from .._session import Session
+from .._turns import Turns
 from ..options import Args
 from ..protocol import ALIAS_FACT, CONTEXT_FACT, Call, CallDescription, Decision, Pending, Resolve
 from ..stores._channel import StoredChannel
@@ -15,7 +16,6 @@ from ._memory import memory_of
 from ._options import OptionsByTool
 from ._running import ModelCallRun, Read, nobody
 from ._subagent import Subagent
-from ._turns import Turns
 
 # A `resolve` with empty facts would leave the stored ones in force.
 NO_FACTS = {"toolgate.none": True}
@@ -140,7 +140,7 @@ class StoredCall:
                     await turns.enter_async_context(_approved_calls.take())
                     if isinstance(channel, StoredChannel):
                         await turns.enter_async_context(channel.exclusive())
-                await turns.enter_async_context(memory_of(self.scope.session).turns_of(made.tool).take())
+                await turns.enter_async_context(channel.turns_of(made.tool).take())
             yield await options.facts_now(made, made.args)
 
     async def run(self, facts: Args, edit: Args | None) -> Outcome:

@@ -1,15 +1,14 @@
 """Claims and runs a call that a model made."""
 
 from collections.abc import Callable
-from contextlib import AsyncExitStack, suppress
+from contextlib import suppress
 from typing import Any
 
 from .._errors import DeniedError, ToolgateError
-from .._run import CallRun
+from .._run import ENDINGS, CallRun
 from ..options import Args
 from ..protocol import LACKS_ROLE, NOT_RUN, Decision, Question, Resolve
 from ._calls import ModelCall, Outcome, parse_edit
-from ._memory import memory_of
 from ._options import OptionsByTool
 from ._subagent import Subagent
 
@@ -37,13 +36,11 @@ class ModelCallRun(CallRun):
     ) -> None:
         super().__init__(scope.session._channel, {**options.describe(made), "agent": scope.agent})
         self._made, self._options, self._answer, self._read = made, options, answer, read
-        self._turns = memory_of(scope.session).turns_of(made.tool)
-        self._turn = AsyncExitStack()
         self.facts = options.of(made.tool).get("facts")
         self.reminder: str | None = None
 
     async def finish(self, tool: Callable[[Args], Any], task: str) -> Outcome:
-        async with self._turn:
+        async with self.turn:
             try:
                 allow = await self.admit(task)
             except DeniedError as denied:
@@ -60,24 +57,22 @@ class ModelCallRun(CallRun):
             except Exception as error:
                 return Outcome("failed", allow, error=error)
 
-    async def admit(self, task: str = "run") -> Decision:
+    async def admit(self, task: str) -> Decision:
         try:
             return await super().admit(task)
         except DeniedError:
             raise
-        except BaseException:
+        except ENDINGS:
             # Since it was judged, it has held its share of limits. An approved one stays, and may be tried again.
             if task == "run":
                 await self.settle("result", cancelled=True)
             raise
 
     async def look_up_facts(self, args: Args) -> None:
-        if self._options.looks_up_facts(self._made.tool):
-            await self._turn.enter_async_context(self._turns.take())
+        await self.take_turn()
         self.call["facts"] = await self._options.facts_now(self._made, args)
 
     async def answer(self, question: Question) -> Resolve | None:
-        await self._turn.aclose()
         answer = self._answer(question["ask"]) if self._answer else None
         answer = answer or await super().answer(question)
         if not answer or "args" not in answer:

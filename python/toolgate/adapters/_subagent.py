@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 from uuid import uuid4
 
-from .._errors import DeniedError
+from .._errors import DeniedError, ToolgateError
 from .._session import Session
 from .._waiting import block_on
 from ..protocol import CHILD_STOPPED, Budget, Decision
@@ -22,6 +22,8 @@ Scope = Session | Subagent
 
 
 def agent_of(scope: Scope) -> Subagent:
+    if not isinstance(scope, Session | Subagent):
+        raise ToolgateError("bad_argument", f"A session or a sub-agent is needed here, not {scope!r}.")
     return scope if isinstance(scope, Subagent) else Subagent(scope)
 
 

@@ -1,6 +1,5 @@
 """Where sessions and their logs are kept. The stores themselves are in the modules `sqlite` and `postgres`."""
 
 from ._listing import StoredPending as StoredPending
-from ._reporting import channel_for as channel_for
 from ._session import StoredSession as StoredSession
 from ._store import Store as Store

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any
 from .._channel import Channel
 from .._driver import Driver, advance
 from .._errors import ToolgateError
+from .._reporting import tell
 from ..options import HostOptions
 from ._lane import Lane
-from ._reporting import listens, tell
 
 if TYPE_CHECKING:
     from .._policy import Policy
@@ -30,7 +30,7 @@ class StoredChannel(Channel):
 
     def start(self, fields: dict[str, object]) -> Progress:
         policy = self.policy._handle()
-        return advance(policy.instance, {"drive": {"policy": policy.number, "listens": listens(self.host), **fields}})
+        return advance(policy.instance, {"drive": {"policy": policy.number, **fields}})
 
     async def make(self, move: Callable[[], Progress]) -> Progress:
         errand = Errand(self)

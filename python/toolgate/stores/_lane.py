@@ -2,24 +2,20 @@
 
 import asyncio
 from collections.abc import Callable
-from concurrent.futures import Future
-from threading import Thread
-from typing import TypeVar
+from concurrent.futures import Future, wait
+from typing import Any, TypeVar
 
 from .._errors import ToolgateError
-from .._waiting import blocks
+from .._waiting import blocks, in_thread
 
 T = TypeVar("T")
 
 
 class Lane:
-    """Does jobs in the order that they were started, and each to its end, even if nobody waits for it any more.
-
-    A job has a thread of its own. In a pool, the jobs of one locked session could keep all other sessions waiting.
-    """
+    """Does jobs in the order that they were started, and each to its end, even if nobody waits for it any more."""
 
     def __init__(self) -> None:
-        self._last: Thread | None = None
+        self._last: Future[Any] | None = None
 
     async def run(self, job: Callable[[], T]) -> T:
         return job() if blocks.get() else await asyncio.wrap_future(self._in_thread(job))
@@ -32,21 +28,15 @@ class Lane:
             self._in_thread(job)
 
     def _in_thread(self, job: Callable[[], T]) -> Future[T]:
-        ahead, outcome = self._last, Future[T]()
-        outcome.set_running_or_notify_cancel()  # A task that is cancelled as it waits must not cancel this.
+        ahead = self._last
 
-        def work() -> None:
+        def in_turn() -> T:
             if ahead:
-                ahead.join()
-            try:
-                outcome.set_result(job())
-            except BaseException as error:
-                outcome.set_exception(error)
+                wait([ahead])
+            return job()
 
-        thread = Thread(target=work, name="toolgate store", daemon=False)
         try:
-            thread.start()
+            self._last = outcome = in_thread(in_turn, daemon=False)
         except RuntimeError as error:
             raise ToolgateError("store", f"The store has no thread to work in: {error}.") from error
-        self._last = thread
         return outcome

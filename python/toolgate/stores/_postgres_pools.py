@@ -14,7 +14,7 @@ import psycopg
 from psycopg.conninfo import conninfo_to_dict
 from psycopg.pq import TransactionStatus
 from psycopg.rows import TupleRow, tuple_row
-from psycopg_pool import ConnectionPool
+from psycopg_pool import ConnectionPool, PoolTimeout
 
 from .._errors import ToolgateError
 
@@ -80,7 +80,21 @@ class OwnPool(Pool):
         self._settings: dict[str, Any] = {**given, "connect_timeout": self._connect_seconds, "client_encoding": "utf8"}
         # After a fork, the parent's pool is left alone. Its connections are still in use, and its threads are gone.
         self._by_process: dict[int, ConnectionPool[Any]] = {}
+        self._seems_down = False
         weakref.finalize(self, _close_own, self._by_process)  # Left open, its threads would hold up the exit.
+
+    @contextmanager
+    def lend(self) -> Iterator[Connection]:
+        """While the server is down, only the first event waits out the pool's time-out."""
+        if self._seems_down:
+            with self.lend_first():
+                self._seems_down = False
+        try:
+            with super().lend() as connection:
+                yield connection
+        except PoolTimeout:
+            self._seems_down = True
+            raise
 
     def lend_first(self) -> AbstractContextManager[Connection]:
         """A pool would hide a wrong password or address behind its time-out."""

@@ -2,19 +2,18 @@
 
 import inspect
 import logging
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, TypeVar, cast
 
 from .._errors import ToolgateError
 from .._run import CallRun
 from .._session import Session
 from .._waiting import block_on
-from ..options import Args
+from ..options import Args, Facts
 from ..protocol import ALIAS_FACT, AnyAnswer, CounterStatus, Pending, Question, Receipt, RequestOutcome, Resolve
 from ._channel import StoredChannel
 
 Output = TypeVar("Output")
-Facts = Args | Callable[[Args], Args | Awaitable[Args]]
 
 # A server resumes a session for each message, and would fill its log with the same line.
 _logged_warnings: set[str] = set()
@@ -37,7 +36,7 @@ class StoredSession(Session):
             _logged_warnings.add(self.warning)
             logging.getLogger("toolgate").warning("Session %r: %s", self.id, self.warning)
 
-    def __exit__(self, *_: object) -> None:
+    def close(self) -> None:
         pass
 
     async def send_async(self, event: Mapping[str, Any]) -> AnyAnswer:
@@ -77,10 +76,10 @@ class ApprovedCallRun(CallRun):
     async def finish(self, tool: Callable[..., Any]) -> Any:
         if self.facts is None:
             await self._check_needs_no_facts()
-        await self.admit("run_if_approved")
-        return await self.run(lambda args: tool(**args))
+        return await self.see_through(lambda args: tool(**args), "run_if_approved")
 
     async def look_up_facts(self, args: Args) -> None:
+        await self.take_turn()
         await super().look_up_facts(args)
         self.call["facts"] = {**(self.call.get("facts") or {}), **self._alias}
 

@@ -32,6 +32,12 @@ def test_an_ask_has_the_shape_of_langchains_own(desk):
     assert desk.ran == ["found order-7", "refunded 20 on order-7"]
 
 
+def test_the_form_that_langchains_own_middleware_takes_answers_too(desk):
+    desk.hire([refund("r1")], "Done.").say()
+    desk.resume({"decisions": [APPROVE]})
+    assert desk.ran == ["refunded 20 on order-7"]
+
+
 def test_a_plain_approver_answers_without_a_pause(desk_with):
     desk = desk_with(approver=lambda request: request["call"]["id"] == "r2")
     desk.hire([refund("r1"), refund("r2", 30)], "Done.", checkpointer=None).say()

@@ -136,7 +136,7 @@ async def test_a_misspelt_option(capped):
     """a misspelt option leaves the request waiting"""
     chat, session = capped({"deny": []})
     first = stored_elsewhere(session)[0]
-    with refused("bad_event", "sever"):
+    with refused("bad_argument", "sever"):
         await chat.answer_queued(first, options={"tools": {"refund": {"sever": "shop"}}})
     assert (await chat.answer_queued(first)).status == "done"
 

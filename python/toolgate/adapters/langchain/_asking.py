@@ -37,6 +37,8 @@ async def ask_user(call: ModelCall, ask: Decision, config: RunnableConfig) -> Re
 def _answer_in(decision: Any, tool: str) -> Resolve:
     """Reads one of LangChain's decisions. Whatever is not understood refuses, and so does an edit to another tool."""
     match decision:
+        case {"decisions": [only]}:  # The form that its human-in-the-loop middleware takes.
+            return _answer_in(only, tool)
         case {"type": "approve", "remember": remember}:
             return {"approve": True, "remember": remember}
         case {"type": "approve"}:
