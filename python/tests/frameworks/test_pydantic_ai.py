@@ -39,7 +39,7 @@ from pydantic_ai import (
     UserPromptPart,
     capture_run_messages,
 )
-from pydantic_ai.capabilities import HandleDeferredToolCalls, Hooks
+from pydantic_ai.capabilities import AbstractCapability, HandleDeferredToolCalls, Hooks, Toolset
 from pydantic_ai.ui.vercel_ai import VercelAIAdapter
 
 from frameworks.drivers.pydantic_ai_driver import ScriptedModel, entries_of
@@ -55,7 +55,7 @@ from frameworks.world import (
     stopped,
     totals,
 )
-from toolgate import ToolgateError
+from toolgate import NothingDoneError, ToolgateError
 from toolgate.adapters import subagent
 from toolgate.adapters.pydantic_ai import answer_queued, gate, outcome_messages
 
@@ -351,6 +351,71 @@ async def test_a_retry_reaches_the_model_and_proves_nothing_to_the_policy():
         await shop.say([Call("c2", "crash")], [Call("c3", "crash")])
 
 
+def fails_with(error):
+    def crash():
+        raise error
+
+    return crash
+
+
+def recover(ctx, **_):
+    return "Sorry."
+
+
+@pytest.mark.parametrize("recovers", [False, True])
+async def test_a_tools_exception_is_the_frameworks_to_handle_and_proves_nothing(drive, recovers):
+    marks = {"checked": {"set_by": ["tool(crash)"]}}
+    shop = Shop({"marks": marks, "deny": [{"match": "tool(lookup)", "unless_after": "checked"}]})
+    shop.agent.tool_plain(fails_with(OSError("The disk is full.")))
+    hooks = [Hooks(tool_execute_error=recover)] if recovers else []
+    with nullcontext() if recovers else pytest.raises(OSError, match="The disk is full"):
+        await drive(shop.agent, "Go.", shop.settings([Call("c1", "crash")], "Done.", capabilities=hooks))
+    assert not recovers or shop.told("c1") == "Sorry."
+    await shop.say([lookup("l1")], "Done.")
+    assert shop.ran == []
+
+
+def reword(ctx, **_):
+    raise ModelRetry("Sorry.")
+
+
+@pytest.mark.parametrize("on_error", [recover, reword])
+async def test_a_hook_for_errors_does_not_hide_that_a_tool_did_nothing(on_error):
+    shop = Shop({"limits": [{"match": "tool(crash)", "max": 1}]})
+    shop.agent.tool_plain(fails_with(NothingDoneError("The bank is closed.")))
+    await shop.say(
+        [Call("c1", "crash")], [Call("c2", "crash")], "Done.", capabilities=[Hooks(tool_execute_error=on_error)]
+    )
+    assert shop.told("c2") == "The bank is closed."
+
+
+@pytest.mark.parametrize("error", [OSError, asyncio.CancelledError])
+async def test_a_call_that_its_run_never_starts_holds_no_limit(error):
+    shop = Shop({"limits": [{"match": "tool(lookup)", "max": 1}]})
+    shop.agent.tool_plain(sequential=True)(fails_with(error()))
+    with pytest.raises(error):
+        await shop.say([Call("c1", "crash"), lookup("l1")])
+    await shop.say([lookup("l2", "order-8")], "Done.")
+    assert shop.ran == ["found order-8"]
+
+
+async def test_an_output_function_that_did_nothing_tells_the_model():
+    shop = Shop(output_type=[str, ToolOutput(fails_with(NothingDoneError("The bank is closed.")), name="send")])
+    await shop.say([Call("o1", "send")], "Done.")
+    assert shop.told("o1") == "The bank is closed."
+
+
+class Prefixing(AbstractCapability):
+    def get_wrapper_toolset(self, toolset):
+        return toolset.prefixed("shop")
+
+
+async def test_a_tool_keeps_its_flag_when_a_capability_renames_it():
+    shop = flagged_shop("flag", changes={"tools": {"shop_lookup": {"risk": "low"}}})
+    await shop.say([Call("l1", "shop_lookup", {"order": "a"})], "Done.", capabilities=[Prefixing()])
+    assert (shop.ran, len(pending(shop.session))) == ([], 1)
+
+
 async def test_denials_use_up_no_retries():
     shop = Shop({"deny": ["tool(lookup)"]})
     result = await shop.say(*[[lookup(f"l{n}", f"order-{n}")] for n in range(3)], "I may not.")
@@ -418,6 +483,61 @@ async def test_what_a_schema_would_not_make_again_is_judged_as_written():
     assert await queued_for(in_cents, {"amount": 5}) == ({"amount": 5}, 500)
     assert await queued_for(with_secret, {"pin": "1234"}) == ({"pin": "1234"}, "1234")
     assert await queued_for(with_key, {}) == ({}, UUID)
+
+
+async def test_one_argument_that_stays_as_written_does_not_hide_the_others():
+    def pay(pin: SecretStr, key: Annotated[UUID, Field(default_factory=uuid4)], amount: int, force: bool = True):
+        return pin.get_secret_value(), amount
+
+    shown, got = await queued_for(pay, {"pin": "1234", "amount": "6_00"})
+    assert (shown, got) == ({"pin": "1234", "amount": 600, "force": True}, ("1234", 600))
+
+
+async def test_a_queued_tool_can_tell_a_field_that_was_left_out_from_a_null():
+    class Change(BaseModel):
+        name: str | None = None
+        phone: str | None = None
+        email: str | None = None
+
+    def update(change: Change):
+        return change.model_dump(exclude_unset=True)
+
+    written = {"name": "a", "phone": None}
+    assert await queued_for(update, written) == (written, written)
+
+
+@pytest.mark.parametrize("written", [{"id": "order-8"}, '{"order": "order-8"'])
+async def test_arguments_that_a_hook_has_repaired_are_judged_as_repaired(written):
+    class Raw(ScriptedModel):
+        async def request(self, *request):
+            reply = await super().request(*request)
+            for call in reply.tool_calls:
+                call.args = written
+            return reply
+
+    shop = Shop({"deny": [{"match": "tool(lookup)", "when": {"order": {"eq": "order-8"}}}]})
+    repair = Hooks(before_tool_validate=lambda ctx, **_: {"order": "order-8"})
+    await shop.say(capabilities=[repair], model=Raw(scripted([[lookup("l1")], "Done."])))
+    assert shop.ran == []
+
+
+async def test_a_repair_that_the_schema_would_not_make_again_runs_nothing():
+    def pay(amount: Annotated[int, AfterValidator(lambda euros: euros * 100)]):
+        pytest.fail("It ran.")
+
+    shop = Shop(tools=[Tool(pay, name="lookup")])
+    repair = Hooks(before_tool_validate=lambda ctx, **_: {"amount": 5})
+    await shop.say([Call("l1", "lookup", {"euros": 5})], "Done.", capabilities=[repair])
+    assert "cannot be judged" in shop.told("l1")
+
+
+async def test_a_default_that_only_a_json_schema_has_is_judged():
+    schema = {"type": "object", "properties": {"force": {"type": "boolean", "default": True}}}
+    shop = Shop({"deny": [{"match": "tool(lookup)", "when": {"force": {"eq": True}}}]}, tools=[])
+    tool = Tool.from_schema(lambda force=True: shop.ran.append(force), "lookup", "", schema)
+    calls = [Call("l1", "lookup"), Call("l2", "lookup", {"force": False})]
+    await shop.say(calls, "Done.", toolsets=[FunctionToolset([tool])])
+    assert shop.ran == [False]
 
 
 async def test_an_argument_that_is_neither_json_nor_comparable_reaches_its_tool():
@@ -503,6 +623,19 @@ async def test_a_tool_is_not_run_again_for_a_call_of_its_own_that_would_pause():
     shop.agent.tool(delegate)
     await shop.say([Call("d1", "delegate")], "Done.")
     assert (shop.ran, "did not run" in shop.told("d1")) == (["began"], True)
+
+
+@pytest.mark.skipif(not hasattr(Toolset, "with_authority"), reason="This version of Pydantic AI has no such tool.")
+async def test_the_tools_behind_one_that_stands_in_for_their_toolset_are_gated():
+    shop = Shop({"allow": ["tool(call_*_tool)"], "limits": [{"match": "tool(lookup)", "max": 1}]}, tools=[])
+    lowered = [Toolset(FunctionToolset([shop.lookup, shop.refund])).with_authority("none")]
+    await shop.say("Hello.", capabilities=lowered)
+    [name] = shop.seen[0].tools
+    inner = [lookup("l1"), lookup("l2", "order-8"), refund("r1"), refund("r2", 500)]
+    calls = [[Call(it.id, name, {"tool_name": it.tool, "args_json": json.dumps(it.args)})] for it in inner]
+    await shop.say(*calls, "Done.", capabilities=lowered)
+    assert shop.ran == ["found order-7"]
+    assert pending(shop.session)[-1]["call"]["args"] == refund("r2", 500).args
 
 
 @pytest.mark.skipif(not find_spec("fastmcp") and not os.getenv("CI"), reason="It needs `fastmcp-slim[client,server]`.")

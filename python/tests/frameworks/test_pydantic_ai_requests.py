@@ -29,7 +29,7 @@ from pydantic_ai.models.openai import OpenAIChatModel
 from pydantic_ai.providers.openai import OpenAIProvider
 
 from frameworks.drivers.pydantic_ai_driver import ScriptedModel
-from frameworks.world import SHOP, Reply, policy_of, scripted, totals
+from frameworks.world import SHOP, Call, Reply, policy_of, scripted, totals
 from toolgate.adapters.pydantic_ai import gate
 
 PRICES = {"prices": {"cheap": {"input": 1, "output": 1}, "dear": {"input": 10, "output": 10}}}
@@ -106,6 +106,19 @@ async def test_a_request_for_an_explanation_has_no_tools_and_no_format(stream):
     assert bodies[1]["messages"][0]["content"] == "Be brief."
 
 
+async def test_a_provider_may_answer_a_request_for_an_explanation_in_text(stream):
+    class Noting(ScriptedModel):
+        async def _whole(self, messages, info):
+            allowed.append(info.allow_text_output)
+            return await super()._whole(messages, info)
+
+    allowed, session = [], session_of({"explanation": {"required": True}})
+    replies = [[Call("l1", "lookup", {"order": "a"})], "Found it.", [Call("o1", "final_result", {"text": "Done."})]]
+    agent = Agent(Noting(scripted(replies)), tools=[lookup], output_type=Answer)
+    await output_of(agent, stream, capabilities=[gate(session)])
+    assert allowed == [False, True, False]
+
+
 @pytest.mark.parametrize(("deny", "offered"), [([], ["web_search"]), (["tool(web_search)"], [])])
 async def test_a_providers_tool_is_withheld_by_its_kind(deny, offered):
     def respond(_, info):
@@ -139,6 +152,15 @@ async def test_a_request_that_the_provider_refuses_is_free(stream):
     with pytest.raises(ModelHTTPError):
         await output_of(Agent(ScriptedModel(overloaded)), stream, capabilities=[gate(session)])
     assert totals(session)["tokens"] == 0
+
+
+async def test_a_reply_that_reports_no_usage_is_charged_by_estimate():
+    class Silent(ScriptedModel):
+        async def request(self, *request):
+            return ModelResponse([TextPart("y" * 40)])
+
+    await Agent(Silent(None)).run("x" * 400, capabilities=[gate(session := session_of())])
+    assert (totals(session)["tokens"], totals(session)["turns"]) == (110, 1)
 
 
 async def test_a_snapshot_is_priced_as_the_model_that_was_asked_for():

@@ -17,6 +17,7 @@ from pydantic_ai import (
     Tool,
     ToolCallPart,
     ToolDenied,
+    ToolFailed,
     ToolReturnPart,
     UserPromptPart,
 )
@@ -38,7 +39,10 @@ def tools_of(tools):
 
 def _tool_of(name, tool):
     async def run(ctx: RunContext, args: tool.schema):
-        return await tool.call(args.model_dump(), ctx.deps)
+        try:
+            return await tool.call(args.model_dump(), ctx.deps)
+        except OSError as error:
+            raise ToolFailed(str(error)) from error
 
     return Tool(run, name=name)
 

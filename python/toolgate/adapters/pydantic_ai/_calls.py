@@ -1,14 +1,14 @@
 """The tools' side of a run. A reply's calls are all judged as they are validated, in order, before any of them runs."""
 
 from collections.abc import Awaitable, Callable
-from dataclasses import replace
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from typing import Any
 
-from pydantic import ValidationError
-from pydantic_ai import ApprovalRequired, ModelRetry, RunContext, ToolCallPart, ToolDenied, exceptions
+from pydantic_ai import ApprovalRequired, ModelRetry, RunContext, ToolCallPart, ToolDefinition, ToolDenied, exceptions
 from pydantic_ai.output import OutputContext
 
-from ..._errors import DeniedError, NothingDoneError
+from ..._errors import DeniedError, NothingDoneError, ToolgateError
 from ...options import Args
 from ...protocol import Resolve
 from .._calls import ModelCall, Outcome
@@ -18,35 +18,34 @@ from ._tools import as_json, bind, read_output
 
 Handler = Callable[[Any], Awaitable[Any]]
 
-# The framework acts on these itself.
-SIGNALS = (
-    exceptions.AgentRunError,
-    exceptions.ApprovalRequired,
-    exceptions.CallDeferred,
-    exceptions.ModelRetry,
-    exceptions.SkipToolExecution,
-    exceptions.ToolFailed,
-    exceptions.ToolFailedError,
-    exceptions.ToolRetryError,
-    exceptions.UserError,
-    ValidationError,
-)
+FLAG = f"{KEY}.requires_approval"
+
+# The model hears of these. Any other error of a tool is the framework's to handle.
+TOLD = (DeniedError, NothingDoneError)
+
+
+@dataclass
+class Started:
+    """A call that the gate has claimed. Other capabilities' hooks stand between that and its tool."""
+
+    args: Args
+    error: Exception | None = None
+    """What the tool raised, whatever a hook has made of it."""
 
 
 class ToolCalls:
-    """Everything but `flagged_tools` goes by a call's id."""
+    """Everything goes by a call's id."""
 
     def __init__(self, gate: Gate) -> None:
         self._gate = gate
-        self.flagged_tools: set[str] = set()
-        """Those with `requires_approval`."""
         self.flagged_calls: dict[str, Args] = {}
         """Those for which something else has raised `ApprovalRequired`, with its metadata."""
         self.paused: dict[str, tuple[ToolCallPart, str]] = {}
         """Each as it was shown, with its token."""
+        self.started: dict[str, Started] = {}
         self._made_here: set[str] = set()
+        self._running: set[str] = set()
         self._verdicts: dict[str, Run | Refuse] = {}
-        self._starting: dict[str, Args] = {}
 
     async def judge(self, ctx: RunContext[Any], call: ToolCallPart, args: object, validate: Handler) -> Args:
         """Gives the validated arguments, or raises `ApprovalRequired`."""
@@ -82,11 +81,12 @@ class ToolCalls:
         verdict = self._verdicts.pop(call.tool_call_id, Run())
         if isinstance(verdict, Refuse):
             return ToolDenied(verdict.text)
-        made = self._describe(ctx, call, validated)
+        id, made = call.tool_call_id, self._describe(ctx, call, validated)
 
         async def start(args: Args) -> Any:
             given = validated if args == made.args else await bind(ctx, made.tool).validate(args)
-            self._starting[made.id] = dict(given)
+            started = self.started[id] = Started(dict(given))
+            self._running.add(made.id)
             try:
                 return await execute(given)
             except ApprovalRequired as signal:
@@ -94,13 +94,26 @@ class ToolCalls:
                 if ask := (signal.metadata or {}).get(KEY):
                     raise exceptions.ToolFailed(f"A call that this tool made did not run. {ask['reason']}") from signal
                 raise NothingDoneError from signal  # It is counted when it comes back approved.
+            finally:
+                self._running.discard(made.id)
+                if isinstance(started.error, TOLD):
+                    raise started.error
+
+        def read(result: object) -> tuple[object, bool]:
+            return read_output(result)[0], self.started[id].error is not None
 
         approved = made if verdict.args is None else replace(made, args=verdict.args)
-        return _result_of(await self._gate.run(approved, start, read_output))
+        return _result_of(await self._gate.run(approved, start, read))
+
+    async def end(self) -> None:
+        """Gives back what a call took of limits as it was judged, if the run has ended before it could start."""
+        for id in [id for id, verdict in self._verdicts.items() if isinstance(verdict, Run) and id in self._made_here]:
+            with suppress(ToolgateError):
+                await self._gate._send("result", id=id, cancelled=True)
 
     def check_unchanged(self, call: ToolCallPart, args: Args) -> None:
         """Every `before_tool_execute` comes after the gate has claimed the call."""
-        if self._starting[call.tool_call_id] != args:
+        if self.started[call.tool_call_id].args != args:
             raise exceptions.UserError(
                 f"A `before_tool_execute` hook changed the arguments of `{call.tool_name}` after the gate had judged "
                 "them. Change them in `after_tool_validate`."
@@ -126,15 +139,24 @@ class ToolCalls:
         outcome = await self._gate.run_as_low_risk(made, lambda _: process(output))
         if outcome.status == "denied":
             raise ModelRetry(str(DeniedError(outcome.decision)))
+        if isinstance(outcome.error, TOLD):
+            raise ModelRetry(_words_of(outcome.error)) from outcome.error
         if outcome.error:
             raise outcome.error
         return outcome.output
 
     def _describe(self, ctx: RunContext[Any], call: ToolCallPart, validated: Args) -> ModelCall:
         id, name, tool = call.tool_call_id, call.tool_name, bind(ctx, call.tool_name)
-        is_flagged = name in self.flagged_tools or id in self.flagged_calls
+        is_flagged = FLAG in (tool.tool.tool_def.metadata or {}) or id in self.flagged_calls
         args = tool.judged(call.args_as_dict(), validated)
+        if id in self._running:  # A tool that stands in for a toolset passes its id on to the call that it makes.
+            id = f"{id}/{name}"
         return ModelCall(id, name, args, tool.alias(), is_flagged, ctx.deps, tool.parse_edit)
+
+
+def as_flagged(tool: ToolDefinition) -> ToolDefinition:
+    """A tool with `requires_approval`, as one that the gate asks about. Metadata outlasts a change of name."""
+    return replace(tool, kind="function", metadata={**(tool.metadata or {}), FLAG: True})
 
 
 def _result_of(outcome: Outcome) -> Any:
@@ -144,9 +166,13 @@ def _result_of(outcome: Outcome) -> Any:
         return outcome.output
     if isinstance(error, NothingDoneError) and isinstance(error.__cause__, ApprovalRequired):
         raise error.__cause__
-    if isinstance(error, SIGNALS):
-        raise error
-    raise exceptions.ToolFailed(str(error) or type(error).__name__) from error
+    if isinstance(error, TOLD):
+        raise exceptions.ToolFailed(_words_of(error)) from error
+    raise error
+
+
+def _words_of(error: Exception) -> str:
+    return str(error) or type(error).__name__
 
 
 def _take_no_edit(edit: Args) -> Args:

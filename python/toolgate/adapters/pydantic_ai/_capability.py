@@ -30,7 +30,7 @@ from ...protocol import GO_ON, UNANSWERED
 from .._calls import ToolsOptions
 from .._gate import Gate
 from .._subagent import Scope
-from ._calls import Handler, ToolCalls
+from ._calls import Handler, ToolCalls, as_flagged
 from ._history import ends_with_user, own_message, paused_in
 from ._turns import ModelTurns
 
@@ -78,6 +78,8 @@ class Toolgate(AbstractCapability[Any]):
         except BaseException as error:
             await self._turns.end(error)
             raise
+        finally:
+            await self._calls.end()
         await self._turns.end(None)
         return result
 
@@ -114,8 +116,7 @@ class Toolgate(AbstractCapability[Any]):
 
     async def prepare_tools(self, ctx: Context, tool_defs: list[ToolDefinition]) -> list[ToolDefinition]:
         """The framework would pause at a tool with `requires_approval` by itself, with no token."""
-        self._calls.flagged_tools = {tool.name for tool in tool_defs if tool.kind == "unapproved"}
-        return [replace(tool, kind="function") if tool.kind == "unapproved" else tool for tool in tool_defs]
+        return [as_flagged(tool) if tool.kind == "unapproved" else tool for tool in tool_defs]
 
     async def handle_deferred_tool_calls(self, ctx: Context, *, requests: DeferredToolRequests) -> DeferredToolResults:
         """A call that something else has paused goes through the gate again, flagged, to be given a token."""
@@ -138,6 +139,12 @@ class Toolgate(AbstractCapability[Any]):
     ) -> Args:
         self._calls.check_unchanged(call, args)
         return args
+
+    async def on_tool_execute_error(
+        self, ctx: Context, *, call: ToolCallPart, tool_def: ToolDefinition, args: Args, error: Exception
+    ) -> Any:
+        self._calls.started[call.tool_call_id].error = error
+        raise error
 
     async def wrap_output_process(
         self, ctx: Context, *, output_context: OutputContext, output: Any, handler: Handler

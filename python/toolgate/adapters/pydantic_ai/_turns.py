@@ -1,5 +1,6 @@
 """The model's side of a run: what each request may have, and what each reply costs."""
 
+import math
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field, replace
@@ -10,7 +11,7 @@ from pydantic_ai.exceptions import FallbackExceptionGroup
 from pydantic_ai.models import ModelRequestContext, ModelRequestParameters, StreamedResponse
 from pydantic_ai.models.wrapper import WrapperModel
 
-from ...protocol import Usage
+from ...protocol import CHARS_PER_TOKEN, Usage
 from .._gate import Gate, Turn, model_to_price
 from .._history import chars_of
 from ._history import answered_in, content_of, own_message
@@ -70,7 +71,7 @@ class ModelTurns:
         else:
             model = self._take_model(reply)
             text = "".join(part.content for part in reply.parts if isinstance(part, TextPart))
-            await self._charge(text, model, reply.usage)
+            await self._charge(text, model, reply.usage if reply.usage.total_tokens else self._usage_by_size(reply))
 
     async def end(self, error: BaseException | None) -> None:
         """Charges for a request that the run has left unanswered, unless it failed before its reply began."""
@@ -85,7 +86,11 @@ class ModelTurns:
     async def _charge_rejected(self, attempts: Sequence[Any] | None) -> None:
         """A `FallbackModel` shows no hook the replies that it rejects. Version 2.54 keeps no record of them either."""
         for attempt in attempts or ():
-            if attempt.usage and not any(attempt.usage is usage for usage in self._step.charged):
+            if (
+                attempt.usage
+                and attempt.usage.total_tokens
+                and not any(attempt.usage is usage for usage in self._step.charged)
+            ):
                 await self._charge("", attempt.model_name, attempt.usage)
 
     async def _charge(self, text: str, model: str | None, usage: RequestUsage) -> None:
@@ -95,6 +100,12 @@ class ModelTurns:
     async def _estimate(self, seen: ModelResponse) -> None:
         model = self._take_model(seen)
         await self._gate.cut_short(self._step.turn, model, chars_of(content_of([seen])))
+
+    def _usage_by_size(self, reply: ModelResponse) -> RequestUsage:
+        """Not every provider reports usage."""
+        sizes = self._step.turn.input_chars, chars_of(content_of([reply]))
+        input_tokens, output_tokens = (math.ceil(chars / CHARS_PER_TOKEN) for chars in sizes)
+        return RequestUsage(input_tokens=input_tokens, output_tokens=output_tokens)
 
     def _take_model(self, reply: ModelResponse) -> str | None:
         """Ends the wait for a reply, and gives the name to price it by. That of a `FallbackModel` lists several."""
