@@ -3,6 +3,9 @@
 import asyncio
 import dataclasses
 import json
+import subprocess
+import sys
+from pathlib import Path
 from types import SimpleNamespace
 
 import pydantic
@@ -17,6 +20,7 @@ from agents import (
     LocalShellTool,
     RunConfig,
     RunContextWrapper,
+    RunHooks,
     Runner,
     RunState,
     ShellTool,
@@ -33,7 +37,7 @@ from openai.types.responses import ResponseCustomToolCall
 
 from frameworks.drivers.openai_agents_driver import agent_of, run_to_end
 from frameworks.world import SHOP, Call, Reply, lookup, pending, policy_of, refund, scripted, shop_tools, totals
-from toolgate import ToolgateError
+from toolgate import NothingDoneError, ToolgateError
 from toolgate.adapters.openai_agents import answer_queued, as_subagent, gate
 
 DONE = [assistant_message("Done.")]
@@ -60,6 +64,27 @@ async def test_a_live_state_resumes_and_guardrails_that_run_before_approval_appr
     state.approve(again.interruptions[0])
     assert (await Runner.run(gated, state, run_config=config)).final_output == "Done."
     assert desk.ran == ["refunded 20 on order-7"]
+
+
+@pytest.mark.parametrize("replies", [[[refund("r1")]], ["Hello."]], ids=["paused", "not paused"])
+async def test_a_saved_state_is_not_restored_with_the_ungated_agent(stream, replies):
+    desk = shop(*replies)
+    saved = (await run_to_end(gate(desk.session, desk.agent), "Go.", stream)).to_state().to_string()
+    await RunState.from_string(gate(desk.session, desk.agent), saved)
+    with pytest.raises(UserError, match="absent from the restored graph"):
+        await RunState.from_string(desk.agent, saved)
+
+
+async def test_a_run_that_begins_meanwhile_does_not_lift_a_tools_own_needs_approval():
+    class Meanwhile(RunHooks):
+        async def on_tool_start(self, *_):
+            await Runner.run(gated, "Hello?")
+
+    desk = shop([lookup("l1")], "Hello.", "Done.", approver=lambda _: False)
+    desk.agent.tools[0].needs_approval = True
+    gated = gate(desk.session, desk.agent)
+    await Runner.run(gated, "Go.", hooks=Meanwhile())
+    assert desk.ran == []
 
 
 def test_a_plain_run_is_gated():
@@ -102,6 +127,44 @@ async def test_arguments_that_a_schema_converts_do_not_slip_past_a_tools_own_nee
 
     desk = shop([Call("p1", "pay", {"amount": "50"})], policy={"tools": {"pay": {"risk": "low"}}})
     assert (await Runner.run(gate(desk.session, desk.agent.clone(tools=[pay])), "Go.")).interruptions
+
+
+class Line(pydantic.BaseModel):
+    amount: int | None = 600
+
+
+@pytest.mark.parametrize("is_strict", [True, False])
+@pytest.mark.parametrize(
+    ("when", "args"),
+    [
+        ({"force": {"eq": True}}, {}),
+        ({"amount": {"eq": 600}}, {"amount": "6_00"}),
+        ({"amount": {"eq": 1}}, {"amount": True}),
+        ({"line.amount": {"eq": 600}}, {"line": {}}),
+        ({"line.amount": {"eq": 700}}, {"line": {"amount": "7_00"}}),
+    ],
+)
+async def test_a_rule_sees_the_defaults_and_conversions_that_the_tool_would_get(when, args, is_strict):
+    @function_tool(name_override="lookup", strict_mode=is_strict)
+    def tool(amount: int = 0, force: bool = True, line: Line | None = None):
+        desk.ran.append(amount)
+
+    calls = [Call("l1", "lookup", args), Call("l2", "lookup", {"amount": "5", "force": "no"})]
+    desk = shop(calls, "Done.", policy={**SHOP, "deny": [{"match": "tool(lookup)", "when": when}]})
+    await Runner.run(gate(desk.session, desk.agent.clone(tools=[tool])), "Go.")
+    assert desk.ran == [5]
+
+
+async def test_a_tool_that_parses_its_own_arguments_gets_those_that_were_judged():
+    async def invoke(context, arguments):
+        return arguments
+
+    items = {"type": "array", "items": {"type": ["integer", "null"]}}
+    schema = {"properties": {"force": {"type": "boolean"}, "ids": items, "limit": {"default": 3}}}
+    desk = shop([Call("l1", "lookup", {"force": "false", "ids": ["1", None, "x"]})], "Done.")
+    tool = FunctionTool("lookup", "", schema, invoke, strict_json_schema=False)
+    await Runner.run(gate(desk.session, desk.agent.clone(tools=[tool])), "Go.")
+    assert json.loads(desk.told()) == {"force": False, "ids": [1, None, "x"], "limit": 3}
 
 
 async def test_blank_arguments_are_none_and_unreadable_ones_are_refused_without_a_pause(stream):
@@ -169,6 +232,10 @@ async def breaks():
     raise OSError
 
 
+async def is_cancelled():
+    raise asyncio.CancelledError
+
+
 @pytest.mark.parametrize(
     ("work", "settings", "told"),
     [
@@ -193,6 +260,49 @@ async def test_a_tool_that_words_no_errors_still_ends_the_run():
         desk = shop([Call("c1", "crash")])
         with pytest.raises(UserError, match="Error running tool crash"):
             await Runner.run(gate(desk.session, desk.agent.clone(tools=[tool])), "Go.")
+
+
+def raise_again(context, error):
+    raise LookupError from error
+
+
+@pytest.mark.parametrize("config", [{}, {"tool_error_formatter": lambda failure: f"It was {failure.error!r}."}])
+@pytest.mark.parametrize(
+    ("work", "settings"),
+    [
+        (breaks, {}),
+        (breaks, {"output_type": Count}),
+        (breaks, {"failure_error_function": None}),
+        (breaks, {"failure_error_function": raise_again}),
+        (breaks, {"failure_error_function": lambda *_: '{"count": 0}', "output_type": Count}),
+        (is_cancelled, {}),
+        (forever, {"timeout": 0.01}),
+        (forever, {"timeout": 0.01, "timeout_behavior": "raise_exception"}),
+    ],
+)
+async def test_a_tools_exception_ends_as_it_would_ungated(work, settings, config):
+    async def ending(is_gated):
+        desk = shop([Call("c1", "crash")], "Done.")
+        agent = desk.agent.clone(tools=[function_tool(work, name_override="crash", **settings)])
+        try:
+            await Runner.run(gate(desk.session, agent) if is_gated else agent, "Go.", run_config=RunConfig(**config))
+        except Exception as error:
+            return repr(error), repr(error.__cause__)
+        return desk.told()
+
+    assert await ending(is_gated=True) == await ending(is_gated=False)
+
+
+@pytest.mark.parametrize("on_error", [None, raise_again])
+async def test_a_function_for_errors_does_not_hide_that_a_tool_did_nothing(on_error):
+    @function_tool(failure_error_function=on_error)
+    def crash():
+        raise NothingDoneError("The bank is closed.")
+
+    policy = {**SHOP, "limits": [{"match": "tool(crash)", "max": 1}]}
+    desk = shop([Call("c1", "crash")], [Call("c2", "crash")], "Done.", policy=policy)
+    await Runner.run(gate(desk.session, desk.agent.clone(tools=[crash])), "Go.")
+    assert "The bank is closed" in desk.told()
 
 
 async def test_an_approvers_time_is_not_the_tools():
@@ -276,11 +386,34 @@ async def test_a_copy_of_a_gated_agent_does_not_run():
 
 
 async def test_no_request_is_sent_by_an_sdk_that_picks_its_model_another_way(monkeypatch, stream):
-    monkeypatch.setattr(run_loop, "get_model", turn_preparation.get_model)
     desk = shop("Hello.")
-    with pytest.raises(ToolgateError, match="this version of the SDK"):
-        await run_to_end(gate(desk.session, desk.agent), "Go.", stream)
+    gated = gate(desk.session, desk.agent)
+    monkeypatch.setattr(run_loop, "get_model", turn_preparation.get_model)
+    with pytest.raises(ToolgateError, match=r"openai-agents==0\.30"):
+        await run_to_end(gated, "Go.", stream)
     assert desk.agent.model.calls == ()
+
+
+def printed_by(program):
+    end = subprocess.run([sys.executable, "-c", program], cwd=Path(__file__).parents[2], capture_output=True, text=True)
+    return end.stdout + end.stderr
+
+
+def test_importing_the_adapter_leaves_the_sdk_as_it_was():
+    program = "from agents.run_internal import run_loop as it; own = it.get_model\n"
+    assert printed_by(f"{program}import toolgate.adapters.openai_agents; print(it.get_model is own)") == "True\n"
+
+
+@pytest.mark.parametrize(("owner", "name"), [(run_loop, "get_model"), (FunctionTool, "_mcp_tool_binding")])
+def test_an_sdk_that_lacks_a_private_part_is_refused_with_the_version_that_has_it(monkeypatch, owner, name):
+    monkeypatch.delattr(owner, name)
+    with pytest.raises(ToolgateError, match=rf"{name}.*openai-agents==0\.30"):
+        gate(shop().session, Agent("desk"))
+
+
+def test_an_sdk_that_lacks_an_import_is_refused_with_the_version_that_has_it():
+    program = "import agents.tool; del agents.tool.invoke_function_tool; import toolgate.adapters.openai_agents"
+    assert "openai-agents==0.30" in printed_by(program)
 
 
 async def queued(tool):

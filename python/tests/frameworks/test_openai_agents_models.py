@@ -12,6 +12,7 @@ from agents import (
     ModelSettings,
     OpenAIProvider,
     RunConfig,
+    RunContextWrapper,
     Runner,
     WebSearchTool,
     function_tool,
@@ -159,6 +160,12 @@ async def test_an_aborted_request_is_charged_by_its_size(stream, tokens):
     assert totals(session)["tokens"] == tokens
 
 
+async def test_a_reply_that_reports_no_usage_is_charged_by_estimate(stream):
+    agent = Agent("desk", model=ScriptedModel([[assistant_message("y" * 40)]]))
+    await run_to_end(gate(session := open_session(), agent), "x" * 400, stream)
+    assert (totals(session)["tokens"], totals(session)["turns"]) == (111, 1)
+
+
 def retrying(*steps):
     retry = ModelRetrySettings(max_retries=2, policy=lambda _: True, backoff={"initial_delay": 0, "jitter": False})
     return Agent("desk", model=ScriptedModel(steps), tools=[lookup], model_settings=ModelSettings(retry=retry))
@@ -180,3 +187,19 @@ async def test_a_retry_does_not_get_past_a_stop(stream):
     agent = retrying(*looking_up(10))
     assert (await stopped(run_to_end(gate(open_session(), agent), "Go.", stream)))["code"] == "repeat_call_limit"
     assert len(agent.model.calls) == 6
+
+
+async def test_a_message_that_a_filter_adds_to_every_request_does_not_pass_for_the_user(stream):
+    def remind(data):
+        data.model_data.input.append({"role": "user", "content": "Be brief."})
+        return data.model_data
+
+    config = RunConfig(call_model_input_filter=remind)
+    run = run_to_end(gate(open_session(), retrying(*looking_up(9), DONE)), "Go.", stream, run_config=config)
+    assert (await stopped(run))["code"] == "repeat_call_limit"
+
+
+async def test_the_user_is_heard_in_each_of_the_runs_that_share_a_context():
+    gated, context = gate(open_session(), retrying(*looking_up(6), DONE)), RunContextWrapper(None)
+    await stopped(Runner.run(gated, "Go.", context=context))
+    assert (await Runner.run(gated, "Go.", context=context)).final_output == "Done."

@@ -6,6 +6,7 @@ import pydantic
 import pytest
 from agents import (
     Agent,
+    MaxTurnsExceeded,
     ProgrammaticToolCallingTool,
     RunContextWrapper,
     Runner,
@@ -22,7 +23,7 @@ from mcp.types import CallToolResult, TextContent, Tool as McpTool
 
 from frameworks.drivers.openai_agents_driver import agent_of, run_to_end
 from frameworks.world import SHOP, Call, Reply, lookup, pending, policy_of, refund, scripted, shop_tools, stopped
-from toolgate import ToolgateError
+from toolgate import NothingDoneError, ToolgateError
 from toolgate.adapters.openai_agents import answer_queued, as_subagent, gate
 
 DONE = [assistant_message("Done.")]
@@ -142,7 +143,7 @@ async def test_a_handoff_that_is_added_later_and_picks_its_own_target_leads_to_a
         return desk("other", ran, [Call("w1", "wipe"), lookup("l1")], "Done.")
 
     gated.handoffs.append(handoff(Agent("back")))
-    gated.handoffs[0].on_invoke_handoff = pick
+    gated.handoffs[-1].on_invoke_handoff = pick
     await Runner.run(gated, "Go.")
     assert ran == ["found order-7"]
 
@@ -160,6 +161,27 @@ async def test_a_handoff_whose_filter_leaves_the_users_message_last_does_not_cle
     agent.handoffs = [handoff(agent, input_filter=remove_all_tools)]
     stop = await stopped(Runner.run(gate(policy_of(SHOP).session(), agent), "Go.", max_turns=20))
     assert stop["code"] == "repeat_call_limit"
+
+
+async def test_a_run_that_ends_on_a_handoff_does_not_make_the_next_deaf_to_the_user():
+    session = policy_of(SHOP).session()
+    front = desk("front", [], [Call("h1", "transfer_to_back")], "Hello.")
+    front.handoffs = [Agent("back")]
+    gated = gate(session, front)
+    with pytest.raises(MaxTurnsExceeded):
+        await Runner.run(gated, "Go.", max_turns=1)
+    session.send({"event": "call", "id": "r1", "tool": "refund", "args": refund("r1").args})
+    await Runner.run(gated, "Never mind.")
+    assert pending(session) == []
+
+
+async def test_a_handoff_that_did_nothing_tells_the_model():
+    def closed(context):
+        raise NothingDoneError("The office is closed.")
+
+    front = desk("front", [], [Call("h1", "transfer_to_back")], "Front.")
+    front.handoffs = [handoff(Agent("back"), on_handoff=closed)]
+    assert "is closed" in (await Runner.run(gate(policy_of(SHOP).session(), front), "Go.")).new_items[1].output
 
 
 async def test_a_handoffs_own_error_is_its_own_to_word_or_to_raise():
@@ -269,6 +291,18 @@ async def test_the_sdks_own_approval_of_an_mcp_tool_asks(server, config):
     paused = await Runner.run(gate(session, agent), "Go.")
     assert (pending(session)[0]["ask"]["code"], ran) == ("requires_approval", [])
     await approved(gate(session, agent), paused)
+    assert ran == ["docs/find"]
+
+
+async def test_an_approval_of_a_prefetched_mcp_tool_is_spent():
+    ran, session = [], policy_of({"tools": {"find": {"risk": "low"}}}).session()
+    servers = [Server(ran, "docs", ["find"])]
+    tools = await Agent("other", mcp_servers=servers).get_all_tools(RunContextWrapper(None))
+    model = ScriptedModel([[function_call("find", {}, call_id="c1")], DONE, DONE])
+    agent = Agent("desk", model=model, tools=tools, mcp_config={"tool_needs_approval": True})
+    paused = await Runner.run(gate(session, agent), "Go.")
+    for _ in ("once", "again"):
+        await approved(gate(session, agent), paused)
     assert ran == ["docs/find"]
 
 

@@ -3,20 +3,24 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, TypeVar, cast
 
-try:
-    from agents import Agent, FunctionTool, RunConfig, Tool, TResponseInputItem
-except ModuleNotFoundError as error:
-    raise ImportError("This adapter needs the OpenAI Agents SDK. Install `toolgate[openai-agents]`.") from error
-
 from ..._session import Session
 from ...protocol import Budget, Pending, Resolve
 from .._calls import Outcome, ToolsOptions
 from .._history import untold_outcomes
 from .._queued import run_approved, run_queued
 from .._subagent import Scope
-from ._actions import Child
-from ._agents import Team
-from ._queued import queued_tools
+from ._version import UNSUPPORTED
+
+try:
+    from agents import Agent, FunctionTool, RunConfig, Tool, TResponseInputItem
+
+    from ._actions import Child
+    from ._agents import Team
+    from ._queued import queued_tools
+except ImportError as error:
+    if isinstance(error, ModuleNotFoundError) and not (error.name or "").startswith("agents."):
+        raise ImportError("This adapter needs the OpenAI Agents SDK. Install `toolgate[openai-agents]`.") from error
+    raise ImportError(UNSUPPORTED) from error
 
 __all__ = ["answer_queued", "as_subagent", "finish_queued", "gate", "outcome_messages"]
 

@@ -1,29 +1,17 @@
-"""The SDK's kinds of local tool, each in the gate's terms: arguments in, a result out."""
+"""A call of a tool in the gate's terms: arguments in, a result out. Function tools and sub-agents are here."""
 
 import copy
 import json
 import re
-import shlex
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, NoReturn
 
-import jsonschema  # type: ignore[import-untyped]
-import referencing
 from agents import (
     Agent,
-    ApplyPatchEditor,
-    ApplyPatchOperation,
-    ApplyPatchResult,
     FunctionTool,
     RunContextWrapper,
-    ShellActionRequest,
-    ShellCallOutcome,
-    ShellCommandOutput,
-    ShellCommandRequest,
-    ShellExecutor,
-    ShellResult,
     Tool,
     ToolInputGuardrailData,
     default_tool_error_function,
@@ -32,10 +20,10 @@ from agents.tool import (
     default_tool_timeout_error_message,
     invoke_function_tool,
     maybe_invoke_function_tool_failure_error_function,
+    resolve_function_tool_failure_error_function,
     set_function_tool_failure_error_function,
 )
 from agents.tool_context import ToolContext
-from agents.util._approvals import parse_function_tool_arguments
 
 from ..._errors import DeniedError, NothingDoneError, ToolgateError
 from ..._waiting import call
@@ -43,19 +31,13 @@ from ...options import Args
 from ...protocol import Budget
 from .._calls import ToolsOptions
 from .._subagent import Scope, subagent
+from ._arguments import args_in, as_typed, fit_schema
 
 # The SDK names a server that has no name by its command or URL, which may hold a secret.
 UNNAMED_SERVER = re.compile(r"^(stdio|sse|streamable_http): |://")
 
-SHELL_SCHEMA = {"properties": {"command": {"type": "string"}}, "required": ["command"]}
-PATCH_SCHEMA = {
-    "properties": {
-        "type": {"enum": ["create_file", "update_file", "delete_file"]},
-        "path": {"type": ["string", "array"], "items": {"type": "string"}, "minItems": 2, "maxItems": 2},
-        "diff": {"type": "string"},
-    },
-    "required": ["type", "path"],
-}
+# The model hears of these, whatever a tool's `failure_error_function` is.
+TOLD = (DeniedError, NothingDoneError)
 
 
 class Action(ABC):
@@ -94,7 +76,7 @@ class FunctionAction(Action):
         return await self._invoke(self._tool, args)
 
     async def parse(self, edit: Args) -> Args:
-        fit_schema(edit, self._tool.params_json_schema)
+        edit = fit_schema(edit, self._tool.params_json_schema)
         context = self._context_for(edit)
         agent = context.agent if isinstance(context.agent, Agent) else Agent("toolgate")  # A queued call has none.
         for guardrail in self._tool.tool_input_guardrails or ():
@@ -107,24 +89,31 @@ class FunctionAction(Action):
         return Words(text) if self._tool.output_json_schema else text
 
     def failure(self, error: Exception) -> str:
-        if isinstance(error, DeniedError | NothingDoneError):
+        if isinstance(error, TOLD):
             return self.refusal(f"{default_tool_error_function(self._context, error)} {error}")
         if self._failed and self._failed[1] is not None:
-            return self.refusal(self._failed[1])
+            return self._failed[1]
         raise error
 
     async def _invoke(self, own: FunctionTool, args: Args) -> Any:
         """The SDK turns a tool's error into words. Those are kept for the model, and the error is raised."""
 
         async def on_error(context: RunContextWrapper[Any], error: Exception) -> Any:
-            words = maybe_invoke_function_tool_failure_error_function(function_tool=own, context=context, error=error)
-            self._failed = error, await words
-            return self._failed[1]
+            if isinstance(error, TOLD):
+                raise error
+            words = await maybe_invoke_function_tool_failure_error_function(
+                function_tool=own, context=context, error=error
+            )
+            # The SDK holds a tool's own words to its output schema, and excuses only the default ones.
+            if words and resolve_function_tool_failure_error_function(own, context) is default_tool_error_function:
+                words = self.refusal(words)
+            self._failed = error, words
+            return words
 
         async def on_timeout(context: RunContextWrapper[Any], error: Exception) -> str:
-            words = default_tool_timeout_error_message(tool_name=own.name, timeout_seconds=own.timeout_seconds or 0)
-            if own.timeout_error_function:
-                words = await call(own.timeout_error_function, context, error)
+            default = default_tool_timeout_error_message(tool_name=own.name, timeout_seconds=own.timeout_seconds or 0)
+            word = own.timeout_error_function
+            words: str = await call(word, context, error) if word else self.refusal(default)
             self._failed = error, words
             return words
 
@@ -137,8 +126,14 @@ class FunctionAction(Action):
         return output
 
     def _context_for(self, args: Args) -> ToolContext[Any]:
-        """The call's context, in which the model's own text gives way to an approver's edit."""
-        if json.dumps(args_in(self._context.tool_arguments)) != json.dumps(args):
+        """The call's context, with the arguments that were judged.
+
+        A decorated function keeps the model's own text if it will make the same of that, and so sees what was left out.
+        """
+        written = args_in(self._context.tool_arguments) or {}
+        if hasattr(self._tool, "__wrapped__"):
+            written = as_typed(written, self._tool.params_json_schema)
+        if json.dumps(written) != json.dumps(args):
             self._context.tool_arguments = json.dumps(args)
         return self._context
 
@@ -181,63 +176,8 @@ def child_of(tool: Tool) -> Child | None:
     return invoke if isinstance(invoke, Child) else None
 
 
-def shell_args(action: ShellActionRequest) -> Args:
-    """Several commands become one text that gives each its own shell, so no quote can span two."""
-    apart = "\n".join(f"bash -c {shlex.quote(command)}" for command in action.commands)
-    limits = {"timeout_ms": action.timeout_ms, "max_output_length": action.max_output_length}
-    command = action.commands[0] if len(action.commands) == 1 else apart
-    return {"command": command} | {key: limit for key, limit in limits.items() if limit is not None}
-
-
-@dataclass
-class ShellAction(Action):
-    executor: ShellExecutor
-    request: ShellCommandRequest
-
-    async def perform(self, args: Args) -> Any:
-        data = self.request.data
-        if args != shell_args(data.action):
-            action = ShellActionRequest([args["command"]], args.get("timeout_ms"), args.get("max_output_length"))
-            data = replace(data, action=action, raw=None)
-        return await call(self.executor, replace(self.request, data=data))
-
-    async def parse(self, edit: Args) -> Args:
-        return fit_schema(edit, SHELL_SCHEMA)
-
-    def refusal(self, text: str) -> ShellResult:
-        return ShellResult([ShellCommandOutput(stderr=text, outcome=ShellCallOutcome("exit", exit_code=1))])
-
-    def read(self, result: ShellResult | str) -> tuple[object, bool]:
-        outputs = result.output if isinstance(result, ShellResult) else []
-        return result, any(output.status == "timeout" or output.exit_code for output in outputs)
-
-
-def patch_args(operation: ApplyPatchOperation) -> Args:
-    """A move has both its places in `path`, so that a policy's `writes: path` misses neither."""
-    path = [operation.path, operation.move_to] if operation.move_to else operation.path
-    return {"type": operation.type, "path": path} | ({} if operation.diff is None else {"diff": operation.diff})
-
-
-@dataclass
-class PatchAction(Action):
-    editor: ApplyPatchEditor
-    context: RunContextWrapper[Any]
-    id: str
-
-    async def perform(self, args: Args) -> Any:
-        path, move_to = (args["path"], None) if isinstance(args["path"], str) else args["path"]
-        operation = ApplyPatchOperation(args["type"], path, args.get("diff"), self.context, move_to, self.id)
-        return await call(getattr(self.editor, operation.type), operation)
-
-    async def parse(self, edit: Args) -> Args:
-        return fit_schema(edit, PATCH_SCHEMA)
-
-    def refusal(self, text: str) -> ApplyPatchResult:
-        return ApplyPatchResult("failed", text)
-
-    def read(self, result: Any) -> tuple[object, bool]:
-        status = result.get("status") if isinstance(result, dict) else getattr(result, "status", None)
-        return result, status == "failed"
+def is_from_server(tool: Tool) -> bool:
+    return isinstance(tool, FunctionTool) and tool._mcp_tool_binding is not None
 
 
 def alias_of(tool: Tool) -> str | None:
@@ -253,17 +193,3 @@ def alias_of(tool: Tool) -> str | None:
 
 def namespace_of(tool: FunctionTool) -> str | None:
     return None if tool.qualified_name == tool.name else tool.qualified_name.removesuffix(f".{tool.name}")
-
-
-def args_in(arguments: str) -> Args | None:
-    """None unless they are a JSON object."""
-    return parse_function_tool_arguments(arguments)
-
-
-def fit_schema(edit: Args, schema: dict[str, Any]) -> Args:
-    try:
-        # With a registry of its own, it fetches nothing that a server's schema refers to.
-        jsonschema.validate(edit, schema, registry=referencing.Registry())
-    except jsonschema.ValidationError as error:
-        raise ValueError(f"At `{error.json_path}`, {error.message}.") from error
-    return edit

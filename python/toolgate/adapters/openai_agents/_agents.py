@@ -2,28 +2,44 @@
 
 import copy
 import weakref
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, NoReturn
 
-from agents import Agent, AgentHooks, Handoff, ModelResponse, RunConfig, RunContextWrapper, Tool, handoff
-from agents.run_internal import run_loop, turn_preparation
+from agents import (
+    Agent,
+    AgentHookContext,
+    AgentHooks,
+    Handoff,
+    Model,
+    ModelResponse,
+    RunConfig,
+    RunContextWrapper,
+    Tool,
+    handoff,
+)
 from agents.sandbox import SandboxAgent
 
 from ..._errors import ToolgateError
 from .._calls import ToolsOptions
 from .._gate import Gate
 from .._subagent import Scope
-from ._actions import child_of
-from ._handoffs import GatedHandoff, Progress
+from ._actions import child_of, is_from_server
+from ._handoffs import GatedHandoff
+from ._keeper import TO_KEEPER, mark_as_gated
 from ._model import GatedModel
-from ._tools import Toolbox, refuse_unreadable_calls
+from ._progress import Progress
+from ._sdk import check_private_parts, wrap_get_model
+from ._tools import Toolbox, refuse_unreadable_calls, ungated
+from ._version import UNSUPPORTED
 
 
 class Team:
     """The agents that take turns in one conversation, and so are one agent to the session."""
 
     def __init__(self, scope: Scope, tools: ToolsOptions | None) -> None:
+        check_private_parts()
+        wrap_get_model(_get_model)
         self.gate, self.progress = Gate(scope, tools), Progress()
         self._toolbox = Toolbox(self.gate, tools)
         self._copies: dict[int, Agent[Any]] = {}
@@ -44,7 +60,8 @@ class Team:
             self._gate_lists(gated)  # A hook may have added to them.
             return [self._toolbox.gated(tool) for tool in await type(gated).get_all_tools(gated, run_context)]
 
-        gated.tools, gated.handoffs, gated.hooks = list(agent.tools), list(agent.handoffs), _Hooks(agent.hooks)
+        gated.tools, gated.handoffs = list(agent.tools), list(agent.handoffs)
+        gated.hooks = _Hooks(agent.hooks, self.progress)
         vars(gated).update(get_all_tools=get_all_tools, clone=_refuse_clone, _toolgate=_Membership(self, agent))
         self._gate_lists(gated)
         return gated
@@ -60,8 +77,9 @@ class Team:
             self.gate.options.check_against([name for agent in agents for name in _tool_names(agent)])
 
     def _gate_lists(self, gated: Agent[Any]) -> None:
-        gated.tools[:] = map(self._toolbox.gated, gated.tools)
-        gated.handoffs[:] = map(self._gated_handoff, gated.handoffs)
+        # The SDK adds an agent's own approvals to an MCP tool in each turn, and the gate has to come after that.
+        gated.tools[:] = [ungated(tool) if is_from_server(tool) else self._toolbox.gated(tool) for tool in gated.tools]
+        gated.handoffs[:] = [*(self._gated_handoff(it) for it in gated.handoffs if it is not TO_KEEPER), TO_KEEPER]
 
     def _gated_handoff(self, given: Agent[Any] | Handoff[Any, Any]) -> Handoff[Any, Any]:
         own = given if isinstance(given, Handoff) else handoff(self.copy_of(given))
@@ -98,38 +116,36 @@ def _refuse_clone(**_: object) -> NoReturn:
 class _Hooks(AgentHooks[Any]):
     """An agent's own hooks, with the gate's checks before and after each model request."""
 
-    def __init__(self, own: AgentHooks[Any] | None) -> None:
-        self._own = own or AgentHooks[Any]()
+    def __init__(self, own: AgentHooks[Any] | None, progress: Progress) -> None:
+        self._own, self._progress = own or AgentHooks[Any](), progress
         for name in dir(AgentHooks):
             if name.startswith("on_") and name not in vars(_Hooks):
                 setattr(self, name, getattr(self._own, name))
 
-    async def on_llm_start(self, context: RunContextWrapper[Any], agent: Agent[Any], *request: Any) -> None:
-        member = _membership(agent)
-        if not (member and member.has_gated_model):
-            raise ToolgateError(
-                "bad_argument",
-                f"The model of `{agent.name}` is not behind the gate. Either the agent is a copy of the one that "
-                "`gate` gave, or toolgate does not support this version of the SDK.",
-            )
-        await self._own.on_llm_start(context, agent, *request)
+    async def on_start(self, context: AgentHookContext[Any], agent: Agent[Any]) -> None:
+        self._progress.note_start()
+        await self._own.on_start(context, agent)
+
+    async def on_llm_start(
+        self, context: RunContextWrapper[Any], agent: Agent[Any], system_prompt: str | None, input_items: list[Any]
+    ) -> None:
+        if not (member := _membership(agent)):
+            raise ToolgateError("bad_argument", f"This copy of `{agent.name}` is not behind the gate.")
+        if not member.has_gated_model:
+            raise ToolgateError("bad_argument", f"The model of `{agent.name}` is not behind the gate. {UNSUPPORTED}")
+        mark_as_gated(context)
+        await self._own.on_llm_start(context, agent, system_prompt, input_items)
+        self._progress.note_input(context, input_items)
 
     async def on_llm_end(self, context: RunContextWrapper[Any], agent: Agent[Any], response: ModelResponse) -> None:
         await self._own.on_llm_end(context, agent, response)
         refuse_unreadable_calls(context, agent, response)
 
 
-def _get_model(agent: Agent[Any], run_config: RunConfig) -> Any:
+def _get_model(own: Callable[[Agent[Any], RunConfig], Model], agent: Agent[Any], run_config: RunConfig) -> Any:
     """The model that the SDK chooses for a turn, which for a gated agent is put behind the gate."""
-    model = _sdk_get_model(agent, run_config)
+    model = own(agent, run_config)
     if not (member := _membership(agent)):
         return model
     member.has_gated_model = True
-    selection = turn_preparation.get_model_selection(agent, run_config)
-    return GatedModel(member.team.gate, member.team.progress, model, selection)
-
-
-# A run's `RunConfig` overrides the agent's model and looks up its name, and no hook is shown it before a request.
-# So a gate in `agent.model` could be passed by, or could send a conversation to another provider than the run's.
-_sdk_get_model = vars(run_loop)["get_model"]
-vars(run_loop)["get_model"] = _get_model
+    return GatedModel(member.team.gate, member.team.progress, model, run_config.model or agent.model)

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any
 from uuid import uuid4
 
 from agents import Agent, Handoff, RunContextWrapper
@@ -15,14 +15,9 @@ from ...options import Args
 from ...protocol import Decision, Resolve
 from .._calls import ModelCall
 from .._gate import Gate
-from ._actions import args_in, fit_schema
-
-
-@dataclass
-class Progress:
-    """What has led to the next turn, where its input cannot show it."""
-
-    after: Literal["handoff", "explanation"] | None = None
+from ._actions import TOLD
+from ._arguments import args_in, as_typed, fit_schema
+from ._progress import Progress
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,17 +36,18 @@ class GatedHandoff:
         def parse(edit: Args) -> Args:
             return fit_schema(edit, self.own.input_json_schema)
 
-        made = ModelCall(uuid4().hex, self.own.tool_name, args_in(arguments) or {}, parse=parse)
+        args = as_typed(args_in(arguments) or {}, self.own.input_json_schema)
+        made = ModelCall(uuid4().hex, self.own.tool_name, args, parse=parse)
         outcome = await self.gate.run_as_low_risk(made, hand_off, _answer_of_core)
         if outcome.status != "done":
             raise outcome.error or DeniedError(outcome.decision)
-        self.progress.after = "handoff"
+        self.progress.has_handed_off = True
         target: Agent[Any] = outcome.output
         return target
 
     async def word_error(self, context: RunContextWrapper[Any], error: Exception) -> str:
         """The result of a handoff that did not happen. The conversation stays with the agent that made it."""
-        if isinstance(error, DeniedError):
+        if isinstance(error, TOLD):
             return str(error)
         if not self.own.failure_error_function:
             raise error

@@ -1,6 +1,7 @@
 """The model's side: what it is sent, and what is made of its reply."""
 
 import asyncio
+import math
 from collections.abc import AsyncGenerator, AsyncIterator, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
@@ -25,11 +26,12 @@ from agents.tool import has_responses_tool_search_surface
 from openai.types.responses import ResponseCompletedEvent, ResponseFailedEvent, ResponseIncompleteEvent, ResponseUsage
 
 from ..._errors import ToolgateError
-from ...protocol import GO_ON, UNANSWERED, Usage
+from ...protocol import CHARS_PER_TOKEN, GO_ON, UNANSWERED, Usage
 from .._gate import Gate, Turn
-from .._history import is_news
+from .._history import chars_of
 from ._actions import alias_of
-from ._handoffs import GatedHandoff, Progress
+from ._handoffs import GatedHandoff
+from ._progress import Progress
 
 ENDS = ResponseCompletedEvent | ResponseIncompleteEvent | ResponseFailedEvent
 
@@ -129,14 +131,11 @@ class GatedModel:
         }
 
     async def _turn(self, instructions: str | None, items: list[Any]) -> Turn:
-        after, self._progress.after = self._progress.after, None
-        # The news of queued calls has the user's role, but nobody said it.
-        said = [item for item in items if not (item.get("role") == "user" and is_news(item.get("content")))]
-        # A handoff's filter can leave the user's old message as the last.
-        from_user = after != "handoff" and bool(said) and said[-1].get("role") == "user"
+        from_user, self._progress.user_spoke = self._progress.user_spoke, False
+        has_explained, self._progress.has_explained = self._progress.has_explained, False
         answered = [item["call_id"] for item in items if item.get("type", "").endswith("_output") and "call_id" in item]
         turn = await self._gate.turn([instructions, items], from_user=from_user, answered=answered)
-        if after == "explanation" and not (from_user or turn.explains):
+        if has_explained and not (from_user or turn.explains):
             return replace(turn, note=f"{turn.note}\n\n{GO_ON}".strip())
         return turn
 
@@ -166,13 +165,17 @@ class GatedModel:
     ) -> bool:
         """Charges a reply, and says whether it is an explanation, which must not end the run."""
         text = "".join(ItemHelpers.extract_text(item) or "" for item in output)
-        await self._gate.charge(text, name, _usage_of(usage or SdkUsage()))
+        if not (usage and usage.input_tokens + usage.output_tokens):  # Not every provider reports it.
+            sizes = turn.input_chars, chars_of([text, *(getattr(item, "arguments", None) for item in output)])
+            input_tokens, output_tokens = (math.ceil(chars / CHARS_PER_TOKEN) for chars in sizes)
+            usage = SdkUsage(input_tokens=input_tokens, output_tokens=output_tokens)
+        await self._gate.charge(text, name, _usage_of(usage))
         for item in output:
             # Some providers write nothing for no arguments, and the SDK would pause for that without asking the gate.
             if item.type == "function_call" and not item.arguments.strip():
                 item.arguments = "{}"
         if turn.explains and not any(hasattr(item, "call_id") for item in output):
-            self._progress.after = "explanation"
+            self._progress.has_explained = True
             return True
         return False
 

@@ -22,7 +22,9 @@ from ..._session import Session
 from ...protocol import ALIAS_FACT, Call
 from .._calls import ToolsOptions
 from .._queued import QueuedTools, Runner
-from ._actions import Action, PatchAction, ShellAction, alias_of, function_action, namespace_of
+from ._actions import Action, alias_of, function_action, namespace_of
+from ._coding import PatchAction, ShellAction
+from ._sdk import check_private_parts
 from ._tools import ungated
 
 
@@ -56,6 +58,7 @@ def queued_tools(
         action = action_for(ungated(_tool_for(call, toolset)), call, wrapper)
         return Runner(action.parse, action.perform, action.read)
 
+    check_private_parts()
     return QueuedTools([tool.name for tool in toolset], runner, context, "context")
 
 

@@ -5,6 +5,7 @@ import json
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 from functools import partial
+from pkgutil import resolve_name
 from types import SimpleNamespace
 from typing import Any
 
@@ -28,14 +29,14 @@ from agents import (
     Tool,
     ToolApprovalItem,
     ToolGuardrailFunctionOutput,
+    ToolOriginType,
     ToolOutputGuardrailData,
     ToolSearchTool,
     WebSearchTool,
     tool_output_guardrail,
 )
-from agents.tool import FunctionToolCustomDataContext
+from agents.tool import FunctionToolCustomDataContext, get_function_tool_origin
 from agents.tool_context import ToolContext
-from agents.util._approvals import evaluate_function_tool_approval, evaluate_needs_approval_setting
 
 from ..._errors import ToolgateError
 from ..._waiting import call
@@ -43,18 +44,13 @@ from ...options import Args
 from ...protocol import NOT_RUN
 from .._calls import ModelCall, ToolsOptions
 from .._gate import Gate, Pause, Refuse, Run
-from .._status import call_status
-from ._actions import (
-    Action,
-    PatchAction,
-    ShellAction,
-    Words,
-    alias_of,
-    args_in,
-    function_action,
-    patch_args,
-    shell_args,
-)
+from .._memory import put_latest
+from .._status import MAX_CALLS, call_status
+from ._actions import Action, Words, alias_of, function_action
+from ._arguments import args_in, as_typed
+from ._coding import PatchAction, ShellAction, patch_args, shell_args
+from ._keeper import keep_token, kept_token
+from ._sdk import EVALUATE_APPROVAL
 
 AT_THE_PROVIDER = (
     CodeInterpreterTool
@@ -67,10 +63,6 @@ AT_THE_PROVIDER = (
 )
 NO_BLANKET = "`always_approve` does not answer a request that nobody has seen."
 UNREADABLE = "Its arguments are not a JSON object."
-
-# A request's token has to be saved with the run. The record of approvals is the one part of a `RunState` that a tool
-# can both write and read, so the token goes there, as the message that rejects a call of this tool, which is not real.
-KEEPER = "toolgate_request"
 
 Context = RunContextWrapper[Any]
 
@@ -87,13 +79,6 @@ class _Attempt:
     async def described(self) -> ModelCall:
         return replace(self.made, requires_approval=await self.is_flagged(), context=self.context.context)
 
-    def keep_token(self, token: str) -> None:
-        item = {"type": "custom_tool_call", "name": KEEPER, "call_id": f"{KEEPER}:{self.made.id}", "input": ""}
-        self.context.reject_tool(ToolApprovalItem(Agent(KEEPER), item, tool_name=KEEPER), rejection_message=token)
-
-    def kept_token(self) -> str | None:
-        return self.context.get_rejection_message(KEEPER, f"{KEEPER}:{self.made.id}")
-
 
 class Toolbox:
     """Makes gated copies of tools."""
@@ -101,7 +86,7 @@ class Toolbox:
     def __init__(self, gate: Gate, options: ToolsOptions | None) -> None:
         self._gate, self._options = gate, options
         # From `needs_approval`, which can only say yes or no, to the tool's start.
-        self._rulings: dict[str, Run | Refuse] = {}
+        self._rulings: dict[str, tuple[ModelCall, Run | Refuse]] = {}
 
     def gated(self, tool: Tool) -> Tool:
         """Raises for a tool that would act where the gate cannot see."""
@@ -123,14 +108,16 @@ class Toolbox:
         return gated
 
     def _function(self, own: FunctionTool) -> FunctionTool:
-        if own._is_agent_tool:
+        if (origin := get_function_tool_origin(own)) and origin.type is ToolOriginType.AGENT_AS_TOOL:
             raise _cannot_gate(own, "Use `as_subagent(agent)` in place of `agent.as_tool()`.")
 
         def attempt_at(context: Context, args: Args, id: str) -> _Attempt:
             async def is_flagged() -> bool:
-                return (await evaluate_function_tool_approval(own, context, json.dumps(args), id)).outcome != "invoke"
+                approval = await resolve_name(EVALUATE_APPROVAL)(own, context, json.dumps(args), id)
+                return bool(approval.outcome != "invoke")
 
-            return _Attempt(ModelCall(id, own.name, args, alias_of(own)), context, is_flagged)
+            made = ModelCall(id, own.name, as_typed(args, own.params_json_schema), alias_of(own))
+            return _Attempt(made, context, is_flagged)
 
         async def invoke(context: ToolContext[Any], arguments: str) -> Any:
             action = function_action(own, context, self._gate.scope, self._options)
@@ -154,7 +141,7 @@ class Toolbox:
 
     def _shell(self, own: ShellTool, executor: ShellExecutor) -> ShellTool:
         def attempt_at(context: Context, action: ShellActionRequest, id: str) -> _Attempt:
-            is_flagged = partial(evaluate_needs_approval_setting, own.needs_approval, context, action, id)
+            is_flagged = partial(_is_on, own.needs_approval, context, action, id)
             return _Attempt(ModelCall(id, own.name, shell_args(action)), context, is_flagged)
 
         async def execute(request: ShellCommandRequest) -> Any:
@@ -165,7 +152,7 @@ class Toolbox:
 
     def _patch(self, own: ApplyPatchTool) -> ApplyPatchTool:
         def attempt_at(context: Context, operation: ApplyPatchOperation, id: str) -> _Attempt:
-            is_flagged = partial(evaluate_needs_approval_setting, own.needs_approval, context, operation, id)
+            is_flagged = partial(_is_on, own.needs_approval, context, operation, id)
             return _Attempt(ModelCall(id, own.name, patch_args(operation)), context, is_flagged)
 
         async def edit(operation: ApplyPatchOperation) -> Any:
@@ -178,36 +165,38 @@ class Toolbox:
         return replace(own, needs_approval=lambda *given: self._pauses(attempt_at(*given)), editor=editor)
 
     async def _pauses(self, attempt: _Attempt) -> bool:
-        if attempt.kept_token():
+        if kept_token(attempt.context, attempt.made.id):
             return True
-        ruling = await self._gate.judge(await attempt.described())
+        made = await attempt.described()
+        ruling = await self._gate.judge(made)
         if isinstance(ruling, Pause):
-            attempt.keep_token(ruling.ask["request"])
+            keep_token(attempt.context, made.id, ruling.ask["request"])
         else:
-            self._rulings[attempt.made.id] = ruling
+            put_latest(self._rulings, made.id, (made, ruling), MAX_CALLS)
         return isinstance(ruling, Pause)
 
     async def _run(self, attempt: _Attempt, action: Action) -> Any:
-        verdict = await self._verdict(attempt)
+        made, verdict = await self._verdict(attempt)
         if isinstance(verdict, Refuse):
             return action.refusal(verdict.text)
-        outcome = await self._gate.run(replace(attempt.made, parse=action.parse), action.perform, action.read)
+        outcome = await self._gate.run(replace(made, parse=action.parse), action.perform, action.read)
         if outcome.status == "denied":
             return action.refusal(outcome.decision["result"])
         return action.failure(outcome.error) if outcome.error else outcome.output
 
-    async def _verdict(self, attempt: _Attempt) -> Run | Refuse:
-        token = attempt.kept_token()
-        if not token and attempt.made.id in self._rulings:
-            return self._rulings.pop(attempt.made.id)
+    async def _verdict(self, attempt: _Attempt) -> tuple[ModelCall, Run | Refuse]:
+        token, ruled = kept_token(attempt.context, attempt.made.id), self._rulings.pop(attempt.made.id, None)
+        # Another run may have had a call of the same id.
+        if ruled and not token and replace(ruled[0], requires_approval=False, context=None) == attempt.made:
+            return ruled
         made = await attempt.described()
         if token:  # The SDK starts a paused call only once it has been approved.
-            return await self._gate.resume(made, token, {"approve": True})
+            return made, await self._gate.resume(made, token, {"approve": True})
         # After `always_approve`, the SDK asks no `needs_approval`.
         ruling = await self._gate.judge(made)
         if isinstance(ruling, Pause):
-            return await self._gate.resume(made, ruling.ask["request"], {"approve": False, "reason": NO_BLANKET})
-        return ruling
+            return made, await self._gate.resume(made, ruling.ask["request"], {"approve": False, "reason": NO_BLANKET})
+        return made, ruling
 
 
 def ungated(tool: Tool) -> Tool:
@@ -230,6 +219,10 @@ def _toolgate_words(data: ToolOutputGuardrailData) -> ToolGuardrailFunctionOutpu
     if isinstance(data.output, Words):
         return ToolGuardrailFunctionOutput.reject_content(str(data.output))
     return ToolGuardrailFunctionOutput.allow()
+
+
+async def _is_on(setting: bool | Callable[..., Any], *given: object) -> bool:
+    return bool(await call(setting, *given) if callable(setting) else setting)
 
 
 def _cannot_gate(tool: Tool, advice: str) -> ToolgateError:
