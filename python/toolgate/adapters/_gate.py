@@ -92,9 +92,7 @@ class Gate:
         """
         unstarted = [id for id in self._admitted.copy() if from_user or id in answered]
         for id in {*unstarted, *dropped}:
-            self._admitted.pop(id, None)
-            with suppress(ToolgateError):  # It has ended already.
-                await self._send("result", id=id, cancelled=True)
+            await self.drop(id)
         # A stopped call is first given its result, so that the history stays one that a model accepts.
         stop, self._stop = self._stop, None
         if stop and not from_user:
@@ -123,17 +121,22 @@ class Gate:
         names, server = [tool, alias] if alias else [tool], self.options.of(tool).get("server")
         return not current().request("adapter", withheld={"patterns": turn.hidden, "server": server, "names": names})
 
-    async def charge(self, text: str, model: str | None, usage: Usage) -> None:
-        """Reports a reply, before any of its calls is judged."""
+    async def charge(self, turn: Turn, model: str | None, usage: Usage, text: str = "", calls: object = None) -> None:
+        """Reports a reply before any of its `calls` is judged. Not every provider tells its usage."""
+        if not (usage.get("input_tokens") or usage.get("output_tokens")):
+            usage = _usage_by_size(turn, chars_of([text, calls]))
         await self._send("response", text=text, model=model, usage=usage)
 
     async def cut_short(self, turn: Turn, model: str | None, output_chars: int = 0) -> None:
         """Charges a reply whose usage will never come. It cannot fail, since what cut it short is the error to tell."""
-        input_tokens, output_tokens = (math.ceil(chars / CHARS_PER_TOKEN) for chars in (turn.input_chars, output_chars))
         with suppress(ToolgateError):
-            await self._send(
-                "response", model=model, usage=Usage(input_tokens=input_tokens, output_tokens=output_tokens)
-            )
+            await self._send("response", model=model, usage=_usage_by_size(turn, output_chars))
+
+    async def drop(self, id: str) -> None:
+        """Ends a call that was let through and will not start, so that it gives back what it took of limits."""
+        self._admitted.pop(id, None)
+        with suppress(ToolgateError):  # It has ended already.
+            await self._send("result", id=id, cancelled=True)
 
     async def judge(self, call: ModelCall) -> Run | Refuse | Pause:
         """Decides a call that the model has just made."""
@@ -167,7 +170,8 @@ class Gate:
     ) -> Outcome:
         """Judges a call once more, claims it, runs it and reports its result. A denial's `result` is for the model."""
         judged = self._admitted.pop(call.id, call)
-        call = replace(call, requires_approval=judged.requires_approval, context=judged.context)
+        is_flagged = call.requires_approval or judged.requires_approval
+        call = replace(call, requires_approval=is_flagged, context=judged.context)
         outcome = await self._run(call, tool, self.options, read, answer)
         if outcome.status != "denied":
             return outcome
@@ -274,6 +278,11 @@ def model_to_price(asked: str | None, answered: str | None) -> str | None:
     """The name that a policy's prices go by, for a reply that may be from a snapshot, or from a fallback."""
     name: str | None = current().request("adapter", priced={"asked": asked, "answered": answered})
     return name
+
+
+def _usage_by_size(turn: Turn, output_chars: int) -> Usage:
+    input_tokens, output_tokens = (math.ceil(chars / CHARS_PER_TOKEN) for chars in (turn.input_chars, output_chars))
+    return {"input_tokens": input_tokens, "output_tokens": output_tokens}
 
 
 def _text_of(denial: Decision) -> str:

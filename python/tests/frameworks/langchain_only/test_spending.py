@@ -34,6 +34,15 @@ def summaries(model):
     return SummarizationMiddleware(model, trigger=("messages", 3), keep=("messages", 2))
 
 
+def test_a_reply_that_tells_no_usage_is_charged_by_its_size(desk):
+    class Silent(GenericFakeChatModel):
+        def bind_tools(self, tools, **_):
+            return self
+
+    desk.hire(model=Silent(messages=iter([PROMPT]))).say()
+    assert [event["usage"]["output_tokens"] for event in desk.events("response")] == [100]
+
+
 @pytest.mark.parametrize("place", ["before", "after"])
 def test_a_fallback_is_priced_as_itself(desk, place):
     fallback = ModelFallbackMiddleware(desk.model("Done.", name="gpt-5-mini"))

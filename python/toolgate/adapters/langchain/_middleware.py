@@ -125,13 +125,13 @@ class GateMiddleware(AgentMiddleware[GatedState, Any, Any]):
         except Exception as error:
             # A reply that does not fit the response format comes inside the error.
             if isinstance(unfit := getattr(error, "ai_message", None), AIMessage):
-                await self._charge(request, unfit)
+                await self._charge(request, turn, unfit)
             raise
 
         calls = []
         for reply in response.result:
             if isinstance(reply, AIMessage):
-                await self._charge(request, reply)
+                await self._charge(request, turn, reply)
                 calls += reply.tool_calls
         for made in calls:
             made["id"] = made["id"] or uuid4().hex
@@ -210,9 +210,10 @@ class GateMiddleware(AgentMiddleware[GatedState, Any, Any]):
             request = request.override(messages=[*request.messages, HumanMessage(turn.note)])
         return request.override(tool_choice=None, response_format=None) if turn.explains else request
 
-    async def _charge(self, request: ModelRequest[Any], reply: AIMessage) -> None:
+    async def _charge(self, request: ModelRequest[Any], turn: Turn, reply: AIMessage) -> None:
         self._attempts.end(request.state["messages"])
-        await self._gate.charge(reply.text, name_to_price(reply, name_of_model(request.model)), usage_of(reply))
+        model = name_to_price(reply, name_of_model(request.model))
+        await self._gate.charge(turn, model, usage_of(reply), reply.text, [made["args"] for made in reply.tool_calls])
 
     async def _verdict(self, request: ToolCallRequest, made: ModelCall, ruling: Args) -> Run | Refuse:
         match ruling:

@@ -1,7 +1,6 @@
 """The model's side: what it is sent, and what is made of its reply."""
 
 import asyncio
-import math
 from collections.abc import AsyncGenerator, AsyncIterator, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
@@ -26,9 +25,8 @@ from agents.tool import has_responses_tool_search_surface
 from openai.types.responses import ResponseCompletedEvent, ResponseFailedEvent, ResponseIncompleteEvent, ResponseUsage
 
 from ..._errors import ToolgateError
-from ...protocol import CHARS_PER_TOKEN, GO_ON, UNANSWERED, Usage
+from ...protocol import GO_ON, UNANSWERED, Usage
 from .._gate import Gate, Turn
-from .._history import chars_of
 from ._actions import alias_of
 from ._handoffs import GatedHandoff
 from ._progress import Progress
@@ -63,7 +61,7 @@ class GatedModel:
         except (asyncio.CancelledError, ModelBehaviorError) as error:
             # The SDK raises for an incomplete reply, and keeps its usage with the error.
             if usage := getattr(error, "_terminal_usage", None):
-                await self._gate.charge("", name, _usage_of(usage))
+                await self._gate.charge(turn, name, _usage_of(usage))
             else:
                 await self._gate.cut_short(turn, name)
             raise
@@ -165,11 +163,8 @@ class GatedModel:
     ) -> bool:
         """Charges a reply, and says whether it is an explanation, which must not end the run."""
         text = "".join(ItemHelpers.extract_text(item) or "" for item in output)
-        if not (usage and usage.input_tokens + usage.output_tokens):  # Not every provider reports it.
-            sizes = turn.input_chars, chars_of([text, *(getattr(item, "arguments", None) for item in output)])
-            input_tokens, output_tokens = (math.ceil(chars / CHARS_PER_TOKEN) for chars in sizes)
-            usage = SdkUsage(input_tokens=input_tokens, output_tokens=output_tokens)
-        await self._gate.charge(text, name, _usage_of(usage))
+        calls = [getattr(item, "arguments", None) for item in output]
+        await self._gate.charge(turn, name, _usage_of(usage or SdkUsage()), text, calls)
         for item in output:
             # Some providers write nothing for no arguments, and the SDK would pause for that without asking the gate.
             if item.type == "function_call" and not item.arguments.strip():

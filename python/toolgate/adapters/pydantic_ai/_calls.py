@@ -1,14 +1,13 @@
 """The tools' side of a run. A reply's calls are all judged as they are validated, in order, before any of them runs."""
 
 from collections.abc import Awaitable, Callable
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
 from pydantic_ai import ApprovalRequired, ModelRetry, RunContext, ToolCallPart, ToolDefinition, ToolDenied, exceptions
 from pydantic_ai.output import OutputContext
 
-from ..._errors import DeniedError, NothingDoneError, ToolgateError
+from ..._errors import DeniedError, NothingDoneError
 from ...options import Args
 from ...protocol import Resolve
 from .._calls import ModelCall, Outcome
@@ -108,8 +107,7 @@ class ToolCalls:
     async def end(self) -> None:
         """Gives back what a call took of limits as it was judged, if the run has ended before it could start."""
         for id in [id for id, verdict in self._verdicts.items() if isinstance(verdict, Run) and id in self._made_here]:
-            with suppress(ToolgateError):
-                await self._gate._send("result", id=id, cancelled=True)
+            await self._gate.drop(id)
 
     def check_unchanged(self, call: ToolCallPart, args: Args) -> None:
         """Every `before_tool_execute` comes after the gate has claimed the call."""

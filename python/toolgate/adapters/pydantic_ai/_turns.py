@@ -1,6 +1,5 @@
 """The model's side of a run: what each request may have, and what each reply costs."""
 
-import math
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field, replace
@@ -11,7 +10,7 @@ from pydantic_ai.exceptions import FallbackExceptionGroup
 from pydantic_ai.models import ModelRequestContext, ModelRequestParameters, StreamedResponse
 from pydantic_ai.models.wrapper import WrapperModel
 
-from ...protocol import CHARS_PER_TOKEN, Usage
+from ...protocol import Usage
 from .._gate import Gate, Turn, model_to_price
 from .._history import chars_of
 from ._history import answered_in, content_of, own_message
@@ -71,7 +70,7 @@ class ModelTurns:
         else:
             model = self._take_model(reply)
             text = "".join(part.content for part in reply.parts if isinstance(part, TextPart))
-            await self._charge(text, model, reply.usage if reply.usage.total_tokens else self._usage_by_size(reply))
+            await self._charge(model, reply.usage, text, [call.args for call in reply.tool_calls])
 
     async def end(self, error: BaseException | None) -> None:
         """Charges for a request that the run has left unanswered, unless it failed before its reply began."""
@@ -91,21 +90,15 @@ class ModelTurns:
                 and attempt.usage.total_tokens
                 and not any(attempt.usage is usage for usage in self._step.charged)
             ):
-                await self._charge("", attempt.model_name, attempt.usage)
+                await self._charge(attempt.model_name, attempt.usage)
 
-    async def _charge(self, text: str, model: str | None, usage: RequestUsage) -> None:
+    async def _charge(self, model: str | None, usage: RequestUsage, text: str = "", calls: object = None) -> None:
         self._step.charged.append(usage)
-        await self._gate.charge(text, model, _usage_of(usage))
+        await self._gate.charge(self._step.turn, model, _usage_of(usage), text, calls)
 
     async def _estimate(self, seen: ModelResponse) -> None:
         model = self._take_model(seen)
         await self._gate.cut_short(self._step.turn, model, chars_of(content_of([seen])))
-
-    def _usage_by_size(self, reply: ModelResponse) -> RequestUsage:
-        """Not every provider reports usage."""
-        sizes = self._step.turn.input_chars, chars_of(content_of([reply]))
-        input_tokens, output_tokens = (math.ceil(chars / CHARS_PER_TOKEN) for chars in sizes)
-        return RequestUsage(input_tokens=input_tokens, output_tokens=output_tokens)
 
     def _take_model(self, reply: ModelResponse) -> str | None:
         """Ends the wait for a reply, and gives the name to price it by. That of a `FallbackModel` lists several."""
