@@ -30,8 +30,8 @@ def decode(reply: str) -> Any:
 
 
 def plain(value: Any) -> object:
-    if isinstance(value, Decimal):
-        return int(value) if value == int(value) else float(value)
+    if isinstance(value, Decimal):  # The core keeps a whole number exact if it fits in 64 bits.
+        return int(value) if value.adjusted() < 20 and value == int(value) else float(value)
     if isinstance(value, PurePath | UUID | date):
         return str(value)
     if isinstance(value, Enum):
@@ -39,6 +39,8 @@ def plain(value: Any) -> object:
     if dataclasses.is_dataclass(type(value)):
         return dataclasses.asdict(value)
     # A Pydantic model's own dump may leave out or rewrite a field that the tool still gets.
-    if isinstance(value, Mapping) or hasattr(type(value), "model_fields"):
+    if hasattr(type(value), "model_fields"):
+        return value.root if value.__pydantic_root_model__ else dict(iter(value))
+    if isinstance(value, Mapping):
         return dict(value)
     raise TypeError(f"it holds an instance of `{type(value).__name__}`")

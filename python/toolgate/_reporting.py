@@ -5,17 +5,18 @@ import os
 from typing import Any
 
 from ._errors import ToolgateError
+from ._waiting import with_blocking
 from .options import HostOptions
 
 
 def tell(host: HostOptions, news: list[dict[str, Any]]) -> None:
     """What a listener hears of has happened, so its failure must not keep the answer from the caller."""
+    listeners = {"decision": host.get("on_decision"), "request": host.get("on_request")}
     for item in news:
+        [(kind, content)] = item.items()
         try:
-            if "decision" in item and (on_decision := host.get("on_decision")):
-                on_decision(item["decision"])
-            if "request" in item and (on_request := host.get("on_request")):
-                on_request(item["request"])
+            if listener := listeners.get(kind):
+                with_blocking(False, listener, content)
         except Exception:
             logging.getLogger("toolgate").exception("A listener failed.")
 

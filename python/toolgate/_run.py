@@ -10,7 +10,7 @@ from ._channel import Channel, fail_closed
 from ._driver import Driver
 from ._errors import DeniedError, NothingDoneError, ToolgateError
 from ._json import decode, encode
-from ._waiting import TimeIsUp, call, call_within
+from ._waiting import call, call_within
 from .options import Args
 from .protocol import ROOT, Decision, Question, Resolve
 
@@ -56,13 +56,10 @@ class CallRun:
             return {"approve": False, "no_approver": True}
         ask, seconds = question["ask"], question["wait"] / 1000 if "wait" in question else None
         pending = {"request": ask.get("request"), "agent": self.agent or ROOT, "at": question["at"], "ask": ask}
-        try:
-            answer = await call_within(seconds, approver, {**pending, "call": decode(encode(self.call))})
-        except TimeIsUp:
-            return None
+        answer = await call_within(seconds, approver, {**pending, "call": decode(encode(self.call))}, too_late={})
         if not isinstance(answer, bool | dict):
             raise ToolgateError("bad_argument", f"An approver has to give True, False or a dict, not {answer!r}.")
-        return cast(Resolve, {"approve": answer} if isinstance(answer, bool) else answer)
+        return cast(Resolve | None, {"approve": answer} if isinstance(answer, bool) else answer or None)
 
     async def go_on(self, driver: Driver, answer: Resolve | None) -> Driver | str:
         event: Args = {**(answer or {"approve": False}), "event": "resolve"}

@@ -14,13 +14,9 @@ T = TypeVar("T")
 blocks = ContextVar("toolgate_blocks", default=False)
 
 
-class TimeIsUp(Exception):
-    """`call_within` has stopped waiting."""
-
-
 def block_on(work: Coroutine[Any, Any, T]) -> T:
     try:
-        _with_blocking(True, work.send, None)
+        with_blocking(True, work.send, None)
     except StopIteration as end:
         return cast(T, end.value)
     raise AssertionError("Work that was to block has suspended.")
@@ -28,14 +24,14 @@ def block_on(work: Coroutine[Any, Any, T]) -> T:
 
 async def call(function: Callable[..., Any], *args: object) -> Any:
     """Calls a user's function, plain or async. Nothing blocks in an event loop that it starts."""
-    result = _with_blocking(False, function, *args)
+    result = with_blocking(False, function, *args)
     if isawaitable(result) and blocks.get():
         raise ToolgateError("bad_argument", f"{result!r} is async, so a plain function cannot wait for it.")
     return await result if isawaitable(result) else result
 
 
-async def call_within(seconds: float | None, function: Callable[..., Any], *args: object) -> Any:
-    """As `call`, for what may take long. In an event loop it holds nothing up, and may raise `TimeIsUp`."""
+async def call_within(seconds: float | None, function: Callable[..., Any], *args: object, too_late: object) -> Any:
+    """As `call`, for what may take long. In an event loop it holds nothing up, and gives `too_late` in the end."""
     if blocks.get():
         return await call(function, *args)
     task = asyncio.ensure_future(function(*args) if iscoroutinefunction(function) else _call_apart(function, *args))
@@ -43,9 +39,7 @@ async def call_within(seconds: float | None, function: Callable[..., Any], *args
         done, _ = await asyncio.wait([task], timeout=seconds)
     finally:
         task.cancel()
-    if not done:
-        raise TimeIsUp
-    return task.result()
+    return task.result() if done else too_late
 
 
 def in_thread(job: Callable[[], T], *, daemon: bool) -> Future[T]:
@@ -56,8 +50,8 @@ def in_thread(job: Callable[[], T], *, daemon: bool) -> Future[T]:
     def work() -> None:
         try:
             outcome.set_result(job())
-        except BaseException as error:
-            outcome.set_exception(error)
+        except BaseException as error:  # asyncio cannot pass on a `StopIteration`, and would wait for ever.
+            outcome.set_exception(RuntimeError(repr(error)) if isinstance(error, StopIteration) else error)
 
     Thread(target=copy_context().run, args=[work], name="toolgate", daemon=daemon).start()
     return outcome
@@ -72,7 +66,7 @@ async def _call_apart(function: Callable[..., Any], *args: object) -> Any:
     return await result if isawaitable(result) else result
 
 
-def _with_blocking(is_on: bool, function: Callable[..., Any], *args: object) -> Any:
+def with_blocking(is_on: bool, function: Callable[..., Any], *args: object) -> Any:
     token = blocks.set(is_on)
     try:
         return function(*args)

@@ -2,12 +2,13 @@
 
 import functools
 import inspect
+import json
 from collections.abc import Callable
 from typing import Any
 
 from ._channel import Channel
 from ._errors import ToolgateError
-from ._json import decode, encode
+from ._json import encode
 from ._run import CallRun
 from ._waiting import block_on
 from .options import Args, CallOptions
@@ -19,17 +20,12 @@ def gated(channel: Channel, name: str, tool: Callable[..., Any], options: CallOp
 
     async def run(*args: object, **kwargs: object) -> Any:
         judged, skipped = parameters.bind(*args, **kwargs)
+        call = WrappedCall(channel, {**options, "tool": name, "args": judged}, parameters, skipped)
 
         def start(approved: Args) -> Any:
-            if approved is judged:
-                return tool(*args, **kwargs)
-            # An edit is JSON, so what it has left alone goes to the tool as the object that it was.
-            as_json = decode(encode([judged]))[0]
-            same = {key: judged[key] for key in approved if key in judged and approved[key] == as_json[key]}
-            return tool(**approved | same | skipped)
+            return tool(*args, **kwargs) if approved is judged else tool(**call.with_objects(approved) | skipped)
 
-        made = {**options, "tool": name, "args": judged}
-        return await WrappedCall(channel, made, lambda edit: parameters.bind(**edit | skipped)[0]).see_through(start)
+        return await call.see_through(start)
 
     if inspect.iscoroutinefunction(tool) or inspect.iscoroutinefunction(type(tool).__call__):
         return functools.wraps(tool)(run)
@@ -39,21 +35,21 @@ def gated(channel: Channel, name: str, tool: Callable[..., Any], options: CallOp
 class Parameters:
     def __init__(self, tool: Callable[..., Any], skip: list[str] | tuple[str, ...]) -> None:
         self._signature = inspect.signature(tool)
-        names = list(self._signature.parameters)
-        self._skip = {*skip, *(name for name in names[:1] if name in ("self", "cls"))}
+        self._skip = {*skip, "self"} if "self" in self._signature.parameters else set(skip)
+        kinds = {it.kind for it in self._signature.parameters.values()}
         if inspect.isgeneratorfunction(tool) or inspect.isasyncgenfunction(tool):
             raise ToolgateError("bad_argument", "A generator cannot be wrapped, since it acts after its call ends.")
-        if any(it.kind in (it.POSITIONAL_ONLY, it.VAR_POSITIONAL) for it in self._signature.parameters.values()):
+        if kinds & {inspect.Parameter.POSITIONAL_ONLY, inspect.Parameter.VAR_POSITIONAL}:
             raise ToolgateError("bad_argument", f"Rules name arguments, so each of {self._signature} needs a keyword.")
-        if isinstance(skip, str) or not self._skip <= set(names):
-            raise ToolgateError("bad_argument", f"`skip` has to be a list of names in {self._signature}.")
+        if isinstance(skip, str):
+            raise ToolgateError("bad_argument", "`skip` has to be a list of names.")
 
     def bind(self, /, *args: object, **kwargs: object) -> tuple[Args, Args]:
         """The arguments that are judged, and those that are skipped."""
         bound = self._signature.bind(*args, **kwargs)
         bound.apply_defaults()
         judged = dict(zip(self._signature.parameters, bound.args, strict=False)) | bound.kwargs
-        skipped = {name: judged.pop(name) for name in self._skip}
+        skipped = {name: judged.pop(name) for name in self._skip & judged.keys()}
         for name, value in judged.items():
             try:
                 encode(value)
@@ -63,16 +59,25 @@ class Parameters:
 
 
 class WrappedCall(CallRun):
-    def __init__(self, channel: Channel, made: Args, complete: Callable[[Args], Args]) -> None:
+    def __init__(self, channel: Channel, made: Args, parameters: Parameters, skipped: Args) -> None:
         super().__init__(channel, made)
-        self._complete = complete
+        self._parameters, self._skipped, self._objects = parameters, skipped, made["args"]
+
+    def with_objects(self, edit: Args) -> Args:
+        """An edit is JSON, so what it has left alone is given back as the object that it was."""
+        before = json.loads(encode(self._objects))
+        return edit | {key: self._objects[key] for key in edit.keys() & before.keys() if edit[key] == before[key]}
+
+    async def look_up_facts(self, args: Args) -> None:
+        await super().look_up_facts(self.with_objects(args) if callable(self.facts) else args)
 
     async def answer(self, question: Question) -> Resolve | None:
         """An edit has to fit the function, and is judged with the defaults of whatever it leaves out."""
         answer = await super().answer(question)
-        if not answer or answer.get("args") is None:
+        if not answer or (edit := answer.get("args")) is None:
             return answer
         try:
-            return {**answer, "args": self._complete(answer.get("args", {}))}
+            self._objects, _ = self._parameters.bind(**self.with_objects(edit) | self._skipped)
         except TypeError as error:
             return {"approve": False, "reason": f"The edited arguments do not fit the tool: {error}."}
+        return {**answer, "args": self._objects}

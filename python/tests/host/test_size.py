@@ -9,9 +9,8 @@ import toolgate
 def lines_of_code(file):
     """Those that are not blank, a comment or a docstring."""
     source = file.read_text("utf-8")
-    texts = [
-        it for it in ast.walk(ast.parse(source)) if isinstance(it, ast.Expr) and isinstance(it.value, ast.Constant)
-    ]
+    statements = [node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Expr)]
+    texts = [it for it in statements if isinstance(it.value, ast.Constant) and isinstance(it.value.value, str)]
     in_docstrings = {number for text in texts for number in range(text.lineno, text.end_lineno + 1)}
     lines = [line.strip() for number, line in enumerate(source.splitlines(), 1) if number not in in_docstrings]
     return sum(1 for line in lines if line and not line.startswith("#"))

@@ -9,6 +9,7 @@ import threading
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from decimal import Decimal
+from enum import Enum
 from pathlib import Path
 
 import pydantic
@@ -188,7 +189,10 @@ def test_money_and_records_are_judged_by_their_values():
     assert code_of(pay, Bill(Decimal("0.31"))) == "deny_rule"
 
 
-@pytest.mark.parametrize(("value", "cause"), [(float("nan"), "float"), ({1, 2}, "`set`"), (object(), "`object`")])
+@pytest.mark.parametrize(
+    ("value", "cause"),
+    [(float("nan"), "float"), (Decimal("1e300000"), "float"), ({1, 2}, "`set`"), (object(), "`object`")],
+)
 def test_what_json_cannot_hold_is_refused(value, cause):
     with pytest.raises(ToolgateError, match=f"`query`.*`skip`.*{cause}") as refused:
         session("full-auto").wrap("search", lambda query: pytest.fail("It ran."))(value)
@@ -328,7 +332,6 @@ def generator(query):
         (lambda amount, /, **more: None, {}, "needs a keyword"),
         (generator, {}, "generator"),
         (lambda query, query_log: None, {"skip": "query_log"}, "list of names"),
-        (lambda query: None, {"skip": ["qeury"]}, "list of names"),
         (refund, {"rsk": "low"}, "Did you mean `risk`"),
     ],
 )
@@ -337,9 +340,9 @@ def test_what_could_not_be_judged_as_it_runs_is_not_wrapped(tool, options, cause
         session().wrap("search", tool, **options)
 
 
-def test_only_a_first_parameter_is_taken_for_self():
-    book = session("deny: [{ match: tool(book), when: { cls: { eq: first } } }]").wrap("book", lambda seat, cls: cls)
-    assert code_of(book, "1A", "first") == "deny_rule"
+def test_a_parameter_called_cls_is_judged():
+    book = session("deny: [{ match: tool(book), when: { cls: { eq: first } } }]").wrap("book", lambda cls, seat: cls)
+    assert code_of(book, "first", "1A") == "deny_rule"
 
 
 def test_a_field_that_a_model_does_not_dump_is_judged():
@@ -420,3 +423,52 @@ def test_a_call_that_is_collected_as_it_runs_does_not_enter_the_module(tmp_path)
     del abandoned
     gc.collect()
     assert (tmp_path / "log").read_text() == lines
+
+
+def test_a_root_model_is_judged_as_its_value_and_a_field_may_be_called_keys():
+    class Change(pydantic.BaseModel):
+        keys: list[str]
+        to: pydantic.RootModel[str]
+
+    gate = session("deny: [{ match: tool(deploy), when: { change.to: { eq: prod } } }]")
+    assert code_of(gate.wrap("deploy", lambda change: change), Change(keys=[], to="prod")) == "deny_rule"
+
+
+def test_after_an_edit_facts_and_the_tool_get_the_objects_that_it_left_alone():
+    class Mode(Enum):
+        DRY = "dry"
+        LIVE = "live"
+
+    def facts(args):
+        seen.append(args.pop("order"))
+        return {}
+
+    def refund(order, amount, mode=Mode.DRY):
+        return order, amount, mode
+
+    seen = []
+    gate = session(approver=lambda _: {"approve": True, "args": {"order": "a", "amount": 50}})
+    assert gate.wrap(refund, facts=facts)(Path("a"), 100, Mode.LIVE) == (Path("a"), 50, Mode.DRY)
+    assert seen == [Path("a"), Path("a")]
+
+
+def test_a_keyword_can_be_skipped():
+    search, database = session().wrap("search", lambda **more: more, skip=["database"]), object()
+    assert [search(database=database), search(query="x")] == [{"database": database}, {"query": "x"}]
+
+
+def test_an_approver_that_runs_out_of_answers_fails_its_call(wrap):
+    with pytest.raises(RuntimeError, match="StopIteration"):
+        wrap(session(approver=lambda _: next(iter([]))), refund)("a", 100)
+
+
+def test_a_listener_may_run_a_gated_async_tool():
+    found = []
+
+    @session().wrap
+    async def search():
+        await asyncio.sleep(0)
+        return "found"
+
+    session(on_decision=lambda _: found.append(asyncio.run(search()))).send({"event": "turn"})
+    assert found == ["found"]

@@ -79,3 +79,23 @@ def test_a_store_that_fails_runs_nothing(store):
     assert outcome(lambda: session.finish(approved, never_runs, facts={})) == "gate_error"
     with pytest.raises(ToolgateError, match="closed"):
         session.finish(approved, never_runs)
+
+
+def test_calls_of_several_sessions_are_each_finished_on_what_the_others_did(store):
+    for id in "abc":
+        approve_with_facts(BY_FACTS.stored_session(store, id=id), store)
+    left = [5]
+
+    async def refund(amount):
+        await asyncio.sleep(0.05)
+        left[0] -= amount
+
+    async def finish_all():
+        finishing = [
+            BY_FACTS.resume(store, approved["session"]).finish(approved, refund, facts=lambda _: {"left": left[0]})
+            for approved in store.pending(state="approved")
+        ]
+        return await asyncio.gather(*finishing, return_exceptions=True)
+
+    assert sorted(type(ended).__name__ for ended in asyncio.run(finish_all())) == ["DeniedError"] * 2 + ["NoneType"]
+    assert left == [0]

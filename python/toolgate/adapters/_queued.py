@@ -1,16 +1,15 @@
 """Calls that need a role. The conversation goes on without them, and the server runs them later."""
 
 from collections.abc import AsyncIterator, Callable, Collection
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import asynccontextmanager, nullcontext
 from dataclasses import dataclass, replace
 from typing import Any, NoReturn, cast
 
 from .._errors import ToolgateError
 from .._session import Session
-from .._turns import Turns
 from ..options import Args
 from ..protocol import ALIAS_FACT, CONTEXT_FACT, Call, CallDescription, Decision, Pending, Resolve
-from ..stores._channel import StoredChannel
+from ..stores._channel import turn_of_approved_call
 from ._calls import ModelCall, Outcome, Parse, ToolOptions, ToolsOptions, parse_edit
 from ._memory import memory_of
 from ._options import OptionsByTool
@@ -19,9 +18,6 @@ from ._subagent import Subagent
 
 # A `resolve` with empty facts would leave the stored ones in force.
 NO_FACTS = {"toolgate.none": True}
-
-# Facts reach across conversations and tools, so approved calls have one queue for all.
-_approved_calls = Turns()
 
 
 @dataclass(frozen=True)
@@ -133,14 +129,7 @@ class StoredCall:
                 f'`finish_queued` the options that `gate` had: `{{"{made.tool}": {{"facts": ...}}}}`. '
                 "The request is still pending.",
             )
-        async with AsyncExitStack() as turns:
-            # The turn of this process, then of the store's other processes, then of the conversation.
-            if options.looks_up_facts(made.tool):
-                if not _approved_calls.is_held_here:
-                    await turns.enter_async_context(_approved_calls.take())
-                    if isinstance(channel, StoredChannel):
-                        await turns.enter_async_context(channel.exclusive())
-                await turns.enter_async_context(channel.turns_of(made.tool).take())
+        async with turn_of_approved_call(channel, made.tool) if options.looks_up_facts(made.tool) else nullcontext():
             yield await options.facts_now(made, made.args)
 
     async def run(self, facts: Args, edit: Args | None) -> Outcome:

@@ -3,13 +3,14 @@
 from asyncio import CancelledError
 from collections import deque
 from collections.abc import AsyncIterator, Callable
-from contextlib import ExitStack, asynccontextmanager, suppress
+from contextlib import AsyncExitStack, ExitStack, asynccontextmanager, suppress
 from typing import TYPE_CHECKING, Any
 
 from .._channel import Channel
 from .._driver import Driver, advance
 from .._errors import ToolgateError
 from .._reporting import tell
+from .._turns import Turns
 from ..options import HostOptions
 from ._lane import Lane
 
@@ -18,6 +19,9 @@ if TYPE_CHECKING:
     from ._store import Store
 
 Progress = Driver | str
+
+# Facts reach across conversations and tools, so the calls that were approved elsewhere have one queue for all.
+_approved_calls = Turns()
 
 
 class StoredChannel(Channel):
@@ -52,6 +56,18 @@ class StoredChannel(Channel):
             yield
         finally:
             lane.start(turn.close)
+
+
+@asynccontextmanager
+async def turn_of_approved_call(channel: Channel, tool: str) -> AsyncIterator[None]:
+    """The turn of this process, then of the store's other processes, then of the conversation."""
+    async with AsyncExitStack() as turns:
+        if not _approved_calls.is_held_here:
+            await turns.enter_async_context(_approved_calls.take())
+            if isinstance(channel, StoredChannel):
+                await turns.enter_async_context(channel.exclusive())
+        await turns.enter_async_context(channel.turns_of(tool).take())
+        yield
 
 
 class Errand:

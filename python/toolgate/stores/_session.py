@@ -11,7 +11,7 @@ from .._session import Session
 from .._waiting import block_on
 from ..options import Args, Facts
 from ..protocol import ALIAS_FACT, AnyAnswer, CounterStatus, Pending, Question, Receipt, RequestOutcome, Resolve
-from ._channel import StoredChannel
+from ._channel import StoredChannel, turn_of_approved_call
 
 Output = TypeVar("Output")
 
@@ -79,7 +79,8 @@ class ApprovedCallRun(CallRun):
         return await self.see_through(lambda args: tool(**args), "run_if_approved")
 
     async def look_up_facts(self, args: Args) -> None:
-        await self.take_turn()
+        if callable(self.facts):
+            await self.turn.enter_async_context(turn_of_approved_call(self.channel, self.call["tool"]))
         await super().look_up_facts(args)
         self.call["facts"] = {**(self.call.get("facts") or {}), **self._alias}
 
