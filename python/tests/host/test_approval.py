@@ -53,7 +53,8 @@ def test_a_bad_edit_is_asked_for_again_and_the_end_of_input_refuses(tmp_path):
 
 
 EXPIRING = """
-import asyncio, sys, toolgate
+import asyncio, signal, sys, toolgate
+signal.signal(signal.SIGINT, signal.default_int_handler)  # A job in the background starts with it ignored.
 session = toolgate.load_policy("approval: { timeout: 300ms }").session(approver=toolgate.terminal_approver())
 patient = toolgate.load_policy("manual").session(approver=toolgate.terminal_approver())
 async def deploy():
