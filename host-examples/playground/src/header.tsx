@@ -57,8 +57,8 @@ export function Header() {
       {showsCode && (
         <Dialog title="Use this policy" onClose={() => setShowsCode(false)}>
           <p class="muted">
-            Download <code>{FILE}</code> into your project. Every host runs the module that this page
-            runs.
+            Download <code>{FILE}</code> into your project. Every host runs the module that this
+            page runs.
           </p>
           <Copyable name="Node" text={node} />
           <Copyable name="Rust" text={rust} />
