@@ -4,10 +4,13 @@ from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from .._errors import ToolgateError
+from .._errors import DeniedError, NothingDoneError, ToolgateError
 from .._waiting import call
 from ..options import Args, Facts
 from ..protocol import ALIAS_FACT, CONTEXT_FACT, CallDescription, Decision
+
+TOLD = (DeniedError, NothingDoneError)
+"""The errors of a tool that the model always hears of. Any other is the framework's to handle."""
 
 Parse = Callable[[Args], Args | Awaitable[Args]]
 """Gives what a framework would make of these arguments from a model, or raises."""

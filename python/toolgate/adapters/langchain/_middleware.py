@@ -23,11 +23,10 @@ from langgraph.runtime import Runtime
 from langgraph.types import Command
 from typing_extensions import NotRequired, TypedDict
 
-from ..._errors import DeniedError, NothingDoneError
 from ..._waiting import block_on, call
 from ...options import Args
 from ...protocol import GO_ON, NO_SUCH_TOOL, NOT_RUN
-from .._calls import ModelCall, ToolsOptions
+from .._calls import TOLD, ModelCall, ToolsOptions
 from .._gate import Gate, Refuse, Run, Turn
 from .._status import CallStatus, status_of
 from .._subagent import Scope
@@ -175,7 +174,7 @@ class GateMiddleware(AgentMiddleware[GatedState, Any, Any]):
             return _failure(request, outcome.decision["result"], status_of(outcome.decision))
         if outcome.error is None:
             return outcome.output
-        if isinstance(outcome.error, DeniedError | NothingDoneError):
+        if isinstance(outcome.error, TOLD):
             return _failure(request, str(outcome.error) or repr(outcome.error))
         if "ask" in ruling:
             self._spent[made.id] = request.runtime, outcome.error

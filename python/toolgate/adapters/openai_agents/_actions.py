@@ -25,19 +25,16 @@ from agents.tool import (
 )
 from agents.tool_context import ToolContext
 
-from ..._errors import DeniedError, NothingDoneError, ToolgateError
+from ..._errors import ToolgateError
 from ..._waiting import call
 from ...options import Args
 from ...protocol import Budget
-from .._calls import ToolsOptions
+from .._calls import TOLD, ToolsOptions
 from .._subagent import Scope, subagent
 from ._arguments import args_in, as_typed, fit_schema
 
 # The SDK names a server that has no name by its command or URL, which may hold a secret.
 UNNAMED_SERVER = re.compile(r"^(stdio|sse|streamable_http): |://")
-
-# The model hears of these, whatever a tool's `failure_error_function` is.
-TOLD = (DeniedError, NothingDoneError)
 
 
 class Action(ABC):

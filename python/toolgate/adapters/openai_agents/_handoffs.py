@@ -13,9 +13,8 @@ from ..._module import current
 from ..._waiting import call
 from ...options import Args
 from ...protocol import Decision, Resolve
-from .._calls import ModelCall
+from .._calls import TOLD, ModelCall
 from .._gate import Gate
-from ._actions import TOLD
 from ._arguments import args_in, as_typed, fit_schema
 from ._progress import Progress
 

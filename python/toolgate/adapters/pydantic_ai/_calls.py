@@ -10,7 +10,7 @@ from pydantic_ai.output import OutputContext
 from ..._errors import DeniedError, NothingDoneError
 from ...options import Args
 from ...protocol import Resolve
-from .._calls import ModelCall, Outcome
+from .._calls import TOLD, ModelCall, Outcome
 from .._gate import Gate, Pause, Refuse, Run
 from ._history import KEY, keep_token
 from ._tools import as_json, bind, read_output
@@ -18,9 +18,6 @@ from ._tools import as_json, bind, read_output
 Handler = Callable[[Any], Awaitable[Any]]
 
 FLAG = f"{KEY}.requires_approval"
-
-# The model hears of these. Any other error of a tool is the framework's to handle.
-TOLD = (DeniedError, NothingDoneError)
 
 
 @dataclass
