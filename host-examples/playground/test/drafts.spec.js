@@ -27,8 +27,14 @@ async function restoreLatest(app) {
   await app.button('Restore').first().click();
 }
 
+/** Each tab has its own copy of local storage, which a write in another reaches a moment later. */
+async function switchTabs({ from, to }) {
+  const stored = ({ page }) => page.evaluate(() => ({ ...localStorage }));
+  await to.page.bringToFront();
+  await expect(async () => expect(await stored(to)).toEqual(await stored(from))).toPass();
+}
+
 async function typeAtEnd(app, text) {
-  await app.page.bringToFront();
   await app.editor.press('ControlOrMeta+End');
   await app.page.keyboard.type(text);
 }
@@ -37,6 +43,7 @@ test('a click in an older tab leaves the draft of the other alone', async ({ app
   const newer = await openTab(app, site);
   await newer.setPolicy(FIRST);
   await newer.command.fill('make all');
+  await switchTabs({ from: newer, to: app });
   await newer.page.close();
   await app.page.getByRole('button', { name: 'terraform destroy' }).click();
   await app.tab('Tests').click();
@@ -57,18 +64,21 @@ test('two tabs that edit in turn keep both texts, and no half-typed ones', async
 }) => {
   const other = await openTab(app, site);
   await other.setPolicy(SECOND);
-  await app.page.bringToFront();
+  await switchTabs({ from: other, to: app });
   await app.setPolicy(FIRST);
   for (const word of [' a', ' b']) {
+    await switchTabs({ from: app, to: other });
     await typeAtEnd(other, word);
     await expect(app.region('Notices')).toContainText('Another tab');
+    await switchTabs({ from: other, to: app });
     await typeAtEnd(app, word);
     await expect(other.region('Notices')).toContainText('Another tab');
   }
-  await other.page.bringToFront();
+  await switchTabs({ from: app, to: other });
   await other.command.fill('typed in the older tab');
   await other.page.reload();
   await expect(other.editor).toHaveText(`${SECOND} a b`);
+  await switchTabs({ from: other, to: app });
   await other.page.close();
 
   const third = await openTab(app, site);
