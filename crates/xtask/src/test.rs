@@ -1,18 +1,27 @@
 //! `cargo xtask test`.
 
-use std::io::{self, Seek, Write};
 use std::process::Command;
 use std::sync::Mutex;
 use std::time::Instant;
-use std::{env, iter, thread};
+use std::{env, fs, iter, thread};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
 use crate::suites::{SUITES, Suite, WITH_TARBALLS, When, prepare_python};
 use crate::{build, tarballs};
 
 /// Most suites keep only one core busy, so they run this many at a time.
 const LANES: usize = 2;
+
+/// Test runners end with their failures, which this many lines usually hold.
+const REPEATED_LINES: usize = 120;
+
+struct Outcome {
+    name: &'static str,
+    has_passed: bool,
+    seconds: u64,
+    output: String,
+}
 
 pub fn run(names: &[&str]) -> Result<()> {
     if names == ["--list"] {
@@ -32,39 +41,46 @@ pub fn run(names: &[&str]) -> Result<()> {
     prepare_python(&chosen)?;
 
     let queue = Mutex::new(chosen.iter());
-    let lane =
-        || iter::from_fn(|| queue.lock().ok()?.next()).map(|suite| (suite.name, apart(suite))).collect::<Vec<_>>();
-    let outcomes: Vec<_> = thread::scope(|scope| {
-        let lanes = [(); LANES].map(|()| scope.spawn(lane));
-        lanes.into_iter().flat_map(|lane| lane.join().unwrap_or_default()).collect()
-    });
-    println!();
-    for (name, outcome) in &outcomes {
-        match outcome {
-            Ok(seconds) => println!("{name:12}passed in {seconds} s"),
-            Err(error) => println!("{name:12}FAILED: {error:#}"),
-        }
+    let lane = || iter::from_fn(|| queue.lock().ok()?.next()).map(|suite| apart(suite)).collect::<Result<Vec<_>>>();
+    let lanes = thread::scope(|scope| [(); LANES].map(|()| scope.spawn(lane)).map(|lane| lane.join()));
+    let mut outcomes = Vec::new();
+    for lane in lanes {
+        let Ok(finished) = lane else { bail!("the suites were cut short by a panic") };
+        outcomes.extend(finished?);
     }
-    ensure!(outcomes.iter().filter(|(_, outcome)| outcome.is_ok()).count() == chosen.len(), "some suites failed");
-    Ok(())
+    summarise(&outcomes)
 }
 
 pub fn one(name: &str) -> Result<()> {
     (find(name)?.run)()
 }
 
-/// Runs a suite in a process of its own, and prints its output in one piece. It returns the seconds that it took.
-fn apart(suite: &Suite) -> Result<u64> {
+/// Runs a suite in a process of its own, and prints its output in one piece.
+fn apart(suite: &Suite) -> Result<Outcome> {
     println!("Running the suite `{}`.", suite.name);
-    let (start, mut log) = (Instant::now(), tempfile::tempfile()?);
+    let (start, log) = (Instant::now(), tempfile::NamedTempFile::new()?);
     let mut child = Command::new(env::current_exe()?);
-    let status = child.args(["suite", suite.name]).stdout(log.try_clone()?).stderr(log.try_clone()?).status()?;
-    let mut out = io::stdout().lock();
-    writeln!(out, "\n== {} ==", suite.name)?;
-    log.rewind()?;
-    io::copy(&mut log, &mut out)?;
-    ensure!(status.success(), "its output is above");
-    Ok(start.elapsed().as_secs())
+    child.args(["suite", suite.name]).stdout(log.as_file().try_clone()?).stderr(log.as_file().try_clone()?);
+    let has_passed = child.status()?.success();
+    let output = String::from_utf8_lossy(&fs::read(&log)?).into_owned();
+    print!("\n== {} ==\n{output}", suite.name);
+    Ok(Outcome { name: suite.name, has_passed, seconds: start.elapsed().as_secs(), output })
+}
+
+/// The end of a long log may be all that is kept of it, so what failed is told there again.
+fn summarise(outcomes: &[Outcome]) -> Result<()> {
+    let failed: Vec<_> = outcomes.iter().filter(|outcome| !outcome.has_passed).collect();
+    for Outcome { name, output, .. } in &failed {
+        let lines: Vec<_> = output.lines().collect();
+        let last = &lines[lines.len().saturating_sub(REPEATED_LINES)..];
+        println!("\n== {name} FAILED, and ended like this ==\n{}", last.join("\n"));
+    }
+    println!();
+    for Outcome { name, has_passed, seconds, .. } in outcomes {
+        println!("{name:12}{} in {seconds} s", if *has_passed { "passed" } else { "FAILED" });
+    }
+    ensure!(failed.is_empty(), "some suites failed");
+    Ok(())
 }
 
 fn find(name: &str) -> Result<&'static Suite> {
