@@ -35,7 +35,7 @@ def gated(channel: Channel, name: str, tool: Callable[..., Any], options: CallOp
 class Parameters:
     def __init__(self, tool: Callable[..., Any], skip: list[str] | tuple[str, ...]) -> None:
         self._signature = inspect.signature(tool)
-        self._skip = {*skip, "self"} if "self" in self._signature.parameters else set(skip)
+        self._skip = {*skip, "self"} if list(self._signature.parameters)[:1] == ["self"] else set(skip)
         kinds = {it.kind for it in self._signature.parameters.values()}
         if inspect.isgeneratorfunction(tool) or inspect.isasyncgenfunction(tool):
             raise ToolgateError("bad_argument", "A generator cannot be wrapped, since it acts after its call ends.")

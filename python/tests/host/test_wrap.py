@@ -199,6 +199,13 @@ def test_what_json_cannot_hold_is_refused(value, cause):
     assert refused.value.code == "bad_event"
 
 
+def test_a_self_that_is_not_the_first_parameter_is_judged():
+    shown = []
+    gate = session(approver=lambda question: shown.append(question["call"]["args"]) or True)
+    gate.wrap("refund", lambda amount, self: None)(100, self=True)
+    assert shown == [{"amount": 100, "self": True}]
+
+
 def test_self_and_what_is_skipped_go_to_the_tool_unjudged():
     gate, database = session(approver=lambda _: {"approve": True, "args": {"amount": 30, "database": "x"}}), object()
 
