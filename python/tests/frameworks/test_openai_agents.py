@@ -155,6 +155,33 @@ async def test_a_rule_sees_the_defaults_and_conversions_that_the_tool_would_get(
     assert desk.ran == [5]
 
 
+@pytest.mark.parametrize("is_strict", [True, False])
+@pytest.mark.parametrize("rules", [{}, {"allow": [{"match": "tool(pay)", "when": {"**": {"eq": "dry"}}}]}])
+@pytest.mark.parametrize(("args", "name"), [({"mode": "dry"}, "mode"), ({"lines": [{"mode": "dry"}]}, "lines.mode")])
+async def test_an_argument_that_a_function_would_not_get_is_refused_without_a_pause(args, name, rules, is_strict):
+    @function_tool(strict_mode=is_strict)
+    def pay(lines: list[Line] | None = None):
+        desk.ran.append(lines)
+
+    desk = shop([Call("p1", "pay", args)], "Done.", policy=rules)
+    result = await Runner.run(gate(desk.session, desk.agent.clone(tools=[pay])), "Go.")
+    assert (result.final_output, desk.ran, totals(desk.session)["calls"]) == ("Done.", [], 0)
+    assert f"takes no argument `{name}`" in desk.told()
+
+
+async def test_a_function_gets_any_key_in_a_dict_or_in_a_model_that_takes_extras():
+    class Open(pydantic.BaseModel, extra="allow"):
+        name: str = ""
+
+    @function_tool(name_override="lookup", strict_mode=False)
+    def tool(tags: dict, open: Open):
+        desk.ran.append((tags, open.model_extra))
+
+    desk = shop([Call("l1", "lookup", {"tags": {"a": {"b": 1}}, "open": {"c": 2}})], "Done.")
+    await Runner.run(gate(desk.session, desk.agent.clone(tools=[tool])), "Go.")
+    assert desk.ran == [({"a": {"b": 1}}, {"c": 2})]
+
+
 async def test_a_tool_that_parses_its_own_arguments_gets_those_that_were_judged():
     async def invoke(context, arguments):
         return arguments

@@ -35,6 +35,11 @@ def as_typed(args: Args, schema: Schema) -> Args:
     return typed
 
 
+def unknown_in(args: Args, schema: Schema) -> str | None:
+    """The first argument, at any depth, that the schema does not have."""
+    return next(_unknown(args, schema | {"type": "object"}, schema), None)
+
+
 def fit_schema(edit: Args, schema: Schema) -> Args:
     """Raises unless an approver's edit fits as it is, and gives it with its defaults."""
     try:
@@ -61,6 +66,21 @@ def _typed(value: object, schema: object, root: Schema) -> Any:
         given = {name: _typed(item, fields.get(name, others), root) for name, item in value.items()}
         return given | {name: it["default"] for name, it in fields.items() if name not in given and _has_default(it)}
     return value
+
+
+def _unknown(value: object, schema: object, root: Schema) -> Iterator[str]:
+    fitting = [choice for choice in _choices(schema, root) if _has_type(value, choice.get("type"))]
+    if len(fitting) != 1:
+        return
+    if isinstance(value, list):
+        for item in value:
+            yield from _unknown(item, fitting[0].get("items"), root)
+    elif isinstance(value, dict):
+        fields, others = fitting[0].get("properties", {}), fitting[0].get("additionalProperties")
+        for name, item in value.items():
+            if "properties" in fitting[0] and name not in fields and not others:
+                yield name
+            yield from (f"{name}.{inner}" for inner in _unknown(item, fields.get(name, others), root))
 
 
 def _choices(schema: object, root: Schema, followed: tuple[str, ...] = ()) -> Iterator[Schema]:
