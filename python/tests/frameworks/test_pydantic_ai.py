@@ -6,15 +6,10 @@ import os
 import subprocess
 import sys
 from contextlib import nullcontext
-from datetime import date
-from decimal import Decimal
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Annotated
-from uuid import UUID, uuid4
 
 import pytest
-from pydantic import AfterValidator, BaseModel, Field, SecretStr
 from pydantic_ai import (
     Agent,
     ApprovalRequired,
@@ -43,13 +38,12 @@ from pydantic_ai.capabilities import AbstractCapability, HandleDeferredToolCalls
 from pydantic_ai.ui.vercel_ai import VercelAIAdapter
 
 from frameworks.drivers.pydantic_ai_driver import ScriptedModel, entries_of
+from frameworks.pydantic_ai_shop import REFUNDED, Order, Shop
 from frameworks.world import (
-    SHOP,
     Call,
     assert_answered,
     lookup,
     pending,
-    policy_of,
     refund,
     scripted,
     stopped,
@@ -57,48 +51,10 @@ from frameworks.world import (
 )
 from toolgate import NothingDoneError, ToolgateError
 from toolgate.adapters import subagent
-from toolgate.adapters.pydantic_ai import answer_queued, gate, outcome_messages
+from toolgate.adapters.pydantic_ai import gate, outcome_messages
 
-REFUNDED = "refunded 20 on order-7"
 REQUIRED = {"explanation": {"required": True}}
 LOOP = [[lookup(f"l{n}")] for n in range(10)]
-
-
-class Shop:
-    """An agent that is shared, and the session of one conversation with it."""
-
-    def __init__(self, changes=None, *, tools=None, session=None, **settings):
-        self.ran, self.seen = [], []
-        self.session = policy_of({**SHOP, **(changes or {})}).session(**session or {})
-        settings.setdefault("output_type", [str, DeferredToolRequests])
-        self.agent = Agent(tools=[self.lookup, self.refund] if tools is None else tools, **settings)
-
-    def lookup(self, order: str):
-        self.ran.append(f"found {order}")
-        return self.ran[-1]
-
-    def refund(self, order: str, amount: int):
-        self.ran.append(f"refunded {amount} on {order}")
-        return self.ran[-1]
-
-    def settings(self, *replies, capabilities=(), **more):
-        model = ScriptedModel(scripted(replies, self.seen))
-        return {"model": model, "capabilities": [gate(self.session), *capabilities], **more}
-
-    async def say(self, *replies, **more):
-        return await self.agent.run("Go.", **self.settings(*replies, **more))
-
-    async def answer(self, paused, approvals, *replies, metadata=None, **more):
-        results = DeferredToolResults(approvals=approvals, metadata=metadata or {})
-        more |= {"message_history": paused.all_messages(), "deferred_tool_results": results}
-        return await self.agent.run(**self.settings(*replies, **more))
-
-    async def approve_queued(self, **fields):
-        answer = {"request": pending(self.session)[0]["request"], "approve": True, "role": "manager", **fields}
-        return await answer_queued(self.session, self.agent.toolsets, answer)
-
-    def told(self, id):
-        return [entry["text"] for entry in self.seen[-1].input if entry.get("result") == id][-1]
 
 
 async def by_run(agent, prompt, settings):
@@ -439,143 +395,6 @@ async def test_an_external_call_ends_every_way_to_run_as_it_would_without_the_ga
     results = requests.build_results(calls={"e1": "At home."})
     await drive(shop.agent, None, shop.settings("Done.", message_history=history, deferred_tool_results=results))
     assert shop.told("e1") == "At home."
-
-
-class Order(BaseModel):
-    order: str
-    amount: int = 500
-
-
-async def queued_for(tool, args):
-    """The arguments of a queued refund as the approver sees them, and what the tool then returns."""
-    shop = Shop({"ask": [{"match": "tool(refund)", "approver": "manager"}]}, tools=[Tool(tool, name="refund")])
-    await shop.say([Call("r1", "refund", args)], "It is queued.")
-    return pending(shop.session)[0]["call"]["args"], (await shop.approve_queued()).output
-
-
-async def test_the_gate_sees_defaults_and_the_tool_gets_its_types():
-    def pay(amount: Decimal, on: date, tags: set[str], note: Path = Path("a.txt")):
-        return amount, on, tags, note
-
-    shown, got = await queued_for(pay, {"amount": "10.10", "on": "2030-01-02", "tags": ["b", "a"]})
-    assert shown == {"amount": 10.1, "on": "2030-01-02", "tags": ["a", "b"], "note": "a.txt"}
-    assert got == (Decimal("10.10"), date(2030, 1, 2), {"a", "b"}, Path("a.txt"))
-
-
-@pytest.mark.parametrize("args", [{"order": "a"}, {"it": {"order": "a"}}])
-async def test_the_fields_of_a_lone_model_are_the_arguments(args):
-    def pay(it: Order):
-        return it
-
-    assert await queued_for(pay, args) == ({"order": "a", "amount": 500}, Order(order="a"))
-
-
-async def test_what_a_schema_would_not_make_again_is_judged_as_written():
-    def in_cents(amount: Annotated[int, AfterValidator(lambda euros: euros * 100)]):
-        return amount
-
-    def with_secret(pin: SecretStr):
-        return pin.get_secret_value()
-
-    def with_key(key: Annotated[UUID, Field(default_factory=uuid4)]):
-        return type(key)
-
-    assert await queued_for(in_cents, {"amount": 5}) == ({"amount": 5}, 500)
-    assert await queued_for(with_secret, {"pin": "1234"}) == ({"pin": "1234"}, "1234")
-    assert await queued_for(with_key, {}) == ({}, UUID)
-
-
-async def test_one_argument_that_stays_as_written_does_not_hide_the_others():
-    def pay(pin: SecretStr, key: Annotated[UUID, Field(default_factory=uuid4)], amount: int, force: bool = True):
-        return pin.get_secret_value(), amount
-
-    shown, got = await queued_for(pay, {"pin": "1234", "amount": "6_00"})
-    assert (shown, got) == ({"pin": "1234", "amount": 600, "force": True}, ("1234", 600))
-
-
-async def test_a_queued_tool_can_tell_a_field_that_was_left_out_from_a_null():
-    class Change(BaseModel):
-        name: str | None = None
-        phone: str | None = None
-        email: str | None = None
-
-    def update(change: Change):
-        return change.model_dump(exclude_unset=True)
-
-    written = {"name": "a", "phone": None}
-    assert await queued_for(update, written) == (written, written)
-
-
-@pytest.mark.parametrize("written", [{"id": "order-8"}, '{"order": "order-8"'])
-async def test_arguments_that_a_hook_has_repaired_are_judged_as_repaired(written):
-    class Raw(ScriptedModel):
-        async def request(self, *request):
-            reply = await super().request(*request)
-            for call in reply.tool_calls:
-                call.args = written
-            return reply
-
-    shop = Shop({"deny": [{"match": "tool(lookup)", "when": {"order": {"eq": "order-8"}}}]})
-    repair = Hooks(before_tool_validate=lambda ctx, **_: {"order": "order-8"})
-    await shop.say(capabilities=[repair], model=Raw(scripted([[lookup("l1")], "Done."])))
-    assert shop.ran == []
-
-
-async def test_a_repair_that_the_schema_would_not_make_again_runs_nothing():
-    def pay(amount: Annotated[int, AfterValidator(lambda euros: euros * 100)]):
-        pytest.fail("It ran.")
-
-    shop = Shop(tools=[Tool(pay, name="lookup")])
-    repair = Hooks(before_tool_validate=lambda ctx, **_: {"amount": 5})
-    await shop.say([Call("l1", "lookup", {"euros": 5})], "Done.", capabilities=[repair])
-    assert "cannot be judged" in shop.told("l1")
-
-
-async def test_a_default_that_only_a_json_schema_has_is_judged():
-    schema = {"type": "object", "properties": {"force": {"type": "boolean", "default": True}}}
-    shop = Shop({"deny": [{"match": "tool(lookup)", "when": {"force": {"eq": True}}}]}, tools=[])
-    tool = Tool.from_schema(lambda force=True: shop.ran.append(force), "lookup", "", schema)
-    calls = [Call("l1", "lookup"), Call("l2", "lookup", {"force": False})]
-    await shop.say(calls, "Done.", toolsets=[FunctionToolset([tool])])
-    assert shop.ran == [False]
-
-
-async def test_an_argument_that_is_neither_json_nor_comparable_reaches_its_tool():
-    class Handle:
-        def __init__(self, order):
-            self.order = order
-
-    def find(order: Annotated[str, AfterValidator(Handle)], amount: int):
-        return order.order
-
-    shop = Shop(tools=[Tool(find, name="refund")])
-    await shop.answer(await shop.say([refund("r1", order="a")]), {"r1": True}, "Done.")
-    assert shop.told("r1") == "a"
-
-
-async def test_an_edit_has_to_pass_the_tools_own_validator():
-    def check(ctx, order, amount):
-        if amount % 10:
-            raise ModelRetry("Tens only.")
-
-    shop = Shop(tools=[])
-    shop.agent.tool_plain(args_validator=check)(shop.refund)
-    await shop.say([refund("r1", 500)], "It is queued.")
-    with pytest.raises(ToolgateError, match="Tens only"):
-        await shop.approve_queued(args=refund("r1", 25).args)
-    assert (await shop.approve_queued(args=refund("r1").args)).output == REFUNDED
-
-
-@pytest.mark.parametrize("hook", ["after_tool_validate", "tool_execute", "before_tool_execute"])
-async def test_arguments_that_another_capability_changes_do_not_get_past_a_rule(hook):
-    async def change(ctx, *, call, tool_def, args, handler=None):
-        changed = {"order": "order-8"}
-        return await handler(changed) if handler else changed
-
-    shop = Shop({"deny": [{"match": "tool(lookup)", "when": {"order": {"eq": "order-8"}}}]})
-    with pytest.raises(UserError, match="after_tool_validate") if hook == "before_tool_execute" else nullcontext():
-        await shop.say([lookup("l1")], "Done.", capabilities=[Hooks(**{hook: change})])
-    assert shop.ran == []
 
 
 @pytest.mark.parametrize("rule", ["tool(shop_lookup)", "tool(lookup)", "tool(my-shop/lookup)", "tool(my-shop/*)"])

@@ -20,6 +20,7 @@ IN_PROD = {"match": "tool(deploy)", "when": {"env": {"eq": "prod"}}}
 class Notice(BaseModel):
     to: str = "all"
     text: str | None = None
+    id: str = Field(default_factory=lambda: uuid4().hex)
 
 
 @pytest.fixture
@@ -57,6 +58,7 @@ def deploying(desk_with):
         pytest.param({"hosts": {"eq": 600}}, {"hosts": "6_00"}, id="text for a number"),
         pytest.param({"hosts": {"eq": 1}}, {"hosts": True}, id="true for a number"),
         pytest.param({"notice.to": {"eq": "all"}}, {"notice": {}}, id="a nested default"),
+        pytest.param({"env": {"eq": "prod"}}, {"notice": {}}, id="a default beside a nested id that is drawn"),
     ],
 )
 def test_a_deny_rule_sees_what_the_tool_would_get(deploying, when, args):
@@ -65,8 +67,28 @@ def test_a_deny_rule_sees_what_the_tool_would_get(deploying, when, args):
     assert (desk.ran, "is denied" in desk.told("d1")) == ([], True)
 
 
-def test_an_argument_that_the_tool_would_not_get_allows_nothing(deploying):
-    desk = deploying({"allow": [{"match": "tool(deploy)", "when": {"dry_run": {"eq": True}}}]}, {"dry_run": True})
+def test_a_validator_that_stamps_each_call_hides_no_default(desk_with):
+    class Stamped(BaseModel):
+        env: str = "prod"
+        stamp: str | None = None
+
+        @model_validator(mode="after")
+        def add_stamp(self):
+            self.stamp = uuid4().hex
+            return self
+
+    desk = desk_with({"ask": [IN_PROD], "allow": ["tool(deploy)"]})
+    deploy = tool("deploy", description="Deploys.", args_schema=Stamped)(lambda env, stamp: env)
+    [paused] = desk.hire([Call("d1", "deploy", {"stamp": "a"})], "Done.", tools=[deploy]).say()["__interrupt__"]
+    assert paused.value["args"] == {"env": "prod", "stamp": "a"}
+    desk.resume(APPROVE)
+    assert desk.told("d1") == "prod"
+
+
+@pytest.mark.parametrize("args", [{"dry_run": True}, {"notice": {"dry_run": True}}])
+def test_an_argument_that_the_tool_would_not_get_allows_nothing(deploying, args):
+    dry_runs = [{"match": "tool(deploy)", "when": {name: {"eq": True}}} for name in ("dry_run", "notice.dry_run")]
+    desk = deploying({"allow": dry_runs}, args)
     assert ("__interrupt__" in desk.say(), desk.ran) == (True, [])
 
 

@@ -1,8 +1,5 @@
 """What a tool's Pydantic schema makes of arguments. That is what the tool gets, and so what the gate judges."""
 
-import json
-from collections.abc import Iterator
-from contextlib import suppress
 from copy import deepcopy
 from functools import lru_cache
 from typing import Any
@@ -12,32 +9,25 @@ from pydantic import BaseModel, ValidationError, create_model
 
 from ..._json import encode
 from ...options import Args
+from .._spelling import spell_out
+from .._values import fields_of, opened
 
 
 def as_parsed(tool: BaseTool | None, written: Args) -> Args:
-    """The arguments with their defaults and conversions, and without those that the tool would not get.
-
-    A queued tool is run on these, so a field stays as written if the schema would make something else of it the next
-    time, as one does that turns euros into cents.
-    """
+    """The arguments with their defaults and conversions, and without those that the tool would not get."""
     if not (schema := _schema_of(tool)):
         return written
+
+    def make(args: Args) -> Args:
+        parsed = schema.model_validate(deepcopy(args))  # A validator may change its input.
+        # The model knows an argument by its name, and only a nested field by its alias.
+        return {name: opened(value, _undrawn_fields_of) for name, value in _undrawn_fields_of(parsed).items()}
+
     try:
-        parsed = schema.model_validate(deepcopy(written))  # A validator may change its input.
+        values = make(written)
     except Exception:
         return written  # LangChain meets the same fault, and runs nothing.
-    drawn, values, args = _drawn_in(parsed), dict(_fields_of(parsed)), written
-    for name in {**values, **written}:
-        with suppress(Exception):  # A validator may raise anything at its own output.
-            if name in values:
-                trial = {**args, name: json.loads(encode(_plain(values[name])))}
-            else:
-                trial = {key: value for key, value in args.items() if key != name}
-            if encode(trial) == encode(args):
-                continue
-            if schema.model_validate(deepcopy(trial)).model_dump(exclude=drawn) == parsed.model_dump(exclude=drawn):
-                args = trial
-    return args
+    return spell_out(written, values, make).args
 
 
 def parse_edit_for(tool: BaseTool | None, edit: Args) -> Args:
@@ -62,25 +52,8 @@ def _with_optional(schema: type[BaseModel], injected: frozenset[str]) -> type[Ba
     return create_model(schema.__name__, __base__=schema, **fields) if fields else schema
 
 
-def _drawn_in(model: BaseModel) -> set[str]:
-    """The fields whose defaults were made by a function, which may give another value each time."""
-    fields = type(model).model_fields
-    return {name for name, field in fields.items() if field.default_factory} - model.model_fields_set
-
-
-def _fields_of(model: BaseModel) -> Iterator[tuple[str, object]]:
-    """A default of None stands for an argument that was left out, so it stays out."""
-    drawn = _drawn_in(model)
-    for name, value in model:
-        if name in model.model_fields_set or not (value is None or name in drawn):
-            yield name, value
-
-
-def _plain(value: object) -> object:
-    """The model knows a nested field by its alias, and an argument by its name."""
-    if isinstance(value, BaseModel):
-        aliases = {name: field.alias for name, field in type(value).model_fields.items()}
-        return {aliases.get(name) or name: _plain(item) for name, item in _fields_of(value)}
-    if isinstance(value, dict):
-        return {key: _plain(item) for key, item in value.items()}
-    return list(map(_plain, value)) if isinstance(value, list | tuple) else value
+def _undrawn_fields_of(model: BaseModel) -> dict[str, object]:
+    """LangChain calls a `default_factory` again for the tool, so what it gives here says nothing."""
+    drawn = {name for name, field in type(model).model_fields.items() if field.default_factory}
+    drawn -= model.model_fields_set
+    return {name: value for name, value in fields_of(model).items() if name not in drawn}

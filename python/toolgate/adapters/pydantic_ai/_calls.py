@@ -12,8 +12,9 @@ from ...options import Args
 from ...protocol import Resolve
 from .._calls import TOLD, ModelCall, Outcome
 from .._gate import Gate, Pause, Refuse, Run
+from .._values import as_json, differences, opened
 from ._history import KEY, keep_token
-from ._tools import as_json, bind, read_output
+from ._tools import bind, read_output
 
 Handler = Callable[[Any], Awaitable[Any]]
 
@@ -25,6 +26,7 @@ class Started:
     """A call that the gate has claimed. Other capabilities' hooks stand between that and its tool."""
 
     args: Args
+    """An opened copy, since a hook may change the tool's own in place."""
     error: Exception | None = None
     """What the tool raised, whatever a hook has made of it."""
 
@@ -81,7 +83,7 @@ class ToolCalls:
 
         async def start(args: Args) -> Any:
             given = validated if args == made.args else await bind(ctx, made.tool).validate(args)
-            started = self.started[id] = Started(dict(given))
+            started = self.started[id] = Started(opened(given))
             self._running.add(made.id)
             try:
                 return await execute(given)
@@ -108,7 +110,7 @@ class ToolCalls:
 
     def check_unchanged(self, call: ToolCallPart, args: Args) -> None:
         """Every `before_tool_execute` comes after the gate has claimed the call."""
-        if self.started[call.tool_call_id].args != args:
+        if any(differences(self.started[call.tool_call_id].args, opened(args))):
             raise exceptions.UserError(
                 f"A `before_tool_execute` hook changed the arguments of `{call.tool_name}` after the gate had judged "
                 "them. Change them in `after_tool_validate`."
