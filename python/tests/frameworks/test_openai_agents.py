@@ -7,6 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 from types import SimpleNamespace
+from typing import Literal
 
 import pydantic
 import pytest
@@ -167,6 +168,35 @@ async def test_an_argument_that_a_function_would_not_get_is_refused_without_a_pa
     result = await Runner.run(gate(desk.session, desk.agent.clone(tools=[pay])), "Go.")
     assert (result.final_output, desk.ran, totals(desk.session)["calls"]) == ("Done.", [], 0)
     assert f"takes no argument `{name}`" in desk.told()
+
+
+class Draft(pydantic.BaseModel):
+    kind: Literal["draft"]
+    mode: str = ""
+
+
+class Post(pydantic.BaseModel):
+    kind: Literal["post"]
+    to: str = "all"
+
+
+@pytest.mark.parametrize(
+    ("message", "told"),
+    [
+        ({"kind": "draft", "mode": "dry"}, "Sent."),
+        ({"kind": "post", "to": "me", "mode": "dry"}, "takes no argument `message.mode`"),
+        ({"kind": "post"}, "is denied"),
+    ],
+)
+async def test_a_tag_says_which_model_of_a_union_is_judged(message, told):
+    @function_tool(name_override="lookup")
+    def send(message: Draft | Post):
+        return "Sent."
+
+    rules = {**SHOP, "deny": [{"match": "tool(lookup)", "when": {"message.to": {"eq": "all"}}}]}
+    desk = shop([Call("l1", "lookup", {"message": message})], "Done.", policy=rules)
+    await Runner.run(gate(desk.session, desk.agent.clone(tools=[send])), "Go.")
+    assert told in desk.told()
 
 
 async def test_a_function_gets_any_key_in_a_dict_or_in_a_model_that_takes_extras():

@@ -52,7 +52,7 @@ def fit_schema(edit: Args, schema: Schema) -> Args:
 
 def _typed(value: object, schema: object, root: Schema) -> Any:
     choices = list(_choices(schema, root))
-    fitting = [choice for choice in choices if _has_type(value, choice.get("type"))]
+    fitting = _fitting(value, choices)
     if not fitting:
         for kind in (choice["type"] for choice in choices if choice["type"] in SCALARS):
             with suppress(ValidationError):
@@ -69,18 +69,39 @@ def _typed(value: object, schema: object, root: Schema) -> Any:
 
 
 def _unknown(value: object, schema: object, root: Schema) -> Iterator[str]:
-    fitting = [choice for choice in _choices(schema, root) if _has_type(value, choice.get("type"))]
-    if len(fitting) != 1:
-        return
+    """It gives none if any of the schema's alternatives has them all."""
+    found = [list(_unknown_to(choice, value, root)) for choice in _fitting(value, list(_choices(schema, root)))]
+    yield from min(found, key=len, default=())
+
+
+def _unknown_to(choice: Schema, value: object, root: Schema) -> Iterator[str]:
     if isinstance(value, list):
         for item in value:
-            yield from _unknown(item, fitting[0].get("items"), root)
+            yield from _unknown(item, choice.get("items"), root)
     elif isinstance(value, dict):
-        fields, others = fitting[0].get("properties", {}), fitting[0].get("additionalProperties")
+        fields, others = choice.get("properties", {}), choice.get("additionalProperties")
         for name, item in value.items():
-            if "properties" in fitting[0] and name not in fields and not others:
+            if "properties" in choice and name not in fields and not others:
                 yield name
-            yield from (f"{name}.{inner}" for inner in _unknown(item, fields.get(name, others), root))
+            else:
+                yield from (f"{name}.{inner}" for inner in _unknown(item, fields.get(name, others), root))
+
+
+def _fitting(value: object, choices: list[Schema]) -> list[Schema]:
+    """The alternatives of a value's type. Of several models, those remain whose tags it does not contradict."""
+    of_type = [choice for choice in choices if _has_type(value, choice.get("type"))]
+    if not isinstance(value, dict):
+        return of_type
+    return [choice for choice in of_type if _has_tags(value, choice)] or of_type
+
+
+def _has_tags(value: Args, model: Schema) -> bool:
+    for name, field in model.get("properties", {}).items():
+        if name in value and isinstance(field, dict):
+            tags = [field["const"]] if "const" in field else field.get("enum")
+            if tags and value[name] not in tags:
+                return False
+    return True
 
 
 def _choices(schema: object, root: Schema, followed: tuple[str, ...] = ()) -> Iterator[Schema]:
