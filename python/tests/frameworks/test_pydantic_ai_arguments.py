@@ -1,5 +1,6 @@
 """The gate judges the arguments that a tool of Pydantic AI gets, from its schema and from other capabilities."""
 
+import itertools
 from contextlib import nullcontext
 from dataclasses import dataclass
 from datetime import date
@@ -9,14 +10,18 @@ from typing import Annotated
 from uuid import UUID, uuid4
 
 import pytest
-from pydantic import AfterValidator, BaseModel, Field, SecretStr
+from pydantic import AfterValidator, BaseModel, Field, SecretStr, model_validator
 from pydantic_ai import (
     FunctionToolset,
+    ModelResponse,
     ModelRetry,
+    TextPart,
     Tool,
+    ToolCallPart,
     UserError,
 )
 from pydantic_ai.capabilities import Hooks
+from pydantic_ai.models.function import FunctionModel
 
 from frameworks.drivers.pydantic_ai_driver import ScriptedModel
 from frameworks.pydantic_ai_shop import REFUNDED, Order, Shop
@@ -105,14 +110,23 @@ async def test_arguments_that_a_hook_has_repaired_are_judged_as_repaired(written
     assert shop.ran == []
 
 
-async def test_a_repair_that_the_schema_would_not_make_again_runs_nothing():
+@pytest.mark.parametrize(
+    ("hook", "written", "amount", "told"),
+    [
+        ("before_tool_validate", {"euros": 5}, 5, "500"),
+        ("before_tool_validate", {"amount": 5}, 7, "is denied"),
+        ("after_tool_validate", {"amount": 5}, 700, "cannot be judged"),
+        ("tool_validate_error", {"euros": 5}, 5, "cannot be judged"),
+    ],
+)
+async def test_a_hook_can_change_a_field_that_is_converted_only_before_the_schema_does(hook, written, amount, told):
     def pay(amount: Annotated[int, AfterValidator(lambda euros: euros * 100)]):
-        pytest.fail("It ran.")
+        return amount
 
-    shop = Shop(tools=[Tool(pay, name="lookup")])
-    repair = Hooks(before_tool_validate=lambda ctx, **_: {"amount": 5})
-    await shop.say([Call("l1", "lookup", {"euros": 5})], "Done.", capabilities=[repair])
-    assert "cannot be judged" in shop.told("l1")
+    shop = Shop({"deny": [{"match": "tool(lookup)", "when": {"amount": {"gt": 6}}}]}, tools=[Tool(pay, name="lookup")])
+    change = Hooks(**{hook: lambda ctx, **_: {"amount": amount}})
+    await shop.say([Call("l1", "lookup", written)], "Done.", capabilities=[change])
+    assert told in shop.told("l1")
 
 
 async def test_a_default_that_only_a_json_schema_has_is_judged():
@@ -199,7 +213,7 @@ async def test_a_record_that_refers_to_itself_reaches_its_tool():
 
     def look_up(order):
         record = Record(order, [])
-        record.links.append(record)
+        record.links += [Record("b", record.links), Record("c", record.links), record]
         return record
 
     def find(order: Annotated[str, AfterValidator(look_up)]):
@@ -210,8 +224,137 @@ async def test_a_record_that_refers_to_itself_reaches_its_tool():
     assert shop.told("l1") == "order-7"
 
 
+@pytest.mark.parametrize(("link", "steps"), [("_plan", [{"force": True}]), ("plan", [{}])])
+async def test_a_model_that_its_parts_refer_back_to_hides_none_of_its_own_fields(link, steps):
+    class Step(BaseModel):
+        force: bool = True
+        plan: object = None
+        _plan: object = None
+
+    class Plan(BaseModel):
+        steps: list[Step]
+        env: str = "test"
+        hosts: int = 1
+
+        def model_post_init(self, _):
+            for step in self.steps:
+                setattr(step, link, self)
+
+    def deploy(plan: Plan):
+        return plan.env
+
+    shown, got = await queued_for(deploy, {"steps": [{}], "env": "prod"})
+    assert (shown, got) == ({"steps": steps, "env": "prod", "hosts": 1}, "prod")
+
+
+@pytest.mark.parametrize("written", ["[1]", '{"order": ', "null"])
+async def test_arguments_that_are_no_object_are_the_frameworks_to_send_back(written):
+    def reply(messages, _):
+        call = ToolCallPart("lookup", written)
+        return ModelResponse([call if len(messages) == 1 else TextPart(str(messages[-1].parts[0].content))])
+
+    shop, model = Shop(), FunctionModel(reply)
+    assert (await shop.say(model=model)).output == (await shop.agent.run("Go.", model=model)).output
+    assert shop.ran == []
+
+
+async def test_a_lone_model_that_becomes_another_object_is_judged_as_written():
+    class Payment:
+        def __init__(self, order):
+            self.amount = order.amount
+
+    class Converted(Order):
+        @model_validator(mode="wrap")
+        def convert(cls, args, handler):
+            return Payment(handler(args))
+
+    def pay(payment: Converted):
+        return payment.amount
+
+    assert await queued_for(pay, {"order": "a", "amount": 900}) == ({"order": "a", "amount": 900}, 900)
+
+
+@pytest.mark.parametrize("calls_per_tick", range(1, 8))
+async def test_a_validator_that_reads_the_clock_hides_nothing_whenever_that_ticks(calls_per_tick):
+    calls = itertools.count()
+
+    def keep(until: Annotated[int, AfterValidator(lambda ttl: ttl + 1 + next(calls) // calls_per_tick)], to="all"):
+        pass
+
+    shown, _ = await queued_for(keep, {"until": 60})
+    assert shown == {"until": 60, "to": "all"}
+
+
+async def test_a_union_that_json_would_read_otherwise_reaches_its_tool():
+    def find(on: date | str):
+        return repr(on)
+
+    def reply(messages, _):  # Some providers give the arguments as a dict.
+        call = ToolCallPart("lookup", {"on": "2030-01-02"})
+        return ModelResponse([call if len(messages) == 1 else TextPart(messages[-1].parts[0].content)])
+
+    shop = Shop(tools=[Tool(find, name="lookup")])
+    assert (await shop.say(model=FunctionModel(reply))).output == "'2030-01-02'"
+
+
+async def test_a_queued_tool_gets_the_model_of_a_union_that_is_its_default():
+    class Twin(Order):
+        pass
+
+    def pay(note: str, order: Order | Twin = Twin(order="a")):  # noqa: B008
+        return type(order)
+
+    assert await queued_for(pay, {"note": ""}) == ({"note": ""}, Twin)
+
+
+async def test_an_extra_key_does_not_pass_for_the_field_of_its_name():
+    class Payment(BaseModel, extra="allow"):
+        amount: int = Field(alias="sum")
+
+    def pay(payment: Payment):
+        return payment.amount
+
+    assert await queued_for(pay, {"sum": 500, "amount": 1}) == ({"sum": 500, "amount": 1}, 500)
+
+
+async def test_an_argument_that_a_validator_keeps_privately_is_still_judged():
+    class Forceable(Order):
+        _force: bool = False
+
+        @model_validator(mode="wrap")
+        def keep_force(cls, args, handler):
+            order = handler(args)
+            order._force = args.get("force", False)
+            return order
+
+    def pay(note: str, order: Forceable):
+        return order._force
+
+    shown, got = await queued_for(pay, {"note": "", "order": {"order": "a", "force": True}})
+    assert (shown["order"], got) == ({"order": "a", "amount": 500, "force": True}, True)
+
+
+async def test_an_argument_that_the_tool_would_not_get_is_not_judged():
+    def deploy(job: Job):
+        pass
+
+    shown, _ = await queued_for(deploy, {"dry_run": True})
+    assert shown == {"env": "prod", "hosts": 1}
+
+
+@pytest.mark.parametrize(("beside", "factor"), [(SecretStr, 1), (str, 100)])
+async def test_a_large_dict_is_not_validated_once_for_each_key(beside, factor):
+    seen = []
+
+    def pay(pin: beside, prices: dict[str, Annotated[int, AfterValidator(lambda n: seen.append(n) or n * factor)]]):
+        pass
+
+    await queued_for(pay, {"pin": "1234", "prices": {f"item-{n}": "1" for n in range(200)}})
+    assert seen and len(seen) / 200 < 50
+
+
 async def deployed_with(hook, change):
-    """The shop after a call to deploy to `test`, whose jobs a hook changes in place. Nothing may go to `prod`."""
+    """The shop after a call to deploy, whose jobs a hook changes in place. `prod` and the nil id are denied."""
 
     def deploy(jobs: list[Job]):
         shop.ran += [(job.env, job.hosts) for job in jobs]
@@ -220,7 +363,8 @@ async def deployed_with(hook, change):
         change(args["jobs"])
         return args
 
-    rules = {"deny": [{"match": "tool(lookup)", "when": {"jobs.*.env": {"eq": "prod"}}}]}
+    conditions = [{"jobs.*.env": {"eq": "prod"}}, {"jobs.*.id": {"eq": str(UUID(int=0))}}]
+    rules = {"deny": [{"match": "tool(lookup)", "when": when} for when in conditions]}
     shop = Shop(rules, tools=[Tool(deploy, name="lookup")])
     calls = [Call("l1", "lookup", {"jobs": [{"env": "test"}]})]
     await shop.say(calls, "Done.", capabilities=[Hooks(**{hook: change_in_place})])
@@ -240,6 +384,11 @@ async def test_a_change_in_place_is_judged_if_it_comes_in_time(change):
 async def test_a_change_in_place_is_refused_if_it_comes_after_the_judging(change):
     with pytest.raises(UserError, match="after_tool_validate"):
         await deployed_with("before_tool_execute", change)
+
+
+async def test_an_id_that_a_hook_has_set_is_judged():
+    shop = await deployed_with("after_tool_validate", lambda jobs: setattr(jobs[0], "id", UUID(int=0)))
+    assert (shop.ran, "is denied" in shop.told("l1")) == ([], True)
 
 
 @pytest.mark.parametrize(("hosts", "ran"), [(100, [("test", 100)]), (101, [])])

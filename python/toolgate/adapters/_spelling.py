@@ -1,66 +1,96 @@
 """Spells out what a tool gets, in the arguments that the gate judges, stores and shows.
 
 A queued tool is run on those arguments, so its schema has to make the same values of them again. Defaults and
-conversions are therefore written into what the model wrote, all at once or else field by field, and each change is
-kept only if the schema still gives the tool's values. A field that turns euros into cents thus stays as written. So
-does one that comes out differently each time, such as a random id, and neither hides the fields around it.
+conversions are therefore written into what the model wrote, and each change is kept only if the schema still gives
+the tool's values. A field that turns euros into cents thus stays as written. So does an unsteady one, which comes
+out differently each time, such as a random id. Neither hides the fields around it.
 """
 
 import json
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Collection
 from copy import deepcopy
 from typing import Any, NamedTuple
 
 from .._json import encode
 from ..options import Args
-from ._values import ABSENT, Place, as_json, differences
+from ._values import ABSENT, HIDDEN, Place, as_json, differences
 
 Field = tuple[str, ...]
 """A place without its indices, which all the items of a list share."""
 
-Changes = dict[Place, object]
+Make = Callable[[Args], Args]
+"""Applies a tool's schema, and gives opened values."""
+
+MAX_ROUNDS = 3
 
 
 class Spelling(NamedTuple):
     args: Args
-    is_faithful: bool
-    """It is not if the tool gets a value that its schema would not make, as a hook may give it."""
+    missed: set[Place]
+    """Where the schema makes something else of these than the tool gets."""
 
 
-def spell_out(written: Args, values: Args, make: Callable[[Args], Args]) -> Spelling:
-    """The tool gets `values`, and `make` applies its schema. Both give opened values."""
-    unsteady = {_field_of(place) for place, _ in differences(make(written), make(written))}
+def spell_out(written: Args, values: Args, make: Make, steady: Collection[Place] = ()) -> Spelling:
+    """The tool gets `values`. The places in `steady` were set by a hook, whatever the schema makes there."""
+    first = make(written)
+
+    def unsteady_by_now() -> set[Field]:
+        return _fields_that_differ(first, make(written)) - set(map(_field_of, steady))
+
+    unsteady = unsteady_by_now()
+    for _ in range(MAX_ROUNDS):
+        spelling = _spell_steady(written, values, make, unsteady)
+        # A field that reads the clock seems steady until that ticks, and from then on has spoilt every trial.
+        if (found := unsteady_by_now()) <= unsteady:
+            break
+        unsteady |= found
+    return spelling
+
+
+def _spell_steady(written: Args, values: Args, make: Make, unsteady: set[Field]) -> Spelling:
     wanted = _without(unsteady, values)
+    if unsteady and not wanted:  # Nothing is left that would show whether a change does harm.
+        return Spelling(written, set())
 
-    def missed_by(args: Args) -> set[Place]:
-        return {place for place, _ in differences(wanted, _without(unsteady, make(args)))}
+    def spelling_of(args: Args) -> Spelling:
+        return Spelling(args, {place for place, _ in differences(wanted, _without(unsteady, make(args)))})
 
-    changes = dict(differences(wanted, written))
-    if unsteady:  # An argument that seems to go unused may be what such a field is made of.
-        changes = {place: value for place, value in changes.items() if value is not ABSENT}
+    changes: dict[Field, dict[Place, object]] = {}
+    for place, value in differences(wanted, written):
+        if HIDDEN not in place and _field_of(place) not in unsteady:
+            changes.setdefault(_field_of(place), {})[place] = value
 
-    with suppress(Exception):  # A validator may raise anything at its own output.
-        if not missed_by(whole := _changed(written, changes)):
-            return Spelling(whole, is_faithful=True)
-    args, missed = written, missed_by(written)
-    for some in _by_field(changes):
-        with suppress(Exception):
-            trial = _changed(args, some)
-            if (still_missed := missed_by(trial)) <= missed:
-                args, missed = trial, still_missed
-    return Spelling(args, is_faithful=not missed)
+    best = spelling_of(written)
+    batches = [list(changes)]
+    while batches:
+        if not (batch := batches.pop()):
+            continue
+        try:
+            trial = spelling_of(_changed(best.args, [changes[field] for field in batch]))
+        except Exception:  # A validator may raise anything at its own output.
+            batches += _halves_of(batch)
+            continue
+        if at_fault := set(map(_field_of, trial.missed)).intersection(batch):
+            batches.append([field for field in batch if field not in at_fault])
+        elif trial.missed - best.missed:  # One of them has spoilt another field.
+            batches += _halves_of(batch)
+        else:
+            best = trial
+    return best
+
+
+def _halves_of(batch: list[Field]) -> list[list[Field]]:
+    """The first half comes last, to be tried first. A field that fails alone is given up."""
+    middle = len(batch) // 2
+    return [batch[middle:], batch[:middle]] if middle else []
 
 
 def _field_of(place: Place) -> Field:
-    return tuple(step for step in place if isinstance(step, str))
+    return tuple(step for step in place if not isinstance(step, int))
 
 
-def _by_field(changes: Changes) -> list[Changes]:
-    groups: dict[Field, Changes] = {}
-    for place, value in changes.items():
-        groups.setdefault(_field_of(place), {})[place] = value
-    return list(groups.values())
+def _fields_that_differ(one: Args, other: Args) -> set[Field]:
+    return {_field_of(place) for place, _ in differences(one, other)}
 
 
 def _without(fields: set[Field], value: object, at: Field = ()) -> Any:
@@ -71,15 +101,16 @@ def _without(fields: set[Field], value: object, at: Field = ()) -> Any:
     return value
 
 
-def _changed(args: Args, changes: Changes) -> Args:
+def _changed(args: Args, changes: list[dict[Place, object]]) -> Args:
     """Raises at a value that JSON cannot hold."""
     changed = deepcopy(args)
-    for (*steps, last), value in changes.items():
-        holder: Any = changed
-        for step in steps:
-            holder = holder[step]
-        if value is ABSENT:
-            del holder[last]
-        else:
-            holder[last] = json.loads(encode(as_json(value)))
+    for field in changes:
+        for (*steps, last), value in field.items():
+            holder: Any = changed
+            for step in steps:
+                holder = holder[step]
+            if value is ABSENT:
+                del holder[last]
+            else:
+                holder[last] = json.loads(encode(as_json(value)))
     return changed

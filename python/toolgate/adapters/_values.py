@@ -1,12 +1,13 @@
 """What a Pydantic schema has made of arguments, as dicts and lists that can be compared field by field."""
 
 import dataclasses
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from decimal import Decimal
 from typing import Any
 
 from pydantic import BaseModel, RootModel
+from pydantic.fields import FieldInfo
 from pydantic_core import to_jsonable_python
 
 from .._json import plain
@@ -14,47 +15,83 @@ from .._json import plain
 Place = tuple[str | int, ...]
 """The keys and indices that lead to a value."""
 
-FieldsOf = Callable[[BaseModel], dict[str, object]]
-
 ABSENT = object()
 
+HIDDEN: Any = object()
+"""The key of what tells two models with the same fields apart: their classes and private attributes."""
 
-def fields_of(model: BaseModel) -> dict[str, object]:
+
+class _Cycle(Exception):
+    """Its argument is an object that was found inside itself."""
+
+
+def fields_of(model: BaseModel, *, with_drawn: bool = True) -> dict[str, object]:
     """A None that it was not given stays out, since its tool may tell the two apart."""
-    return {name: value for name, value in model if value is not None or name in model.model_fields_set}
+
+    def counts(name: str, field: FieldInfo) -> bool:
+        if name in model.model_fields_set:
+            return True
+        return vars(model).get(name) is not None and (with_drawn or not field.default_factory)
+
+    return {name: vars(model).get(name) for name, field in type(model).model_fields.items() if counts(name, field)}
 
 
-def opened(value: object, fields_of: FieldsOf = fields_of, within: tuple[int, ...] = ()) -> Any:
-    """A copy in which each model is a dict, by the names that the agent's model knows. Other objects are shared."""
+def opened(value: object, *, with_drawn: bool = True) -> Any:
+    """A copy in which each model is a dict, by the names in its JSON schema. Other objects are shared.
 
-    def inner(item: object) -> Any:
-        return opened(item, fields_of, (*within, id(value)))
+    A field is drawn if a `default_factory` has made it.
+    """
 
-    if id(value) in within:  # A validator may give a record that refers back to itself.
-        return value
+    def copy_of(item: object, within: tuple[int, ...]) -> Any:
+        if id(item) in within:
+            raise _Cycle(item)
+
+        def copy_of_part(part: object) -> Any:
+            try:
+                return copy_of(part, (*within, id(item)))
+            except _Cycle as cycle:
+                if cycle.args[0] is not item:
+                    raise
+                return part  # It leads back here, as the orders of a customer may, so it stays whole.
+
+        parts = _parts_of(item, with_drawn)
+        if isinstance(parts, dict):
+            return {key: part if key is HIDDEN else copy_of_part(part) for key, part in parts.items()}
+        return list(map(copy_of_part, parts)) if isinstance(parts, list) else parts
+
+    return copy_of(value, ())
+
+
+def _parts_of(value: object, with_drawn: bool) -> object:
     if isinstance(value, RootModel):
-        return inner(value.root)
+        return _parts_of(value.root, with_drawn)
     if isinstance(value, BaseModel):
-        aliases = {name: field.alias for name, field in type(value).model_fields.items()}
-        return {aliases.get(name) or name: inner(item) for name, item in fields_of(value).items()}
+        names = {name: _name_in_schema(name, field) for name, field in type(value).model_fields.items()}
+        declared = {names[name]: item for name, item in fields_of(value, with_drawn=with_drawn).items()}
+        hidden = {"class": type(value), **(value.__pydantic_private__ or {})}
+        return {HIDDEN: hidden, **(value.model_extra or {}), **declared}
     if dataclasses.is_dataclass(value) and not isinstance(value, type):
-        return {field.name: inner(getattr(value, field.name)) for field in dataclasses.fields(value)}
+        fields = [field.name for field in dataclasses.fields(value) if hasattr(value, field.name)]
+        return {HIDDEN: type(value), **{name: getattr(value, name) for name in fields}}
     if isinstance(value, dict):
-        return {str(to_jsonable_python(key, fallback=str)): inner(item) for key, item in value.items()}
+        return {str(to_jsonable_python(key, fallback=str)): item for key, item in value.items()}
     if isinstance(value, list | tuple):
-        return [inner(item) for item in value]
+        return list(value)
     return frozenset(value) if isinstance(value, set) else value
 
 
+def _name_in_schema(name: str, field: FieldInfo) -> str:
+    return field.validation_alias if isinstance(field.validation_alias, str) else field.alias or name
+
+
 def as_json(value: object) -> Any:
-    """As Pydantic writes it, but a decimal is a number, as in `Session.wrap`, and a set is alike in every process."""
-    value = opened(value)
+    """Writes an opened value as Pydantic would, but a decimal is a number and a set is alike in every process."""
     if isinstance(value, dict):
-        return {key: as_json(item) for key, item in value.items()}
+        return {key: as_json(item) for key, item in value.items() if key is not HIDDEN}
     if isinstance(value, list):
         return [as_json(item) for item in value]
     if isinstance(value, frozenset):
-        return sorted(map(as_json, value), key=repr)
+        return sorted((as_json(opened(item)) for item in value), key=repr)
     return plain(value) if isinstance(value, Decimal) else to_jsonable_python(value)
 
 

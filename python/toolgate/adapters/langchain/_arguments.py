@@ -21,7 +21,9 @@ def as_parsed(tool: BaseTool | None, written: Args) -> Args:
     def make(args: Args) -> Args:
         parsed = schema.model_validate(deepcopy(args))  # A validator may change its input.
         # The model knows an argument by its name, and only a nested field by its alias.
-        return {name: opened(value, _undrawn_fields_of) for name, value in _undrawn_fields_of(parsed).items()}
+        by_name = (parsed.model_extra or {}) | fields_of(parsed, with_drawn=False)
+        values: Args = opened(by_name, with_drawn=False)  # LangChain draws those again for the tool.
+        return values
 
     try:
         values = make(written)
@@ -50,10 +52,3 @@ def _schema_of(tool: BaseTool | None) -> type[BaseModel] | None:
 def _with_optional(schema: type[BaseModel], injected: frozenset[str]) -> type[BaseModel]:
     fields: Args = dict.fromkeys(injected, (Any, None))
     return create_model(schema.__name__, __base__=schema, **fields) if fields else schema
-
-
-def _undrawn_fields_of(model: BaseModel) -> dict[str, object]:
-    """LangChain calls a `default_factory` again for the tool, so what it gives here says nothing."""
-    drawn = {name for name, field in type(model).model_fields.items() if field.default_factory}
-    drawn -= model.model_fields_set
-    return {name: value for name, value in fields_of(model).items() if name not in drawn}

@@ -14,7 +14,7 @@ from .._calls import TOLD, ModelCall, Outcome
 from .._gate import Gate, Pause, Refuse, Run
 from .._values import as_json, differences, opened
 from ._history import KEY, keep_token
-from ._tools import bind, read_output
+from ._tools import Validation, bind, read_output
 
 Handler = Callable[[Any], Awaitable[Any]]
 
@@ -43,7 +43,14 @@ class ToolCalls:
         self.started: dict[str, Started] = {}
         self._made_here: set[str] = set()
         self._running: set[str] = set()
+        self._validations: dict[str, Validation] = {}
         self._verdicts: dict[str, Run | Refuse] = {}
+
+    def note_written(self, call: ToolCallPart, args: str | Args) -> None:
+        self._validations[call.tool_call_id] = Validation(opened(replace(call, args=args).args_as_dict()))
+
+    def note_validated(self, call: ToolCallPart, args: Args) -> None:
+        self._validations[call.tool_call_id].made = opened(args)
 
     async def judge(self, ctx: RunContext[Any], call: ToolCallPart, args: object, validate: Handler) -> Args:
         """Gives the validated arguments, or raises `ApprovalRequired`."""
@@ -62,7 +69,9 @@ class ToolCalls:
             if isinstance(ctx.tool_call_metadata, dict) and "remember" in ctx.tool_call_metadata:
                 answer["remember"] = ctx.tool_call_metadata["remember"]
             if shown.args != call.args:  # The framework has put `override_args` in their place.
+                of_edit = self._validations[id]
                 answer["args"], made = made.args, self._describe(ctx, shown, await validate(shown.args or {}))
+                self._validations[id] = of_edit
             ruling = await self._gate.resume(made, token, answer)
         else:
             ruling = await self._gate.judge(made)
@@ -127,7 +136,7 @@ class ToolCalls:
                 "The gate cannot tell which function in a `NativeOutput` or `PromptedOutput` of several is to run. "
                 "Use `ToolOutput` for each."
             )
-        args = as_json(output)
+        args = as_json(opened(output))
         names = list(context.object_def.json_schema.get("properties", ())) if context.object_def else []
         # A hook is given a function's only argument without its name.
         if len(names) == 1 and not (isinstance(args, dict) and list(args) == names):
@@ -145,7 +154,7 @@ class ToolCalls:
     def _describe(self, ctx: RunContext[Any], call: ToolCallPart, validated: Args) -> ModelCall:
         id, name, tool = call.tool_call_id, call.tool_name, bind(ctx, call.tool_name)
         is_flagged = FLAG in (tool.tool.tool_def.metadata or {}) or id in self.flagged_calls
-        args = tool.judged(call.args_as_dict(), validated)
+        args = tool.judged(self._validations.get(id) or Validation(call.args_as_dict()), validated)
         if id in self._running:  # A tool that stands in for a toolset passes its id on to the call that it makes.
             id = f"{id}/{name}"
         return ModelCall(id, name, args, tool.alias(), is_flagged, ctx.deps, tool.parse_edit)

@@ -129,6 +129,18 @@ class Toolgate(AbstractCapability[Any]):
     ) -> Any:
         return await (handler(args) if tool_def.kind == "external" else self._calls.judge(ctx, call, args, handler))
 
+    async def before_tool_validate(
+        self, ctx: Context, *, call: ToolCallPart, tool_def: ToolDefinition, args: str | Args
+    ) -> str | Args:
+        self._calls.note_written(call, args)
+        return args
+
+    async def after_tool_validate(
+        self, ctx: Context, *, call: ToolCallPart, tool_def: ToolDefinition, args: Args
+    ) -> Args:
+        self._calls.note_validated(call, args)
+        return args
+
     async def wrap_tool_execute(
         self, ctx: Context, *, call: ToolCallPart, tool_def: ToolDefinition, args: Args, handler: Handler
     ) -> Any:

@@ -11,7 +11,15 @@ from pydantic_core import to_json
 from ..._waiting import call
 from ...options import Args
 from .._spelling import spell_out
-from .._values import as_json, opened
+from .._values import ABSENT, Place, as_json, differences, opened
+
+
+@dataclasses.dataclass
+class Validation:
+    """What a tool's schema was given and what it made, both opened. Hooks come before it and after."""
+
+    written: Args
+    made: Args | None = None
 
 
 @dataclasses.dataclass(frozen=True)
@@ -21,13 +29,13 @@ class BoundTool:
     tool: ToolsetTool[Any]
     ctx: RunContext[Any]
 
-    def judged(self, written: Args, validated: Args) -> Args:
+    def judged(self, validation: Validation, validated: Args) -> Args:
         """The arguments that the gate judges, stores and shows, from which the schema can make the tool's again."""
-        values = self._fields_in(validated)
+        values = self._fields_in(opened(validated))
         # A tool that has only a JSON schema, as an MCP server's does, fills in its defaults later.
         defaults = {name: it.get("default") for name, it in self._properties.items() if isinstance(it, dict)}
         unfilled = {name: default for name, default in defaults.items() if name not in values and default is not None}
-        return unfilled | self._spelt_out(written, values)
+        return unfilled | self._spelt_out(validation, values)
 
     async def validate(self, args: Args) -> Args:
         """What the tool is to get for arguments that did not come from the model."""
@@ -38,7 +46,8 @@ class BoundTool:
         return validated
 
     async def parse_edit(self, edit: Args) -> Args:
-        return self.judged(edit, await self.validate(edit))
+        validated = await self.validate(edit)
+        return self.judged(Validation(edit, opened(validated)), validated)
 
     def alias(self) -> str | None:
         """Its name before any prefix or renaming, after the id of its toolset, as in `my-db/drop-table`."""
@@ -57,11 +66,17 @@ class BoundTool:
     def _properties(self) -> Args:
         return dict(self.tool.tool_def.parameters_json_schema.get("properties", {}))
 
-    def _spelt_out(self, written: Args, values: Args) -> Args:
+    def _spelt_out(self, validation: Validation, values: Args) -> Args:
+        """Whatever a hook has changed has to show in the arguments, or the tool would get what was never judged."""
         with suppress(Exception):
-            start = written if self._fits(written) else as_json(values)  # Otherwise a hook has repaired them.
-            if (spelling := spell_out(start, values, self._remake)).is_faithful:
-                return spelling.args
+            written, made = validation.written, validation.made
+            if not self._fits(written):  # A hook for the error has repaired them.
+                written, made = as_json(values), None
+            unhooked = ABSENT if made is None else self._fields_in(made)
+            changed = [place for place, _ in differences(values, unhooked)]
+            args, missed = spell_out(written, values, self._remake, changed)
+            if not any(_overlap(one, other) for one in changed for other in missed):
+                return args
         name = self.tool.tool_def.name
         raise ModelRetry(f"A hook gave `{name}` arguments that its schema would not make, so they cannot be judged.")
 
@@ -72,11 +87,10 @@ class BoundTool:
         return False
 
     def _remake(self, args: Args) -> Args:
-        return self._fields_in(self._by_schema(args))
+        return self._fields_in(opened(self._by_schema(args)))
 
-    def _fields_in(self, validated: Args) -> Args:
+    def _fields_in(self, values: Args) -> Args:
         """The fields of a tool's only parameter are its arguments, if that is a model or like one."""
-        values: Args = opened(validated)
         if len(values) == 1 and not values.keys() & self._properties:
             [only] = values.values()
             if isinstance(only, dict):
@@ -91,6 +105,10 @@ class BoundTool:
 def bind(ctx: RunContext[Any], name: str) -> BoundTool:
     assert ctx.tool_manager and ctx.tool_manager.tools, "A hook about a tool comes in a step that has it."
     return BoundTool(ctx.tool_manager.tools[name], ctx)
+
+
+def _overlap(one: Place, other: Place) -> bool:
+    return one[: len(other)] == other[: len(one)]
 
 
 def read_output(result: object) -> tuple[object, bool]:
