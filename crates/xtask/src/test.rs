@@ -71,8 +71,8 @@ fn apart(suite: &Suite) -> Result<Outcome> {
 fn summarise(outcomes: &[Outcome]) -> Result<()> {
     let failed: Vec<_> = outcomes.iter().filter(|outcome| !outcome.has_passed).collect();
     for Outcome { name, output, .. } in &failed {
-        let lines: Vec<_> = output.lines().collect();
-        let last = &lines[lines.len().saturating_sub(REPEATED_LINES)..];
+        let earlier = output.lines().count().saturating_sub(REPEATED_LINES);
+        let last: Vec<_> = output.lines().skip(earlier).collect();
         println!("\n== {name} FAILED, and ended like this ==\n{}", last.join("\n"));
     }
     println!();
