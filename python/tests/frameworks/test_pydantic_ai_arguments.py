@@ -42,6 +42,16 @@ async def queued_for(tool, args):
     return pending(shop.session)[0]["call"]["args"], (await shop.approve_queued()).output
 
 
+def looking_up(args):
+    """A model that calls `lookup` with this text or dict, as providers give either, and then repeats the result."""
+
+    def reply(messages, _):
+        call = ToolCallPart("lookup", args)
+        return ModelResponse([call if len(messages) == 1 else TextPart(str(messages[-1].parts[0].content))])
+
+    return FunctionModel(reply)
+
+
 async def test_the_gate_sees_defaults_and_the_tool_gets_its_types():
     def pay(amount: Decimal, on: date, tags: set[str], note: Path = Path("a.txt")):
         return amount, on, tags, note
@@ -249,11 +259,7 @@ async def test_a_model_that_its_parts_refer_back_to_hides_none_of_its_own_fields
 
 @pytest.mark.parametrize("written", ["[1]", '{"order": ', "null"])
 async def test_arguments_that_are_no_object_are_the_frameworks_to_send_back(written):
-    def reply(messages, _):
-        call = ToolCallPart("lookup", written)
-        return ModelResponse([call if len(messages) == 1 else TextPart(str(messages[-1].parts[0].content))])
-
-    shop, model = Shop(), FunctionModel(reply)
+    shop, model = Shop(), looking_up(written)
     assert (await shop.say(model=model)).output == (await shop.agent.run("Go.", model=model)).output
     assert shop.ran == []
 
@@ -289,12 +295,8 @@ async def test_a_union_that_json_would_read_otherwise_reaches_its_tool():
     def find(on: date | str):
         return repr(on)
 
-    def reply(messages, _):  # Some providers give the arguments as a dict.
-        call = ToolCallPart("lookup", {"on": "2030-01-02"})
-        return ModelResponse([call if len(messages) == 1 else TextPart(messages[-1].parts[0].content)])
-
     shop = Shop(tools=[Tool(find, name="lookup")])
-    assert (await shop.say(model=FunctionModel(reply))).output == "'2030-01-02'"
+    assert (await shop.say(model=looking_up({"on": "2030-01-02"}))).output == "'2030-01-02'"
 
 
 async def test_a_queued_tool_gets_the_model_of_a_union_that_is_its_default():
