@@ -35,11 +35,12 @@ def spell_out(written: Args, values: Args, make: Make, steady: Collection[Place]
     first = make(written)
 
     def unsteady_by_now() -> set[Field]:
-        return _fields_that_differ(first, make(written)) - set(map(_field_of, steady))
+        changed = {_field_of(place) for place, _ in differences(first, make(written))}
+        return changed - set(map(_field_of, steady))
 
     unsteady = unsteady_by_now()
     for _ in range(MAX_ROUNDS):
-        spelling = _spell_steady(written, values, make, unsteady)
+        spelling = _spell_steady(written, first, values, make, unsteady)
         # A field that reads the clock seems steady until that ticks, and from then on has spoilt every trial.
         if (found := unsteady_by_now()) <= unsteady:
             break
@@ -47,26 +48,28 @@ def spell_out(written: Args, values: Args, make: Make, steady: Collection[Place]
     return spelling
 
 
-def _spell_steady(written: Args, values: Args, make: Make, unsteady: set[Field]) -> Spelling:
+def _spell_steady(written: Args, first: Args, values: Args, make: Make, unsteady: set[Field]) -> Spelling:
+    """`first` is what the schema has made of `written`."""
     wanted = _without(unsteady, values)
     if unsteady and not wanted:  # Nothing is left that would show whether a change does harm.
         return Spelling(written, set())
 
-    def spelling_of(args: Args) -> Spelling:
-        return Spelling(args, {place for place, _ in differences(wanted, _without(unsteady, make(args)))})
+    def missed_in(made: Args) -> set[Place]:
+        return {place for place, _ in differences(wanted, _without(unsteady, made))}
 
     changes: dict[Field, dict[Place, object]] = {}
     for place, value in differences(wanted, written):
         if HIDDEN not in place and _field_of(place) not in unsteady:
             changes.setdefault(_field_of(place), {})[place] = value
 
-    best = spelling_of(written)
+    best = Spelling(written, missed_in(first))
     batches = [list(changes)]
     while batches:
         if not (batch := batches.pop()):
             continue
         try:
-            trial = spelling_of(_changed(best.args, [changes[field] for field in batch]))
+            args = _changed(best.args, [changes[field] for field in batch])
+            trial = Spelling(args, missed_in(make(args)))
         except Exception:  # A validator may raise anything at its own output.
             batches += _halves_of(batch)
             continue
@@ -87,10 +90,6 @@ def _halves_of(batch: list[Field]) -> list[list[Field]]:
 
 def _field_of(place: Place) -> Field:
     return tuple(step for step in place if not isinstance(step, int))
-
-
-def _fields_that_differ(one: Args, other: Args) -> set[Field]:
-    return {_field_of(place) for place, _ in differences(one, other)}
 
 
 def _without(fields: set[Field], value: object, at: Field = ()) -> Any:
