@@ -144,6 +144,7 @@ test('replacing a draft with a link can be undone after a reload', async ({ app,
   const link = await app.link();
   await app.setPolicy(FIRST);
   const visitor = await openTab(app, link);
+  await switchTabs({ from: app, to: visitor });
   await page.close();
   await visitor.button('Replace my draft with it').click();
   await visitor.page.reload();
@@ -157,6 +158,7 @@ test('edits to a link outlast its tab', async ({ app }) => {
   await app.setPolicy(FIRST);
   const visitor = await openTab(app, await app.link());
   await typeAtEnd(visitor, ' edited');
+  await switchTabs({ from: visitor, to: app });
   await visitor.page.close();
   await expect.poll(() => earlierPolicies(app)).toEqual([`${FIRST} edited`]);
 });

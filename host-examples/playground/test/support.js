@@ -144,7 +144,9 @@ class App {
 
 /** Waits for a download to be whole. Until then Firefox keeps an empty file and a `.part`. */
 async function takeFileFrom(folder) {
-  const isWhole = (name) => !name.endsWith('.part') && statSync(join(folder, name)).size > 0;
+  // Firefox may move a file between its listing and this look at it.
+  const sizeOf = (name) => statSync(join(folder, name), { throwIfNoEntry: false })?.size ?? 0;
+  const isWhole = (name) => !name.endsWith('.part') && sizeOf(name) > 0;
   const wholeness = () => readdirSync(folder).map(isWhole);
   await expect.poll(wholeness, { intervals: [20] }).toEqual([true]);
   const [name] = readdirSync(folder);
