@@ -208,6 +208,16 @@ test("a provider's tool with no `name` is withheld by what it is called", async 
   assert.deepEqual(offered, [kept]);
 });
 
+test('an approval that brings arguments is an edit', async () => {
+  const { args } = refund('r1', 5);
+  for (const brought of [{ args }, { edited_action: { args } }]) {
+    const chat = start();
+    const paused = await chat.say('Go.', [refund('r1')]);
+    await chat.answer(paused, { r1: { type: 'approve', ...brought } }, 'Done.');
+    assert.deepEqual(chat.ran, ['refunded 5 on order-7']);
+  }
+});
+
 test('an edit cannot pass for one of another tool', async () => {
   const chat = start();
   const edited_action = { name: 'lookup', args: refund('r1').args };

@@ -211,10 +211,11 @@ async function verdict(gate: Gate, { toolCall, tool, state, runtime }: ToolCallR
 
 /** Reads one of LangChain's decisions. Whatever is not understood refuses, and so does an edit to another tool. */
 function resolutionOf(answer: unknown, tool: string): Resolution {
-  const { type, message, remember, edited_action: edit } = Object(answer);
-  if (type === 'approve') return { approve: true, remember };
-  const isOfTool = (edit?.name ?? tool) === tool;
-  if (type === 'edit' && edit?.args && isOfTool) return { approve: true, args: edit.args };
+  const { type, message, remember, args, edited_action: edit } = Object(answer);
+  // Whoever sends arguments has not approved the model's.
+  if (type === 'approve' && !edit) return { approve: true, remember, ...(args && { args }) };
+  const isEdit = (type === 'edit' || type === 'approve') && edit?.args;
+  if (isEdit && (edit.name ?? tool) === tool) return { approve: true, args: edit.args };
   return { approve: false, reason: typeof message === 'string' ? message : undefined };
 }
 

@@ -76,9 +76,17 @@ def test_an_edit_that_does_not_fit_pauses_again_and_says_why(desk):
     assert desk.ran == ["refunded 10 on order-7"]
 
 
-def test_an_edit_cannot_pass_for_one_of_another_tool(desk):
+@pytest.mark.parametrize("brought", [{"args": refund("r1", 5).args}, {"edited_action": {"args": refund("r1", 5).args}}])
+def test_an_approval_that_brings_arguments_is_an_edit(desk, brought):
     desk.hire([refund("r1")], "Done.").say()
-    desk.resume({"type": "edit", "edited_action": {"name": "lookup", "args": refund("r1").args}})
+    desk.resume({**APPROVE, **brought})
+    assert desk.ran == ["refunded 5 on order-7"]
+
+
+@pytest.mark.parametrize("kind", ["edit", "approve"])
+def test_an_edit_cannot_pass_for_one_of_another_tool(desk, kind):
+    desk.hire([refund("r1")], "Done.").say()
+    desk.resume({"type": kind, "edited_action": {"name": "lookup", "args": refund("r1").args}})
     assert desk.ran == []
     assert "refused" in desk.told("r1")
 

@@ -39,12 +39,13 @@ def _answer_in(decision: Any, tool: str) -> Resolve:
     match decision:
         case {"decisions": [only]}:  # The form that its human-in-the-loop middleware takes.
             return _answer_in(only, tool)
-        case {"type": "approve", "remember": remember}:
-            return {"approve": True, "remember": remember}
+        case {"type": "approve" | "edit", "edited_action": dict(action)}:
+            if "args" in action and action.get("name", tool) == tool:
+                return {"approve": True, "args": action["args"]}
+        case {"type": "approve", "args": dict(args)}:  # Whoever sends arguments has not approved the model's.
+            return {"approve": True, "args": args, "remember": decision.get("remember")}
         case {"type": "approve"}:
-            return {"approve": True}
-        case {"type": "edit", "edited_action": {"args": args} as action} if action.get("name", tool) == tool:
-            return {"approve": True, "args": args}
+            return {"approve": True, "remember": decision.get("remember")}
         case {"message": str(message)}:
             return {"approve": False, "reason": message}
     return {"approve": False}
