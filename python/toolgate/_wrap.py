@@ -54,7 +54,7 @@ class Parameters:
             try:
                 encode(value)
             except ToolgateError as error:
-                raise ToolgateError("bad_event", f"`{name}` cannot be judged, so list it in `skip`. {error}") from None
+                raise ToolgateError("bad_event", f"{error} If no rule needs `{name}`, list it in `skip`.") from None
         return judged, skipped
 
 

@@ -194,7 +194,7 @@ def test_money_and_records_are_judged_by_their_values():
     [(float("nan"), "float"), (Decimal("1e300000"), "float"), ({1, 2}, "`set`"), (object(), "`object`")],
 )
 def test_what_json_cannot_hold_is_refused(value, cause):
-    with pytest.raises(ToolgateError, match=f"`query`.*`skip`.*{cause}") as refused:
+    with pytest.raises(ToolgateError, match=f"{cause}.*If no rule needs `query`.*`skip`") as refused:
         session("full-auto").wrap("search", lambda query: pytest.fail("It ran."))(value)
     assert refused.value.code == "bad_event"
 

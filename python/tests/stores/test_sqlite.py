@@ -38,6 +38,13 @@ def test_a_special_name_is_only_a_file(tmp_path, monkeypatch):
     assert os.path.getsize(":memory:") > 0
 
 
+def test_a_url_is_not_taken_for_a_path(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(ToolgateError, match="not a URL"):
+        SqliteStore("sqlite:///gate.db")
+    assert os.listdir() == []
+
+
 def test_a_file_that_is_no_database_is_refused_and_left_alone(tmp_path):
     notes = tmp_path / "notes.txt"
     notes.write_text("These are notes. " * 20)

@@ -7,6 +7,7 @@ import weakref
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
 
+from .._errors import ToolgateError
 from ._sqlite_file import PATIENCE_SECONDS, PatientConnection, connect, open_store
 from ._sqlite_tables import SqliteTables
 from ._store import Store, Tables, faults_of
@@ -19,6 +20,8 @@ class SqliteStore(Store):
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
         """If the file or its folder is new, it is made for its owner alone. An earlier release's is upgraded."""
+        if "://" in str(path):
+            raise ToolgateError("bad_argument", "SqliteStore takes a file's path, such as `state.db`, and not a URL.")
         self._path = os.path.abspath(path)  # It is then never taken for `:memory:` or a URI.
         self._files = [self._path + suffix for suffix in ("", "-wal", "-shm", "-journal", "-turn")]
         self._connection: PatientConnection | None = None
