@@ -5,11 +5,13 @@ from pydantic_ai import (
     Agent,
     DeferredToolRequests,
     DeferredToolResults,
+    Tool,
 )
 
 from frameworks.drivers.pydantic_ai_driver import ScriptedModel
 from frameworks.world import (
     SHOP,
+    Call,
     pending,
     policy_of,
     scripted,
@@ -59,3 +61,10 @@ class Shop:
 
     def told(self, id):
         return [entry["text"] for entry in self.seen[-1].input if entry.get("result") == id][-1]
+
+
+async def queued_for(tool, args):
+    """The arguments of a queued refund as the approver sees them, and what the tool then returns."""
+    shop = Shop({"ask": [{"match": "tool(refund)", "approver": "manager"}]}, tools=[Tool(tool, name="refund")])
+    await shop.say([Call("r1", "refund", args)], "It is queued.")
+    return pending(shop.session)[0]["call"]["args"], (await shop.approve_queued()).output

@@ -1,6 +1,7 @@
 """The gate judges the arguments that a tool of OpenAI Agents gets, as far as its JSON schema tells."""
 
 import json
+import math
 from typing import Literal
 
 import pydantic
@@ -55,6 +56,27 @@ async def test_an_argument_that_a_function_would_not_get_is_refused_without_a_pa
     result = await Runner.run(gate(desk.session, desk.agent.clone(tools=[pay])), "Go.")
     assert (result.final_output, desk.ran, totals(desk.session)["calls"]) == ("Done.", [], 0)
     assert f"takes no argument `{name}`" in desk.told()
+
+
+async def test_a_misspelt_key_in_an_edit_does_not_run_a_default():
+    @function_tool(strict_mode=False)
+    def pay(amount: int = 600):
+        desk.ran.append(amount)
+
+    misspelt = {"approve": True, "args": {"amont": 5}}
+    desk = shop([Call("p1", "pay", {"amount": 20})], "Done.", policy={}, approver=lambda _: misspelt)
+    await Runner.run(gate(desk.session, desk.agent.clone(tools=[pay])), "Go.")
+    assert (desk.ran, "takes no argument `amont`" in desk.told()) == ([], True)
+
+
+async def test_a_default_that_json_cannot_hold_is_left_to_the_tool():
+    @function_tool(name_override="lookup", strict_mode=False)
+    def tool(most: float = math.inf):
+        desk.ran.append(most)
+
+    desk = shop([Call("l1", "lookup")], "Done.")
+    await Runner.run(gate(desk.session, desk.agent.clone(tools=[tool])), "Go.")
+    assert desk.ran == [math.inf]
 
 
 class Draft(pydantic.BaseModel):

@@ -10,7 +10,7 @@ from typing import Annotated
 from uuid import UUID, uuid4
 
 import pytest
-from pydantic import AfterValidator, BaseModel, Field, SecretStr, model_validator
+from pydantic import AfterValidator, BaseModel, Field, HttpUrl, SecretStr, model_validator
 from pydantic_ai import (
     FunctionToolset,
     ModelResponse,
@@ -24,22 +24,14 @@ from pydantic_ai.capabilities import Hooks
 from pydantic_ai.models.function import FunctionModel
 
 from frameworks.drivers.pydantic_ai_driver import ScriptedModel
-from frameworks.pydantic_ai_shop import REFUNDED, Order, Shop
+from frameworks.pydantic_ai_shop import REFUNDED, Order, Shop, queued_for
 from frameworks.world import (
     Call,
     lookup,
-    pending,
     refund,
     scripted,
 )
 from toolgate import ToolgateError
-
-
-async def queued_for(tool, args):
-    """The arguments of a queued refund as the approver sees them, and what the tool then returns."""
-    shop = Shop({"ask": [{"match": "tool(refund)", "approver": "manager"}]}, tools=[Tool(tool, name="refund")])
-    await shop.say([Call("r1", "refund", args)], "It is queued.")
-    return pending(shop.session)[0]["call"]["args"], (await shop.approve_queued()).output
 
 
 def looking_up(args):
@@ -61,12 +53,15 @@ async def test_the_gate_sees_defaults_and_the_tool_gets_its_types():
     assert got == (Decimal("10.10"), date(2030, 1, 2), {"a", "b"}, Path("a.txt"))
 
 
-@pytest.mark.parametrize("args", [{"order": "a"}, {"it": {"order": "a"}}])
-async def test_the_fields_of_a_lone_model_are_the_arguments(args):
-    def pay(it: Order):
-        return it
+async def test_a_default_that_is_not_yet_of_its_type_is_judged_unless_it_is_secret():
+    def pay(url: HttpUrl = "https://a.example", note: Path = "a.txt", amount: Decimal = 9.99, pin: SecretStr = "1"):
+        return note, amount
 
-    assert await queued_for(pay, args) == ({"order": "a", "amount": 500}, Order(order="a"))
+    shown, got = await queued_for(pay, {})
+    assert (shown, got) == (
+        {"url": "https://a.example", "note": "a.txt", "amount": 9.99},
+        (Path("a.txt"), Decimal("9.99")),
+    )
 
 
 async def test_what_a_schema_would_not_make_again_is_judged_as_written():

@@ -12,6 +12,8 @@ from ..protocol import ALIAS_FACT, CONTEXT_FACT, CallDescription, Decision
 TOLD = (DeniedError, NothingDoneError)
 """The errors of a tool that the model always hears of. Any other is the framework's to handle."""
 
+UNKNOWN = "It takes no argument `{name}`."
+
 Parse = Callable[[Args], Args | Awaitable[Args]]
 """Gives what a framework would make of these arguments from a model, or raises."""
 

@@ -13,10 +13,14 @@ from typing import Any, NamedTuple
 
 from .._json import encode
 from ..options import Args
-from ._values import ABSENT, HIDDEN, Place, as_json, differences
+from ._calls import UNKNOWN
+from ._values import ABSENT, HIDDEN, Place, as_json, converts_to, differences
 
 Field = tuple[str, ...]
 """A place without its indices, which all the items of a list share."""
+
+Changes = dict[Field, dict[Place, object]]
+"""For each field, its places with their new values."""
 
 Make = Callable[[Args], Args]
 """Applies a tool's schema, and gives opened values."""
@@ -48,6 +52,13 @@ def spell_out(written: Args, values: Args, make: Make, steady: Collection[Place]
     return spelling
 
 
+def check_none_dropped(edit: Args, judged: Args) -> None:
+    """Raises at a key of an edit that the tool would not get. If it is misspelt, a default would run in its place."""
+    for place, value in differences(judged, edit):
+        if value is ABSENT:
+            raise ValueError(UNKNOWN.format(name=".".join(_field_of(place))))
+
+
 def _spell_steady(written: Args, first: Args, values: Args, make: Make, unsteady: set[Field]) -> Spelling:
     """`first` is what the schema has made of `written`."""
     wanted = _without(unsteady, values)
@@ -55,21 +66,37 @@ def _spell_steady(written: Args, first: Args, values: Args, make: Make, unsteady
         return Spelling(written, set())
 
     def missed_in(made: Args) -> set[Place]:
-        return {place for place, _ in differences(wanted, _without(unsteady, made))}
+        return {place for place, _ in differences(wanted, _without(unsteady, made), is_same=converts_to)}
 
-    changes: dict[Field, dict[Place, object]] = {}
+    changes: Changes = {}
     for place, value in differences(wanted, written):
         if HIDDEN not in place and _field_of(place) not in unsteady:
             changes.setdefault(_field_of(place), {})[place] = value
+    removals = {field: change for field, change in changes.items() if all(it is ABSENT for it in change.values())}
+    writes = {field: change for field, change in changes.items() if field not in removals}
 
-    best = Spelling(written, missed_in(first))
+    def check(args: Args) -> Spelling:
+        return Spelling(args, missed_in(make(args)))
+
+    # Removals go first, so that a key stays if the tool gets its value under another name.
+    best, removals = _try_changes(Spelling(written, missed_in(first)), removals, check)
+    best, writes = _try_changes(best, writes, check)
+    if removals and writes:  # A schema may take one name only in place of the other.
+        renamed, failed = _try_changes(best, removals | writes, check)
+        if writes.keys() - failed.keys():
+            return renamed
+    return best
+
+
+def _try_changes(best: Spelling, changes: Changes, check: Callable[[Args], Spelling]) -> tuple[Spelling, Changes]:
+    """Makes those changes that spoil nothing, and gives back the others."""
+    failed = dict(changes)
     batches = [list(changes)]
     while batches:
         if not (batch := batches.pop()):
             continue
         try:
-            args = _changed(best.args, [changes[field] for field in batch])
-            trial = Spelling(args, missed_in(make(args)))
+            trial = check(_changed(best.args, [changes[field] for field in batch]))
         except Exception:  # A validator may raise anything at its own output.
             batches += _halves_of(batch)
             continue
@@ -79,7 +106,9 @@ def _spell_steady(written: Args, first: Args, values: Args, make: Make, unsteady
             batches += _halves_of(batch)
         else:
             best = trial
-    return best
+            for field in batch:
+                del failed[field]
+    return best, failed
 
 
 def _halves_of(batch: list[Field]) -> list[list[Field]]:

@@ -1,12 +1,12 @@
 """What a Pydantic schema has made of arguments, as dicts and lists that can be compared field by field."""
 
 import dataclasses
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from decimal import Decimal
 from typing import Any
 
-from pydantic import BaseModel, RootModel
+from pydantic import AliasChoices, BaseModel, RootModel, TypeAdapter
 from pydantic.fields import FieldInfo
 from pydantic_core import to_jsonable_python
 
@@ -66,13 +66,14 @@ def _parts_of(value: object, with_drawn: bool) -> object:
     if isinstance(value, RootModel):
         return _parts_of(value.root, with_drawn)
     if isinstance(value, BaseModel):
-        names = {name: _name_in_schema(name, field) for name, field in type(value).model_fields.items()}
+        names = _names_in_schema(value)
         declared = {names[name]: item for name, item in fields_of(value, with_drawn=with_drawn).items()}
         hidden = {"class": type(value), **(value.__pydantic_private__ or {})}
         return {HIDDEN: hidden, **(value.model_extra or {}), **declared}
     if dataclasses.is_dataclass(value) and not isinstance(value, type):
+        names = _names_in_schema(value)
         fields = [field.name for field in dataclasses.fields(value) if hasattr(value, field.name)]
-        return {HIDDEN: type(value), **{name: getattr(value, name) for name in fields}}
+        return {HIDDEN: type(value), **{names.get(name, name): getattr(value, name) for name in fields}}
     if isinstance(value, dict):
         return {str(to_jsonable_python(key, fallback=str)): item for key, item in value.items()}
     if isinstance(value, list | tuple):
@@ -80,8 +81,14 @@ def _parts_of(value: object, with_drawn: bool) -> object:
     return frozenset(value) if isinstance(value, set) else value
 
 
-def _name_in_schema(name: str, field: FieldInfo) -> str:
-    return field.validation_alias if isinstance(field.validation_alias, str) else field.alias or name
+def _names_in_schema(model: object) -> dict[str, str]:
+    """What its JSON schema calls each field. A dataclass that is not Pydantic's gives none."""
+    names = {}
+    for name, field in getattr(type(model), "__pydantic_fields__", {}).items():
+        alias = field.validation_alias or field.alias
+        choices = alias.choices if isinstance(alias, AliasChoices) else [alias]
+        names[name] = next((choice for choice in choices if isinstance(choice, str)), name)
+    return names
 
 
 def as_json(value: object) -> Any:
@@ -95,18 +102,6 @@ def as_json(value: object) -> Any:
     return plain(value) if isinstance(value, Decimal) else to_jsonable_python(value)
 
 
-def differences(one: object, other: object, place: Place = ()) -> Iterator[tuple[Place, object]]:
-    """Each place at which two opened values differ, with what the first has there."""
-    if isinstance(one, dict) and isinstance(other, dict):
-        for key in one | other:
-            yield from differences(one.get(key, ABSENT), other.get(key, ABSENT), (*place, key))
-    elif isinstance(one, list) and isinstance(other, list) and len(one) == len(other):
-        for index, item in enumerate(one):
-            yield from differences(item, other[index], (*place, index))
-    elif not _is_same(one, other):
-        yield place, one
-
-
 def _is_same(one: object, other: object) -> bool:
     """A rule tells `true` from 1, though Python does not."""
     if one is other:
@@ -114,3 +109,28 @@ def _is_same(one: object, other: object) -> bool:
     with suppress(Exception):  # An object of the user's may refuse to be compared.
         return isinstance(one, bool) == isinstance(other, bool) and (one == other) is True
     return False
+
+
+def converts_to(value: object, made: object) -> bool:
+    """Pydantic leaves a default as it is, so that of `path: Path = "a"` becomes a `Path` only once it is written."""
+    if _is_same(value, made):
+        return True
+    if type(value) is type(made) or hasattr(made, "get_secret_value"):
+        return False
+    with suppress(Exception):
+        return _is_same(TypeAdapter(type(made)).validate_python(value), made)
+    return False
+
+
+def differences(
+    one: object, other: object, place: Place = (), is_same: Callable[[object, object], bool] = _is_same
+) -> Iterator[tuple[Place, object]]:
+    """Each place at which two opened values differ, with what the first has there."""
+    if isinstance(one, dict) and isinstance(other, dict):
+        for key in one | other:
+            yield from differences(one.get(key, ABSENT), other.get(key, ABSENT), (*place, key), is_same)
+    elif isinstance(one, list) and isinstance(other, list) and len(one) == len(other):
+        for index, item in enumerate(one):
+            yield from differences(item, other[index], (*place, index), is_same)
+    elif not is_same(one, other):
+        yield place, one

@@ -108,6 +108,25 @@ def test_an_edit_is_judged_with_its_defaults(deploying):
     assert (desk.ran, "is denied" in desk.told("d1")) == ([], True)
 
 
+@pytest.mark.parametrize(("args", "name"), [({"evn": "test"}, "evn"), ({"notice": {"too": "me"}}, "notice.too")])
+def test_a_misspelt_key_in_an_edit_does_not_run_a_default(deploying, args, name):
+    desk = deploying({"ask": ["tool(deploy)"]}, {"env": "test"})
+    desk.say()
+    [again] = desk.resume({"type": "edit", "edited_action": {"args": args}})["__interrupt__"]
+    assert (desk.ran, f"takes no argument `{name}`" in again.value["error"]) == ([], True)
+
+
+@pytest.mark.parametrize("args", [{"Hosts": 900}, {"Hosts": 900, "hosts": 1}])
+def test_an_argument_that_is_given_by_its_alias_is_judged_by_its_name(desk_with, args):
+    class Aliased(BaseModel):
+        hosts: int = Field(1, alias="Hosts")
+
+    desk = desk_with({"deny": [{"match": "tool(deploy)", "when": {"hosts": {"eq": 900}}}]})
+    deploy = tool("deploy", description="Deploys.", args_schema=Aliased)(lambda hosts: hosts)
+    desk.hire([Call("d1", "deploy", args)], "Done.", tools=[deploy]).say()
+    assert "is denied" in desk.told("d1")
+
+
 def test_a_queued_call_is_converted_once_and_sets_nothing_to_none(deploying):
     desk = deploying({"ask": [{**IN_PROD, "approver": "manager"}]}, {"cents": 5, "notice": {}})
     desk.say()

@@ -29,9 +29,9 @@ from ..._errors import ToolgateError
 from ..._waiting import call
 from ...options import Args
 from ...protocol import Budget
-from .._calls import TOLD, ToolsOptions
+from .._calls import TOLD, UNKNOWN, ToolsOptions
 from .._subagent import Scope, subagent
-from ._arguments import args_in, as_typed, fit_schema
+from ._arguments import args_in, as_typed, dropped_by, fit_schema
 
 # The SDK names a server that has no name by its command or URL, which may hold a secret.
 UNNAMED_SERVER = re.compile(r"^(stdio|sse|streamable_http): |://")
@@ -73,6 +73,8 @@ class FunctionAction(Action):
         return await self._invoke(self._tool, args)
 
     async def parse(self, edit: Args) -> Args:
+        if (name := dropped_by(self._tool, edit)) is not None:
+            raise ValueError(UNKNOWN.format(name=name))
         edit = fit_schema(edit, self._tool.params_json_schema)
         context = self._context_for(edit)
         agent = context.agent if isinstance(context.agent, Agent) else Agent("toolgate")  # A queued call has none.

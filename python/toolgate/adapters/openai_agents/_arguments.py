@@ -1,12 +1,14 @@
 """A call's arguments, by its tool's JSON schema. No validator of the user's runs before a call is allowed."""
 
 import json
+import math
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
 import jsonschema  # type: ignore[import-untyped]
 import referencing
+from agents import FunctionTool
 from pydantic import FiniteFloat, TypeAdapter, ValidationError
 
 from ...options import Args
@@ -35,8 +37,11 @@ def as_typed(args: Args, schema: Schema) -> Args:
     return typed
 
 
-def unknown_in(args: Args, schema: Schema) -> str | None:
-    """The first argument, at any depth, that the schema does not have."""
+def dropped_by(tool: FunctionTool, args: Args) -> str | None:
+    """The first argument, at any depth, that a decorated function does not take. The SDK drops it without a word."""
+    if not hasattr(tool, "__wrapped__"):
+        return None
+    schema = tool.params_json_schema
     return next(_unknown(args, schema | {"type": "object"}, schema), None)
 
 
@@ -126,8 +131,11 @@ def _has_type(value: object, kind: str | None) -> bool:
 
 
 def _has_default(field: object) -> bool:
-    """A null stands for an argument that was left out, and a secret's default is shown as stars."""
-    return isinstance(field, dict) and field.get("default") is not None and not field.get("writeOnly")
+    """A null stands for an argument that was left out, a secret's default is shown as stars, and JSON has no `inf`."""
+    if not isinstance(field, dict) or field.get("writeOnly"):
+        return False
+    default = field.get("default")
+    return math.isfinite(default) if isinstance(default, float) else default is not None
 
 
 def _refuse_constant(name: str) -> None:

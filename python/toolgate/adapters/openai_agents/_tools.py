@@ -42,12 +42,12 @@ from ..._errors import ToolgateError
 from ..._waiting import call
 from ...options import Args
 from ...protocol import NOT_RUN
-from .._calls import ModelCall, ToolsOptions
+from .._calls import UNKNOWN, ModelCall, ToolsOptions
 from .._gate import Gate, Pause, Refuse, Run
 from .._memory import put_latest
 from .._status import MAX_CALLS, call_status
 from ._actions import Action, Words, alias_of, function_action
-from ._arguments import args_in, as_typed, unknown_in
+from ._arguments import args_in, as_typed, dropped_by
 from ._coding import PatchAction, ShellAction, patch_args, shell_args
 from ._keeper import keep_token, kept_token
 from ._sdk import EVALUATE_APPROVAL
@@ -63,7 +63,6 @@ AT_THE_PROVIDER = (
 )
 NO_BLANKET = "`always_approve` does not answer a request that nobody has seen."
 UNREADABLE = "Its arguments are not a JSON object."
-UNKNOWN = "It takes no argument `{name}`."
 
 Context = RunContextWrapper[Any]
 
@@ -120,18 +119,14 @@ class Toolbox:
             made = ModelCall(id, own.name, as_typed(args, own.params_json_schema), alias_of(own))
             return _Attempt(made, context, is_flagged)
 
-        def dropped_from(args: Args) -> str | None:
-            """The SDK drops what a decorated function does not take, after a rule may have allowed the call for it."""
-            return unknown_in(args, own.params_json_schema) if hasattr(own, "__wrapped__") else None
-
         async def pauses(context: Context, args: Args, id: str) -> bool:
-            return dropped_from(args) is None and await self._pauses(attempt_at(context, args, id))
+            return dropped_by(own, args) is None and await self._pauses(attempt_at(context, args, id))
 
         async def invoke(context: ToolContext[Any], arguments: str) -> Any:
             action = function_action(own, context, self._gate.scope, self._options)
             if (args := args_in(arguments)) is None:
                 return action.refusal(NOT_RUN.format(reason=UNREADABLE))
-            if (name := dropped_from(args)) is not None:
+            if (name := dropped_by(own, args)) is not None:  # A rule may have allowed the call for it.
                 return action.refusal(NOT_RUN.format(reason=UNKNOWN.format(name=name)))
             return await self._run(attempt_at(context, args, context.tool_call_id), action)
 

@@ -12,6 +12,7 @@ from ...options import Args
 from ...protocol import Resolve
 from .._calls import TOLD, ModelCall, Outcome
 from .._gate import Gate, Pause, Refuse, Run
+from .._spelling import check_none_dropped
 from .._values import as_json, differences, opened
 from ._history import KEY, keep_token
 from ._tools import Validation, bind, read_output
@@ -70,7 +71,8 @@ class ToolCalls:
                 answer["remember"] = ctx.tool_call_metadata["remember"]
             if shown.args != call.args:  # The framework has put `override_args` in their place.
                 of_edit = self._validations[id]
-                answer["args"], made = made.args, self._describe(ctx, shown, await validate(shown.args or {}))
+                answer = _with_edit(answer, of_edit.written, made.args)
+                made = self._describe(ctx, shown, await validate(shown.args or {}))
                 self._validations[id] = of_edit
             ruling = await self._gate.resume(made, token, answer)
         else:
@@ -163,6 +165,14 @@ class ToolCalls:
 def as_flagged(tool: ToolDefinition) -> ToolDefinition:
     """A tool with `requires_approval`, as one that the gate asks about. Metadata outlasts a change of name."""
     return replace(tool, kind="function", metadata={**(tool.metadata or {}), FLAG: True})
+
+
+def _with_edit(answer: Resolve, written: Args, judged: Args) -> Resolve:
+    try:
+        check_none_dropped(written, judged)
+    except ValueError as error:
+        return {"approve": False, "reason": f"The edited arguments do not fit the tool. {error}"}
+    return {**answer, "args": judged}
 
 
 def _result_of(outcome: Outcome) -> Any:

@@ -2,16 +2,24 @@
 
 import dataclasses
 from contextlib import suppress
+from functools import cached_property
 from typing import Any
 
-from pydantic_ai import ModelRetry, RunContext, ToolReturn
-from pydantic_ai.toolsets import PrefixedToolset, RenamedToolset, ToolsetTool, WrapperToolset
+from pydantic_ai import ModelRetry, RunContext, Tool, ToolReturn
+from pydantic_ai.toolsets import (
+    AbstractToolset,
+    FunctionToolset,
+    PrefixedToolset,
+    RenamedToolset,
+    ToolsetTool,
+    WrapperToolset,
+)
 from pydantic_core import to_json
 
 from ..._waiting import call
 from ...options import Args
-from .._spelling import spell_out
-from .._values import ABSENT, Place, as_json, differences, opened
+from .._spelling import check_none_dropped, spell_out
+from .._values import ABSENT, HIDDEN, Place, as_json, differences, opened
 
 
 @dataclasses.dataclass
@@ -47,7 +55,9 @@ class BoundTool:
 
     async def parse_edit(self, edit: Args) -> Args:
         validated = await self.validate(edit)
-        return self.judged(Validation(edit, opened(validated)), validated)
+        judged = self.judged(Validation(edit, opened(validated)), validated)
+        check_none_dropped(edit, judged)
+        return judged
 
     def alias(self) -> str | None:
         """Its name before any prefix or renaming, after the id of its toolset, as in `my-db/drop-table`."""
@@ -72,6 +82,8 @@ class BoundTool:
             written, made = validation.written, validation.made
             if not self._fits(written):  # A hook for the error has repaired them.
                 written, made = as_json(values), None
+            if list(written) == [self._lone_parameter] and not written.keys() & self._properties:
+                [written] = written.values()  # The framework also takes them under that parameter's name.
             unhooked = ABSENT if made is None else self._fields_in(made)
             changed = [place for place, _ in differences(values, unhooked)]
             args, missed = spell_out(written, values, self._remake, changed)
@@ -91,11 +103,27 @@ class BoundTool:
 
     def _fields_in(self, values: Args) -> Args:
         """The fields of a tool's only parameter are its arguments, if that is a model or like one."""
-        if len(values) == 1 and not values.keys() & self._properties:
-            [only] = values.values()
-            if isinstance(only, dict):
-                return only
-        return values
+        if len(values) != 1:
+            return values
+        [(name, only)] = values.items()
+        if not isinstance(only, dict):
+            return values
+        if self._function:
+            return only if name == self._lone_parameter else values
+        # A toolset of one's own does not say how it validates, but only a validator can have made a model.
+        return only if HIDDEN in only and name not in self._properties else values
+
+    @property
+    def _lone_parameter(self) -> str | None:
+        return self._function.function_schema.single_arg_name if self._function else None
+
+    @cached_property
+    def _function(self) -> Tool[Any] | None:
+        """The tool as it was declared, under whatever name, if it is in a toolset of functions."""
+        toolsets: list[AbstractToolset[Any]] = []
+        self.tool.toolset.apply(toolsets.append)
+        tools = [tool for it in toolsets if isinstance(it, FunctionToolset) for tool in it.tools.values()]
+        return next((tool for tool in tools if tool.function_schema.validator is self.tool.args_validator), None)
 
     def _by_schema(self, args: Args) -> Args:
         validated: Args = self.tool.args_validator.validate_json(to_json(args), context=self.ctx.validation_context)
