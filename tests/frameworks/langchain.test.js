@@ -208,13 +208,17 @@ test("a provider's tool with no `name` is withheld by what it is called", async 
   assert.deepEqual(offered, [kept]);
 });
 
-test('an approval that brings arguments is an edit', async () => {
+test('an approval that brings any arguments is an edit', async () => {
   const { args } = refund('r1', 5);
-  for (const brought of [{ args }, { edited_action: { args } }]) {
+  for (const [brought, amount] of [
+    [{ args }, 5],
+    [{ edited_action: { args } }, 5],
+    [{ args: {}, edited_action: null }, 20],
+  ]) {
     const chat = start();
     const paused = await chat.say('Go.', [refund('r1')]);
     await chat.answer(paused, { r1: { type: 'approve', ...brought } }, 'Done.');
-    assert.deepEqual(chat.ran, ['refunded 5 on order-7']);
+    assert.deepEqual(chat.ran, [`refunded ${amount} on order-7`]);
   }
 });
 

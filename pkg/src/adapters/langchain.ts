@@ -212,11 +212,17 @@ async function verdict(gate: Gate, { toolCall, tool, state, runtime }: ToolCallR
 /** Reads one of LangChain's decisions. Whatever is not understood refuses, and so does an edit to another tool. */
 function resolutionOf(answer: unknown, tool: string): Resolution {
   const { type, message, remember, args, edited_action: edit } = Object(answer);
-  // Whoever sends arguments has not approved the model's.
-  if (type === 'approve' && !edit) return { approve: true, remember, ...(args && { args }) };
+  if (type === 'approve' && isBlank(edit)) {
+    // Whoever sends arguments has not approved the model's.
+    return isBlank(args) ? { approve: true, remember } : { approve: true, remember, args };
+  }
   const isEdit = (type === 'edit' || type === 'approve') && edit?.args;
   if (isEdit && (edit.name ?? tool) === tool) return { approve: true, args: edit.args };
   return { approve: false, reason: typeof message === 'string' ? message : undefined };
+}
+
+function isBlank(value: unknown): boolean {
+  return Object.keys(Object(value)).length === 0;
 }
 
 /** A user who speaks in place of answering leaves a paused call with no result, which no model accepts. */

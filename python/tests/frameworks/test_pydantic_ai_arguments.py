@@ -64,6 +64,13 @@ async def test_a_default_that_is_not_yet_of_its_type_is_judged_unless_it_is_secr
     )
 
 
+async def test_a_queued_tool_gets_the_member_of_a_union_that_the_model_wrote():
+    def pay(amount: Decimal | float):
+        return amount
+
+    assert await queued_for(pay, {"amount": "0.10"}) == ({"amount": "0.10"}, Decimal("0.10"))
+
+
 async def test_what_a_schema_would_not_make_again_is_judged_as_written():
     def in_cents(amount: Annotated[int, AfterValidator(lambda euros: euros * 100)]):
         return amount

@@ -10,7 +10,7 @@ from pydantic_ai.toolsets import ToolsetTool
 from typing_extensions import TypedDict
 
 from frameworks.pydantic_ai_shop import Order, Shop, queued_for
-from frameworks.world import Call
+from frameworks.world import Call, pending
 from toolgate import ToolgateError
 
 BY_EITHER = ConfigDict(alias_generator=str.upper, populate_by_name=True)
@@ -75,9 +75,12 @@ async def test_a_lone_model_is_judged_by_its_fields_in_any_toolset():
     def charge(it: Order):
         pass
 
+    def send(it: Plain):
+        pass
+
     renamed = FunctionToolset([pay]).prefixed("shop").renamed({"lookup": "shop_pay"})
-    for toolset in (renamed, OwnToolset(Tool(charge, name="lookup"))):
-        assert await is_denied(toolset, {"order": "a", "amount": 900}, {"amount": {"eq": 900}})
+    for toolset in (renamed, OwnToolset(Tool(charge, name="lookup")), OwnToolset(Tool(send, name="lookup"))):
+        assert await is_denied(toolset, {"order": "a", "amount": "9_00"}, {"amount": {"eq": 900}})
 
 
 @pytest.mark.parametrize("toolset_of", [lambda tool: FunctionToolset([tool]), OwnToolset])
@@ -145,3 +148,23 @@ async def test_a_misspelt_key_in_an_edit_does_not_run_a_default(role):
         await shop.answer(result, {"r1": ToolApproved(override_args=misspelt)}, "Done.")
         assert "takes no argument `amont`" in shop.told("r1")
     assert shop.ran == []
+
+
+async def test_an_edit_may_keep_the_keys_that_were_shown():
+    class Aliased(BaseModel):
+        model_config = BY_EITHER
+        amount: int
+
+    def pay(it: Aliased):
+        return it.amount
+
+    written = {"amount": 20, "why": "Late."}
+    shop = Shop({"ask": ["tool(refund)"]}, tools=[Tool(pay, name="refund")])
+    paused = await shop.say([Call("r1", "refund", written)])
+    await shop.answer(paused, {"r1": ToolApproved(override_args=written | {"amount": 5})}, "Done.")
+    assert shop.told("r1") == "5"
+
+    shop = Shop({"ask": [{"match": "tool(refund)", "approver": "manager"}]}, tools=[Tool(pay, name="refund")])
+    await shop.say([Call("r1", "refund", written)], "It is queued.")
+    shown = pending(shop.session)[0]["call"]["args"]
+    assert (await shop.approve_queued(args=shown | {"AMOUNT": 5})).output == 5

@@ -8,6 +8,7 @@ from .._errors import DeniedError, NothingDoneError, ToolgateError
 from .._waiting import call
 from ..options import Args, Facts
 from ..protocol import ALIAS_FACT, CONTEXT_FACT, CallDescription, Decision
+from ._places import absent_from, differences, overlap
 
 TOLD = (DeniedError, NothingDoneError)
 """The errors of a tool that the model always hears of. Any other is the framework's to handle."""
@@ -60,12 +61,21 @@ class Outcome:
     error: Exception | None = None
 
 
-async def parse_edit(tool: str, parse: Parse | None, edit: object) -> Args:
+async def parse_edit(made: ModelCall, edit: object) -> Args:
     """What the tool's schema makes of an approver's edit."""
     try:
         if not isinstance(edit, dict):
             raise TypeError("They have to be an object.")
-        parsed: Args = await call(parse, edit) if parse else edit
+        parsed: Args = await call(made.parse, edit) if made.parse else edit
+        check_none_dropped(made.args, edit, parsed)
     except Exception as error:
-        raise ToolgateError("bad_argument", f"The edited arguments do not fit `{tool}`. {error}") from error
+        raise ToolgateError("bad_argument", f"The edited arguments do not fit `{made.tool}`. {error}") from error
     return parsed
+
+
+def check_none_dropped(shown: Args, edit: Args, parsed: Args) -> None:
+    """Raises at a key that an approver has set and the tool would not get. If it is misspelt, a default would run."""
+    changed = [place for place, _ in differences(edit, shown)]
+    for place in absent_from(parsed, edit):
+        if any(overlap(place, it) for it in changed):
+            raise ValueError(UNKNOWN.format(name=".".join(map(str, place))))

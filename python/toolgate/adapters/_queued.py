@@ -57,7 +57,7 @@ async def run_queued(session: Session, answer: Resolve, tools: QueuedTools, opti
         return Outcome("denied", await _resolve(session, {**answer}))
 
     if (edit := answer.get("args")) is not None:
-        edit = await parse_edit(stored.made.tool, stored.runner.parse, edit)
+        edit = await parse_edit(replace(stored.made, parse=stored.runner.parse), edit)
     async with stored.fresh_facts(edit, answer.get("facts")) as facts:
         decision = await _resolve(session, {**answer, "args": edit, "facts": facts or NO_FACTS})
         if decision["decision"] != "allow":

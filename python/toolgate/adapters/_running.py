@@ -82,7 +82,7 @@ class ModelCallRun(CallRun):
         if edit is None or not answer.get("approve"):
             return answer
         try:
-            return {**answer, "args": await parse_edit(self._made.tool, self._made.parse, edit)}
+            return {**answer, "args": await parse_edit(self._made, edit)}
         except ToolgateError as error:
             # An approver that is a function would give the same answer again, so its bad edit is a refusal.
             return {**answer, "approve": False, "reason": str(error)}

@@ -13,8 +13,8 @@ from typing import Any, NamedTuple
 
 from .._json import encode
 from ..options import Args
-from ._calls import UNKNOWN
-from ._values import ABSENT, HIDDEN, Place, as_json, converts_to, differences
+from ._places import ABSENT, Place, absent_from, differences, overlap
+from ._values import HIDDEN, as_json, converts_to
 
 Field = tuple[str, ...]
 """A place without its indices, which all the items of a list share."""
@@ -52,21 +52,22 @@ def spell_out(written: Args, values: Args, make: Make, steady: Collection[Place]
     return spelling
 
 
-def check_none_dropped(edit: Args, judged: Args) -> None:
-    """Raises at a key of an edit that the tool would not get. If it is misspelt, a default would run in its place."""
-    for place, value in differences(judged, edit):
-        if value is ABSENT:
-            raise ValueError(UNKNOWN.format(name=".".join(_field_of(place))))
-
-
 def _spell_steady(written: Args, first: Args, values: Args, make: Make, unsteady: set[Field]) -> Spelling:
     """`first` is what the schema has made of `written`."""
     wanted = _without(unsteady, values)
     if unsteady and not wanted:  # Nothing is left that would show whether a change does harm.
         return Spelling(written, set())
 
+    left_out = absent_from(written, wanted)
+
     def missed_in(made: Args) -> set[Place]:
-        return {place for place, _ in differences(wanted, _without(unsteady, made), is_same=converts_to)}
+        made = _without(unsteady, made)
+        instead = dict(differences(made, wanted))
+        return {
+            place
+            for place, value in differences(wanted, made)
+            if not (converts_to(value, instead[place]) and any(overlap(place, it) for it in left_out))
+        }
 
     changes: Changes = {}
     for place, value in differences(wanted, written):

@@ -1,7 +1,6 @@
 """What a Pydantic schema has made of arguments, as dicts and lists that can be compared field by field."""
 
 import dataclasses
-from collections.abc import Callable, Iterator
 from contextlib import suppress
 from decimal import Decimal
 from typing import Any
@@ -11,11 +10,7 @@ from pydantic.fields import FieldInfo
 from pydantic_core import to_jsonable_python
 
 from .._json import plain
-
-Place = tuple[str | int, ...]
-"""The keys and indices that lead to a value."""
-
-ABSENT = object()
+from ._places import is_same
 
 HIDDEN: Any = object()
 """The key of what tells two models with the same fields apart: their classes and private attributes."""
@@ -102,35 +97,10 @@ def as_json(value: object) -> Any:
     return plain(value) if isinstance(value, Decimal) else to_jsonable_python(value)
 
 
-def _is_same(one: object, other: object) -> bool:
-    """A rule tells `true` from 1, though Python does not."""
-    if one is other:
-        return True
-    with suppress(Exception):  # An object of the user's may refuse to be compared.
-        return isinstance(one, bool) == isinstance(other, bool) and (one == other) is True
-    return False
-
-
-def converts_to(value: object, made: object) -> bool:
+def converts_to(default: object, made: object) -> bool:
     """Pydantic leaves a default as it is, so that of `path: Path = "a"` becomes a `Path` only once it is written."""
-    if _is_same(value, made):
-        return True
-    if type(value) is type(made) or hasattr(made, "get_secret_value"):
+    if type(default) is type(made) or hasattr(made, "get_secret_value"):
         return False
     with suppress(Exception):
-        return _is_same(TypeAdapter(type(made)).validate_python(value), made)
+        return is_same(TypeAdapter(type(made)).validate_python(default), made)
     return False
-
-
-def differences(
-    one: object, other: object, place: Place = (), is_same: Callable[[object, object], bool] = _is_same
-) -> Iterator[tuple[Place, object]]:
-    """Each place at which two opened values differ, with what the first has there."""
-    if isinstance(one, dict) and isinstance(other, dict):
-        for key in one | other:
-            yield from differences(one.get(key, ABSENT), other.get(key, ABSENT), (*place, key), is_same)
-    elif isinstance(one, list) and isinstance(other, list) and len(one) == len(other):
-        for index, item in enumerate(one):
-            yield from differences(item, other[index], (*place, index), is_same)
-    elif not is_same(one, other):
-        yield place, one

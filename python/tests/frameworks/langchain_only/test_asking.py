@@ -83,6 +83,16 @@ def test_an_approval_that_brings_arguments_is_an_edit(desk, brought):
     assert desk.ran == ["refunded 5 on order-7"]
 
 
+@pytest.mark.parametrize(
+    ("brought", "ran"),
+    [({"args": {}, "edited_action": None}, 1), ({"args": '{"amount": 5}'}, 0), ({"edited_action": "less"}, 0)],
+)
+def test_an_approval_runs_the_models_arguments_only_if_it_brings_no_others(desk, brought, ran):
+    desk.hire([refund("r1")], "Done.").say()
+    desk.resume({**APPROVE, **brought})
+    assert desk.ran == ["refunded 20 on order-7"] * ran
+
+
 @pytest.mark.parametrize("kind", ["edit", "approve"])
 def test_an_edit_cannot_pass_for_one_of_another_tool(desk, kind):
     desk.hire([refund("r1")], "Done.").say()

@@ -9,7 +9,7 @@ from pydantic import BaseModel, ValidationError, create_model
 
 from ..._json import encode
 from ...options import Args
-from .._spelling import check_none_dropped, spell_out
+from .._spelling import spell_out
 from .._values import fields_of, opened
 
 
@@ -33,15 +33,13 @@ def as_parsed(tool: BaseTool | None, written: Args) -> Args:
 
 
 def parse_edit_for(tool: BaseTool | None, edit: Args) -> Args:
-    """Raises unless an approver's edit fits the schema, with no coercion and nothing left over."""
+    """Raises unless an approver's edit fits the schema with no coercion."""
     try:
         if schema := _schema_of(tool):
             schema.model_validate_json(encode(edit), strict=True)
     except ValidationError as error:
         raise ValueError(" ".join(f"{'.'.join(map(str, it['loc']))}: {it['msg']}." for it in error.errors())) from error
-    parsed = as_parsed(tool, edit)
-    check_none_dropped(edit, parsed)
-    return parsed
+    return as_parsed(tool, edit)
 
 
 def _schema_of(tool: BaseTool | None) -> type[BaseModel] | None:

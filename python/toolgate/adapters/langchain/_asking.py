@@ -27,7 +27,7 @@ async def ask_user(call: ModelCall, ask: Decision, config: RunnableConfig) -> Re
             answer = _answer_in(context.run(interrupt, question), call.tool)
         try:
             if "args" in answer:
-                answer["args"] = await parse_edit(call.tool, call.parse, answer["args"])
+                answer["args"] = await parse_edit(call, answer["args"])
             return answer
         except ToolgateError as error:
             # The request has not been spent, so the run pauses for it again.
@@ -39,10 +39,10 @@ def _answer_in(decision: Any, tool: str) -> Resolve:
     match decision:
         case {"decisions": [only]}:  # The form that its human-in-the-loop middleware takes.
             return _answer_in(only, tool)
-        case {"type": "approve" | "edit", "edited_action": dict(action)}:
-            if "args" in action and action.get("name", tool) == tool:
+        case {"type": "approve" | "edit", "edited_action": action} if action:
+            if isinstance(action, dict) and "args" in action and action.get("name", tool) == tool:
                 return {"approve": True, "args": action["args"]}
-        case {"type": "approve", "args": dict(args)}:  # Whoever sends arguments has not approved the model's.
+        case {"type": "approve", "args": args} if args:  # Whoever sends arguments has not approved the model's.
             return {"approve": True, "args": args, "remember": decision.get("remember")}
         case {"type": "approve"}:
             return {"approve": True, "remember": decision.get("remember")}

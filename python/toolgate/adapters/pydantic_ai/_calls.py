@@ -10,10 +10,10 @@ from pydantic_ai.output import OutputContext
 from ..._errors import DeniedError, NothingDoneError
 from ...options import Args
 from ...protocol import Resolve
-from .._calls import TOLD, ModelCall, Outcome
+from .._calls import TOLD, ModelCall, Outcome, check_none_dropped
 from .._gate import Gate, Pause, Refuse, Run
-from .._spelling import check_none_dropped
-from .._values import as_json, differences, opened
+from .._places import differences
+from .._values import as_json, opened
 from ._history import KEY, keep_token
 from ._tools import Validation, bind, read_output
 
@@ -71,7 +71,7 @@ class ToolCalls:
                 answer["remember"] = ctx.tool_call_metadata["remember"]
             if shown.args != call.args:  # The framework has put `override_args` in their place.
                 of_edit = self._validations[id]
-                answer = _with_edit(answer, of_edit.written, made.args)
+                answer = _with_edit(answer, shown.args_as_dict(), of_edit.written, made.args)
                 made = self._describe(ctx, shown, await validate(shown.args or {}))
                 self._validations[id] = of_edit
             ruling = await self._gate.resume(made, token, answer)
@@ -167,9 +167,9 @@ def as_flagged(tool: ToolDefinition) -> ToolDefinition:
     return replace(tool, kind="function", metadata={**(tool.metadata or {}), FLAG: True})
 
 
-def _with_edit(answer: Resolve, written: Args, judged: Args) -> Resolve:
+def _with_edit(answer: Resolve, shown: Args, edit: Args, judged: Args) -> Resolve:
     try:
-        check_none_dropped(written, judged)
+        check_none_dropped(shown, edit, judged)
     except ValueError as error:
         return {"approve": False, "reason": f"The edited arguments do not fit the tool. {error}"}
     return {**answer, "args": judged}

@@ -18,8 +18,9 @@ from pydantic_core import to_json
 
 from ..._waiting import call
 from ...options import Args
-from .._spelling import check_none_dropped, spell_out
-from .._values import ABSENT, HIDDEN, Place, as_json, differences, opened
+from .._places import ABSENT, differences, overlap
+from .._spelling import spell_out
+from .._values import HIDDEN, as_json, opened
 
 
 @dataclasses.dataclass
@@ -39,7 +40,7 @@ class BoundTool:
 
     def judged(self, validation: Validation, validated: Args) -> Args:
         """The arguments that the gate judges, stores and shows, from which the schema can make the tool's again."""
-        values = self._fields_in(opened(validated))
+        values = self._fields_in(opened(validated), validation.written)
         # A tool that has only a JSON schema, as an MCP server's does, fills in its defaults later.
         defaults = {name: it.get("default") for name, it in self._properties.items() if isinstance(it, dict)}
         unfilled = {name: default for name, default in defaults.items() if name not in values and default is not None}
@@ -55,9 +56,7 @@ class BoundTool:
 
     async def parse_edit(self, edit: Args) -> Args:
         validated = await self.validate(edit)
-        judged = self.judged(Validation(edit, opened(validated)), validated)
-        check_none_dropped(edit, judged)
-        return judged
+        return self.judged(Validation(edit, opened(validated)), validated)
 
     def alias(self) -> str | None:
         """Its name before any prefix or renaming, after the id of its toolset, as in `my-db/drop-table`."""
@@ -84,10 +83,10 @@ class BoundTool:
                 written, made = as_json(values), None
             if list(written) == [self._lone_parameter] and not written.keys() & self._properties:
                 [written] = written.values()  # The framework also takes them under that parameter's name.
-            unhooked = ABSENT if made is None else self._fields_in(made)
+            unhooked = ABSENT if made is None else self._fields_in(made, written)
             changed = [place for place, _ in differences(values, unhooked)]
             args, missed = spell_out(written, values, self._remake, changed)
-            if not any(_overlap(one, other) for one in changed for other in missed):
+            if not any(overlap(one, other) for one in changed for other in missed):
                 return args
         name = self.tool.tool_def.name
         raise ModelRetry(f"A hook gave `{name}` arguments that its schema would not make, so they cannot be judged.")
@@ -99,9 +98,9 @@ class BoundTool:
         return False
 
     def _remake(self, args: Args) -> Args:
-        return self._fields_in(opened(self._by_schema(args)))
+        return self._fields_in(opened(self._by_schema(args)), args)
 
-    def _fields_in(self, values: Args) -> Args:
+    def _fields_in(self, values: Args, written: Args) -> Args:
         """The fields of a tool's only parameter are its arguments, if that is a model or like one."""
         if len(values) != 1:
             return values
@@ -110,8 +109,9 @@ class BoundTool:
             return values
         if self._function:
             return only if name == self._lone_parameter else values
-        # A toolset of one's own does not say how it validates, but only a validator can have made a model.
-        return only if HIDDEN in only and name not in self._properties else values
+        # A toolset of one's own does not say how it validates, but only a validator makes a model or adds a name.
+        is_parameter = HIDDEN in only or name not in written
+        return only if is_parameter and name not in self._properties else values
 
     @property
     def _lone_parameter(self) -> str | None:
@@ -133,10 +133,6 @@ class BoundTool:
 def bind(ctx: RunContext[Any], name: str) -> BoundTool:
     assert ctx.tool_manager and ctx.tool_manager.tools, "A hook about a tool comes in a step that has it."
     return BoundTool(ctx.tool_manager.tools[name], ctx)
-
-
-def _overlap(one: Place, other: Place) -> bool:
-    return one[: len(other)] == other[: len(one)]
 
 
 def read_output(result: object) -> tuple[object, bool]:
